@@ -1,0 +1,59 @@
+//! The cluster's network, over MPI.
+
+use super::cluster::Network;
+use crate::error::{Error, ErrorKind, Result};
+use mpi::environment::Universe;
+use mpi::request::WaitGuard;
+use mpi::traits::*;
+
+pub struct Mpi(Universe);
+
+/// MPI counts a message's bytes in 32 bits, so longer ones go in pieces. Tests shorten the pieces.
+fn piece_bytes() -> usize {
+    let asked = std::env::var("CHOMP_MPI_PIECE_BYTES").ok().and_then(|bytes| bytes.parse().ok());
+    asked.unwrap_or(1 << 30).clamp(1, i32::MAX as usize)
+}
+
+impl Mpi {
+    /// Only the calling thread may use it.
+    pub fn start() -> Result<Self> {
+        let started = mpi::initialize_with_threading(mpi::Threading::Funneled);
+        started.map(|(universe, _)| Self(universe)).ok_or_else(|| Error::new(ErrorKind::Io, "MPI is already running"))
+    }
+
+    /// Ends every rank, since the others would wait for this one for ever.
+    pub fn abort(&self, code: u8) -> ! {
+        self.0.world().abort(code.into())
+    }
+}
+
+impl Network for Mpi {
+    fn rank(&self) -> usize {
+        self.0.world().rank() as usize
+    }
+
+    fn ranks(&self) -> usize {
+        self.0.world().size() as usize
+    }
+
+    fn exchange(&self, outgoing: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+        let (world, piece_bytes) = (self.0.world(), piece_bytes());
+        let lengths: Vec<u64> = outgoing.iter().map(|message| message.len() as u64).collect();
+        let mut expected = vec![0_u64; lengths.len()];
+        world.all_to_all_into(&lengths, &mut expected[..]);
+        let mut incoming: Vec<Vec<u8>> = expected.iter().map(|&length| vec![0; length as usize]).collect();
+        mpi::request::scope(|scope| {
+            // Pieces between two ranks arrive in the order sent. Each guard waits for its piece when it is dropped.
+            let mut guards = Vec::new();
+            for (rank, message) in (0..).zip(&outgoing) {
+                let peer = world.process_at_rank(rank);
+                guards.extend(message.chunks(piece_bytes).map(|piece| WaitGuard::from(peer.immediate_send(scope, piece))));
+            }
+            for (rank, message) in (0..).zip(&mut incoming) {
+                let peer = world.process_at_rank(rank);
+                guards.extend(message.chunks_mut(piece_bytes).map(|piece| WaitGuard::from(peer.immediate_receive_into(scope, piece))));
+            }
+        });
+        incoming
+    }
+}

@@ -1,0 +1,192 @@
+//! Predicts a run's memory and time, and divides the memory budget.
+
+use super::estimate;
+use super::ledger::BYTES_PER_BLOCK;
+use super::waves::MAX_WAVE;
+use crate::error::{Error, ErrorKind, Result};
+use crate::index::blocks::{Blocks, RIGHT, TOP};
+use crate::index::bound::Bound;
+use crate::index::Numbering;
+use crate::solve::arm_state::{ArmKey, Tuning};
+use crate::solve::block::BAND;
+use crate::solve::core_bites::{corner_expiry, corner_start};
+use crate::solve::kernel::Kernel;
+use crate::solve::matrix::Shape;
+use crate::solve::{sieve::Sieve, solids};
+use crate::text::{bytes, grouped};
+
+/// The program and RocksDB, before any solving.
+const BASE_BYTES: f64 = (20 << 20) as f64;
+const MAX_BLOCKS: u64 = 100_000_000;
+/// Strips number their rows in 32 bits, and their panels their entries.
+const MAX_ARM_PARTITIONS: usize = 1 << 30;
+
+/// What a run may use.
+#[derive(Clone, Copy)]
+pub struct Means {
+    pub memory: u64,
+    pub threads: usize,
+    pub ranks: usize,
+    pub kernel: Kernel,
+    pub planes: usize,
+}
+
+pub struct Budget {
+    pub tuning: Tuning,
+    pub arm_bytes: u64,
+    pub shelf_bytes: u64,
+    pub blocks_at_once: usize,
+}
+
+pub struct Plan {
+    pub method: &'static str,
+    /// The expected peak, for each rank.
+    pub memory: u64,
+    pub least_memory: u64,
+    pub scratch_disk: u64,
+    /// For the whole table.
+    pub seconds: f64,
+    pub in_waves: bool,
+    pub budget: Budget,
+}
+
+impl Plan {
+    pub fn new(bound: &Bound, index: &Numbering, means: Means) -> Result<Self> {
+        let block_count = estimate::blocks(bound, index);
+        if block_count > MAX_BLOCKS {
+            let (count, limit) = (grouped(block_count), grouped(MAX_BLOCKS));
+            return Err(bound.refused(format!("it has {count} blocks, and the limit is {limit}. Choose a shorter box")));
+        }
+        let density = estimate::density(bound, index);
+        let positions = estimate::positions(&**index, 1..=bound.last_layer());
+        let (losing, disk) = (positions as f64 * density, estimate::disk_bytes(bound, index));
+        let tuning = Tuning { kernel: means.kernel, planes: means.planes, dense_cols: 0, max_list_bytes: 0, density };
+        let simple = |method, own_bytes: f64, waiting: f64, seconds| {
+            let least = BASE_BYTES + own_bytes;
+            let shelf = (means.memory as f64 - least * 1.1).max(0.0);
+            let budget = Budget { tuning, arm_bytes: 0, shelf_bytes: shelf as u64, blocks_at_once: means.threads };
+            let (memory, scratch_disk) = ((least + waiting.min(shelf)) as u64, (waiting - shelf).max(0.0) as u64);
+            Self { method, memory, least_memory: (least * 1.1) as u64, scratch_disk, seconds, in_waves: false, budget }
+        };
+        Ok(match index {
+            Numbering::Blocks(blocks) => return plan_blocks(bound, blocks, tuning, means),
+            Numbering::FewRows(index) => {
+                let layers = f64::from(bound.last_layer());
+                // With four rows, the losses of one fourth row wait uncoded; with fewer, about half of all losses do.
+                let (uncoded, waiting_share) = match index.longest(4) {
+                    0 => (losing * 0.5, 0.0),
+                    longest => (losing * 4.0 / f64::from(longest), 0.7),
+                };
+                let waiting_blocks = (block_count * BYTES_PER_BLOCK) as f64 * waiting_share;
+                let own = Sieve::bytes_for(index) as f64 + uncoded * 10.0 + layers * 32.0 + waiting_blocks;
+                simple("sieve", own, disk * waiting_share, losing * 8e-8 + layers * 2e-6)
+            }
+            Numbering::Solids(index) => {
+                let own = solids::Solver::bytes_for(index, positions) + index.bytes();
+                simple("marking", own as f64, 0.0, positions as f64 * 3e-8 / means.threads as f64)
+            }
+            Numbering::Yucky(_) => simple("backward induction", positions as f64 * 12.0, 0.0, positions as f64 * 5e-7),
+        })
+    }
+
+    pub fn check_memory(&self, bound: &Bound, memory: u64) -> Result<()> {
+        if self.least_memory <= memory {
+            return Ok(());
+        }
+        let message = format!(
+            "not enough memory: {bound} needs at least {}, and the budget is {}. Raise --memory, or choose a smaller bound",
+            bytes(self.least_memory),
+            bytes(memory)
+        );
+        Err(Error::new(ErrorKind::Resources, message))
+    }
+}
+
+/// The peaks over a whole run of the block method with nothing dropped.
+#[derive(Default)]
+struct Peaks {
+    arms: f64,
+    corners: f64,
+    both: f64,
+    /// The corners that one layer makes, and its coded blocks.
+    layer_output: f64,
+    /// The entries for corners and waiting blocks, which cannot spill.
+    bookkeeping: f64,
+    block_arms: f64,
+    block_scratch: f64,
+    cost: f64,
+}
+
+fn peaks(blocks: &Blocks, tuning: &Tuning) -> Peaks {
+    let last = blocks.diagrams.last_layer();
+    let mut peaks = Peaks::default();
+    let mut expiring = vec![(0.0, 0.0); last as usize + 1];
+    let (mut corners, mut corner_count) = (0.0, 0.0);
+    for layer in 1..=last {
+        let (mut arms, mut output, mut count) = (0.0, 0.0, 0.0);
+        for block in blocks.of_layer(layer) {
+            let (keys, [rows, cols]) = (ArmKey::both(blocks, block), blocks.sizes(block));
+            let sides = [RIGHT, TOP].map(|side| (keys[side], block.areas[1 - side]));
+            let own = sides.map(|(key, area)| key.expected_bytes(blocks, tuning, area));
+            arms += (0..2).filter(|&side| sides[side].0.last_meeting(blocks) > sides[side].1).map(|side| own[side]).sum::<f64>();
+            let matrix = |rows: usize, cols| rows as f64 * Shape::padded(cols, tuning.planes).row_words() as f64 * 8.0;
+            let losing = rows as f64 * cols as f64 * tuning.density;
+            let mut scratch = matrix(cols, rows) + 2.0 * matrix(BAND.min(rows), cols) + losing * 24.0 + (rows.max(cols) * 4) as f64;
+            if let Some(from) = corner_start(blocks, block) {
+                let size = (rows - from[RIGHT]) as f64 * ((cols.div_ceil(64) - from[TOP] / 64) * tuning.planes * 8) as f64;
+                let expiry = &mut expiring[corner_expiry(blocks, block).min(last) as usize];
+                *expiry = (expiry.0 + size, expiry.1 + 1.0);
+                (corners, corner_count, output) = (corners + size, corner_count + 1.0, output + size);
+                scratch += size;
+            }
+            (output, count) = (output + losing * 1.3, count + 1.0);
+            peaks.block_arms = peaks.block_arms.max(own[RIGHT] + own[TOP]);
+            peaks.block_scratch = peaks.block_scratch.max(scratch);
+            peaks.cost += blocks.cost(block);
+        }
+        peaks.arms = peaks.arms.max(arms);
+        peaks.corners = peaks.corners.max(corners);
+        peaks.both = peaks.both.max(arms + corners);
+        peaks.layer_output = peaks.layer_output.max(output);
+        peaks.bookkeeping = peaks.bookkeeping.max((corner_count + count * MAX_WAVE as f64) * BYTES_PER_BLOCK as f64);
+        (corners, corner_count) = (corners - expiring[layer as usize].0, corner_count - expiring[layer as usize].1);
+    }
+    peaks
+}
+
+fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> Result<Plan> {
+    const SECONDS_PER_VISIT: f64 = 0.7e-9;
+    if blocks.cores.iter().flat_map(|core| &core.arms).any(|arm| arm.start(arm.max_area + 1) > MAX_ARM_PARTITIONS) {
+        return Err(bound.refused("an arm has more than 2^30 shapes, which is the limit. Choose a smaller bound"));
+    }
+    let (memory, ranks) = (means.memory as f64, means.ranks as f64);
+    let env = |name: &str, default: usize| std::env::var(name).map_or(default, |v| v.parse().unwrap());
+    let tuning = Tuning { dense_cols: env("DENSE", 512), max_list_bytes: (means.memory / 128).min(env("LIST", 64 << 20) as u64) as usize, ..tuning };
+    let peaks = peaks(blocks, &tuning);
+    let fixed = BASE_BYTES + blocks.arm(0, RIGHT).counts.bytes() as f64 + peaks.bookkeeping;
+    // Allocators round up and hold on to a little.
+    let usable = (memory - fixed) * 0.9;
+    // Pieces read back from scratch files add up to one more matrix.
+    let (one_scratch, one_block) = (peaks.block_scratch * 1.8, peaks.block_scratch * 1.8 + peaks.block_arms * 1.25);
+    let blocks_at_once = ((usable / 2.0 / one_block) as usize).clamp(1, means.threads);
+    let scratch = peaks.block_scratch * blocks_at_once as f64;
+    let room = (usable - one_scratch * blocks_at_once as f64).max(0.0);
+    let shelf_need = (peaks.corners * if means.ranks > 1 { 2.0 } else { 1.0 }) / ranks + peaks.layer_output;
+    let in_waves = peaks.arms / ranks + shelf_need > room;
+    let shelf = if in_waves {
+        (room / 4.0).min(room - peaks.block_arms * 1.25).max(0.0)
+    } else {
+        shelf_need + (room - shelf_need - peaks.arms / ranks) / 4.0
+    };
+    let least = if means.ranks > 1 { one_scratch + peaks.arms / ranks / 0.75 } else { one_block };
+    let wave_output = peaks.corners + peaks.layer_output * MAX_WAVE as f64;
+    Ok(Plan {
+        method: "blocks",
+        memory: if in_waves { memory * 0.9 } else { fixed + scratch + peaks.both / ranks } as u64,
+        least_memory: (fixed + least / 0.9) as u64,
+        scratch_disk: if in_waves { (wave_output - shelf).max(0.0) as u64 } else { 0 },
+        seconds: peaks.cost * SECONDS_PER_VISIT * if in_waves { 1.5 } else { 1.0 } / means.threads as f64 / ranks,
+        in_waves,
+        budget: Budget { tuning, arm_bytes: (room - shelf) as u64, shelf_bytes: shelf as u64, blocks_at_once },
+    })
+}

@@ -1,0 +1,195 @@
+//! Positions, bites and their notation. No I/O.
+
+pub(crate) mod notation;
+pub(crate) mod ordinal;
+pub(crate) mod solid;
+
+use crate::error::{Error, Result};
+use std::fmt;
+use std::str::FromStr;
+
+/// The most rows in a position, and the longest row.
+pub(crate) const MAX_SIDE: u32 = 1_000_000;
+
+/// The result of perfect play, for the player to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    /// Some move leaves the opponent a loss: an N-position.
+    Win,
+    /// Every move leaves the opponent a win: a P-position.
+    Loss,
+}
+
+impl Outcome {
+    pub(crate) fn from_losing(losing: bool) -> Self {
+        if losing { Self::Loss } else { Self::Win }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Win => "win",
+            Self::Loss => "loss",
+        })
+    }
+}
+
+/// A move. It removes every square in row `row` or later and column `col` or later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Bite {
+    /// Counted from 1 at the poison.
+    pub row: u32,
+    /// Counted from 1 at the poison.
+    pub col: u32,
+}
+
+impl Bite {
+    pub(crate) fn mirrored(self) -> Self {
+        Self { row: self.col, col: self.row }
+    }
+
+    /// Writes what this bite leaves of `rows` into `left`.
+    pub(crate) fn apply(self, rows: &[u32], left: &mut Vec<u32>) {
+        let (whole, cut) = rows.split_at(self.row as usize - 1);
+        left.clear();
+        left.extend_from_slice(whole);
+        if self.col > 1 {
+            left.extend(cut.iter().map(|&length| length.min(self.col - 1)));
+        }
+    }
+}
+
+impl fmt::Display for Bite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({},{})", self.row, self.col)
+    }
+}
+
+/// A Young diagram: row lengths that never rise, the poisoned row first.
+///
+/// ```
+/// use chomp_tablebase::{Bite, Position};
+///
+/// let bar: Position = "3x5".parse()?;
+/// assert_eq!(bar.after(Bite { row: 3, col: 4 }), Some("5,5,3".parse()?));
+/// # Ok::<(), chomp_tablebase::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position {
+    rows: Vec<u32>,
+}
+
+impl Position {
+    /// The position with these row lengths. Trailing zeros are dropped, and rising rows are read from the other end.
+    ///
+    /// # Errors
+    /// [`BadInput`](crate::ErrorKind::BadInput) if the rows rise and fall, are empty, or pass 1,000,000 in number or
+    /// length.
+    pub fn new(rows: impl IntoIterator<Item = u32>) -> Result<Self> {
+        let runs = rows.into_iter().take(MAX_SIDE as usize + 1).map(notation::Run::single).collect();
+        notation::from_runs(runs).map_err(Error::bad_input)?.into_position()
+    }
+
+    /// The whole bar of `rows` rows, each of `cols` squares.
+    ///
+    /// # Errors
+    /// [`BadInput`](crate::ErrorKind::BadInput) if a side is 0 or above 1,000,000.
+    pub fn bar(rows: u32, cols: u32) -> Result<Self> {
+        Self::new(std::iter::repeat_n(cols, rows as usize))
+    }
+
+    /// For rows that are known to be positive and never to rise.
+    pub(crate) fn from_valid(rows: Vec<u32>) -> Self {
+        debug_assert!(rows.is_sorted_by(|a, b| a >= b) && rows.last().is_some_and(|&last| last > 0));
+        Self { rows }
+    }
+
+    /// The row lengths, poisoned row first.
+    pub fn rows(&self) -> &[u32] {
+        &self.rows
+    }
+
+    /// The number of squares, the poison included.
+    pub fn squares(&self) -> u64 {
+        area(&self.rows)
+    }
+
+    /// The position with rows and columns swapped. It has the same outcome.
+    pub fn mirrored(&self) -> Self {
+        Self { rows: column_heights(&self.rows).collect() }
+    }
+
+    /// Every move, ordered by row, then column. Eating the poison is not a move.
+    pub fn bites(&self) -> impl Iterator<Item = Bite> + '_ {
+        (1..).zip(&self.rows).flat_map(|(row, &length)| (1..=length).map(move |col| Bite { row, col })).skip(1)
+    }
+
+    /// What `bite` leaves, or `None` if it takes the poison or misses the position.
+    pub fn after(&self, bite: Bite) -> Option<Self> {
+        let length = *self.rows.get((bite.row as usize).checked_sub(1)?)?;
+        let mut rows = Vec::new();
+        if (1..=length).contains(&bite.col) {
+            bite.apply(&self.rows, &mut rows);
+        }
+        (!rows.is_empty()).then_some(Self { rows })
+    }
+
+    pub(crate) fn height(&self) -> u32 {
+        self.rows.len() as u32
+    }
+
+    pub(crate) fn width(&self) -> u32 {
+        self.rows[0]
+    }
+
+    pub(crate) fn is_bar(&self) -> bool {
+        self.rows.last() == self.rows.first()
+    }
+
+    /// A short form for people, which parses back: `6x13`, `5,5,3` or `13^9,2`.
+    pub(crate) fn label(&self) -> String {
+        if self.is_bar() {
+            format!("{}x{}", self.height(), self.width())
+        } else if self.rows.len() <= 8 {
+            self.to_string()
+        } else {
+            let run = |run: &[u32]| if run.len() == 1 { run[0].to_string() } else { format!("{}^{}", run[0], run.len()) };
+            crate::text::joined(self.rows.chunk_by(u32::eq).map(run), ",")
+        }
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&crate::text::joined(&self.rows, ","))
+    }
+}
+
+impl FromStr for Position {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        notation::parse(text)?.into_position()
+    }
+}
+
+pub(crate) fn area(rows: &[u32]) -> u64 {
+    rows.iter().map(|&length| u64::from(length)).sum()
+}
+
+/// The rows of the mirror image.
+pub(crate) fn column_heights(rows: &[u32]) -> impl Iterator<Item = u32> + '_ {
+    let mut height = rows.len();
+    (0..rows.first().copied().unwrap_or(0)).map(move |col| {
+        while rows[height - 1] <= col {
+            height -= 1;
+        }
+        height as u32
+    })
+}
+
+/// The bars that one snap can leave in yucky choccy, by rows, then columns.
+pub(crate) fn snaps([rows, cols]: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+    (1..rows).map(move |fewer| [fewer, cols]).chain((1..cols).map(move |fewer| [rows, fewer]))
+}

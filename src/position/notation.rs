@@ -1,0 +1,217 @@
+//! Reads every written form of a position.
+
+use super::ordinal::Ordinal;
+use super::solid::Solid;
+use super::{MAX_SIDE, Position};
+use crate::error::{Error, Result};
+use crate::text::{grouped, quoted};
+use std::fmt;
+
+/// The longest position text or input line, in bytes.
+pub const MAX_TEXT: usize = 65_536;
+
+const EMPTY: &str = "it has no squares, and the empty board is not a position";
+
+/// What a piece of text denotes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Written {
+    Finite(Position),
+    /// Some row or column has length ω.
+    Infinite(Vec<Run>),
+    /// A bar with a side longer than ω.
+    OrdinalBar(Ordinal, Ordinal),
+    Solid(Solid),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Length {
+    Finite(u32),
+    Omega,
+}
+
+/// `count` rows of one length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run {
+    pub length: Length,
+    pub count: Length,
+}
+
+impl Run {
+    pub fn single(length: u32) -> Self {
+        Self { length: Length::Finite(length), count: Length::Finite(1) }
+    }
+}
+
+impl Length {
+    pub fn as_finite(self) -> Option<u32> {
+        match self {
+            Self::Finite(number) => Some(number),
+            Self::Omega => None,
+        }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        self.as_finite().zip(other.as_finite()).map_or(Self::Omega, |(a, b)| Self::Finite(a.saturating_add(b)))
+    }
+}
+
+impl fmt::Display for Length {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Finite(number) => write!(f, "{number}"),
+            Self::Omega => f.write_str("w"),
+        }
+    }
+}
+
+impl Written {
+    pub fn into_position(self) -> Result<Position> {
+        match self {
+            Self::Finite(position) => Ok(position),
+            _ => Err(Error::bad_input("this needs a finite position in two dimensions, such as 6x13 or 5,5,3")),
+        }
+    }
+}
+
+pub fn parse(text: &str) -> Result<Written> {
+    read(text).map_err(|cause| Error::bad_input(format!("{} is not a position: {cause}", quoted(text))))
+}
+
+/// The sides of a finite box, such as `6x13` or `2x2x2`.
+pub fn parse_box(text: &str) -> Result<Vec<u32>> {
+    let normal = normalised(text);
+    let sides: Result<Vec<u32>, String> = match split_sides(&normal) {
+        sides if sides.len() < 2 => Err("write its sides with an x between, as in 6x13".into()),
+        sides => sides.into_iter().map(number).collect(),
+    };
+    sides.map_err(|cause| Error::bad_input(format!("{} is not a box: {cause}", quoted(text))))
+}
+
+fn normalised(text: &str) -> String {
+    text.trim().to_lowercase().replace("infinity", "w").replace("inf", "w").replace(['ω', '∞'], "w")
+}
+
+fn read(text: &str) -> Result<Written, String> {
+    if text.len() > MAX_TEXT {
+        return Err(format!("it is longer than {} bytes. Repeat rows with ^, as in 13^4", grouped(MAX_TEXT as u64)));
+    }
+    let text = normalised(text);
+    let text = unbracketed(&text);
+    let sides = split_sides(text);
+    if sides.len() > 2 {
+        Solid::whole(&sides.into_iter().map(number).collect::<Result<Vec<_>, _>>()?).map(Written::Solid)
+    } else if let [rows, cols] = sides[..] {
+        bar(side(rows)?, side(cols)?)
+    } else if text.contains('/') {
+        let heights = |row| items(row)?.into_iter().map(number).collect();
+        Solid::from_heights(&text.split('/').map(heights).collect::<Result<Vec<_>, _>>()?).map(Written::Solid)
+    } else {
+        let tight = crate::text::joined(text.split('^').map(str::trim), "^");
+        from_runs(items(&tight)?.into_iter().map(run).collect::<Result<_, _>>()?)
+    }
+}
+
+fn unbracketed(text: &str) -> &str {
+    let inside = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
+    let is_one_group = |inside: &&str| inside.find(')').unwrap_or(usize::MAX) >= inside.find('(').unwrap_or(usize::MAX);
+    [('(', ')'), ('[', ']'), ('{', '}')].into_iter().find_map(inside).filter(is_one_group).unwrap_or(text).trim()
+}
+
+/// Splits at each times sign outside brackets. Beside an `x`, a `*` belongs to an ordinal: `2 x w*2`.
+fn split_sides(text: &str) -> Vec<&str> {
+    let star_splits = !(text.contains('w') && text.contains(['x', '×']));
+    let mut depth = 0;
+    let is_times = |symbol| {
+        depth += i32::from(symbol == '(') - i32::from(symbol == ')');
+        depth == 0 && (symbol == 'x' || symbol == '×' || symbol == '*' && star_splits)
+    };
+    text.split(is_times).map(str::trim).collect()
+}
+
+fn items(list: &str) -> Result<Vec<&str>, String> {
+    let list = list.trim_end_matches(|c: char| c == ',' || c == ';' || c.is_whitespace());
+    if !list.is_empty() && list.split([',', ';', '+']).any(|item| item.trim().is_empty()) {
+        return Err("a number is missing beside a separator".into());
+    }
+    Ok(list.split([',', ';', '+']).flat_map(str::split_whitespace).collect())
+}
+
+fn too_long() -> String {
+    format!("a side may be at most {}", grouped(MAX_SIDE.into()))
+}
+
+fn number(text: &str) -> Result<u32, String> {
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    if is_digits(text) {
+        text.parse().ok().filter(|&number| number <= MAX_SIDE).ok_or_else(too_long)
+    } else if text.strip_prefix(['-', '−']).is_some_and(is_digits) {
+        Err("a length cannot be negative".into())
+    } else {
+        Err(format!("{} is not a whole number. Write row lengths (5,5,3) or a bar (6x13)", quoted(text)))
+    }
+}
+
+fn run(item: &str) -> Result<Run, String> {
+    let read = |text| if text == "w" { Ok(Length::Omega) } else { number(text).map(Length::Finite) };
+    let (length, count) = item.split_once('^').unwrap_or((item, "1"));
+    Ok(Run { length: read(length)?, count: read(count)? })
+}
+
+fn side(text: &str) -> Result<Ordinal, String> {
+    if !text.contains('w') {
+        return number(text).map(|number| Ordinal::finite(number.into()));
+    }
+    Ordinal::parse(text).ok_or_else(|| format!("{} is not an ordinal such as w, (w+1), (w*2) or w^2", quoted(text)))
+}
+
+fn bar(rows: Ordinal, cols: Ordinal) -> Result<Written, String> {
+    let length = |side: &Ordinal| match side.as_finite() {
+        Some(0) => Err(EMPTY.to_string()),
+        Some(number) => u32::try_from(number).map(|number| Some(Length::Finite(number))).map_err(|_| too_long()),
+        None => Ok((*side == Ordinal::omega()).then_some(Length::Omega)),
+    };
+    match (length(&rows)?, length(&cols)?) {
+        (Some(count), Some(length)) => from_runs(vec![Run { length, count }]),
+        _ => Ok(Written::OrdinalBar(rows, cols)),
+    }
+}
+
+/// Checks a list of rows and puts it in order, poisoned row first.
+pub fn from_runs(mut runs: Vec<Run>) -> Result<Written, String> {
+    const ZERO: Length = Length::Finite(0);
+    runs.retain(|run| run.count != ZERO);
+    drop_trailing_zeros(&mut runs);
+    if let Some(turn) = first_turn(&runs) {
+        let row = runs[..turn].iter().fold(Length::Finite(1), |row, run| row.plus(run.count));
+        let length = runs[turn].length;
+        return Err(format!("the rows rise and fall, at row {row} (length {length}). List them longest first"));
+    }
+    if runs.first().ok_or(EMPTY)?.length < runs[runs.len() - 1].length {
+        runs.reverse();
+        drop_trailing_zeros(&mut runs);
+    }
+    if runs[..runs.len() - 1].iter().any(|run| run.count == Length::Omega) {
+        return Err("no row can follow infinitely many rows".into());
+    }
+    let finite_rows: u64 = runs.iter().filter_map(|run| run.count.as_finite()).map(u64::from).sum();
+    if finite_rows > MAX_SIDE.into() || runs.iter().any(|run| run.length.as_finite() > Some(MAX_SIDE)) {
+        return Err(too_long());
+    }
+    let rows = |run: &Run| Some(std::iter::repeat_n(run.length.as_finite()?, run.count.as_finite()? as usize));
+    Ok(match runs.iter().map(rows).collect::<Option<Vec<_>>>() {
+        Some(rows) => Written::Finite(Position::from_valid(rows.into_iter().flatten().collect())),
+        None => Written::Infinite(runs),
+    })
+}
+
+fn drop_trailing_zeros(runs: &mut Vec<Run>) {
+    while runs.pop_if(|run| run.length == Length::Finite(0)).is_some() {}
+}
+
+/// The first run that goes against the direction of those before it.
+fn first_turn(runs: &[Run]) -> Option<usize> {
+    let steps = (1..runs.len()).map(|at| (at, runs[at].length.cmp(&runs[at - 1].length)));
+    let mut steps = steps.filter(|(_, step)| step.is_ne());
+    let (_, direction) = steps.next()?;
+    steps.find(|&(_, step)| step != direction).map(|(at, _)| at)
+}

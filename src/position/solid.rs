@@ -1,0 +1,105 @@
+//! Positions in three or more dimensions.
+
+use crate::text::joined;
+
+pub const MAX_DIMENSIONS: usize = 12;
+pub const MAX_CELLS: u64 = 4096;
+
+/// A cell's coordinates, counted from 1 at the poison.
+pub type Cell = Vec<u32>;
+
+/// A down-set of cells, in lexicographic order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Solid {
+    cells: Vec<Cell>,
+}
+
+/// Every cell of a box, in lexicographic order.
+pub fn box_cells(sides: &[u32]) -> Vec<Cell> {
+    sides.iter().fold(vec![Vec::new()], |cells, &side| {
+        cells.iter().flat_map(|cell| (1..=side).map(move |next| [cell, &[next][..]].concat())).collect()
+    })
+}
+
+/// Whether a bite at `bite` removes `cell`.
+pub fn removes(bite: &[u32], cell: &[u32]) -> bool {
+    bite.iter().zip(cell).all(|(bite, cell)| cell >= bite)
+}
+
+fn check_size(cells: u64) -> Result<(), String> {
+    match cells {
+        0 => Err("it has no cells, and the empty board is not a position".into()),
+        1..=MAX_CELLS => Ok(()),
+        _ => Err(format!("a position in three or more dimensions may have at most {MAX_CELLS} cells")),
+    }
+}
+
+impl Solid {
+    pub fn whole(sides: &[u32]) -> Result<Self, String> {
+        if sides.len() > MAX_DIMENSIONS {
+            return Err(format!("a box may have at most {MAX_DIMENSIONS} dimensions"));
+        }
+        check_size(sides.iter().fold(1, |cells: u64, &side| cells.saturating_mul(side.into())))?;
+        Ok(Self { cells: box_cells(sides) })
+    }
+
+    /// A plane partition, from its rows of heights.
+    pub fn from_heights(rows: &[Vec<u32>]) -> Result<Self, String> {
+        check_size(rows.iter().map(|row| super::area(row)).sum())?;
+        let mut cells = Vec::new();
+        for (x, row) in rows.iter().enumerate() {
+            for (y, &height) in row.iter().enumerate() {
+                let behind = x.checked_sub(1).map(|x| rows[x].get(y).copied().unwrap_or(0));
+                if behind.into_iter().chain(row[..y].last().copied()).any(|neighbour| neighbour < height) {
+                    let (x, y) = (x + 1, y + 1);
+                    return Err(format!("the height in row {x}, column {y} rises. Heights must fall away from the poison"));
+                }
+                cells.extend((1..=height).map(|z| vec![x as u32 + 1, y as u32 + 1, z]));
+            }
+        }
+        Ok(Self { cells })
+    }
+
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.cells[0].len()
+    }
+
+    /// The smallest box that holds it.
+    pub fn sides(&self) -> Vec<u32> {
+        (0..self.dimensions()).map(|axis| self.cells.iter().map(|cell| cell[axis]).max().unwrap_or(1)).collect()
+    }
+
+    pub fn is_box(&self) -> bool {
+        self.cells.last() == Some(&self.sides())
+    }
+
+    pub fn bites(&self) -> &[Cell] {
+        &self.cells[1..]
+    }
+
+    /// What one of [`Self::bites`] leaves.
+    pub fn after(&self, bite: &[u32]) -> Self {
+        Self { cells: self.cells.iter().filter(|cell| !removes(bite, cell)).cloned().collect() }
+    }
+
+    /// `2x2x2`, or rows of heights, with one more `/` for each dimension past the third.
+    pub fn label(&self) -> String {
+        fn heights(cells: &[Cell], axis: usize) -> String {
+            let separator = match cells[0].len() - axis {
+                1 => return cells.len().to_string(),
+                2 => ",".to_string(),
+                axes_left => "/".repeat(axes_left - 2),
+            };
+            joined(cells.chunk_by(|a, b| a[axis] == b[axis]).map(|part| heights(part, axis + 1)), &separator)
+        }
+        if self.is_box() {
+            return joined(self.sides(), "x");
+        }
+        let text = heights(&self.cells, 0);
+        if text.contains('/') { text } else { text + "/" }
+    }
+}

@@ -1,0 +1,204 @@
+//! Chomp in three or more dimensions. Each loss marks the positions that can be bitten down to it; whatever is still
+//! unmarked when its layer comes, loses.
+//!
+//! The marks are numbered in lexicographic order across all layers. Unlike the stored rank, that number can be added
+//! up level by level before a position's size is known.
+
+use crate::index::Extent;
+use crate::index::digest::{Tally, fingerprint};
+use crate::index::solids::{Mask, Solids};
+use crate::position::solid::removes;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub struct Solver<'a> {
+    index: &'a Solids,
+    levels: Vec<Level>,
+    /// For each slice and area, where slices of that area start in the list of those within it.
+    area_starts: Vec<Vec<u16>>,
+    base: Vec<BaseCell>,
+    wins: Vec<AtomicU64>,
+}
+
+/// What a slice adds to a mark's number: the count of stacks that take an earlier slice in its place.
+struct Level {
+    /// The slices small enough to stand at this level.
+    slices: usize,
+    /// One for each count of cells below, if the bound on cells can be reached; else one in all.
+    budgets: usize,
+    offsets: Vec<u64>,
+}
+
+struct BaseCell {
+    /// The cells that a slice must have before it can have this one.
+    support: Mask,
+    /// For each slice, those that a bite here cuts down to it; itself first.
+    extensions: Vec<Vec<(Mask, u16)>>,
+}
+
+impl Level {
+    #[inline]
+    fn offsets(&self, below: u16, used: usize) -> &[u64] {
+        &self.offsets[(usize::from(below) * self.budgets + used.min(self.budgets - 1)) * self.slices..][..self.slices]
+    }
+}
+
+/// For each level: the slices that can be below it, its budgets and its own slices.
+fn level_sizes(index: &Solids) -> Vec<[usize; 3]> {
+    let fitting = |level: usize| index.slices.partition_point(|slice| slice.count_ones() as usize * (level + 1) <= index.last_layer);
+    let budgets = if index.last_layer < index.cells.len() * index.height() { index.last_layer + 1 } else { 1 };
+    (0..index.height()).map(|level| if level == 0 { [1, 1, fitting(0)] } else { [fitting(level - 1), budgets, fitting(level)] }).collect()
+}
+
+fn level(index: &Solids, level: usize, [belows, budgets, slices]: [usize; 3]) -> Level {
+    let mut offsets = vec![0; belows * budgets * slices];
+    let all: Vec<u16> = (0..slices as u16).collect();
+    let mut stacks: Vec<u64> =
+        all.iter().map(|&slice| (0..=index.last_layer).map(|cells| index.starting_with(level, slice, cells)).sum()).collect();
+    for used in 0..budgets {
+        for below in 0..belows {
+            let within = if level == 0 { &all } else { &index.within[below] };
+            let mut earlier = 0;
+            for slice in within.iter().map(|&slice| usize::from(slice)).take_while(|&slice| slice < slices) {
+                offsets[(below * budgets + used) * slices + slice] = earlier;
+                earlier += stacks[slice];
+            }
+        }
+        for (&slice, count) in all.iter().zip(&mut stacks) {
+            *count -= index.starting_with(level, slice, index.last_layer - used);
+        }
+    }
+    Level { slices, budgets, offsets }
+}
+
+fn base_cell(index: &Solids, bit: usize) -> BaseCell {
+    let cell = &index.cells[bit].1;
+    let cells_where = |test: &dyn Fn(&[u32]) -> bool| -> Mask {
+        index.cells.iter().enumerate().filter(|(_, (_, other))| test(other)).map(|(bit, _)| 1 << bit).sum()
+    };
+    let removed = cells_where(&|other| removes(cell, other));
+    let mut extensions = vec![Vec::new(); index.slices.len()];
+    for (&slice, number) in index.slices.iter().zip(0..) {
+        extensions[usize::from(index.numbers[&(slice & !removed)])].push((slice, number));
+    }
+    BaseCell { support: cells_where(&|other| removes(other, cell)) & !(1 << bit), extensions }
+}
+
+/// A stack under construction: its next level, its top slice, its cells and its number so far.
+#[derive(Clone, Copy, Default)]
+struct Prefix {
+    level: usize,
+    top: u16,
+    used: usize,
+    number: u64,
+}
+
+#[derive(Default)]
+struct Found {
+    stack: Vec<u16>,
+    shape: Vec<u32>,
+    seen: u64,
+    losing: Vec<u64>,
+    tally: Tally,
+}
+
+impl<'a> Solver<'a> {
+    pub fn bytes_for(index: &Solids, positions: u64) -> u64 {
+        positions / 8 + level_sizes(index).iter().map(|sizes| sizes.iter().product::<usize>() as u64 * 8).sum::<u64>()
+    }
+
+    pub fn new(index: &'a Solids, positions: u64) -> Self {
+        let starts = |within: &Vec<u16>| {
+            (0..index.cells.len() + 2).map(|area| within.partition_point(|&slice| index.area(slice) < area) as u16).collect()
+        };
+        Self {
+            index,
+            levels: level_sizes(index).into_iter().enumerate().map(|(at, sizes)| level(index, at, sizes)).collect(),
+            area_starts: index.within.iter().map(starts).collect(),
+            base: (0..index.cells.len()).map(|bit| base_cell(index, bit)).collect(),
+            wins: (0..=positions / 64).map(|_| AtomicU64::new(0)).collect(),
+        }
+    }
+
+    /// The losing indexes of a block. All earlier layers must be done; blocks of one layer may run together.
+    pub fn solve(&self, extent: Extent) -> (Vec<u64>, Tally) {
+        let bottom = extent.block as u16;
+        let mut found = Found { stack: vec![bottom; self.levels.len()], ..Found::default() };
+        self.visit(self.stacked(Prefix::default(), bottom), extent.layer as usize, &mut found);
+        (found.losing, found.tally)
+    }
+
+    #[inline]
+    fn stacked(&self, prefix: Prefix, slice: u16) -> Prefix {
+        let number = prefix.number + self.levels[prefix.level].offsets(prefix.top, prefix.used)[usize::from(slice)];
+        Prefix { level: prefix.level + 1, top: slice, used: prefix.used + self.index.area(slice), number }
+    }
+
+    /// Visits, in order, the stacks of `layer` cells that start with `prefix`.
+    fn visit(&self, prefix: Prefix, layer: usize, found: &mut Found) {
+        let (left, levels_left) = (layer - prefix.used, self.levels.len() - prefix.level);
+        if levels_left == 0 {
+            return self.check(prefix.number, found);
+        }
+        let starts = &self.area_starts[usize::from(prefix.top)];
+        let start = |area: usize| usize::from(starts[area.min(starts.len() - 1)]);
+        let choices = start(left.div_ceil(levels_left))..start(left + 1);
+        for choice in choices {
+            let slice = self.index.within[usize::from(prefix.top)][choice];
+            found.stack[prefix.level] = slice;
+            if levels_left == 1 {
+                self.check(prefix.number + choice as u64, found);
+            } else {
+                self.visit(self.stacked(prefix, slice), layer, found);
+            }
+        }
+    }
+
+    #[inline]
+    fn check(&self, number: u64, found: &mut Found) {
+        if self.wins[number as usize / 64].load(Relaxed) >> (number % 64) & 1 == 0 {
+            found.losing.push(found.seen);
+            self.index.write_shape(&found.stack, &mut found.shape);
+            found.tally.record(fingerprint(&found.shape));
+            self.mark_parents(&found.stack);
+        }
+        found.seen += 1;
+    }
+
+    fn mark_parents(&self, loss: &[u16]) {
+        let spare = self.index.last_layer - loss.iter().map(|&slice| self.index.area(slice)).sum::<usize>();
+        let (mut prefix, mut below) = (Prefix::default(), Mask::MAX);
+        for &slice in loss {
+            let mask = self.index.slices[usize::from(slice)];
+            for (bit, cell) in self.base.iter().enumerate() {
+                if (below & !mask) >> bit & 1 == 1 && cell.support & !mask == 0 {
+                    self.extend(cell, loss, prefix, below, spare, 1);
+                }
+            }
+            (prefix, below) = (self.stacked(prefix, slice), mask);
+        }
+    }
+
+    /// Marks the stacks that start with `prefix` and that a bite over `cell` cuts down to `loss`. They may have
+    /// `spare` more cells. `skip` is 1 at the bite's own level, where the slice must differ from the loss's.
+    fn extend(&self, cell: &BaseCell, loss: &[u16], prefix: Prefix, below: Mask, spare: usize, skip: usize) {
+        let own = loss[prefix.level];
+        let own_area = self.index.area(own);
+        for &(mask, slice) in &cell.extensions[usize::from(own)][skip..] {
+            if mask & !below != 0 {
+                continue;
+            }
+            let Some(spare) = spare.checked_sub(self.index.area(slice) - own_area) else {
+                return;
+            };
+            let taller = self.stacked(prefix, slice);
+            if taller.level < loss.len() {
+                self.extend(cell, loss, taller, mask, spare, 0);
+            } else {
+                let (word, bit) = (&self.wins[taller.number as usize / 64], 1 << (taller.number % 64));
+                if word.load(Relaxed) & bit == 0 {
+                    word.fetch_or(bit, Relaxed);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! A strip: the losing bits of all solved blocks that share one arm area, stacked.
+//!
+//! Its columns are the partitions of that area. Its rows are the partitions of the other arm, by area, then rank.
+
+use super::matrix::{Loss, Shape};
+
+/// The columns in a sparse panel: one byte each must fit in the first-level cache.
+pub const PANEL: usize = 8192;
+/// The entries that the kernel copies at once. A panel keeps that many spare at its end.
+pub const COPY: usize = 32;
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable, bincode::Encode, bincode::Decode)]
+#[repr(C, align(64))]
+pub struct CacheLine([u64; 8]);
+
+#[derive(Clone, bincode::Encode, bincode::Decode)]
+pub struct Panel {
+    /// Where each row's entries start in `columns`, and where the last row's end.
+    pub starts: Vec<u32>,
+    pub columns: Vec<u16>,
+}
+
+#[derive(bincode::Encode, bincode::Decode)]
+pub enum Rows {
+    Dense(Vec<CacheLine>),
+    Sparse(Vec<Panel>),
+}
+
+#[derive(bincode::Encode, bincode::Decode)]
+pub struct Strip {
+    pub rows: Rows,
+    /// It holds the rows of every area below this.
+    pub areas: usize,
+    row_count: usize,
+    stride: usize,
+}
+
+/// Grows by an eighth, not twice over: strips are most of the solver's memory.
+fn grow<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {
+    if len > items.capacity() {
+        items.reserve_exact(len + len / 8 - items.len());
+    }
+    items.resize(len, filler);
+}
+
+impl Strip {
+    pub fn new(cols: usize, dense: bool) -> Self {
+        let panel = Panel { starts: vec![0], columns: vec![0; COPY] };
+        let rows = if dense { Rows::Dense(Vec::new()) } else { Rows::Sparse(vec![panel; cols.div_ceil(PANEL)]) };
+        Self { rows, areas: 0, row_count: 0, stride: Shape::padded(cols, 1).stride }
+    }
+
+    /// The size of a strip in which a share `density` of the positions lose.
+    pub fn bytes_for(rows: usize, cols: usize, dense: bool, density: f64) -> f64 {
+        let sparse = (cols.div_ceil(PANEL) * 4) as f64 + cols as f64 * density * 2.0;
+        rows as f64 * if dense { (Shape::padded(cols, 1).stride * 8) as f64 } else { sparse }
+    }
+
+    pub fn bytes(&self) -> usize {
+        match &self.rows {
+            Rows::Dense(lines) => lines.capacity() * 64,
+            Rows::Sparse(panels) => panels.iter().map(|p| p.starts.capacity() * 4 + p.columns.capacity() * 2).sum(),
+        }
+    }
+
+    /// Adds the next area's `count` rows. A loss's coordinate number `row_side` is its row here.
+    pub fn append(&mut self, count: usize, losses: &[Loss], row_side: usize) {
+        let places = losses.iter().map(|loss| (loss[row_side] as usize, loss[1 - row_side] as usize));
+        match &mut self.rows {
+            Rows::Dense(lines) => {
+                grow(lines, ((self.row_count + count) * self.stride).div_ceil(8), CacheLine([0; 8]));
+                let words = &mut bytemuck::cast_slice_mut::<_, u64>(lines)[self.row_count * self.stride..];
+                places.for_each(|(row, col)| words[row * self.stride + col / 64] |= 1 << (col % 64));
+            }
+            Rows::Sparse(panels) => {
+                let mut cursors = vec![0_u32; panels.len() * count];
+                places.clone().for_each(|(row, col)| cursors[col / PANEL * count + row] += 1);
+                for (panel, cursors) in panels.iter_mut().zip(cursors.chunks_mut(count)) {
+                    let mut end = panel.starts[self.row_count];
+                    grow(&mut panel.starts, self.row_count + count + 1, 0);
+                    for (start, cursor) in panel.starts[self.row_count + 1..].iter_mut().zip(cursors) {
+                        *start = end.checked_add(*cursor).expect("the plan keeps a panel below 2^32 entries");
+                        (*cursor, end) = (end, *start);
+                    }
+                    grow(&mut panel.columns, end as usize + COPY, 0);
+                }
+                for (row, col) in places {
+                    let cursor = &mut cursors[col / PANEL * count + row];
+                    panels[col / PANEL].columns[*cursor as usize] = (col % PANEL) as u16;
+                    *cursor += 1;
+                }
+            }
+        }
+        self.row_count += count;
+        self.areas += 1;
+    }
+}

@@ -1,0 +1,8 @@
+//! The table on disk: its format, and reading and writing it. The only module that uses RocksDB.
+
+pub mod chunk;
+pub mod format;
+pub mod probe;
+pub mod store;
+pub mod view;
+pub mod writer;

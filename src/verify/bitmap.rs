@@ -1,0 +1,50 @@
+//! A whole table unpacked in memory, for jobs that look up every move of every position.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::index::{Extent, Slot};
+use crate::table::view::View;
+use crate::text::bytes;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+pub struct Bitmap {
+    /// Each block's first bit, by layer and block.
+    starts: FxHashMap<(u32, u64), u64>,
+    words: Vec<u64>,
+}
+
+impl Bitmap {
+    pub fn load(view: &View, memory: u64) -> Result<Self> {
+        const BYTES_PER_BLOCK: u64 = 48;
+        let extents = || view.stored_layers().flat_map(|layer| view.index.extents(layer));
+        let needed: u64 = extents().map(|extent| extent.size / 8 + BYTES_PER_BLOCK).sum();
+        if needed > memory {
+            let message = format!("not enough memory: unpacking this table takes {}, and the budget is {}. Raise --memory", bytes(needed), bytes(memory));
+            return Err(Error::new(ErrorKind::Resources, message));
+        }
+        let mut words = vec![0; (extents().map(|extent| extent.size).sum::<u64>() / 64) as usize + 1];
+        let (mut starts, mut next) = (FxHashMap::default(), 0);
+        for layer in view.stored_layers() {
+            view.read_layer(layer, |extent, losing| {
+                losing.iter().map(|index| next + index).for_each(|bit| words[bit as usize / 64] |= 1 << (bit % 64));
+                starts.insert((layer, extent.block), next);
+                next += extent.size;
+                Ok(())
+            })?;
+        }
+        Ok(Self { starts, words })
+    }
+
+    pub fn is_losing(&self, slot: Slot) -> bool {
+        let bit = self.starts[&(slot.layer, slot.block)] + slot.index;
+        self.words[bit as usize / 64] >> (bit % 64) & 1 == 1
+    }
+}
+
+/// All of a layer's indexes, in runs of a good size for one thread.
+pub fn runs(view: &View, layer: u32) -> impl IndexedParallelIterator<Item = (Extent, Range<u64>)> {
+    const RUN: u64 = 1 << 16;
+    let split = |extent: Extent| (0..extent.size).step_by(RUN as usize).map(move |from| (extent, from..extent.size.min(from + RUN)));
+    view.index.extents(layer).into_iter().flat_map(split).collect::<Vec<_>>().into_par_iter()
+}

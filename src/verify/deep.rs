@@ -1,0 +1,148 @@
+//! Checks bits against the game: no move from a loss reaches a loss, and every win has a move that does.
+
+use super::bitmap::{Bitmap, runs};
+use super::each_layer;
+use super::rules::{Move, Rules};
+use crate::error::Result;
+use crate::index::{Extent, Numbering, Slot};
+use crate::progress::Progress;
+use crate::table::view::View;
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// The most positions that are checked one by one unless more is asked for: 14x14 has 40 million.
+const EXHAUSTIVE_POSITIONS: u64 = 50_000_000;
+/// A lookup in three or more dimensions takes about this many times as long.
+const SOLID_COST: u64 = 100;
+
+pub fn is_small(view: &View) -> bool {
+    let positions: u64 = view.stored_layers().map(|layer| view.index.positions(layer)).sum();
+    let moves = u64::from(view.layers).min(view.bound().reachable_sides().iter().map(|&side| u64::from(side)).sum::<u64>() * 8);
+    let cost = if matches!(*view.index, Numbering::Solids(_)) { SOLID_COST } else { 1 };
+    positions.saturating_mul(cost * moves.max(250)) <= EXHAUSTIVE_POSITIONS * 400 && positions <= EXHAUSTIVE_POSITIONS
+}
+
+struct Checker<'a, F> {
+    view: &'a View,
+    rules: &'a Rules,
+    is_losing: F,
+    /// The flag that repairs a failure.
+    repair: String,
+    /// Neighbours often win by the same move, so the latest winners are tried first.
+    recent: Vec<Move>,
+    child: Vec<u32>,
+    checked: u64,
+}
+
+impl<'a, F: Fn(Slot) -> Result<bool>> Checker<'a, F> {
+    fn new(view: &'a View, rules: &'a Rules, is_losing: F, rebuild_from: u32) -> Self {
+        let repair = format!("--rebuild-from {rebuild_from}");
+        Self { view, rules, is_losing, repair, recent: Vec::new(), child: Vec::new(), checked: 0 }
+    }
+
+    fn check_all(&mut self, extent: Extent, mut indexes: impl Iterator<Item = u64>) -> Result<()> {
+        let mut verdict = Ok(());
+        self.view.index.each_shape(extent, &mut indexes, &mut |index, shape| {
+            if verdict.is_ok() {
+                verdict = self.check(Slot { layer: extent.layer, block: extent.block, index }, shape);
+                self.checked += 1 << u32::from(extent.mirrored);
+            }
+        });
+        verdict
+    }
+
+    fn check(&mut self, slot: Slot, shape: &[u32]) -> Result<()> {
+        let cause = match ((self.is_losing)(slot)?, self.find_winner(shape)?) {
+            _ if self.view.index.locate(shape) != Some(slot) => "is not found where it is stored".to_string(),
+            (true, true) => format!("is stored as a loss, but can move to {}, also a loss", self.rules.label(&self.child)),
+            (false, false) => "is stored as a win, but has no move to a loss".to_string(),
+            _ => return Ok(()),
+        };
+        Err(self.view.damage(slot.layer, &format!("position {} {cause}", self.rules.label(shape)), &self.repair))
+    }
+
+    /// Whether some move reaches a loss. If so, `child` is that loss.
+    fn find_winner(&mut self, shape: &[u32]) -> Result<bool> {
+        const REMEMBERED: usize = 24;
+        let likely = self.recent.iter().copied().filter(|&play| self.rules.allows(shape, play));
+        let mut winner = None;
+        for play in likely.chain(self.rules.moves(shape)) {
+            self.rules.play(shape, play, &mut self.child);
+            let slot = self.view.index.locate(&self.child).expect("a move stays within the bound");
+            if (self.is_losing)(slot)? {
+                winner = Some(play);
+                break;
+            }
+        }
+        if let Some(play) = winner {
+            self.recent.retain(|&other| other != play);
+            self.recent.insert(0, play);
+            self.recent.truncate(REMEMBERED);
+        }
+        Ok(winner.is_some())
+    }
+}
+
+/// Checks every position, lowest layer first, so the first that fails is itself wrong. Returns how many there were.
+pub fn exhaustive(view: &View, memory: u64, progress: &dyn Progress) -> Result<u64> {
+    let (bitmap, rules) = (Bitmap::load(view, memory)?, Rules::of(view.bound()));
+    let total = AtomicU64::new(0);
+    let check_layer = |layer| {
+        let check_run = |(extent, indexes)| {
+            let mut checker = Checker::new(view, &rules, |slot| Ok(bitmap.is_losing(slot)), layer);
+            checker.check_all(extent, indexes).map(|()| checker.checked)
+        };
+        let checked = runs(view, layer).map(check_run).collect::<Vec<_>>().into_iter().sum::<Result<u64>>()?;
+        if checked != view.index.positions(layer) {
+            return Err(view.damage(layer, &format!("its blocks hold {checked} positions, not all of them"), "--rebuild-from 1"));
+        }
+        total.fetch_add(checked, Relaxed);
+        Ok(())
+    };
+    each_layer(view, progress, check_layer).map_err(|(_, error)| error)?;
+    Ok(total.into_inner())
+}
+
+/// How many losses, and as many other positions, to sample in each layer for about 50 million lookups in all.
+pub fn default_samples(view: &View) -> usize {
+    let sides: u64 = view.bound().reachable_sides().iter().map(|&side| u64::from(side)).sum();
+    let moves = if matches!(*view.index, Numbering::Yucky(_)) { sides } else { u64::from(view.layers) } / 2 + 1;
+    (25_000_000 / (view.stored_layers().count() as u64 * moves).max(1)).clamp(1, 200) as usize
+}
+
+/// Checks `samples` losses and as many positions of any kind in each layer. Returns how many positions that was.
+pub fn sampled(view: &View, samples: usize, seed: u64, progress: &dyn Progress) -> Result<u64> {
+    let rules = Rules::of(view.bound());
+    let total = AtomicU64::new(0);
+    let check_layer = |layer: u32| {
+        let mut random = fastrand::Rng::with_seed(seed ^ u64::from(layer) << 32);
+        // The wrong bit may be a child's, in any earlier layer.
+        let mut checker = Checker::new(view, &rules, |slot| view.is_losing(slot), 1);
+        let mut losses = draw(&mut random, samples, view.record(layer)?.tally.losing);
+        let mut others = draw(&mut random, samples, view.index.positions(layer));
+        view.read_layer(layer, |extent, losing| {
+            let weight = 1 << u32::from(extent.mirrored);
+            let mut picks: Vec<u64> = losses(losing.len() as u64 * weight).map(|pick| losing[(pick / weight) as usize]).collect();
+            picks.extend(others(view.index.count(extent) * weight).map(|pick| view.index.nth(extent, pick / weight)));
+            total.fetch_add(picks.len() as u64, Relaxed);
+            if picks.is_empty() { Ok(()) } else { checker.check_all(extent, picks.into_iter()) }
+        })
+        .map(drop)
+    };
+    each_layer(view, progress, check_layer).map_err(|(_, error)| error)?;
+    Ok(total.into_inner())
+}
+
+/// Picks up to `samples` of `total` items. Each call takes the next `count` items, and gives the picks among them.
+fn draw(random: &mut fastrand::Rng, samples: usize, total: u64) -> impl FnMut(u64) -> std::vec::IntoIter<u64> + use<> {
+    let mut picks: Vec<u64> = if total <= samples as u64 { (0..total).collect() } else { (0..samples).map(|_| random.u64(..total)).collect() };
+    picks.sort_unstable();
+    picks.dedup();
+    let mut start = 0;
+    move |count| {
+        let taken = picks.partition_point(|&pick| pick < start + count);
+        let within: Vec<u64> = picks.drain(..taken).map(|pick| pick - start).collect();
+        start += count;
+        within.into_iter()
+    }
+}

@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Source this before running cargo. It installs what the build lacks, compiles RocksDB once into a cache
+# outside the checkout, and points every cargo profile and clippy at that one library.
+
+CHOMP_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+CHOMP_CACHE=${CHOMP_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/chomp}
+
+# Usage: need WHAT "DEBIAN PACKAGES" CHECK...
+need() {
+  local what=$1 packages=$2 sudo=
+  shift 2
+  "$@" >/dev/null 2>&1 && return
+  if ! command -v apt-get >/dev/null; then
+    echo "Missing: $what. Install it (on Debian: $packages), then run this again." >&2
+    return 1
+  fi
+  if [ "$(id -u)" != 0 ]; then
+    sudo=sudo
+    command -v sudo >/dev/null || { echo "Missing: $what. As root, run: apt-get install $packages" >&2; return 1; }
+  fi
+  echo "Installing $what: apt-get install $packages" >&2
+  $sudo apt-get update -qq >&2 || return
+  # shellcheck disable=SC2086 # a list of packages
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages >&2
+}
+
+has_libclang() {
+  [ -n "${LIBCLANG_PATH:-}" ] || [ "$(uname)" = Darwin ] && return
+  # bindgen needs both the library and clang's own headers.
+  compgen -G '/usr/lib*/llvm*/lib*/libclang[.-]*so*' || compgen -G '/usr/lib*/libclang[.-]*so*' || return
+  compgen -G '/usr/lib*/llvm*/lib*/clang/*/include/stdbool.h' || compgen -G '/usr/lib*/clang/*/include/stdbool.h'
+}
+
+build_rocksdb() {
+  local version
+  version=$(sed -n '/^name = "librocksdb-sys"/{n;s/version = "\(.*\)"/\1/p;}' "$CHOMP_ROOT/Cargo.lock")
+  ROCKSDB_LIB_DIR=$CHOMP_CACHE/rocksdb-$version-$(uname -m)
+  if [ ! -f "$ROCKSDB_LIB_DIR/librocksdb.a" ]; then
+    echo "Compiling RocksDB into $ROCKSDB_LIB_DIR. This happens once and takes 10 to 30 minutes on two cores." >&2
+    local scratch=$ROCKSDB_LIB_DIR/build
+    (cd "$CHOMP_ROOT" && env -u ROCKSDB_LIB_DIR CARGO_PROFILE_RELEASE_OPT_LEVEL=2 CARGO_PROFILE_RELEASE_DEBUG=false \
+      cargo build --locked --release --package librocksdb-sys --target-dir "$scratch") || return
+    mv "$scratch"/release/build/librocksdb-sys-*/out/librocksdb.a "$ROCKSDB_LIB_DIR/" || return
+    rm -rf "$scratch"
+  fi
+  export ROCKSDB_LIB_DIR ROCKSDB_STATIC=1
+}
+
+if ! command -v cargo >/dev/null; then
+  echo "Missing: Rust 1.91 or later. Install it with rustup, then run this again." >&2
+  false
+else
+  need "a C++ compiler" g++ command -v c++ &&
+    need libclang libclang-dev has_libclang &&
+    build_rocksdb
+fi
