@@ -31,6 +31,17 @@ pub struct Error {
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
+impl ErrorKind {
+    pub(crate) fn exit_code(self) -> u8 {
+        match self {
+            Self::NoTable | Self::InUse | Self::Resources | Self::Io => 1,
+            Self::BadInput => 2,
+            Self::NotInTable => 3,
+            Self::Damaged => 4,
+        }
+    }
+}
+
 impl Error {
     /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {

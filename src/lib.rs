@@ -1,13 +1,44 @@
-mod error; mod generate; mod index; mod position; mod progress; mod solve; mod system; mod table; mod text; mod verify;
-pub use error::*; pub use generate::{generate, Options}; pub use index::bound::Bound;
-pub fn tmp() {
- let a: Vec<String> = std::env::args().collect();
- let sides: Vec<u32> = if a[1]=="-" {vec![]} else {a[1].split('x').map(|s| s.parse().unwrap()).collect()};
- let b = Bound{game:Default::default(), sides, squares: a[2].parse().ok()};
- let _ = std::fs::remove_dir_all("/tmp/t");
- let o = Options{memory: a.get(3).map(|m| m.parse::<u64>().unwrap()<<20), ..Default::default()};
- generate("/tmp/t",&b,&o,&()).unwrap();
- let v = table::view::View::open("/tmp/t".as_ref(),1<<20).unwrap();
- let t: index::digest::Tally = v.stored_layers().map(|l| v.record(l).unwrap().tally).sum();
- println!("{t:?} {}", v.bytes());
-}
+//! A tablebase for the game of Chomp: generate a table of every position up to a bound, then look positions up.
+//!
+//! ```
+//! use chomp_tablebase::{Bite, Bound, Options, Outcome, Position, Table, generate};
+//!
+//! # let directory = tempfile::tempdir()?;
+//! # let path = directory.path();
+//! generate(path, &Bound::in_box(6, 13), &Options::default(), &())?;
+//!
+//! let table = Table::open(path)?;
+//! let bar: Position = "6x13".parse()?;
+//! assert_eq!(table.probe(&bar)?, Outcome::Win);
+//! assert_eq!(table.winning_moves(&bar)?, [Bite { row: 4, col: 12 }, Bite { row: 5, col: 9 }]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod answer;
+mod cli;
+mod error;
+mod generate;
+mod index;
+mod position;
+mod progress;
+mod relatives;
+mod research;
+mod server;
+mod solve;
+mod system;
+mod table;
+mod text;
+mod verify;
+
+pub use error::{Error, ErrorKind};
+pub use generate::{Options, generate};
+pub use index::bound::Bound;
+pub use position::{Bite, Outcome, Position};
+pub use progress::Progress;
+pub use table::Table;
+
+/// The `chomp` binary. It is not part of the library's interface.
+#[doc(hidden)]
+pub use cli::main as run_command_line;
+#[cfg(fuzzing)]
+pub use table::chunk::Chunk;

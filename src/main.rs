@@ -1,1 +1,5 @@
-fn main(){chomp_tablebase::tmp()}
+//! The `chomp` command.
+
+fn main() -> std::process::ExitCode {
+    chomp_tablebase::run_command_line()
+}

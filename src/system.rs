@@ -23,8 +23,10 @@ pub fn available_memory(threads: usize) -> u64 {
     });
     let group = read(Path::new("/proc/self/cgroup")).and_then(|groups| cgroup_limit(&groups, read));
     // These limits count address space, of which each thread's stack and allocator arena reserve much and use little.
-    let reserved = [(Resource::As, (threads as u64 + 4) * (80 << 20)), (Resource::Data, (threads as u64 + 4) * (8 << 20))];
-    let limits = reserved.map(|(resource, reserved)| getrlimit(resource).current.map(|limit| limit.saturating_sub(reserved)));
+    let reserved =
+        [(Resource::As, (threads as u64 + 4) * (80 << 20)), (Resource::Data, (threads as u64 + 4) * (8 << 20))];
+    let limits =
+        reserved.map(|(resource, reserved)| getrlimit(resource).current.map(|limit| limit.saturating_sub(reserved)));
     limits.into_iter().chain([group]).flatten().fold(machine.unwrap_or(UNKNOWN_MACHINE), u64::min)
 }
 

@@ -33,14 +33,20 @@ pub trait Network {
 }
 
 /// Sends one value to each rank. Also returns the bytes that left this one.
-pub fn swap<T: bincode::Encode + bincode::Decode<()>>(network: &dyn Network, outgoing: Vec<T>) -> Result<(Vec<T>, u64)> {
+pub fn swap<T: bincode::Encode + bincode::Decode<()>>(
+    network: &dyn Network,
+    outgoing: Vec<T>,
+) -> Result<(Vec<T>, u64)> {
     // Fixed-width numbers make bit matrices quick to copy.
     let config = bincode::config::standard().with_fixed_int_encoding();
     let encode = |value| bincode::encode_to_vec(value, config).expect("writing to memory cannot fail");
     let messages: Vec<Vec<u8>> = outgoing.into_iter().map(encode).collect();
     let sent = messages.iter().map(Vec::len).sum::<usize>() - messages[network.rank()].len();
-    let garbled = |_| Error::new(ErrorKind::Io, "a message from another rank is garbled. Run the same build of chomp on every node");
-    let decode = |message: Vec<u8>| bincode::decode_from_slice(&message, config).map(|(value, _)| value).map_err(garbled);
+    let garbled = |_| {
+        Error::new(ErrorKind::Io, "a message from another rank is garbled. Run the same build of chomp on every node")
+    };
+    let decode =
+        |message: Vec<u8>| bincode::decode_from_slice(&message, config).map(|(value, _)| value).map_err(garbled);
     Ok((network.exchange(messages).into_iter().map(decode).collect::<Result<_>>()?, sent as u64))
 }
 
@@ -143,7 +149,12 @@ fn share_out(engine: &Engine<'_>, layer: u32, ranks: usize) -> Vec<(Block, usize
 
 impl Directory {
     /// Notes who will hold what for these blocks, and packs what this rank must give up or share.
-    fn pack(&mut self, engine: &mut Engine<'_>, shares: &[(Block, usize)], network: &dyn Network) -> Result<Vec<Parcel>> {
+    fn pack(
+        &mut self,
+        engine: &mut Engine<'_>,
+        shares: &[(Block, usize)],
+        network: &dyn Network,
+    ) -> Result<Vec<Parcel>> {
         let mut parcels: Vec<Parcel> = (0..network.ranks()).map(|_| Parcel::default()).collect();
         for &(block, rank) in shares {
             for key in engine.arm_keys(block) {
@@ -160,7 +171,11 @@ impl Directory {
                 holders.push(rank);
                 if holders[0] == network.rank() {
                     let kept = &engine.corners[source.core][&source];
-                    parcels[rank].corners.push((source, kept.frame, bytemuck::cast_slice(&kept.words.read(0)?).to_vec()));
+                    parcels[rank].corners.push((
+                        source,
+                        kept.frame,
+                        bytemuck::cast_slice(&kept.words.read(0)?).to_vec(),
+                    ));
                 }
             }
             if engine.corner_start(block).is_some() {
@@ -173,7 +188,8 @@ impl Directory {
 
 fn unpack(engine: &mut Engine<'_>, parcel: Parcel, ledger: Option<&Ledger<'_, '_>>) -> Result<()> {
     let (blocks, tuning) = (engine.blocks, &engine.budget.tuning);
-    let arms: Vec<_> = parcel.strips.into_par_iter().map(|(key, strip)| ArmState::new(blocks, tuning, key, Some(strip))).collect();
+    let arms: Vec<_> =
+        parcel.strips.into_par_iter().map(|(key, strip)| ArmState::new(blocks, tuning, key, Some(strip))).collect();
     arms.into_iter().for_each(|arm| engine.give_arm(arm));
     for (block, frame, bytes) in parcel.corners {
         let corner = engine.shelve_corner(block, frame, bytemuck::pod_collect_to_vec(&bytes))?;

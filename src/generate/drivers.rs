@@ -17,9 +17,17 @@ use crate::solve::{sieve::Sieve, solids, yucky};
 use rayon::prelude::*;
 
 /// Adds the layers after the committed ones, up to `stop`.
-pub fn solve(ledger: &Ledger<'_, '_>, stop: u32, budget: &Budget, shelf: &Shelf, progress: &dyn Progress) -> Result<()> {
+pub fn solve(
+    ledger: &Ledger<'_, '_>,
+    stop: u32,
+    budget: &Budget,
+    shelf: &Shelf,
+    progress: &dyn Progress,
+) -> Result<()> {
     match &*ledger.view.index {
-        Numbering::Blocks(blocks) => waves::run(&mut Engine::new(blocks, budget, shelf, ledger.view.layers), stop, ledger, progress),
+        Numbering::Blocks(blocks) => {
+            waves::run(&mut Engine::new(blocks, budget, shelf, ledger.view.layers), stop, ledger, progress)
+        }
         Numbering::FewRows(index) => few_rows(index, ledger, stop, progress),
         Numbering::Solids(index) => solids(index, ledger, stop, progress),
         Numbering::Yucky(index) => yucky(index, ledger, stop, progress),
@@ -78,7 +86,9 @@ fn few_rows(index: &FewRows, ledger: &Ledger<'_, '_>, stop: u32, progress: &dyn 
             }
         }
         let reached = found.par_iter_mut().enumerate().skip(open as usize).map(|(layer, pairs)| (layer as u32, pairs));
-        reached.filter(|(layer, _)| index.fourths(*layer).contains(&fourth)).try_for_each(|(layer, pairs)| add(layer, fourth, pairs))?;
+        reached
+            .filter(|(layer, _)| index.fourths(*layer).contains(&fourth))
+            .try_for_each(|(layer, pairs)| add(layer, fourth, pairs))?;
         while open <= stop && (open < 4 * fourth + 4 || fourth == last_fourth) {
             found[open as usize] = Vec::new();
             close(open)?;

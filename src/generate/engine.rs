@@ -166,7 +166,9 @@ impl<'a> Engine<'a> {
         let workers = self.budget.blocks_at_once.min(jobs.len());
         let queue = Mutex::new(jobs.iter_mut());
         let next = || queue.lock().expect("no holder panics").next();
-        (0..workers).into_par_iter().try_for_each(|_| std::iter::from_fn(next).try_for_each(|job| self.run(job, sink)))?;
+        (0..workers)
+            .into_par_iter()
+            .try_for_each(|_| std::iter::from_fn(next).try_for_each(|job| self.run(job, sink)))?;
         for job in jobs {
             job.arms.into_iter().filter_map(|(_, arm)| arm).for_each(|arm| self.give_arm(arm));
             self.corners[job.block.core].extend(job.corner.map(|corner| (job.block, corner)));
@@ -185,7 +187,13 @@ impl<'a> Engine<'a> {
             arms.push(&*arm);
         }
         let pieces = self.pieces(block).into_iter().map(|piece| self.source(&piece).map(|corner| (piece, corner)));
-        let task = Task { blocks, tuning, block, arms: [arms[0], arms[arms.len() - 1]], pieces: pieces.collect::<Result<_>>()? };
+        let task = Task {
+            blocks,
+            tuning,
+            block,
+            arms: [arms[0], arms[arms.len() - 1]],
+            pieces: pieces.collect::<Result<_>>()?,
+        };
         let extent = blocks.extent(block);
         let losses = if extent.layer > self.done {
             let losses = task.losses(&|band| sink.inspect(block, band));
@@ -214,6 +222,10 @@ impl<'a> Engine<'a> {
         let kept = &self.corners[stored.core][&stored];
         let words = kept.words.read((from[RIGHT] - kept.frame.from[RIGHT]) * kept.frame.shape.row_words())?;
         let corner = Corner { frame: Frame { from: [from[RIGHT], kept.frame.from[TOP]], ..kept.frame }, words };
-        Ok(if stored == piece.source { corner } else { corner.mirrored(self.budget.tuning.kernel, self.blocks.sizes(stored), from) })
+        Ok(if stored == piece.source {
+            corner
+        } else {
+            corner.mirrored(self.budget.tuning.kernel, self.blocks.sizes(stored), from)
+        })
     }
 }

@@ -51,7 +51,12 @@ pub struct Ledger<'a, 's> {
 }
 
 /// Runs `solve` with a ledger, and returns once all the layers that it closed are committed.
-pub fn with_ledger(view: &View, shelf: &Shelf, progress: &dyn Progress, solve: impl FnOnce(&Ledger<'_, '_>) -> Result<()>) -> Result<()> {
+pub fn with_ledger(
+    view: &View,
+    shelf: &Shelf,
+    progress: &dyn Progress,
+    solve: impl FnOnce(&Ledger<'_, '_>) -> Result<()>,
+) -> Result<()> {
     let waiting = &Waiting::default();
     let (finished_layers, receiver) = sync_channel(MAX_WAITING_LAYERS);
     std::thread::scope(|scope| {
@@ -96,9 +101,11 @@ impl Ledger<'_, '_> {
 fn commit_layers(view: &View, waiting: &Waiting<'_>, finished: &Receiver<u32>, progress: &dyn Progress) -> Result<()> {
     while let Ok(first) = finished.recv() {
         let deadline = Instant::now() + GATHERING;
-        let more = std::iter::from_fn(|| finished.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok());
+        let more =
+            std::iter::from_fn(|| finished.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok());
         let layers: Vec<u32> = [first].into_iter().chain(more).take(MAX_WAITING_LAYERS).collect();
-        let bytes = layers.iter().map(|layer| lock(waiting)[layer].values().map(|entry| entry.1.len() as u64).sum::<u64>());
+        let bytes =
+            layers.iter().map(|layer| lock(waiting)[layer].values().map(|entry| entry.1.len() as u64).sum::<u64>());
         check_room(view, first, bytes.sum())?;
         view.store.commit(|put| {
             for &layer in &layers {
@@ -108,7 +115,10 @@ fn commit_layers(view: &View, waiting: &Waiting<'_>, finished: &Receiver<u32>, p
                         put(view.key(layer, block, number), bytes)?;
                     }
                 }
-                let record = LayerRecord { positions: view.index.positions(layer), tally: blocks.values().map(|entry| entry.0).sum() };
+                let record = LayerRecord {
+                    positions: view.index.positions(layer),
+                    tally: blocks.values().map(|entry| entry.0).sum(),
+                };
                 put(Key::record(view.edition.number, layer), &format::encode(record))?;
             }
             Ok(())

@@ -47,11 +47,17 @@ impl Network for Mpi {
             let mut guards = Vec::new();
             for (rank, message) in (0..).zip(&outgoing) {
                 let peer = world.process_at_rank(rank);
-                guards.extend(message.chunks(piece_bytes).map(|piece| WaitGuard::from(peer.immediate_send(scope, piece))));
+                guards.extend(
+                    message.chunks(piece_bytes).map(|piece| WaitGuard::from(peer.immediate_send(scope, piece))),
+                );
             }
             for (rank, message) in (0..).zip(&mut incoming) {
                 let peer = world.process_at_rank(rank);
-                guards.extend(message.chunks_mut(piece_bytes).map(|piece| WaitGuard::from(peer.immediate_receive_into(scope, piece))));
+                guards.extend(
+                    message
+                        .chunks_mut(piece_bytes)
+                        .map(|piece| WaitGuard::from(peer.immediate_receive_into(scope, piece))),
+                );
             }
         });
         incoming

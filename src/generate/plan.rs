@@ -4,9 +4,9 @@ use super::estimate;
 use super::ledger::BYTES_PER_BLOCK;
 use super::waves::MAX_WAVE;
 use crate::error::{Error, ErrorKind, Result};
+use crate::index::Numbering;
 use crate::index::blocks::{Blocks, RIGHT, TOP};
 use crate::index::bound::Bound;
-use crate::index::Numbering;
 use crate::solve::arm_state::{ArmKey, Tuning};
 use crate::solve::block::BAND;
 use crate::solve::core_bites::{corner_expiry, corner_start};
@@ -128,12 +128,17 @@ fn peaks(blocks: &Blocks, tuning: &Tuning) -> Peaks {
             let (keys, [rows, cols]) = (ArmKey::both(blocks, block), blocks.sizes(block));
             let sides = [RIGHT, TOP].map(|side| (keys[side], block.areas[1 - side]));
             let own = sides.map(|(key, area)| key.expected_bytes(blocks, tuning, area));
-            arms += (0..2).filter(|&side| sides[side].0.last_meeting(blocks) > sides[side].1).map(|side| own[side]).sum::<f64>();
+            arms += (0..2)
+                .filter(|&side| sides[side].0.last_meeting(blocks) > sides[side].1)
+                .map(|side| own[side])
+                .sum::<f64>();
             let matrix = |rows: usize, cols| rows as f64 * Shape::padded(cols, tuning.planes).row_words() as f64 * 8.0;
             let losing = rows as f64 * cols as f64 * tuning.density;
-            let mut scratch = matrix(cols, rows) + 2.0 * matrix(BAND.min(rows), cols) + losing * 24.0 + (rows.max(cols) * 4) as f64;
+            let mut scratch =
+                matrix(cols, rows) + 2.0 * matrix(BAND.min(rows), cols) + losing * 24.0 + (rows.max(cols) * 4) as f64;
             if let Some(from) = corner_start(blocks, block) {
-                let size = (rows - from[RIGHT]) as f64 * ((cols.div_ceil(64) - from[TOP] / 64) * tuning.planes * 8) as f64;
+                let size =
+                    (rows - from[RIGHT]) as f64 * ((cols.div_ceil(64) - from[TOP] / 64) * tuning.planes * 8) as f64;
                 let expiry = &mut expiring[corner_expiry(blocks, block).min(last) as usize];
                 *expiry = (expiry.0 + size, expiry.1 + 1.0);
                 (corners, corner_count, output) = (corners + size, corner_count + 1.0, output + size);
@@ -161,7 +166,11 @@ fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> 
     }
     let (memory, ranks) = (means.memory as f64, means.ranks as f64);
     let env = |name: &str, default: usize| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-    let tuning = Tuning { dense_cols: env("DENSE", 512), max_list_bytes: (means.memory / 128).min(env("LIST", 64 << 20) as u64) as usize, ..tuning };
+    let tuning = Tuning {
+        dense_cols: env("DENSE", 512),
+        max_list_bytes: (means.memory / 128).min(env("LIST", 64 << 20) as u64) as usize,
+        ..tuning
+    };
     let peaks = peaks(blocks, &tuning);
     let fixed = BASE_BYTES + blocks.arm(0, RIGHT).counts.bytes() as f64 + peaks.bookkeeping;
     // Allocators round up and hold on to a little.

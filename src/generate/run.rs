@@ -40,19 +40,22 @@ impl Survey {
         bound.check()?;
         let means = options.means(ranks)?;
         check_destination(path)?;
-        let opened = Store::open_reader(path, 0).and_then(|store| Ok(store.header()?.map(|(_, header)| (store, header))));
+        let opened =
+            Store::open_reader(path, 0).and_then(|store| Ok(store.header()?.map(|(_, header)| (store, header))));
         let existing = match opened {
             Err(error) if error.kind() == ErrorKind::Damaged && options.repair => None,
             Err(_) if !crate::table::store::has_layers(path) => None,
             opened => opened?,
         };
-        let target = Target::new(path, existing.as_ref().map(|(_, header)| header), bound, options.force_blocks, u32::MAX)?;
+        let target =
+            Target::new(path, existing.as_ref().map(|(_, header)| header), bound, options.force_blocks, u32::MAX)?;
         let edition = target.edition();
         let (index, layers_done, sound) = match existing {
             Some((store, header)) => {
                 let view = View::new(Arc::new(store), edition.clone())?;
                 let lost = view.first_lost_layer().into_iter().chain(options.rebuild_from).min();
-                let settled = !target.grows_beside && header == target.header && !options.repair;
+                let settled =
+                    !target.grows_beside && header == target.header && !options.repair && !path.join(STAGING).exists();
                 (view.index, lost.map_or(view.layers, |lost| view.layers.min(lost.saturating_sub(1))), settled)
             }
             None => (Arc::new(edition.layout.numbering(&edition.bound)?), 0, false),
@@ -65,7 +68,17 @@ impl Survey {
         let scratch = plan.as_ref().filter(|_| positions_left > 0).map_or(0, |plan| plan.scratch_disk);
         let disk_needed = (disk * positions_left as f64 / positions as f64) as u64 + scratch;
         let disk_free = system::free_disk(path);
-        Ok(Self { bound, layers_done, positions, positions_left, disk: disk as u64, disk_needed, disk_free, means, plan })
+        Ok(Self {
+            bound,
+            layers_done,
+            positions,
+            positions_left,
+            disk: disk as u64,
+            disk_needed,
+            disk_free,
+            means,
+            plan,
+        })
     }
 
     pub fn check_fits(&self) -> Result<()> {
@@ -74,7 +87,9 @@ impl Survey {
             return Ok(());
         }
         let (bound, needed, free) = (&self.bound, bytes(self.disk_needed), bytes(self.disk_free));
-        let message = format!("not enough disk: {bound} needs about {needed}, and {free} is free. Free some space, or give --table another disk");
+        let message = format!(
+            "not enough disk: {bound} needs about {needed}, and {free} is free. Free some space, or give --table another disk"
+        );
         Err(Error::new(ErrorKind::Resources, message))
     }
 }
@@ -84,8 +99,16 @@ type Orders = Option<(Edition, u32, u32)>;
 
 /// A whole run, or rank 0's part in one. With a network, the caller has already set up rayon's global pool, because
 /// MPI must stay on the calling thread.
-pub fn lead(path: &Path, bound: &Bound, options: &Options, network: Option<&dyn Network>, progress: &dyn Progress) -> Result<()> {
-    let give = |orders: Orders| network.map_or(Ok(()), |network| cluster::swap(network, vec![orders; network.ranks()]).map(drop));
+pub fn lead(
+    path: &Path,
+    bound: &Bound,
+    options: &Options,
+    network: Option<&dyn Network>,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let give = |orders: Orders| {
+        network.map_or(Ok(()), |network| cluster::swap(network, vec![orders; network.ranks()]).map(drop))
+    };
     let survey = Survey::new(path, bound, options, network.map_or(1, Network::ranks))?;
     survey.check_fits()?;
     let Some(plan) = &survey.plan else {
@@ -96,11 +119,15 @@ pub fn lead(path: &Path, bound: &Bound, options: &Options, network: Option<&dyn 
     let mut writer = open_writer(&lock, options, progress)?;
     let target = Target::new(path, writer.header.as_ref(), bound, options.force_blocks, writer.fresh_edition())?;
     if target.edition().bound != survey.bound {
-        return Err(Error::new(ErrorKind::InUse, "another generator has just changed the table. Run the command again"));
+        return Err(Error::new(
+            ErrorKind::InUse,
+            "another generator has just changed the table. Run the command again",
+        ));
     }
     writer.set_header(target.header.clone())?;
     let view = drop_bad_layers(&writer, target.edition(), options, progress)?;
-    let [total, done] = [target.stop, view.layers.min(target.stop)].map(|last| estimate::positions(&**view.index, 1..=last));
+    let [total, done] =
+        [target.stop, view.layers.min(target.stop)].map(|last| estimate::positions(&**view.index, 1..=last));
     if view.layers > 0 && done < total {
         progress.note(&format!("Carrying on after layer {} of {}.", view.layers, view.bound()));
     }
@@ -111,13 +138,17 @@ pub fn lead(path: &Path, bound: &Bound, options: &Options, network: Option<&dyn 
         (Some(network), Numbering::Blocks(blocks)) => {
             give(Some((view.edition.clone(), view.layers, target.stop)))?;
             let mut engine = Engine::new(blocks, &plan.budget, &shelf, view.layers);
-            let solve = |ledger: &Ledger<'_, '_>| cluster::run(&mut engine, target.stop, network, Some(&view), Some(ledger), progress);
+            let solve = |ledger: &Ledger<'_, '_>| {
+                cluster::run(&mut engine, target.stop, network, Some(&view), Some(ledger), progress)
+            };
             with_ledger(&view, &shelf, progress, solve)?;
         }
         _ => {
             give(None)?;
             with_ledger(&view, &shelf, progress, |ledger| {
-                with_threads(survey.means.threads, || drivers::solve(ledger, target.stop, &plan.budget, &shelf, progress))
+                with_threads(survey.means.threads, || {
+                    drivers::solve(ledger, target.stop, &plan.budget, &shelf, progress)
+                })
             })?;
         }
     }

@@ -37,7 +37,8 @@ impl Shelf {
 
     pub fn put<T: Pod>(&self, items: Vec<T>) -> Result<Shelved<'_, T>> {
         let bytes = size_of_val(&items[..]) as u64;
-        if self.used.fetch_update(Relaxed, Relaxed, |used| Some(used + bytes).filter(|&used| used <= self.room)).is_ok() {
+        if self.used.fetch_update(Relaxed, Relaxed, |used| Some(used + bytes).filter(|&used| used <= self.room)).is_ok()
+        {
             return Ok(Shelved { shelf: self, place: Place::Memory(items.into()) });
         }
         let (file, offset) = self.reserve(bytes).map_err(|cause| self.failure(cause))?;
@@ -74,7 +75,8 @@ impl<T: Pod> Shelved<'_, T> {
             Place::Memory(items) => Ok(items[first..].into()),
             Place::Disk { file, offset, len } => {
                 let mut items = vec![T::zeroed(); len - first];
-                let read = file.read_exact_at(bytemuck::cast_slice_mut(&mut items), offset + (first * size_of::<T>()) as u64);
+                let read =
+                    file.read_exact_at(bytemuck::cast_slice_mut(&mut items), offset + (first * size_of::<T>()) as u64);
                 read.map(|()| items.into()).map_err(|cause| self.shelf.failure(cause))
             }
         }

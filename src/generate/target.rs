@@ -15,9 +15,18 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn new(path: &Path, existing: Option<&Header>, bound: &Bound, force_blocks: bool, fresh_number: u32) -> Result<Self> {
-        let fresh = || Ok(Edition { number: fresh_number, bound: bound.clone(), layout: Layout::choose(bound, force_blocks)? });
-        let target = |current, next, grows_beside| Ok(Self { header: Header { current, next }, grows_beside, stop: bound.last_layer() });
+    pub fn new(
+        path: &Path,
+        existing: Option<&Header>,
+        bound: &Bound,
+        force_blocks: bool,
+        fresh_number: u32,
+    ) -> Result<Self> {
+        let fresh =
+            || Ok(Edition { number: fresh_number, bound: bound.clone(), layout: Layout::choose(bound, force_blocks)? });
+        let target = |current, next, grows_beside| {
+            Ok(Self { header: Header { current, next }, grows_beside, stop: bound.last_layer() })
+        };
         let Some(Header { current, next }) = existing.cloned() else {
             return target(fresh()?, None, false);
         };
@@ -37,7 +46,8 @@ impl Target {
             // The same box with more squares numbers the old layers as before. Solids do not: their slices change.
             target(Edition { bound: bound.clone(), ..current }, next, false)
         } else {
-            let next = next.filter(|next| next.bound.covers(bound) && bound.covers(&next.bound)).map_or_else(fresh, Ok)?;
+            let next =
+                next.filter(|next| next.bound.covers(bound) && bound.covers(&next.bound)).map_or_else(fresh, Ok)?;
             target(current, Some(next), true)
         }
     }

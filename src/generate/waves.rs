@@ -28,7 +28,9 @@ pub fn run(engine: &mut Engine<'_>, stop: u32, sink: &dyn Sink, progress: &dyn P
         } else {
             let (length, tile_width) = wave_size(engine, first, stop);
             if !std::mem::replace(&mut told, true) {
-                progress.note(&format!("From layer {first} the history outgrows memory: solving in waves, reading it back from the table."));
+                progress.note(&format!(
+                    "From layer {first} the history outgrows memory: solving in waves, reading it back from the table."
+                ));
             }
             let layers = first..=stop.min(first + length as u32 - 1);
             for core in 0..engine.blocks.cores.len() {

@@ -80,7 +80,9 @@ pub struct Blocks {
 fn checked_diagrams(bound: &Bound) -> Result<Diagrams> {
     let diagrams = Diagrams::new(bound)?;
     if bound.reachable_sides()[1] > MAX_WIDTH {
-        return Err(bound.refused(format!("the block engine takes sides up to {MAX_WIDTH}; the sieve takes longer boxes of up to four rows")));
+        return Err(bound.refused(format!(
+            "the block engine takes sides up to {MAX_WIDTH}; the sieve takes longer boxes of up to four rows"
+        )));
     }
     Ok(diagrams)
 }

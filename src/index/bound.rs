@@ -9,7 +9,10 @@ use std::fmt;
 /// The most squares in a table's largest position, and so the most layers.
 pub const MAX_LAYERS: u32 = 4_000_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode, clap::ValueEnum, serde::Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
 pub enum Game {
     /// Bite a square and all beyond it
     #[default]

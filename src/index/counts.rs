@@ -31,10 +31,6 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub fn bytes_for(short: usize, long: usize, max_area: usize) -> u64 {
-        (short as u64 + 1) * (long as u64 + 1) * (max_area as u64 + 1) * 8
-    }
-
     /// Serves every `parts` and `width` of which the lesser is at most `short` and the greater at most `long`.
     pub fn new(short: usize, long: usize, max_area: usize) -> Self {
         let areas = max_area + 1;

@@ -61,7 +61,8 @@ impl FewRows {
         let cols = self.diagrams.sides[1];
         rectangle.thirds.clone().map(move |third| {
             let (third, rest) = (third as u32, extent.layer - (extent.block + third) as u32);
-            let (least, most) = (third.max(rest.saturating_sub(cols)), (rest / 2).min(rectangle.seconds.end as u32 - 1));
+            let (least, most) =
+                (third.max(rest.saturating_sub(cols)), (rest / 2).min(rectangle.seconds.end as u32 - 1));
             rectangle.index(least, third)..rectangle.index(most, third) + 1
         })
     }

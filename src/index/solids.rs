@@ -7,8 +7,8 @@ use super::bound::Bound;
 use super::counts::MAX_POSITIONS;
 use super::{Extent, Index, Slot};
 use crate::error::Result;
-use crate::position::solid::{Cell, MAX_CELLS, Solid, box_cells, removes};
 use crate::position::area;
+use crate::position::solid::{Cell, MAX_CELLS, Solid, box_cells, removes};
 use rustc_hash::FxHashMap;
 
 const MAX_SLICES: usize = 10_000;

@@ -154,7 +154,8 @@ impl Position {
         } else if self.rows.len() <= 8 {
             self.to_string()
         } else {
-            let run = |run: &[u32]| if run.len() == 1 { run[0].to_string() } else { format!("{}^{}", run[0], run.len()) };
+            let run =
+                |run: &[u32]| if run.len() == 1 { run[0].to_string() } else { format!("{}^{}", run[0], run.len()) };
             crate::text::joined(self.rows.chunk_by(u32::eq).map(run), ",")
         }
     }

@@ -1,7 +1,7 @@
 //! Reads every written form of a position.
 
 use super::ordinal::Ordinal;
-use super::solid::Solid;
+use super::solid::{Cell, MAX_DIMENSIONS, Solid};
 use super::{MAX_SIDE, Position};
 use crate::error::{Error, Result};
 use crate::text::{grouped, quoted};
@@ -103,8 +103,11 @@ fn read(text: &str) -> Result<Written, String> {
     } else if let [rows, cols] = sides[..] {
         bar(side(rows)?, side(cols)?)
     } else if text.contains('/') {
-        let heights = |row| items(row)?.into_iter().map(number).collect();
-        Solid::from_heights(&text.split('/').map(heights).collect::<Result<Vec<_>, _>>()?).map(Written::Solid)
+        let depth = text.split(|symbol| symbol != '/').map(str::len).max().unwrap_or(1);
+        if depth + 2 > MAX_DIMENSIONS {
+            return Err(format!("it may have at most {MAX_DIMENSIONS} dimensions"));
+        }
+        Solid::from_columns(columns(text, depth, &[])?).map(Written::Solid)
     } else {
         let tight = crate::text::joined(text.split('^').map(str::trim), "^");
         from_runs(items(&tight)?.into_iter().map(run).collect::<Result<_, _>>()?)
@@ -134,6 +137,17 @@ fn items(list: &str) -> Result<Vec<&str>, String> {
         return Err("a number is missing beside a separator".into());
     }
     Ok(list.split([',', ';', '+']).flat_map(str::split_whitespace).collect())
+}
+
+/// Rows of heights, parted by one `/`; planes of them by two, and so on up to `depth`.
+fn columns(text: &str, depth: usize, prefix: &[u32]) -> Result<Vec<(Cell, u32)>, String> {
+    let place = |coordinate: u32| [prefix, &[coordinate]].concat();
+    if depth == 0 {
+        return (1..).zip(items(text)?).map(|(at, height)| Ok((place(at), number(height)?))).collect();
+    }
+    let separator = "/".repeat(depth);
+    let parts = (1..).zip(text.split(&separator)).map(|(at, part)| columns(part, depth - 1, &place(at)));
+    Ok(parts.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
 fn too_long() -> String {

@@ -43,21 +43,32 @@ impl Solid {
         Ok(Self { cells: box_cells(sides) })
     }
 
-    /// A plane partition, from its rows of heights.
-    pub fn from_heights(rows: &[Vec<u32>]) -> Result<Self, String> {
-        check_size(rows.iter().map(|row| super::area(row)).sum())?;
+    /// From columns of cells, each a place on the base and a height, in lexicographic order.
+    pub fn from_columns(columns: Vec<(Cell, u32)>) -> Result<Self, String> {
+        check_size(columns.iter().map(|&(_, height)| u64::from(height)).sum())?;
+        let height_at =
+            |place: &Cell| columns.binary_search_by(|(other, _)| other.cmp(place)).map_or(0, |at| columns[at].1);
         let mut cells = Vec::new();
-        for (x, row) in rows.iter().enumerate() {
-            for (y, &height) in row.iter().enumerate() {
-                let behind = x.checked_sub(1).map(|x| rows[x].get(y).copied().unwrap_or(0));
-                if behind.into_iter().chain(row[..y].last().copied()).any(|neighbour| neighbour < height) {
-                    let (x, y) = (x + 1, y + 1);
-                    return Err(format!("the height in row {x}, column {y} rises. Heights must fall away from the poison"));
+        for (place, height) in &columns {
+            for axis in (0..place.len()).filter(|&axis| place[axis] > 1) {
+                let mut nearer = place.clone();
+                nearer[axis] -= 1;
+                if height_at(&nearer) < *height {
+                    return Err(format!(
+                        "the height at ({}) rises. Heights must fall away from the poison",
+                        joined(place, ",")
+                    ));
                 }
-                cells.extend((1..=height).map(|z| vec![x as u32 + 1, y as u32 + 1, z]));
             }
+            cells.extend((1..=*height).map(|level| [place, &[level][..]].concat()));
         }
         Ok(Self { cells })
+    }
+
+    /// From a table's shape: the heights over the base of a box with these sides.
+    pub fn from_shape(sides: &[u32], heights: &[u32]) -> Self {
+        let columns = box_cells(&sides[..sides.len() - 1]).into_iter().zip(heights.iter().copied());
+        Self::from_columns(columns.collect()).expect("a table holds only positions")
     }
 
     pub fn cells(&self) -> &[Cell] {
@@ -100,6 +111,8 @@ impl Solid {
             return joined(self.sides(), "x");
         }
         let text = heights(&self.cells, 0);
-        if text.contains('/') { text } else { text + "/" }
+        // A last separator shows the dimension of a position that is flat along its first axis.
+        let outermost = "/".repeat(self.dimensions() - 2);
+        if text.contains(&outermost) { text } else { text + &outermost }
     }
 }

@@ -34,7 +34,11 @@ pub struct ArmKey {
 
 impl ArmKey {
     pub fn both(blocks: &Blocks, block: Block) -> [Self; 2] {
-        let key = |side| Self { core: block.core, side: if blocks.symmetric { RIGHT } else { side }, area: block.areas[side] };
+        let key = |side| Self {
+            core: block.core,
+            side: if blocks.symmetric { RIGHT } else { side },
+            area: block.areas[side],
+        };
         [key(RIGHT), key(TOP)]
     }
 

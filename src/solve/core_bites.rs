@@ -129,14 +129,16 @@ impl Loop for CopyPieces<'_> {
     fn run<I: Isa>(self) {
         for (piece, corner) in self.pieces {
             let [rows, cols] = &piece.ranks;
-            let (first_row, first_col) = (rows.start.max(self.rows.start).max(self.from[RIGHT]), cols.start.max(self.from[TOP]));
+            let (first_row, first_col) =
+                (rows.start.max(self.rows.start).max(self.from[RIGHT]), cols.start.max(self.from[TOP]));
             let end_row = rows.end.min(self.rows.end);
             if first_row >= end_row || first_col >= cols.end {
                 continue;
             }
             let Frame { from: origin, shape } = corner.frame;
             let source_row = piece.from[RIGHT] + (first_row - rows.start) - origin[RIGHT];
-            let mut from = source_row * shape.row_words() * 64 + piece.from[TOP] + (first_col - cols.start) - origin[TOP];
+            let mut from =
+                source_row * shape.row_words() * 64 + piece.from[TOP] + (first_col - cols.start) - origin[TOP];
             let mut to = (first_row - self.rows.start) * self.shape.row_words() * 64 + first_col;
             for _ in 0..(end_row - first_row) * shape.planes {
                 or_bits(self.band, to, &corner.words, from, cols.end - first_col);

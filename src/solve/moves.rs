@@ -37,7 +37,8 @@ pub fn children(arm: &Arm, area: usize, bites: Bites, ranks: Range<usize>) -> Ve
     }
     let out = Vec::with_capacity(per_row * ranks.len());
     let ranks = arm.start(area) + ranks.start..arm.start(area) + ranks.end;
-    let mut walk = Walk { arm, area, bites, ranks, parts: vec![0; arm.parts + 2], tails, distances: vec![0; per_row], out };
+    let mut walk =
+        Walk { arm, area, bites, ranks, parts: vec![0; arm.parts + 2], tails, distances: vec![0; per_row], out };
     walk.descend(arm.parts, area, arm.start(area), 0);
     walk.out
 }
@@ -108,6 +109,49 @@ impl Walk<'_> {
                 child = child.wrapping_sub(count(uncut - 1)).wrapping_add(count(place - 1));
             }
             *distance = child.wrapping_sub(last_row);
+        }
+    }
+}
+
+#[test]
+fn ranks_and_children_match_a_sorted_list_of_partitions() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..60 {
+        let (parts, width) = (random.usize(1..7), random.usize(0..8));
+        let counts = crate::index::counts::Counts::new(parts.min(width), parts.max(width), parts * width);
+        let arm = Arm::new(parts, width, parts * width, counts.into());
+        let mut all: Vec<Vec<u32>> = vec![Vec::new()];
+        for _ in 0..parts {
+            let longer = |rows: &Vec<u32>| {
+                (0..=rows.last().map_or(width as u32, |&last| last))
+                    .map(|part| [&rows[..], &[part]].concat())
+                    .collect::<Vec<_>>()
+            };
+            all = all.iter().flat_map(longer).collect();
+        }
+        all.sort_by_key(|rows| (rows.iter().sum::<u32>(), rows.iter().rev().copied().collect::<Vec<_>>()));
+        for _ in 0..30 {
+            let row = random.usize(..all.len());
+            let (area, rank) = arm.rank(all[row].iter().copied());
+            let mut unranked = vec![0; parts];
+            arm.unrank(area, rank, &mut unranked);
+            assert_eq!((arm.start(area) + rank, &unranked), (row, &all[row]));
+            for bites in [Bites::All, Bites::Edge].into_iter().filter(|bites| bites.ranks(&arm, area).contains(&rank)) {
+                let cuts = |place: usize| {
+                    (0..if bites == Bites::All { all[row][place] } else { 1 }).map(move |cut| (place, cut))
+                };
+                let bitten = |(place, cut): (usize, u32)| {
+                    (0..parts).map(|at| if at < place { all[row][at] } else { all[row][at].min(cut) }).collect()
+                };
+                let mut expected: Vec<Vec<u32>> = (0..parts).flat_map(cuts).map(bitten).collect();
+                let mut found: Vec<_> = children(&arm, area, bites, rank..rank + 1)
+                    .iter()
+                    .map(|&child| all[child as usize].clone())
+                    .collect();
+                expected.sort();
+                found.sort();
+                assert_eq!(found, expected);
+            }
         }
     }
 }

@@ -97,7 +97,8 @@ impl<'a> Sieve<'a> {
             let scanned = least / 64..most / 64 + 1;
             let own = &by_second_bite[scanned.clone()];
             let by_third = if has_third { &self.by_third_bite[third_set + scanned.start..] } else { own };
-            let by_fourth = if has_fourth { &self.by_fourth_bite[fourth_set + scanned.start - second / 64..] } else { own };
+            let by_fourth =
+                if has_fourth { &self.by_fourth_bite[fourth_set + scanned.start - second / 64..] } else { own };
             let first = scanned.start * 64 + first_clear([own, by_third, by_fourth], least % 64);
             if first > most {
                 continue;

@@ -44,16 +44,22 @@ impl Level {
 
 /// For each level: the slices that can be below it, its budgets and its own slices.
 fn level_sizes(index: &Solids) -> Vec<[usize; 3]> {
-    let fitting = |level: usize| index.slices.partition_point(|slice| slice.count_ones() as usize * (level + 1) <= index.last_layer);
+    let fitting = |level: usize| {
+        index.slices.partition_point(|slice| slice.count_ones() as usize * (level + 1) <= index.last_layer)
+    };
     let budgets = if index.last_layer < index.cells.len() * index.height() { index.last_layer + 1 } else { 1 };
-    (0..index.height()).map(|level| if level == 0 { [1, 1, fitting(0)] } else { [fitting(level - 1), budgets, fitting(level)] }).collect()
+    (0..index.height())
+        .map(|level| if level == 0 { [1, 1, fitting(0)] } else { [fitting(level - 1), budgets, fitting(level)] })
+        .collect()
 }
 
 fn level(index: &Solids, level: usize, [belows, budgets, slices]: [usize; 3]) -> Level {
     let mut offsets = vec![0; belows * budgets * slices];
     let all: Vec<u16> = (0..slices as u16).collect();
-    let mut stacks: Vec<u64> =
-        all.iter().map(|&slice| (0..=index.last_layer).map(|cells| index.starting_with(level, slice, cells)).sum()).collect();
+    let mut stacks: Vec<u64> = all
+        .iter()
+        .map(|&slice| (0..=index.last_layer).map(|cells| index.starting_with(level, slice, cells)).sum())
+        .collect();
     for used in 0..budgets {
         for below in 0..belows {
             let within = if level == 0 { &all } else { &index.within[below] };
@@ -108,7 +114,9 @@ impl<'a> Solver<'a> {
 
     pub fn new(index: &'a Solids, positions: u64) -> Self {
         let starts = |within: &Vec<u16>| {
-            (0..index.cells.len() + 2).map(|area| within.partition_point(|&slice| index.area(slice) < area) as u16).collect()
+            (0..index.cells.len() + 2)
+                .map(|area| within.partition_point(|&slice| index.area(slice) < area) as u16)
+                .collect()
         };
         Self {
             index,

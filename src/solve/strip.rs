@@ -15,9 +15,20 @@ pub struct CacheLine([u64; 8]);
 
 #[derive(Clone, bincode::Encode, bincode::Decode)]
 pub struct Panel {
-    /// Where each row's entries start in `columns`, and where the last row's end.
-    pub starts: Vec<u32>,
-    pub columns: Vec<u16>,
+    starts: Vec<u32>,
+    columns: Vec<u16>,
+}
+
+impl Panel {
+    /// Where each row's entries start, and where the last row's end. They never fall.
+    pub fn starts(&self) -> &[u32] {
+        &self.starts
+    }
+
+    /// Every row's entries, then [`COPY`] spare ones.
+    pub fn columns(&self) -> &[u16] {
+        &self.columns
+    }
 }
 
 #[derive(bincode::Encode, bincode::Decode)]

@@ -27,7 +27,8 @@ pub fn encode(offsets: &[u32], out: &mut Vec<u8>) {
         pending |= u64::from(offset & ((1 << low_width) - 1)) << pending_bits;
         body[written..written + 8].copy_from_slice(&pending.to_le_bytes());
         pending_bits += low_width;
-        (pending, written, pending_bits) = (pending >> (pending_bits & !7), written + pending_bits / 8, pending_bits % 8);
+        (pending, written, pending_bits) =
+            (pending >> (pending_bits & !7), written + pending_bits / 8, pending_bits % 8);
     }
     // The word being filled stays in a register: reading it back from memory would wait on the last store.
     let (mut word, mut at) = (0_u64, 0);
@@ -187,7 +188,11 @@ mod tests {
             let mut bytes = Vec::new();
             encode(&(0..40).map(|n| n * 50 + random.u32(0..50)).collect::<Vec<_>>(), &mut bytes);
             let at = random.usize(0..bytes.len());
-            if random.bool() { bytes[at] = random.u8(..) } else { bytes.truncate(at) }
+            if random.bool() {
+                bytes[at] = random.u8(..)
+            } else {
+                bytes.truncate(at)
+            }
             let mut decoded = Vec::new();
             match Chunk::new(&bytes).and_then(|chunk| chunk.decode(0, 2000, &mut decoded).map(|()| chunk)) {
                 Ok(chunk) => assert!(decoded.iter().all(|&index| chunk.contains(index as u32) == Ok(true))),

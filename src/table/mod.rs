@@ -2,7 +2,11 @@
 
 pub mod chunk;
 pub mod format;
+mod handle;
+pub mod losing;
 pub mod probe;
 pub mod store;
 pub mod view;
 pub mod writer;
+
+pub use handle::Table;

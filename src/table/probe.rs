@@ -33,7 +33,9 @@ impl View {
             return Ok(());
         }
         let (asked, held, path) = (asked.game_title(), self.bound().game_title(), self.store.path.display());
-        Err(Error::bad_input(format!("{label} is for {asked}, but the table at {path} is for {held}. Give --table a table of that game")))
+        Err(Error::bad_input(format!(
+            "{label} is for {asked}, but the table at {path} is for {held}. Give --table a table of that game"
+        )))
     }
 
     /// The stored bit, or `None` if the shape is outside the bound or not yet committed.
@@ -47,8 +49,10 @@ impl View {
         let mut sorted = sides.to_vec();
         sorted.sort_unstable();
         let squares = sorted.iter().fold(1, |squares: u64, &side| squares.saturating_mul(side.into()));
-        let one_past = u64::from(self.bound().game == Game::Chomp && self.bound().dimensions() == 2 && self.is_complete());
-        squares <= u64::from(self.layers) + one_past && sorted.iter().zip(self.bound().sorted_sides()).all(|(&side, limit)| side <= limit)
+        let one_past =
+            u64::from(self.bound().game == Game::Chomp && self.bound().dimensions() == 2 && self.is_complete());
+        squares <= u64::from(self.layers) + one_past
+            && sorted.iter().zip(self.bound().sorted_sides()).all(|(&side, limit)| side <= limit)
     }
 
     fn not_here(&self, Subject { label, sides, squares }: Subject) -> Error {
@@ -94,7 +98,9 @@ impl View {
             self.expect_game(Game::Chomp, 2, &position.label())?;
         }
         match self.stored(position.rows())? {
-            None if !(position.is_bar() && self.answers_box(&[position.height(), position.width()])) => Err(self.not_here(subject(position))),
+            None if !(position.is_bar() && self.answers_box(&[position.height(), position.width()])) => {
+                Err(self.not_here(subject(position)))
+            }
             own => Ok(own),
         }
     }
@@ -107,15 +113,24 @@ impl View {
         let own = self.own_bit(position)?;
         // A child costs time in proportion to its rows, so a tall position is bitten on its side.
         let mirror = (position.height() > position.width()).then(|| position.mirrored());
-        self.look_up(own, || subject(position), position.bites(), |bite, shape| match &mirror {
-            Some(mirror) => bite.mirrored().apply(mirror.rows(), shape),
-            None => bite.apply(position.rows(), shape),
-        })
+        self.look_up(
+            own,
+            || subject(position),
+            position.bites(),
+            |bite, shape| match &mirror {
+                Some(mirror) => bite.mirrored().apply(mirror.rows(), shape),
+                None => bite.apply(position.rows(), shape),
+            },
+        )
     }
 
     /// Yucky choccy's moves, each named by the bar that it leaves.
     pub fn snaps(&self, [rows, cols]: [u32; 2]) -> Result<Moves<[u32; 2]>> {
-        let subject = || Subject { label: format!("{rows}x{cols}"), sides: vec![rows, cols], squares: u64::from(rows) * u64::from(cols) };
+        let subject = || Subject {
+            label: format!("{rows}x{cols}"),
+            sides: vec![rows, cols],
+            squares: u64::from(rows) * u64::from(cols),
+        };
         self.expect_game(Game::Yucky, 2, &subject().label)?;
         let own = self.stored(&[rows, cols])?.ok_or_else(|| self.not_here(subject()))?;
         self.look_up(Some(own), subject, crate::position::snaps([rows, cols]), |bar, shape| *shape = bar.to_vec())
@@ -130,6 +145,8 @@ impl View {
             _ => Vec::new(),
         };
         let own = self.stored(&shape(solid))?.ok_or_else(|| self.not_here(subject()))?;
-        self.look_up(Some(own), subject, solid.bites().iter().cloned(), |bite, child| *child = shape(&solid.after(bite)))
+        self.look_up(Some(own), subject, solid.bites().iter().cloned(), |bite, child| {
+            *child = shape(&solid.after(bite))
+        })
     }
 }

@@ -100,7 +100,10 @@ fn options(cache_bytes: usize) -> Options {
 
 pub fn no_table(path: &Path) -> Error {
     let word = shell_word(path);
-    let message = format!("there is no table at {}. Check --table, or make one: chomp generate --box 14x14 --table {word}", path.display());
+    let message = format!(
+        "there is no table at {}. Check --table, or make one: chomp generate --box 14x14 --table {word}",
+        path.display()
+    );
     Error::new(ErrorKind::NoTable, message)
 }
 
@@ -147,7 +150,11 @@ impl Store {
         let unreadable = |cause: &str| Fault(cause.into()).while_opening(&self.path);
         let files = self.files();
         let Some(key) = files.iter().map(|file| file.last).filter(|key| key.edition == 0).max() else {
-            return if files.is_empty() && !has_layers(&self.path) { Ok(None) } else { Err(unreadable("it has no header")) };
+            return if files.is_empty() && !has_layers(&self.path) {
+                Ok(None)
+            } else {
+                Err(unreadable("it has no header"))
+            };
         };
         let bytes = self.get(key, <[u8]>::to_vec).map_err(|fault| fault.while_opening(&self.path))?.unwrap_or_default();
         let (&version, body) = bytes.split_first_chunk().ok_or_else(|| unreadable("its header is missing"))?;
@@ -180,7 +187,12 @@ impl Store {
     pub fn files(&self) -> Vec<StoredFile> {
         let describe = |file: rocksdb::LiveFile| {
             let (first, last) = (Key::from_bytes(&file.start_key?)?, Key::from_bytes(&file.end_key?)?);
-            Some(StoredFile { path: self.path.join(file.name.trim_start_matches('/')), bytes: file.size as u64, first, last })
+            Some(StoredFile {
+                path: self.path.join(file.name.trim_start_matches('/')),
+                bytes: file.size as u64,
+                first,
+                last,
+            })
         };
         let mut files: Vec<_> = self.db.live_files().into_iter().flatten().filter_map(describe).collect();
         files.sort_unstable_by_key(|file| file.first);
@@ -225,7 +237,9 @@ impl Cursor<'_> {
         self.iterator.status()?;
         match self.iterator.item() {
             Some((found, value)) if found == key.to_bytes() => Ok(value),
-            Some((found, _)) if found < &key.to_bytes()[..] => Err(Fault("it has an entry that does not belong".into())),
+            Some((found, _)) if found < &key.to_bytes()[..] => {
+                Err(Fault("it has an entry that does not belong".into()))
+            }
             _ => Err(Fault::missing(key)),
         }
     }

@@ -4,7 +4,7 @@ use super::chunk::{Chunk, Malformed};
 use super::format::{self, Edition, Key, LayerRecord};
 use super::store::{Cursor, Fault, Store, no_table};
 use crate::error::{Error, ErrorKind, Result};
-use crate::index::bound::Bound;
+use crate::index::bound::{Bound, Game};
 use crate::index::{Extent, Numbering, Slot};
 use crate::text::shell_word;
 use std::path::Path;
@@ -53,6 +53,15 @@ impl View {
         (1..=self.layers).filter(|&layer| self.index.positions(layer) > 0)
     }
 
+    /// About how many moves a stored position has.
+    pub fn mean_moves(&self) -> u64 {
+        let layers = self.stored_layers().map(|layer| (f64::from(layer), self.index.positions(layer) as f64));
+        let (squares, positions) =
+            layers.fold((0.0, 0.0), |sum, (layer, count)| (sum.0 + layer * count, sum.1 + count));
+        let mean = squares / f64::max(positions, 1.0);
+        (if self.bound().game == Game::Yucky { 2.0 * mean.sqrt() } else { mean }) as u64 + 1
+    }
+
     pub fn bytes(&self) -> u64 {
         self.store.files().iter().filter(|file| file.first.edition == self.edition.number).map(|file| file.bytes).sum()
     }
@@ -65,7 +74,8 @@ impl View {
     /// The error for a fault in `layer`. `repair` is the flag that mends it.
     pub fn damage(&self, layer: u32, cause: &str, repair: &str) -> Error {
         let (path, command) = (self.store.path.display(), self.generate_command(self.bound()));
-        let message = format!("the table at {path} is damaged in layer {layer}: {cause}. To repair it, run: {command} {repair}");
+        let message =
+            format!("the table at {path} is damaged in layer {layer}: {cause}. To repair it, run: {command} {repair}");
         Error::new(ErrorKind::Damaged, message)
     }
 
@@ -86,7 +96,9 @@ impl View {
     pub fn is_losing(&self, slot: Slot) -> Result<bool> {
         let shift = self.index.chunk_shift();
         let offset = (slot.index & ((1 << shift) - 1)) as u32;
-        self.value(self.key(slot.layer, slot.block, slot.index >> shift), |bytes| Ok(Chunk::new(bytes)?.contains(offset)?))
+        self.value(self.key(slot.layer, slot.block, slot.index >> shift), |bytes| {
+            Ok(Chunk::new(bytes)?.contains(offset)?)
+        })
     }
 
     pub fn record(&self, layer: u32) -> Result<LayerRecord> {
@@ -122,7 +134,9 @@ impl View {
     /// The first layer in a file that is lost or has the wrong length. It reads no file, so it is quick.
     pub fn first_lost_layer(&self) -> Option<u32> {
         let mut files = self.store.files().into_iter().filter(|file| file.first.edition == self.edition.number);
-        files.find(|file| !file.path.metadata().is_ok_and(|found| found.len() == file.bytes)).map(|file| file.first.layer)
+        files
+            .find(|file| !file.path.metadata().is_ok_and(|found| found.len() == file.bytes))
+            .map(|file| file.first.layer)
     }
 }
 

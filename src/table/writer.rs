@@ -26,7 +26,8 @@ pub fn check_destination(path: &Path) -> Result<()> {
     if is_free || path.join(MARKER).is_file() {
         return Ok(());
     }
-    let message = format!("{} holds something that is not a chomp table. Give --table a new or empty directory", path.display());
+    let message =
+        format!("{} holds something that is not a chomp table. Give --table a new or empty directory", path.display());
     Err(Error::new(ErrorKind::NoTable, message))
 }
 

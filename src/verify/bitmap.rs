@@ -20,7 +20,11 @@ impl Bitmap {
         let extents = || view.stored_layers().flat_map(|layer| view.index.extents(layer));
         let needed: u64 = extents().map(|extent| extent.size / 8 + BYTES_PER_BLOCK).sum();
         if needed > memory {
-            let message = format!("not enough memory: unpacking this table takes {}, and the budget is {}. Raise --memory", bytes(needed), bytes(memory));
+            let message = format!(
+                "not enough memory: unpacking this table takes {}, and the budget is {}. Raise --memory",
+                bytes(needed),
+                bytes(memory)
+            );
             return Err(Error::new(ErrorKind::Resources, message));
         }
         let mut words = vec![0; (extents().map(|extent| extent.size).sum::<u64>() / 64) as usize + 1];
@@ -45,6 +49,8 @@ impl Bitmap {
 /// All of a layer's indexes, in runs of a good size for one thread.
 pub fn runs(view: &View, layer: u32) -> impl IndexedParallelIterator<Item = (Extent, Range<u64>)> {
     const RUN: u64 = 1 << 16;
-    let split = |extent: Extent| (0..extent.size).step_by(RUN as usize).map(move |from| (extent, from..extent.size.min(from + RUN)));
+    let split = |extent: Extent| {
+        (0..extent.size).step_by(RUN as usize).map(move |from| (extent, from..extent.size.min(from + RUN)))
+    };
     view.index.extents(layer).into_iter().flat_map(split).collect::<Vec<_>>().into_par_iter()
 }

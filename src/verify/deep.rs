@@ -10,16 +10,15 @@ use crate::table::view::View;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// The most positions that are checked one by one unless more is asked for: 14x14 has 40 million.
-const EXHAUSTIVE_POSITIONS: u64 = 50_000_000;
+/// The most moves in a table that is checked in full unless more is asked for. 14x14 has 4 billion.
+const EXHAUSTIVE_MOVES: u64 = 5_000_000_000;
 /// A lookup in three or more dimensions takes about this many times as long.
-const SOLID_COST: u64 = 100;
+const SOLID_COST: u64 = 20;
 
 pub fn is_small(view: &View) -> bool {
     let positions: u64 = view.stored_layers().map(|layer| view.index.positions(layer)).sum();
-    let moves = u64::from(view.layers).min(view.bound().reachable_sides().iter().map(|&side| u64::from(side)).sum::<u64>() * 8);
     let cost = if matches!(*view.index, Numbering::Solids(_)) { SOLID_COST } else { 1 };
-    positions.saturating_mul(cost * moves.max(250)) <= EXHAUSTIVE_POSITIONS * 400 && positions <= EXHAUSTIVE_POSITIONS
+    positions.saturating_mul(view.mean_moves() * cost) <= EXHAUSTIVE_MOVES
 }
 
 struct Checker<'a, F> {
@@ -54,7 +53,9 @@ impl<'a, F: Fn(Slot) -> Result<bool>> Checker<'a, F> {
     fn check(&mut self, slot: Slot, shape: &[u32]) -> Result<()> {
         let cause = match ((self.is_losing)(slot)?, self.find_winner(shape)?) {
             _ if self.view.index.locate(shape) != Some(slot) => "is not found where it is stored".to_string(),
-            (true, true) => format!("is stored as a loss, but can move to {}, also a loss", self.rules.label(&self.child)),
+            (true, true) => {
+                format!("is stored as a loss, but can move to {}, also a loss", self.rules.label(&self.child))
+            }
             (false, false) => "is stored as a win, but has no move to a loss".to_string(),
             _ => return Ok(()),
         };
@@ -94,7 +95,11 @@ pub fn exhaustive(view: &View, memory: u64, progress: &dyn Progress) -> Result<u
         };
         let checked = runs(view, layer).map(check_run).collect::<Vec<_>>().into_iter().sum::<Result<u64>>()?;
         if checked != view.index.positions(layer) {
-            return Err(view.damage(layer, &format!("its blocks hold {checked} positions, not all of them"), "--rebuild-from 1"));
+            return Err(view.damage(
+                layer,
+                &format!("its blocks hold {checked} positions, not all of them"),
+                "--rebuild-from 1",
+            ));
         }
         total.fetch_add(checked, Relaxed);
         Ok(())
@@ -105,9 +110,7 @@ pub fn exhaustive(view: &View, memory: u64, progress: &dyn Progress) -> Result<u
 
 /// How many losses, and as many other positions, to sample in each layer for about 50 million lookups in all.
 pub fn default_samples(view: &View) -> usize {
-    let sides: u64 = view.bound().reachable_sides().iter().map(|&side| u64::from(side)).sum();
-    let moves = if matches!(*view.index, Numbering::Yucky(_)) { sides } else { u64::from(view.layers) } / 2 + 1;
-    (25_000_000 / (view.stored_layers().count() as u64 * moves).max(1)).clamp(1, 200) as usize
+    (25_000_000 / (view.stored_layers().count() as u64 * view.mean_moves()).max(1)).clamp(1, 200) as usize
 }
 
 /// Checks `samples` losses and as many positions of any kind in each layer. Returns how many positions that was.
@@ -122,7 +125,8 @@ pub fn sampled(view: &View, samples: usize, seed: u64, progress: &dyn Progress) 
         let mut others = draw(&mut random, samples, view.index.positions(layer));
         view.read_layer(layer, |extent, losing| {
             let weight = 1 << u32::from(extent.mirrored);
-            let mut picks: Vec<u64> = losses(losing.len() as u64 * weight).map(|pick| losing[(pick / weight) as usize]).collect();
+            let mut picks: Vec<u64> =
+                losses(losing.len() as u64 * weight).map(|pick| losing[(pick / weight) as usize]).collect();
             picks.extend(others(view.index.count(extent) * weight).map(|pick| view.index.nth(extent, pick / weight)));
             total.fetch_add(picks.len() as u64, Relaxed);
             if picks.is_empty() { Ok(()) } else { checker.check_all(extent, picks.into_iter()) }
@@ -135,7 +139,11 @@ pub fn sampled(view: &View, samples: usize, seed: u64, progress: &dyn Progress) 
 
 /// Picks up to `samples` of `total` items. Each call takes the next `count` items, and gives the picks among them.
 fn draw(random: &mut fastrand::Rng, samples: usize, total: u64) -> impl FnMut(u64) -> std::vec::IntoIter<u64> + use<> {
-    let mut picks: Vec<u64> = if total <= samples as u64 { (0..total).collect() } else { (0..samples).map(|_| random.u64(..total)).collect() };
+    let mut picks: Vec<u64> = if total <= samples as u64 {
+        (0..total).collect()
+    } else {
+        (0..samples).map(|_| random.u64(..total)).collect()
+    };
     picks.sort_unstable();
     picks.dedup();
     let mut start = 0;

@@ -14,20 +14,25 @@ use rayon::prelude::*;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// Runs `check` on every committed layer, in parallel, and returns the failure in the lowest.
-fn each_layer(view: &View, progress: &dyn Progress, check: impl Fn(u32) -> Result<()> + Sync) -> Result<(), (u32, Error)> {
+fn each_layer(
+    view: &View,
+    progress: &dyn Progress,
+    check: impl Fn(u32) -> Result<()> + Sync,
+) -> Result<(), (u32, Error)> {
     let layers: Vec<u32> = view.stored_layers().collect();
     progress.start(layers.iter().map(|&layer| view.index.positions(layer)).sum(), 0, view.layers);
     let first_bad = AtomicU32::new(u32::MAX);
     // Layers are handed out in order, so every layer below a bad one is checked.
-    let failures = layers.into_iter().take_while(|&layer| layer < first_bad.load(Relaxed)).par_bridge().filter_map(|layer| {
-        let failure = check(layer).err().map(|error| (layer, error));
-        if failure.is_some() {
-            first_bad.fetch_min(layer, Relaxed);
-        }
-        progress.advance(view.index.positions(layer));
-        progress.committed(layer);
-        failure
-    });
+    let failures =
+        layers.into_iter().take_while(|&layer| layer < first_bad.load(Relaxed)).par_bridge().filter_map(|layer| {
+            let failure = check(layer).err().map(|error| (layer, error));
+            if failure.is_some() {
+                first_bad.fetch_min(layer, Relaxed);
+            }
+            progress.advance(view.index.positions(layer));
+            progress.committed(layer);
+            failure
+        });
     failures.min_by_key(|(layer, _)| *layer).map_or(Ok(()), Err)
 }
 
@@ -47,7 +52,9 @@ fn check_layer(view: &View, layer: u32) -> Result<()> {
         ("digest", record.tally.digest, tally.digest),
     ];
     match figures.into_iter().find(|(_, recorded, found)| recorded != found) {
-        Some((name, recorded, found)) => Err(view.damage(layer, &format!("its {name} is {found}, but {recorded} is recorded"), "--repair")),
+        Some((name, recorded, found)) => {
+            Err(view.damage(layer, &format!("its {name} is {found}, but {recorded} is recorded"), "--repair"))
+        }
         None => Ok(()),
     }
 }

@@ -1,6 +1,7 @@
 //! The rules of each game, written plainly on shapes. They share no code with the solvers.
 
 use crate::index::bound::{Bound, Game};
+use crate::position::solid::Solid;
 use crate::text::joined;
 
 /// A place in a shape, and the value to which a move lowers it.
@@ -53,7 +54,11 @@ impl Rules {
     pub fn label(&self, shape: &[u32]) -> String {
         match self {
             Self::Yucky => joined(shape, "x"),
-            Self::Chomp { base } => joined(shape.chunks(base[base.len() - 1]).map(|row| joined(row, ",")), "/"),
+            Self::Chomp { base } if base.len() == 1 => joined(shape, ","),
+            Self::Chomp { base } => {
+                let sides: Vec<u32> = base.iter().map(|&side| side as u32).chain([0]).collect();
+                Solid::from_shape(&sides, shape).label()
+            }
         }
     }
 }

@@ -1,0 +1,87 @@
+//! Forges tables whose files are sound, to show that each check can fail.
+
+use super::{check_records, deep};
+use crate::index::digest::Tally;
+use crate::table::chunk::{chunks_of, encode_block};
+use crate::table::format::{self, Key, LayerRecord};
+use crate::table::view::View;
+use crate::table::writer::{Lock, Writer};
+use crate::{Bound, ErrorKind, Options, generate};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Forgery {
+    LostChunk,
+    FlippedBit,
+    FlippedBitAndDigest,
+}
+
+/// An 8x8 table with one fault, at `rows`.
+fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
+    let directory = tempfile::tempdir().unwrap();
+    let [sound, forged] = ["sound", "forged"].map(|name| directory.path().join(name));
+    generate(&sound, &Bound::in_box(8, 8), &Options::default(), &()).unwrap();
+    let view = View::open(&sound, 0).unwrap();
+    let slot = view.index.locate(rows).unwrap();
+    let lock = Lock::take(&forged).unwrap();
+    let mut writer = Writer::open(&lock).unwrap();
+    writer.set_header(view.store.header().unwrap().unwrap().1).unwrap();
+    for layer in view.stored_layers() {
+        let commit = writer.store.commit(|put| {
+            let mut tallies = Vec::new();
+            let mut record = view.read_layer(layer, |extent, mut losing| {
+                if (layer, extent.block) == (slot.layer, slot.block) {
+                    match losing.binary_search(&slot.index) {
+                        _ if forgery == Forgery::LostChunk => return Ok(()),
+                        Ok(at) => drop(losing.remove(at)),
+                        Err(at) => losing.insert(at, slot.index),
+                    }
+                }
+                tallies.push(view.index.tally(extent, &losing));
+                let block = encode_block(losing.into_iter(), extent.size, view.index.chunk_shift());
+                (0..)
+                    .zip(chunks_of(&block))
+                    .try_for_each(|(chunk, bytes)| put(view.key(layer, extent.block, chunk), bytes))
+            })?;
+            if forgery == Forgery::FlippedBitAndDigest {
+                record = LayerRecord { tally: tallies.into_iter().sum::<Tally>(), ..record };
+            }
+            put(Key::record(view.edition.number, layer), &format::encode(record))
+        });
+        commit.unwrap();
+    }
+    drop((writer, lock));
+    (directory, View::open(&forged, 0).unwrap())
+}
+
+#[track_caller]
+fn assert_damage<T: std::fmt::Debug>(result: crate::error::Result<T>, saying: &str) {
+    let error = result.unwrap_err();
+    assert!(error.kind() == ErrorKind::Damaged && error.to_string().contains(saying), "{error}");
+}
+
+#[test]
+fn a_lost_chunk_is_never_read_as_wins() {
+    let (_directory, view) = forge(&[5, 5, 3], Forgery::LostChunk);
+    assert_damage(check_records(&view, &()), "layer 13: chunk 0");
+    assert_damage(view.probe(&"5,5,3".parse().unwrap()), "is missing");
+}
+
+#[test]
+fn a_flipped_bit_breaks_its_layers_record() {
+    let (_directory, view) = forge(&[5, 5, 3], Forgery::FlippedBit);
+    assert_damage(check_records(&view, &()), "layer 13: its count of losing");
+}
+
+#[test]
+fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
+    for (rows, saying) in [([5, 5, 3], "5,5,3 is stored as a win"), ([6, 4, 3], "6,4,3 is stored as a loss")] {
+        let (directory, view) = forge(&rows, Forgery::FlippedBitAndDigest);
+        check_records(&view, &()).unwrap();
+        assert_damage(deep::exhaustive(&view, u64::MAX, &()), saying);
+        assert_damage(deep::sampled(&view, 200, 1, &()), saying);
+        assert_damage(view.bites(&crate::Position::new(rows).unwrap()), "disagrees with its moves");
+        let path = directory.path().join("forged");
+        generate(&path, &Bound::in_box(8, 8), &Options { rebuild_from: Some(13), ..Options::default() }, &()).unwrap();
+        assert_eq!(deep::exhaustive(&View::open(&path, 0).unwrap(), u64::MAX, &()).unwrap(), 12_869);
+    }
+}

@@ -25,6 +25,24 @@ impl super::Isa for Avx512 {
     }
 
     #[inline(always)]
+    fn butterfly<const WORDS: usize>(lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
+        if WORDS != 8 {
+            // SAFETY: reached only through `run`, whose instructions include AVX2.
+            return unsafe { super::avx2::butterfly(lines, shift, mask) };
+        }
+        // SAFETY: reached only through `run`, which needs AVX-512F; and eight words are one vector.
+        unsafe {
+            let [upper, lower]: [__m512i; 2] = std::mem::transmute_copy(&lines);
+            let (shift, mask) = (_mm_cvtsi64_si128(shift as i64), _mm512_set1_epi64(mask as i64));
+            let changed = _mm512_and_si512(_mm512_xor_si512(_mm512_srl_epi64(upper, shift), lower), mask);
+            std::mem::transmute_copy(&[
+                _mm512_xor_si512(upper, _mm512_sll_epi64(changed, shift)),
+                _mm512_xor_si512(lower, changed),
+            ])
+        }
+    }
+
+    #[inline(always)]
     fn prefetch<T>(address: *const T) {
         // SAFETY: a prefetch reads nothing and cannot fault.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }

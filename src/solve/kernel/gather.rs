@@ -59,7 +59,8 @@ impl Gather<'_> {
     fn dense_columns<const WORDS: usize, const PLANES: usize>(&mut self, words: &[u64], first: usize) -> usize {
         let stride = self.shape.stride;
         let last_start = words.len() - WORDS;
-        for (children, out) in self.children.chunks_exact(self.per_row).zip(self.out.chunks_exact_mut(stride * PLANES)) {
+        for (children, out) in self.children.chunks_exact(self.per_row).zip(self.out.chunks_exact_mut(stride * PLANES))
+        {
             let mut sums = [[0; WORDS]; PLANES];
             for (plane, sum) in sums.iter_mut().enumerate() {
                 sum.copy_from_slice(&out[plane * stride + first..][..WORDS]);
@@ -84,47 +85,44 @@ impl Gather<'_> {
         WORDS
     }
 
-    /// Joins the children's lists with fixed-size copies, so that no branch depends on a short list's length. Then
-    /// marks a byte for each entry, which needs no read, and packs the bytes into bits.
+    /// Joins the children's lists, marks a byte for each entry, which needs no read, and packs the bytes into bits.
     #[inline(always)]
     fn sparse<I: Isa, const PLANES: usize>(&mut self, panel: &Panel, first_word: usize) {
-        const BATCH: usize = 2048;
         #[repr(align(64))]
         struct Marks([u8; PANEL]);
 
         let stride = self.shape.stride;
         let words = (stride - first_word).min(PANEL / 64);
-        let (starts, columns) = (&panel.starts[..], &panel.columns[..]);
         let mut marks = Marks([0; PANEL]);
-        let mut batch = [0_u16; BATCH + COPY];
-        let rows = self.children.chunks_exact(self.per_row);
-        let next_rows = rows.clone().skip(1).chain(rows.clone().take(1));
-        for ((children, next), out) in rows.zip(next_rows).zip(self.out.chunks_exact_mut(stride * PLANES)) {
-            let mut filled = 0;
-            for (&child, &next) in children.iter().zip(next) {
-                let ahead = columns.as_ptr().wrapping_add(starts[next as usize] as usize);
-                I::prefetch(ahead.wrapping_add(COPY - 1));
-                let (end, mut at) = (starts[child as usize + 1] as usize, starts[child as usize] as usize);
-                loop {
-                    if filled > BATCH {
-                        mark::<PLANES>(&mut marks.0, &batch[..filled]);
-                        filled = 0;
-                    }
-                    batch[filled..filled + COPY].copy_from_slice(&columns[at..at + COPY]);
-                    if end - at <= COPY {
-                        filled += end - at;
-                        break;
-                    }
-                    (filled, at) = (filled + COPY, at + COPY);
-                }
+        let mut batch = Vec::new();
+        let (mut spans, mut next_spans) = (vec![[0; 2]; self.per_row], vec![[0; 2]; self.per_row]);
+        let mut rows = self.children.chunks_exact(self.per_row);
+        let mut next_total = look_up::<I>(panel, rows.next().unwrap_or_default(), &mut next_spans);
+        for out in self.out.chunks_exact_mut(stride * PLANES) {
+            std::mem::swap(&mut spans, &mut next_spans);
+            let total = next_total;
+            if batch.len() < total + COPY {
+                batch.resize(2 * total + COPY, 0);
             }
-            mark::<PLANES>(&mut marks.0, &batch[..filled]);
-            for (word, bytes) in marks.0.as_chunks_mut::<64>().0[..words].iter_mut().enumerate() {
+            // SAFETY: the spans are this panel's and add up to `total`, and both slices have `COPY` entries to spare.
+            unsafe { join(panel.columns(), &spans, &mut batch) };
+            // The next row's lists arrive from memory while this row is marked.
+            next_total = look_up::<I>(panel, rows.next().unwrap_or_default(), &mut next_spans);
+            mark::<PLANES>(&mut marks.0, &batch[..total]);
+            let marks = &mut marks.0.as_chunks_mut::<64>().0[..words];
+            if PLANES == 1 {
+                for (sum, bytes) in out[first_word..].iter_mut().zip(marks) {
+                    *sum |= I::pack(bytes, 0);
+                    *bytes = [0; 64];
+                }
+                continue;
+            }
+            for (word, bytes) in marks.iter_mut().enumerate() {
                 let mut carry = 0;
                 for plane in 0..PLANES {
                     let (sum, more) = (&mut out[plane * stride + first_word + word], I::pack(bytes, plane));
                     let half = *sum ^ more;
-                    (*sum, carry) = (if PLANES == 1 { *sum | more } else { half ^ carry }, *sum & more | half & carry);
+                    (*sum, carry) = (half ^ carry, *sum & more | half & carry);
                 }
                 *bytes = [0; 64];
             }
@@ -132,13 +130,75 @@ impl Gather<'_> {
     }
 }
 
+/// Finds each child's list as a start and a length, asks for it to be fetched, and returns the total length.
+#[inline(always)]
+fn look_up<I: Isa>(panel: &Panel, children: &[u32], spans: &mut [[u32; 2]]) -> usize {
+    let (starts, columns) = (panel.starts(), panel.columns().as_ptr());
+    let (starts, ends) = (&starts[..starts.len() - 1], &starts[1..]);
+    let mut total = 0;
+    for (&child, span) in children.iter().zip(spans) {
+        let start = starts[child as usize];
+        let length = ends[child as usize] - start;
+        I::prefetch(columns.wrapping_add(start as usize + COPY - 1));
+        *span = [start, length];
+        total += length as usize;
+    }
+    total
+}
+
+/// Copies in fixed sizes, so that no branch depends on the length of a short list.
+///
+/// # Safety
+/// `columns` must run `COPY` entries past the end of each span, and `batch` as many past the spans' total length.
+#[inline(always)]
+unsafe fn join(columns: &[u16], spans: &[[u32; 2]], batch: &mut [u16]) {
+    let mut to = batch.as_mut_ptr();
+    for &[start, length] in spans {
+        // SAFETY: a copy starts at most `length` entries on, so it ends within what the caller promised.
+        unsafe {
+            let from = columns.as_ptr().add(start as usize);
+            to.copy_from_nonoverlapping(from, COPY);
+            let mut done = COPY;
+            while done < length as usize {
+                to.add(done).copy_from_nonoverlapping(from.add(done), COPY);
+                done += COPY;
+            }
+            to = to.add(length as usize);
+        }
+    }
+}
+
 #[inline(always)]
 fn mark<const PLANES: usize>(marks: &mut [u8; PANEL], columns: &[u16]) {
-    let mut mark_one = |column: u16| {
-        let mark = &mut marks[usize::from(column) % PANEL];
+    let mut mark_one = |column: usize| {
+        let mark = &mut marks[column % PANEL];
         *mark = if PLANES == 1 { 1 } else { mark.wrapping_add(1) };
     };
     let (groups, rest) = columns.as_chunks::<8>();
-    groups.iter().for_each(|group| group.iter().copied().for_each(&mut mark_one));
-    rest.iter().copied().for_each(mark_one);
+    for group in groups {
+        for column in group {
+            // SAFETY: it is a live reference. A volatile read keeps the compiler from a slower route through vectors.
+            mark_one(unsafe { std::ptr::read_volatile(column) }.into());
+        }
+    }
+    rest.iter().for_each(|&column| mark_one(column.into()));
+}
+
+/// Reads a strip from end to end. Its rows are about to be read in no order, and memory is much faster in order.
+pub struct Warm<'a>(pub &'a Rows);
+
+impl Loop for Warm<'_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let fetch = |bytes: &[u8]| bytes.iter().step_by(64).for_each(|byte| I::prefetch(byte));
+        match self.0 {
+            Rows::Dense(lines) => fetch(bytemuck::cast_slice(lines)),
+            Rows::Sparse(panels) => {
+                for panel in panels {
+                    fetch(bytemuck::cast_slice(panel.columns()));
+                    fetch(bytemuck::cast_slice(panel.starts()));
+                }
+            }
+        }
+    }
 }

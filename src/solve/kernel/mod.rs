@@ -19,6 +19,12 @@ pub trait Isa {
     /// Bit `bit` of each byte.
     fn pack(bytes: &[u8; 64], bit: usize) -> u64;
 
+    /// In each pair of words, swaps the bits of the second under `mask` with those `shift` higher in the first.
+    #[inline(always)]
+    fn butterfly<const WORDS: usize>(lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
+        portable::butterfly(lines, shift, mask)
+    }
+
     fn prefetch<T>(_address: *const T) {}
 }
 

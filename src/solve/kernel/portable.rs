@@ -12,3 +12,17 @@ impl super::Isa for Portable {
         })
     }
 }
+
+#[inline(always)]
+pub fn butterfly<const WORDS: usize>(
+    [mut upper, mut lower]: [[u64; WORDS]; 2],
+    shift: usize,
+    mask: u64,
+) -> [[u64; WORDS]; 2] {
+    for (upper, lower) in upper.iter_mut().zip(&mut lower) {
+        let changed = ((*upper >> shift) ^ *lower) & mask;
+        *upper ^= changed << shift;
+        *lower ^= changed;
+    }
+    [upper, lower]
+}

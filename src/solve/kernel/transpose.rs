@@ -41,16 +41,13 @@ impl Transpose<'_> {
                     I::prefetch(words.as_ptr().wrapping_add(64 * from.row_words()));
                     line.copy_from_slice(words);
                 }
-                swap_blocks::<WORDS, 32>(&mut tile, 0x0000_0000_ffff_ffff);
-                swap_blocks::<WORDS, 16>(&mut tile, 0x0000_ffff_0000_ffff);
-                swap_blocks::<WORDS, 8>(&mut tile, 0x00ff_00ff_00ff_00ff);
-                swap_blocks::<WORDS, 4>(&mut tile, 0x0f0f_0f0f_0f0f_0f0f);
-                swap_blocks::<WORDS, 2>(&mut tile, 0x3333_3333_3333_3333);
-                swap_blocks::<WORDS, 1>(&mut tile, 0x5555_5555_5555_5555);
+                swap_blocks::<I, WORDS, 8>(&mut tile);
+                swap_blocks::<I, WORDS, 1>(&mut tile);
                 let place = plane * to.stride + self.target_word + group;
                 for (word, rows) in (0..WORDS).zip(target.chunks_mut(64 * to.row_words())) {
                     for (line, row) in tile.iter().zip(rows.chunks_exact_mut(to.row_words())) {
-                        row[place] |= line[word];
+                        // SAFETY: it is a live reference. A volatile read keeps the compiler from slow vector scatters.
+                        row[place] |= unsafe { std::ptr::read_volatile(&line[word]) };
                     }
                 }
             }
@@ -59,15 +56,17 @@ impl Transpose<'_> {
     }
 }
 
-/// Swaps the two off-diagonal `SIZE` × `SIZE` blocks of each block of twice that size.
+/// Transposes each tile's 8 × 8 grid of blocks, `SIZE` bits a side, within each square of eight such blocks.
 #[inline(always)]
-fn swap_blocks<const WORDS: usize, const SIZE: usize>(tile: &mut [[u64; WORDS]; 64], mask: u64) {
-    for pair in tile.chunks_exact_mut(2 * SIZE) {
-        let (upper, lower) = pair.split_at_mut(SIZE);
-        for (upper, lower) in upper.as_flattened_mut().iter_mut().zip(lower.as_flattened_mut()) {
-            let changed = ((*upper >> SIZE) ^ *lower) & mask;
-            *upper ^= changed << SIZE;
-            *lower ^= changed;
+fn swap_blocks<I: Isa, const WORDS: usize, const SIZE: usize>(tile: &mut [[u64; WORDS]; 64]) {
+    for group in 0..8 {
+        let first = if SIZE == 1 { group * 8 } else { group };
+        for (step, uppers) in [(4, [0, 1, 2, 3]), (2, [0, 1, 4, 5]), (1, [0, 2, 4, 6])] {
+            for upper in uppers {
+                let (upper, shift) = (first + upper * SIZE, step * SIZE);
+                let mask = u64::MAX / ((1 << shift) + 1);
+                [tile[upper], tile[upper + shift]] = I::butterfly([tile[upper], tile[upper + shift]], shift, mask);
+            }
         }
     }
 }

@@ -1,0 +1,84 @@
+//! Splits a line into cells, and takes off what spreadsheets wrap them in.
+
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+
+/// In order of precedence: a line with a tab may have commas inside its cells.
+const DELIMITERS: [u8; 4] = *b"\t;|,";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Delimiter {
+    /// A place in [`DELIMITERS`].
+    Byte(usize),
+    /// Two or more spaces, as in aligned text.
+    Spaces,
+}
+
+fn outside_quotes(line: &str) -> impl Iterator<Item = (usize, u8)> {
+    let mut quoted = false;
+    line.bytes().enumerate().filter(move |&(_, byte)| {
+        quoted ^= byte == b'"';
+        !quoted
+    })
+}
+
+pub fn delimiter_of(line: &str) -> Option<Delimiter> {
+    DELIMITERS
+        .iter()
+        .position(|&delimiter| outside_quotes(line).any(|(_, byte)| byte == delimiter))
+        .map(Delimiter::Byte)
+}
+
+/// The line without a comment at its end.
+pub fn uncommented(line: &str) -> &str {
+    let starts_comment =
+        |&(at, byte): &(usize, u8)| byte == b'#' && line[..at].ends_with(' ') && line[at + 1..].starts_with(' ');
+    outside_quotes(line).find(starts_comment).map_or(line, |(at, _)| &line[..at])
+}
+
+pub struct Splitter([Reader; 4]);
+
+impl Splitter {
+    pub fn new() -> Self {
+        Self(DELIMITERS.map(|delimiter| ReaderBuilder::new().delimiter(delimiter).build()))
+    }
+
+    /// The cells, less any empty ones at the end.
+    pub fn split(&mut self, line: &str, delimiter: Option<Delimiter>) -> Vec<String> {
+        let mut cells = match delimiter {
+            None => vec![cleaned(line)],
+            Some(Delimiter::Spaces) => line.split("  ").map(cleaned).filter(|cell| !cell.is_empty()).collect(),
+            Some(Delimiter::Byte(which)) => {
+                let delimiter = char::from(DELIMITERS[which]);
+                // A quote counts only at the very start of a cell.
+                let line = line.replace(&format!("{delimiter} \""), &format!("{delimiter}\"")).replace("=\"", "\"");
+                fields(&mut self.0[which], line.trim_start_matches(' ').as_bytes())
+            }
+        };
+        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        cells
+    }
+}
+
+fn fields(reader: &mut Reader, mut input: &[u8]) -> Vec<String> {
+    reader.reset();
+    let (mut cells, mut field, mut filled) = (Vec::new(), vec![0; input.len() + 1], 0);
+    loop {
+        let (result, read, written) = reader.read_field(input, &mut field[filled..]);
+        (input, filled) = (&input[read..], filled + written);
+        match result {
+            ReadFieldResult::InputEmpty => {}
+            ReadFieldResult::Field { .. } => {
+                cells.push(cleaned(&String::from_utf8_lossy(&field[..std::mem::take(&mut filled)])))
+            }
+            ReadFieldResult::End | ReadFieldResult::OutputFull => return cells,
+        }
+    }
+}
+
+fn cleaned(cell: &str) -> String {
+    let cell = cell.trim();
+    let cell = cell.strip_prefix("=\"").unwrap_or(cell).trim_matches(['"', '\'', '“', '”', '‘', '’']).trim();
+    // A column with gaps comes back from pandas as 5.0.
+    let is_whole = |(whole, zeros): &(&str, &str)| whole.parse::<u32>().is_ok() && matches!(*zeros, "0" | "00");
+    cell.split_once('.').filter(is_whole).map_or(cell, |(whole, _)| whole).to_string()
+}

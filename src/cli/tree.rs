@@ -1,0 +1,48 @@
+use super::output::Output;
+use crate::answer::board::Choccy;
+use crate::error::Result;
+use crate::index::bound::Game;
+use crate::position::Position;
+use crate::research::{tree, tree_output};
+
+/// Print a small position's game tree, labelled W and L. It needs no table
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  chomp tree 2x3\n  chomp tree 4x4 --game yucky --pruned --format svg > tree.svg")]
+pub struct Tree {
+    /// A position whose tree has at most 1000 positions
+    #[arg(required = true, allow_negative_numbers = true)]
+    position: Vec<String>,
+    /// The game
+    #[arg(long, value_enum, default_value_t)]
+    game: Game,
+    /// From a win, keep only the winning moves
+    #[arg(long)]
+    pruned: bool,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Accepted so that scripts can pass it to every command.
+    #[arg(long, hide = true)]
+    table: Option<std::path::PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Dot,
+    Svg,
+}
+
+impl Tree {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        let position: Position = self.position.join(" ").parse()?;
+        let nodes = match self.game {
+            Game::Chomp => tree::build(&position, self.pruned),
+            Game::Yucky => tree::build(&Choccy::new(&position)?, self.pruned),
+        }?;
+        out.write(match self.format {
+            Format::Text => tree_output::text(&nodes),
+            Format::Dot => tree_output::dot(&nodes),
+            Format::Svg => tree_output::svg(&nodes),
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! A small position's game tree, with equal positions merged, solved by backward induction.
+
+use crate::answer::board::Board;
+use crate::error::{Error, Result};
+use std::collections::BTreeMap;
+
+pub const MAX_POSITIONS: usize = 1000;
+
+pub struct Node {
+    pub label: String,
+    pub squares: u64,
+    pub loses: bool,
+    pub edges: Vec<Edge>,
+}
+
+pub struct Edge {
+    pub label: String,
+    /// Always a later node.
+    pub to: usize,
+    pub wins: bool,
+}
+
+impl Node {
+    pub fn letter(&self) -> char {
+        if self.loses { 'L' } else { 'W' }
+    }
+}
+
+/// The nodes, largest first. With `pruned`, a winner plays only winning moves.
+pub fn build<B: Board + Ord>(root: &B, pruned: bool) -> Result<Vec<Node>> {
+    let too_large = || {
+        Error::bad_input(format!(
+            "the tree of {} has more than {MAX_POSITIONS} positions, which is the limit. Choose a smaller position",
+            root.label()
+        ))
+    };
+    let key = |board: &B| (std::cmp::Reverse(board.squares()), board.clone());
+    // Every move leaves a different position, so this many squares settle it without listing them.
+    if root.squares() > (MAX_POSITIONS * MAX_POSITIONS) as u64 || root.moves().len() >= MAX_POSITIONS {
+        return Err(too_large());
+    }
+    let (mut loses, mut unseen) = (BTreeMap::from([(key(root), false)]), vec![root.clone()]);
+    while let Some(board) = unseen.pop() {
+        let children = board.moves().into_iter().map(|play| board.play(&play));
+        unseen.extend(children.filter(|child| loses.insert(key(child), false).is_none()));
+        if loses.len() > MAX_POSITIONS {
+            return Err(too_large());
+        }
+    }
+    let mut boards: Vec<B> = loses.keys().map(|(_, board)| board.clone()).collect();
+    for board in boards.iter().rev() {
+        let has_winner = board.moves().iter().any(|play| loses[&key(&board.play(play))]);
+        loses.insert(key(board), !has_winner);
+    }
+    let kept_moves = |board: &B| {
+        let all = board.moves().into_iter().map(|play| (B::move_label(&play), key(&board.play(&play))));
+        all.filter(|(_, child)| !pruned || loses[&key(board)] || loses[child]).collect::<Vec<_>>()
+    };
+    let mut reached = std::collections::BTreeSet::from([key(root)]);
+    boards.retain(|board| {
+        let is_reached = reached.contains(&key(board));
+        if is_reached {
+            reached.extend(kept_moves(board).into_iter().map(|(_, child)| child));
+        }
+        is_reached
+    });
+    let numbers: BTreeMap<_, usize> = reached.into_iter().zip(0..).collect();
+    let node = |board: &B| Node {
+        label: board.label(),
+        squares: board.squares(),
+        loses: loses[&key(board)],
+        edges: kept_moves(board)
+            .into_iter()
+            .map(|(label, child)| Edge { label, to: numbers[&child], wins: loses[&child] })
+            .collect(),
+    };
+    Ok(boards.iter().map(node).collect())
+}

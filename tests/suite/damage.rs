@@ -1,0 +1,104 @@
+//! Damage is found, never answered from, and repaired by the command that the message gives.
+
+use crate::support::{Site, json_lines, listing};
+use std::fs;
+use std::path::Path;
+
+/// A table whose layers 31 to 36 have a file of their own, and that file.
+fn three_part_table() -> (Site, std::path::PathBuf) {
+    let site = Site::with("--squares 30");
+    site.ok("generate --squares 36");
+    let middle = site.sst_files().pop().unwrap();
+    site.ok("generate --squares 40");
+    (site, middle)
+}
+
+fn found_and_repaired(harm: impl Fn(&Path)) {
+    let (site, file) = three_part_table();
+    let (layers, losing) = (site.layers(), site.ok("export"));
+    harm(&file);
+    let failure = site.run("verify").fails(4, "damaged in layer 3");
+    site.run("export").fails(4, "damaged");
+    let answers = site.feed("query --json --file -", &losing);
+    assert_eq!(answers.code, 4);
+    assert!(json_lines(&answers.out).iter().all(|line| line["outcome"] == "loss" || line["error"] == "damaged_table"));
+    site.ok("query 5x5");
+    assert!(
+        site.run(failure.err.split("run: chomp ").nth(1).unwrap()).fails(0, "Rebuilding from layer 3").out.is_empty()
+    );
+    assert_eq!((site.layers(), site.ok("export")), (layers, losing));
+    site.ok("verify --deep");
+}
+
+fn flip(file: &Path, at: usize) {
+    let mut bytes = fs::read(file).unwrap();
+    bytes[at] ^= 0x10;
+    fs::write(file, bytes).unwrap();
+}
+
+#[test]
+fn a_flipped_byte() {
+    found_and_repaired(|file| flip(file, 300));
+}
+
+#[test]
+fn a_truncated_file() {
+    found_and_repaired(|file| fs::File::options().write(true).open(file).unwrap().set_len(500).unwrap());
+}
+
+#[test]
+fn a_deleted_file() {
+    found_and_repaired(|file| fs::remove_file(file).unwrap());
+}
+
+#[test]
+fn a_deleted_last_file_is_damage_and_plain_generate_replaces_it() {
+    let (site, _) = three_part_table();
+    let layers = site.layers();
+    fs::remove_file(site.sst_files().pop().unwrap()).unwrap();
+    for command in ["info", "verify", "query 5x8"] {
+        site.run(command).fails(4, "--repair");
+    }
+    site.ok("generate --squares 40");
+    assert_eq!(site.layers(), layers);
+}
+
+#[test]
+fn a_table_that_does_not_open_is_made_anew_only_on_request() {
+    let manifest = |site: &Site| {
+        site.table.join(listing(&site.table).into_iter().find(|name| name.starts_with("MANIFEST")).unwrap())
+    };
+    let harms: [&dyn Fn(&Site); 4] = [
+        &|site| fs::remove_file(site.table.join("CURRENT")).unwrap(),
+        &|site| flip(&manifest(site), 20),
+        &|site| flip(&site.sst_files()[0], 30),
+        &|site| fs::remove_file(&site.sst_files()[0]).unwrap(),
+    ];
+    for harm in harms {
+        let site = Site::with("--box 7x7");
+        let layers = site.layers();
+        fs::write(site.table.join("notes.txt"), "mine").unwrap();
+        harm(&site);
+        site.run("query 3x3").fails(4, "--repair");
+        site.run("generate --box 7x7").fails(4, "--repair");
+        site.ok("generate --box 7x7 --repair");
+        assert_eq!(site.layers(), layers);
+        assert!(site.table.join("notes.txt").exists());
+    }
+}
+
+#[test]
+fn a_newer_format_is_refused_by_name() {
+    let site = Site::with("--box 5x5");
+    let mut options = rocksdb::Options::default();
+    options.set_disable_auto_compactions(true);
+    let db = rocksdb::DB::open(&options, &site.table).unwrap();
+    let mut key = [0; 20];
+    key[7] = 9;
+    db.put(key, [0, 0, 0, 7, 42]).unwrap();
+    db.flush().unwrap();
+    drop(db);
+    for command in ["query 2x2", "info", "verify", "generate --box 6x6 --repair"] {
+        site.run(command).fails(1, "format version 7");
+    }
+}

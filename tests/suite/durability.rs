@@ -1,0 +1,131 @@
+//! Stopping, resuming, growing, and reading meanwhile.
+
+use crate::support::{Site, listing, wait_until};
+use std::time::Instant;
+
+/// `tools/kill-loop` sets the rounds and the seed.
+#[test]
+fn killed_at_random_moments() {
+    let setting = |name, default| std::env::var(name).map_or(default, |value: String| value.parse().unwrap());
+    let mut random = fastrand::Rng::with_seed(setting("CHOMP_KILL_SEED", 1));
+    // The first of each pair is already there, so those runs grow a table.
+    let jobs = [
+        (None, "--box 15x15"),
+        (Some("--squares 40"), "--squares 76"),
+        (None, "--box 16x16 --memory 32MiB"),
+        (Some("--box 6x6"), "--box 8x22"),
+        (None, "--box 4x300"),
+        (None, "--box 4x4x5"),
+    ];
+    let unbroken = jobs.map(|(_, bound)| {
+        let started = Instant::now();
+        let site = Site::with(bound);
+        (started.elapsed(), site.layers())
+    });
+    let mut interrupted = 0;
+    for round in 0..setting("CHOMP_KILL_ROUNDS", 6) as usize {
+        let ((before, bound), (time, expected)) = (jobs[round % jobs.len()], &unbroken[round % jobs.len()]);
+        let site = before.map_or_else(Site::empty, Site::with);
+        for _ in 0..3 {
+            let generator = site.spawn(&format!("generate {bound}"));
+            std::thread::sleep(time.mul_f64(random.f64() * 0.6));
+            generator.signal(random.choice(["KILL", "KILL", "TERM", "INT"]).unwrap());
+            let code = generator.finish().code;
+            assert!([-1, 0, 130, 143].contains(&code), "round {round}: exit {code}");
+            interrupted += usize::from(code != 0);
+            let answer = site.run("query 3x3 --format brief");
+            let may_lack =
+                before.is_none() && [1, 3].contains(&answer.code) || bound.contains("4x4x5") && answer.code == 2;
+            assert!(answer.out == "3x3: win, by (2,2)\n" || may_lack, "round {round}: {}", answer.err);
+        }
+        site.ok(&format!("generate {bound}"));
+        assert_eq!(&site.layers(), expected, "round {round}: {bound}");
+        site.ok("verify");
+        assert!(!site.table.join("staging").exists());
+    }
+    println!("{interrupted} runs were interrupted");
+    assert!(interrupted > 0);
+}
+
+#[test]
+fn a_live_table_is_read_and_guarded_and_stops_on_a_signal() {
+    let site = Site::empty();
+    let generator = site.spawn("generate --box 20x20 --threads 1");
+    wait_until(|| site.committed_layers() >= 30);
+    assert_eq!(site.ok("query 3x5 --format brief"), "3x5: win, by (3,4)\n");
+    assert_eq!(site.json("info --json")["complete"], false);
+    site.run("query 20x20").fails(3, "not yet");
+    site.run("generate --box 20x20").fails(1, "in use");
+    generator.signal("INT");
+    generator.finish().fails(130, "run the same command again");
+    site.ok("verify");
+}
+
+#[test]
+fn more_squares_add_only_new_layers() {
+    for (from, to) in [
+        ("--squares 40", "--squares 52"),
+        ("--box 7x20 --squares 30", "--box 7x20"),
+        ("--box 4x30 --squares 50", "--box 4x30"),
+    ] {
+        let site = Site::with(from);
+        let old_files = site.sst_files();
+        assert!(site.run(&format!("generate {to}")).err.contains("Carrying on after layer"));
+        assert!(old_files.iter().all(|file| file.exists()));
+        assert_eq!(site.layers(), Site::with(to).layers());
+        site.ok("verify --deep");
+    }
+}
+
+#[test]
+fn a_box_stays_whole_until_the_larger_one_is() {
+    let site = Site::with("--box 9x9");
+    let (old_layers, old_files) = (site.layers(), site.sst_files());
+    let generator = site.spawn("generate --box 20x20 --threads 1");
+    wait_until(|| site.sst_files().len() > old_files.len() + 2);
+    assert_eq!(site.layers(), old_layers);
+    drop(generator);
+    assert_eq!(site.json("info --json")["complete"], true);
+    site.ok("verify --deep");
+    site.ok("generate --box 10x12");
+    assert_eq!(site.layers(), Site::with("--box 10x12").layers());
+    assert!(!old_files[1].exists(), "the old layers are dropped");
+}
+
+#[test]
+fn other_requests_change_nothing() {
+    let site = Site::with("--box 8x10");
+    let before = listing(&site.table);
+    for bound in ["--box 8x10", "--box 10x8", "--box 5x5", "--squares 8", "--box 8x9 --squares 30"] {
+        assert!(site.run(&format!("generate {bound}")).fails(0, "Nothing to do").out.is_empty());
+    }
+    site.run("generate --box 9x9").fails(1, "leaves some of that out");
+    site.run("generate --game yucky --box 20x20").fails(1, "is for Chomp in 2 dimensions, not yucky choccy");
+    site.run("generate --box 2x2x2").fails(1, "not Chomp in 3 dimensions");
+    assert_eq!(listing(&site.table), before);
+}
+
+/// A limit on file size makes writes fail as a full disk does.
+#[test]
+fn a_failed_write_leaves_a_table_that_resumes() {
+    let site = Site::with("--squares 30");
+    site.shell("ulimit -f 24; chomp generate --squares 75").fails(1, "is full");
+    site.ok("verify");
+    site.ok("generate --squares 75");
+    assert_eq!(site.layers(), Site::with("--squares 75").layers());
+}
+
+#[test]
+fn fifty_readers_with_few_files_and_no_right_to_write_leave_nothing() {
+    let site = Site::empty();
+    (1..=30).for_each(|squares| drop(site.ok(&format!("generate --squares {squares}"))));
+    let before = listing(&site.table);
+    // Root may write anywhere, so it reads as nobody.
+    let script = r#"chmod -R a+rX,a-w . && chmod u+w . && cp "$(command -v chomp)" . && ulimit -n 48 && export TMPDIR=$PWD
+        [ "$(id -u)" = 0 ] && as="setpriv --reuid 65534 --regid 65534 --clear-groups"
+        for _ in $(seq 50); do $as ./chomp query 5x6 --format brief & done; wait; chmod -R u+w ."#;
+    let expected = site.ok("query 5x6 --format brief");
+    assert_eq!(site.shell(script).ok(), expected.repeat(50));
+    assert_eq!(listing(&site.table), before);
+    assert_eq!(listing(site.directory.path()), ["chomp", "table"]);
+}

@@ -1,0 +1,93 @@
+//! `query --file` reads files as people save them, or says which line is wrong and why.
+
+use crate::support::{Site, json_lines};
+
+const CLEAN: &str = "5,5,3\n13,13,13,13,13,13\n2,1\n7\n";
+
+#[test]
+fn every_variant_gives_the_clean_result() {
+    let site = Site::with("--box 6x13");
+    let expected = site.feed("query --json --file -", CLEAN).ok();
+    let texts = [
+        "5,5,3\r\n6x13\r\n2,1\r\n7",
+        "5,5,3\r6×13\r2 1\r7\r",
+        "\u{feff}\"5,5,3\"\n\"6x13\"\n\"2,1\"\n\"7\"\n",
+        "5;5;3;;;\n13;13;13;13;13;13\n;;;;;\n2;1;;;;\n7;;;;;\n",
+        "5\t5\t3\t0\t0\t0\n13\t13\t13\t13\t13\t13\n\n2\t1\n7\n",
+        "# my positions\n[5, 5, 3] # a loss\n\n  6 x 13  \n// more\n(2,1)\n7\n",
+        "Bars to check\n\n5,5,3\n6x13\n2,1\n7\n",
+        "Survey, December 2026\n,,\nid,Position,note\n1,\"5,5,3\",\"two\nlines\"\n2,6x13,bar\n3, \"2,1\",\n4,7,x\n",
+        "sep=;\nposition;count\n5,5,3;9\n6x13;8\n2,1;7\n7;6\n",
+        "position\n5,5,3\n6x13\nposition\n2,1\n=\"7\"\n",
+        ",row1,row2,row3,row4,row5,row6,squares\n0,5,5.0,3.0,,,,13\n1,13,13,13,13,13,13,78\n2,2,1,NA,NA,NA,NA,3\n3,7,,,,,,7\n",
+        "#\tposition\n1\t5 5 3\n2\t13^6\n3\t2+1\n4\t7\n",
+        ",5,5,3\n,13,13,13,13,13,13\n,2,1\n,7\n",
+        &expected,
+    ];
+    let utf16 = |mark: &str, bytes: fn(u16) -> [u8; 2]| {
+        format!("{mark}{CLEAN}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+    };
+    let encoded = [
+        utf16("\u{feff}", u16::to_le_bytes),
+        utf16("\u{feff}", u16::to_be_bytes),
+        utf16("", u16::to_le_bytes),
+        b"5,5,3\n6\xd713\n2,1\n7\n".to_vec(),
+    ];
+    for file in texts.iter().map(|text| text.as_bytes().to_vec()).chain(encoded) {
+        assert_eq!(site.feed("query --json --file -", &file).out, expected, "{}", String::from_utf8_lossy(&file));
+    }
+}
+
+#[test]
+fn ids_and_counts_are_never_read_as_rows() {
+    let site = Site::with("--box 6x13");
+    let files = [
+        ("id,a,b\n9,5,3\n", "line 1"),
+        ("Title\ncount\n9\n", "line 2"),
+        ("1,3,4\n2,5,5\n3,6,7\n", "like ids"),
+        ("8,5,3\n4,2,1,1\n", "count of squares"),
+        ("9,\"5,5,3\"\n", "several columns"),
+        ("9;5,5,3\n", "several columns"),
+        ("9\t5 5 3\n", "several columns"),
+        ("position,count\n5,5,3,9\n", "4 cells"),
+        ("position,position\n5,3\n", "two columns"),
+        ("PK\x03\x04", "workbook"),
+    ];
+    for (file, saying) in files {
+        assert_eq!(site.feed("query --file -", file).fails(2, saying).out, "", "{file}");
+    }
+    assert_eq!(site.feed("query --file -", "1,1\n2,2\n3,3\n").ok().lines().count(), 3);
+}
+
+#[test]
+fn a_bad_line_is_named_and_the_rest_are_answered() {
+    let file = format!("6y13\n2x2\n3,5,4\n{}\nbanana\n\"3\n40x40\n1\n", "1,".repeat(40_000));
+    let ran = Site::with("--box 6x13").feed("query --json --file -", file);
+    let lines = json_lines(&ran.out);
+    assert_eq!(
+        (ran.code, lines.len(), &lines[1]["outcome"], &lines[7]["outcome"]),
+        (3, 8, &"win".into(), &"loss".into())
+    );
+    for (line, saying) in
+        [(1, "whole number"), (3, "row 3"), (4, "65,536 bytes"), (5, "banana"), (7, "not in the table")]
+    {
+        let message = lines[line - 1]["message"].as_str().unwrap();
+        assert!(message.starts_with(&format!("line {line}: ")) && message.contains(saying), "{message}");
+    }
+}
+
+#[test]
+fn our_own_output_feeds_back() {
+    for bound in ["--box 5x7", "--box 2x3x3", "--box 2x2x2x2", "--game yucky --box 5x7"] {
+        let site = Site::with(bound);
+        let losing = site.json("info --json")["losing"].as_u64().unwrap() as usize;
+        let exports = ["csv", "jsonl"]
+            .map(|format| site.feed("query --json --file -", site.ok(&format!("export --format {format}"))).ok());
+        let outcomes: Vec<_> = json_lines(&exports[0]).iter().map(|line| line["outcome"].clone()).collect();
+        assert_eq!((outcomes, &exports[0]), (vec!["loss".into(); losing], &exports[1]), "{bound}");
+        let bars = ["text", "csv", "json"]
+            .map(|format| site.feed("query --file -", site.ok(&format!("bars --min-moves 1 --format {format}"))).ok());
+        assert_eq!(bars[0].lines().count(), site.json("bars --min-moves 1 --format json").as_array().unwrap().len());
+        assert!(bars.iter().all(|answers| *answers == bars[0] && !answers.contains("loss")), "{bound}");
+    }
+}

@@ -1,0 +1,17 @@
+//! Tests of the library and the binary from outside. They share one executable, since linking RocksDB is slow.
+
+mod answers;
+#[cfg(feature = "mpi")]
+mod cluster;
+mod command_line;
+mod damage;
+mod docs;
+mod durability;
+mod files;
+mod naive;
+mod notation;
+mod play;
+mod relatives;
+mod research;
+mod server;
+mod support;

@@ -1,0 +1,91 @@
+//! The HTTP API, on a server that each test starts on the loopback address.
+
+use crate::support::{Running, Site, bites, wait_until};
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Read, Write};
+
+struct Server {
+    process: Running,
+    url: String,
+    agent: ureq::Agent,
+}
+
+impl Server {
+    fn start(site: &Site, flags: &str) -> Self {
+        let mut process = site.spawn(&format!("serve --listen 127.0.0.1:0 {flags}"));
+        let mut line = String::new();
+        BufReader::new(process.0.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
+        Self { process, url: line.trim().rsplit(' ').next().unwrap().into(), agent }
+    }
+
+    fn reply(response: Result<ureq::http::Response<ureq::Body>, ureq::Error>) -> (u16, Value) {
+        let mut response = response.unwrap();
+        (response.status().as_u16(), serde_json::from_str(&response.body_mut().read_to_string().unwrap()).unwrap())
+    }
+
+    fn get(&self, path: &str) -> (u16, Value) {
+        Self::reply(self.agent.get(format!("{}/api/{path}", self.url)).call())
+    }
+
+    fn post(&self, body: &str) -> (u16, Value) {
+        Self::reply(self.agent.post(format!("{}/api/positions", self.url)).send(body))
+    }
+}
+
+#[test]
+fn the_api_says_what_the_command_line_says() {
+    let site = Site::with("--box 6x13");
+    let server = Server::start(&site, "");
+    let cli = |position: &str| {
+        serde_json::from_str::<Value>(&site.run(&format!("query --json --all-moves {position}")).out).unwrap()
+    };
+    for (position, status) in
+        [("6x13", 200), ("5,5,3", 200), ("3xw", 200), ("3,5,4", 400), ("2,1/1", 400), ("40x40", 404)]
+    {
+        assert_eq!(server.get(&format!("position/{position}")), (status, cli(position)));
+    }
+    assert_eq!(bites(&server.get("position/6%C3%9713").1["moves"]).len(), 77);
+    assert_eq!(server.post(r#"["6x13", [5,5,3], "40x40"]"#), (200, json!([cli("6x13"), cli("5,5,3"), cli("40x40")])));
+    assert_eq!(server.get("bars"), (200, site.json("bars --format json")));
+    assert_eq!(server.get("info"), (200, site.json("info --json")));
+    assert_eq!(server.get("position/4x7?game=yucky").1["winning_moves"], json!([{"result": [4, 4]}]));
+    server.process.signal("TERM");
+    assert_eq!(server.process.finish().code, 0);
+}
+
+#[test]
+fn limits_are_enforced() {
+    let site = Site::with("--box 5x5");
+    let server = Server::start(&site, "--timeout 1");
+    assert_eq!(server.get(&format!("position/{}", "1,".repeat(3000))).0, 414);
+    assert_eq!([server.get("position/%ff").0, server.get("position/2x2?game=go").0, server.post("{").0], [400; 3]);
+    assert_eq!([1000, 1001].map(|count| server.post(&json!(vec!["1"; count]).to_string()).0), [200, 413]);
+    let raw = |request: &str| {
+        let mut stream = std::net::TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
+        let mut status = Vec::new();
+        stream.take(12).read_to_end(&mut status).unwrap();
+        String::from_utf8(status).unwrap()
+    };
+    let post = |length: usize, sent: usize| {
+        raw(&format!("POST /api/positions HTTP/1.1\r\nHost: a\r\nContent-Length: {length}\r\n\r\n{}", " ".repeat(sent)))
+    };
+    assert_eq!([post(262_145, 262_145), post(10, 1), raw("GET / HTT")], ["HTTP/1.1 413", "HTTP/1.1 408", ""]);
+}
+
+#[test]
+fn it_picks_up_new_layers_and_reports_damage() {
+    let site = Site::with("--squares 10");
+    let server = Server::start(&site, "");
+    assert_eq!(server.get("position/5x6").0, 404);
+    let generator = site.spawn("generate --squares 120 --threads 1");
+    wait_until(|| server.get("position/5x6").0 == 200);
+    assert_eq!(server.get("info").1["complete"], false);
+    drop(generator);
+
+    let site = Site::with("--box 5x5");
+    std::fs::write(site.sst_files().pop().unwrap(), "gone").unwrap();
+    let (status, body) = Server::start(&site, "").get("position/5x5");
+    assert_eq!((status, &body["error"]), (500, &"damaged_table".into()));
+}

@@ -1,0 +1,179 @@
+//! Runs the real binary on tables in temporary directories.
+
+use serde_json::Value;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+pub const CHOMP: &str = env!("CARGO_BIN_EXE_chomp");
+
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command, input: &[u8]) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_vec());
+        std::thread::spawn(move || stdin.write_all(&input));
+        let output = child.wait_with_output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(!err.contains("panicked"), "{err}");
+        Self { code: output.status.code().unwrap_or(-1), out, err }
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.code, 0, "{}", self.err);
+        self.out
+    }
+
+    #[track_caller]
+    pub fn fails(self, code: i32, saying: &str) -> Self {
+        assert!(self.code == code && self.err.contains(saying), "exit {}: {}", self.code, self.err);
+        self
+    }
+}
+
+pub struct Site {
+    pub directory: tempfile::TempDir,
+    pub table: PathBuf,
+}
+
+impl Site {
+    pub fn empty() -> Self {
+        let directory = tempfile::tempdir().unwrap();
+        Self { table: directory.path().join("table"), directory }
+    }
+
+    #[track_caller]
+    pub fn with(bound: &str) -> Self {
+        let site = Self::empty();
+        site.ok(&format!("generate {bound}"));
+        site
+    }
+
+    pub fn copy_of(table: &Path) -> Self {
+        let site = Self::empty();
+        std::fs::create_dir(&site.table).unwrap();
+        for name in listing(table) {
+            std::fs::copy(table.join(&name), site.table.join(name)).unwrap();
+        }
+        site
+    }
+
+    pub fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env("CHOMP_TABLE", &self.table).current_dir(self.directory.path());
+        command
+    }
+
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = self.program(CHOMP);
+        command.args(shlex::split(words).unwrap());
+        command
+    }
+
+    /// Runs a script in which `chomp` is the binary under test.
+    pub fn shell(&self, script: &str) -> Ran {
+        let path = format!("{}:{}", Path::new(CHOMP).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        Ran::of(self.program("bash").env("PATH", path).args(["-c", script]), b"")
+    }
+
+    pub fn spawn(&self, words: &str) -> Running {
+        Running(self.command(words).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap())
+    }
+
+    pub fn run(&self, words: &str) -> Ran {
+        self.feed(words, b"")
+    }
+
+    pub fn feed(&self, words: &str, input: impl AsRef<[u8]>) -> Ran {
+        Ran::of(&mut self.command(words), input.as_ref())
+    }
+
+    #[track_caller]
+    pub fn ok(&self, words: &str) -> String {
+        self.run(words).ok()
+    }
+
+    #[track_caller]
+    pub fn json(&self, words: &str) -> Value {
+        serde_json::from_str(&self.ok(words)).unwrap()
+    }
+
+    /// Each layer's counts and digest.
+    #[track_caller]
+    pub fn layers(&self) -> String {
+        self.ok("info --format csv")
+    }
+
+    pub fn committed_layers(&self) -> usize {
+        self.run("info --format csv").out.lines().count().saturating_sub(1)
+    }
+
+    pub fn sst_files(&self) -> Vec<PathBuf> {
+        listing(&self.table).iter().filter(|name| name.ends_with(".sst")).map(|name| self.table.join(name)).collect()
+    }
+}
+
+/// A process that is killed if its test ends first.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn signal(&self, name: &str) {
+        assert!(
+            Command::new("bash").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success()
+        );
+    }
+
+    pub fn finish(mut self) -> Ran {
+        let err = std::io::read_to_string(self.0.stderr.take().unwrap()).unwrap();
+        Ran { code: self.0.wait().unwrap().code().unwrap_or(-1), out: String::new(), err }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+pub fn wait_until(mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !condition() {
+        assert!(Instant::now() < deadline, "it never happened");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+pub fn listing(directory: &Path) -> Vec<String> {
+    let mut names: Vec<_> =
+        std::fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+pub fn project_file(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+pub fn numbers(array: &Value) -> Vec<u32> {
+    serde_json::from_value(array.clone()).unwrap()
+}
+
+pub fn bites(moves: &Value) -> Vec<(u32, u32)> {
+    moves
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|bite| (bite["row"].as_u64().unwrap() as u32, bite["col"].as_u64().unwrap() as u32))
+        .collect()
+}
