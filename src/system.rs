@@ -47,6 +47,12 @@ fn cgroup_limit(groups: &str, read: impl Fn(&Path) -> Option<String>) -> Option<
     limits.into_iter().min()
 }
 
+/// The memory that this process has in use, where the system tells.
+pub fn resident_memory() -> Option<u64> {
+    let pages: u64 = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()?;
+    Some(pages * rustix::param::page_size() as u64)
+}
+
 /// Hands freed memory back, which glibc otherwise keeps, so that what is resident stays near what is in use.
 pub fn release_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

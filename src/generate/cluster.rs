@@ -119,7 +119,7 @@ pub fn run(
         engine.step(own.collect(), &outbox)?;
         (0..engine.blocks.cores.len()).for_each(|core| engine.retire(core, layer));
         if layer <= engine.done {
-            engine.retire_arms(layer);
+            engine.arms.retire(layer);
         }
         directory.arms.retain(|key, _| key.last_layer(engine.blocks) > layer);
         directory.corners.retain(|_, (expiry, _)| *expiry > layer);
@@ -157,9 +157,9 @@ impl Directory {
     ) -> Result<Vec<Parcel>> {
         let mut parcels: Vec<Parcel> = (0..network.ranks()).map(|_| Parcel::default()).collect();
         for &(block, rank) in shares {
-            for key in engine.arm_keys(block) {
+            for key in ArmKey::distinct(engine.blocks, block) {
                 if self.arms.insert(key, rank) == Some(network.rank()) && rank != network.rank() {
-                    parcels[rank].strips.extend(engine.take_arm(key).map(|arm| (key, arm.strip)));
+                    parcels[rank].strips.extend(engine.arms.take(key).map(|arm| (key, arm.strip)));
                 }
             }
             for piece in engine.pieces(block) {
@@ -190,7 +190,7 @@ fn unpack(engine: &mut Engine<'_>, parcel: Parcel, ledger: Option<&Ledger<'_, '_
     let (blocks, tuning) = (engine.blocks, &engine.budget.tuning);
     let arms: Vec<_> =
         parcel.strips.into_par_iter().map(|(key, strip)| ArmState::new(blocks, tuning, key, Some(strip))).collect();
-    arms.into_iter().for_each(|arm| engine.give_arm(arm));
+    arms.into_iter().for_each(|arm| engine.arms.put(arm));
     for (block, frame, bytes) in parcel.corners {
         let corner = engine.shelve_corner(block, frame, bytemuck::pod_collect_to_vec(&bytes))?;
         engine.corners[block.core].insert(block, corner);

@@ -1,7 +1,6 @@
 //! Runs sets of independent blocks, and keeps what later blocks need of them.
-//!
-//! Arm states are a cache in front of the table: one that is missing or behind is filled from stored blocks.
 
+use super::arm_cache::ArmCache;
 use super::plan::Budget;
 use super::replay::{self, Replays};
 use super::shelf::{Shelf, Shelved};
@@ -44,17 +43,13 @@ pub struct Engine<'a> {
     pub done: u32,
     shelf: &'a Shelf,
     replays: Replays,
-    /// Each with the number of the step that last used it.
-    arms: FxHashMap<ArmKey, (ArmState, u64)>,
-    arm_bytes: usize,
-    steps: u64,
+    pub arms: ArmCache<'a>,
     /// By core.
     pub corners: Vec<FxHashMap<Block, KeptCorner<'a>>>,
 }
 
 struct Job<'a> {
     block: Block,
-    /// One state serves both sides of a block that is its own mirror image.
     arms: Vec<(ArmKey, Option<ArmState>)>,
     corner: Option<KeptCorner<'a>>,
 }
@@ -63,7 +58,7 @@ impl<'a> Engine<'a> {
     pub fn new(blocks: &'a Blocks, budget: &'a Budget, shelf: &'a Shelf, done: u32) -> Self {
         let corners = blocks.cores.iter().map(|_| FxHashMap::default()).collect();
         let replays = replay::needed(blocks, done);
-        Self { blocks, budget, done, shelf, replays, arms: FxHashMap::default(), arm_bytes: 0, steps: 0, corners }
+        Self { blocks, budget, done, shelf, replays, arms: ArmCache::new(blocks, budget), corners }
     }
 
     /// The first layer with work in it.
@@ -85,57 +80,6 @@ impl<'a> Engine<'a> {
         core_bites::pieces(self.blocks, block, self.replays.get(&block).copied().unwrap_or_default())
     }
 
-    pub fn arm_keys(&self, block: Block) -> Vec<ArmKey> {
-        let mut keys = ArmKey::both(self.blocks, block).to_vec();
-        keys.dedup();
-        keys
-    }
-
-    /// How far over their budget the arm states would be after this step.
-    pub fn excess_bytes(&self, step: &[Block]) -> f64 {
-        let growth = |block: &Block| -> f64 {
-            let sides = self.arm_keys(*block).into_iter().zip([TOP, RIGHT]);
-            let expected = |key: ArmKey, area| key.expected_bytes(self.blocks, &self.budget.tuning, area);
-            let growth = sides.map(|(key, other)| match self.arms.get(&key) {
-                Some((arm, _)) => expected(key, block.areas[other]) - expected(key, arm.strip.areas.saturating_sub(1)),
-                None => expected(key, block.areas[other]),
-            });
-            growth.sum()
-        };
-        const MARGIN: f64 = 1.25;
-        self.arm_bytes as f64 + MARGIN * step.iter().map(growth).sum::<f64>() - self.budget.arm_bytes as f64
-    }
-
-    /// Drops arm states until `step` fits. Layers sweep over the states in a cycle, so the one used last is needed
-    /// furthest ahead, unless it is among those needed `soon`.
-    pub fn make_room(&mut self, step: &[Block], soon: impl Fn(ArmKey) -> bool) {
-        let mut excess = self.excess_bytes(step);
-        if excess <= 0.0 {
-            return;
-        }
-        let in_step: Vec<ArmKey> = step.iter().flat_map(|&block| self.arm_keys(block)).collect();
-        let idle = self.arms.iter().filter(|(key, _)| !in_step.contains(key));
-        let mut victims: Vec<_> = idle.map(|(&key, &(_, used))| (!soon(key), used, key)).collect();
-        victims.sort_unstable();
-        // A little extra, so that the search above and the system call below are not needed at every step.
-        excess += self.budget.arm_bytes as f64 / 32.0;
-        while let Some((.., key)) = victims.pop().filter(|_| excess > 0.0) {
-            excess -= self.take_arm(key).map_or(0, |arm| arm.bytes()) as f64;
-        }
-        crate::system::release_freed_memory();
-    }
-
-    pub fn take_arm(&mut self, key: ArmKey) -> Option<ArmState> {
-        let (arm, _) = self.arms.remove(&key)?;
-        self.arm_bytes -= arm.bytes();
-        Some(arm)
-    }
-
-    pub fn give_arm(&mut self, arm: ArmState) {
-        self.arm_bytes += arm.bytes();
-        self.arms.insert(arm.key, (arm, self.steps));
-    }
-
     pub fn shelve_corner(&self, block: Block, frame: Frame, words: Vec<u64>) -> Result<KeptCorner<'a>> {
         Ok(KeptCorner { frame, words: self.shelf.put(words)?, expiry: core_bites::corner_expiry(self.blocks, block) })
     }
@@ -147,19 +91,12 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// Frees the arm states that only a replay needed.
-    pub fn retire_arms(&mut self, layer: u32) {
-        let spent: Vec<ArmKey> = self.arms.keys().copied().filter(|key| key.last_layer(self.blocks) <= layer).collect();
-        spent.into_iter().for_each(|key| drop(self.take_arm(key)));
-    }
-
     /// Runs blocks that share no arm state, and whose earlier blocks are all done.
     pub fn step(&mut self, mut step: Vec<Block>, sink: &dyn Sink) -> Result<()> {
-        self.steps += 1;
         step.sort_by_cached_key(|&block| std::cmp::Reverse(self.blocks.cost(block) as u64));
         let mut jobs = Vec::new();
         for block in step {
-            let arms = self.arm_keys(block).into_iter().map(|key| (key, self.take_arm(key))).collect();
+            let arms = ArmKey::distinct(self.blocks, block).map(|key| (key, self.arms.take(key))).collect();
             jobs.push(Job { block, arms, corner: None });
         }
         // A fixed number of workers bounds the blocks in memory at once. Idle threads help with their bands.
@@ -170,7 +107,7 @@ impl<'a> Engine<'a> {
             .into_par_iter()
             .try_for_each(|_| std::iter::from_fn(next).try_for_each(|job| self.run(job, sink)))?;
         for job in jobs {
-            job.arms.into_iter().filter_map(|(_, arm)| arm).for_each(|arm| self.give_arm(arm));
+            job.arms.into_iter().filter_map(|(_, arm)| arm).for_each(|arm| self.arms.put(arm));
             self.corners[job.block.core].extend(job.corner.map(|corner| (job.block, corner)));
         }
         Ok(())

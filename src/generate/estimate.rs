@@ -20,11 +20,11 @@ pub fn density(bound: &Bound, index: &Numbering) -> f64 {
             let compactness = filled * (sides[0] / sides[1]).powi(2);
             (1.45 - 0.75 * compactness) / mean_squares
         }
-        Numbering::FewRows(_) => [0.0, 2.0, 1.3, 1.7][sides[0] as usize - 1] / mean_squares,
-        Numbering::Solids(_) => 1.5 / mean_squares,
+        Numbering::FewRows(_) => [0.0, 2.0, 1.5, 1.6][sides[0] as usize - 1] / mean_squares,
+        Numbering::Solids(_) => (if bound.squares.is_some() { 1.6 } else { 2.2 }) / mean_squares,
         Numbering::Yucky(_) => 0.0,
     };
-    share.clamp(1.0 / total, 0.5)
+    share.min(0.5).max(1.0 / total)
 }
 
 /// How many blocks a table has.
@@ -42,7 +42,7 @@ pub fn blocks(bound: &Bound, index: &Numbering) -> u64 {
 
 /// The bytes of a whole table.
 pub fn disk_bytes(bound: &Bound, index: &Numbering) -> f64 {
-    const PER_ENTRY: f64 = 26.0;
+    const PER_ENTRY: f64 = 25.0;
     const EMPTY_TABLE: f64 = 12_000.0;
     let layers = 1..=bound.last_layer();
     let total = positions(&**index, layers.clone()) as f64;

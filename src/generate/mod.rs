@@ -1,5 +1,6 @@
 //! Plans, runs, resumes and repairs the making of a table.
 
+mod arm_cache;
 pub mod cluster;
 mod drivers;
 pub mod engine;

@@ -1,8 +1,9 @@
 //! Predicts a run's memory and time, and divides the memory budget.
 
+use super::arm_cache::MARGIN;
 use super::estimate;
 use super::ledger::BYTES_PER_BLOCK;
-use super::waves::MAX_WAVE;
+use super::waves::{MAX_WAVE, wave_shape};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::Numbering;
 use crate::index::blocks::{Blocks, RIGHT, TOP};
@@ -16,7 +17,7 @@ use crate::solve::{sieve::Sieve, solids};
 use crate::text::{bytes, grouped};
 
 /// The program and RocksDB, before any solving.
-const BASE_BYTES: f64 = (20 << 20) as f64;
+pub const BASE_BYTES: f64 = (18 << 20) as f64;
 const MAX_BLOCKS: u64 = 100_000_000;
 /// Strips number their rows in 32 bits, and their panels their entries.
 const MAX_ARM_PARTITIONS: usize = 1 << 30;
@@ -34,6 +35,8 @@ pub struct Means {
 pub struct Budget {
     pub tuning: Tuning,
     pub arm_bytes: u64,
+    /// What may be resident between steps: the whole budget, less what running blocks need.
+    pub resting_bytes: u64,
     pub shelf_bytes: u64,
     pub blocks_at_once: usize,
 }
@@ -64,7 +67,13 @@ impl Plan {
         let simple = |method, own_bytes: f64, waiting: f64, seconds| {
             let least = BASE_BYTES + own_bytes;
             let shelf = (means.memory as f64 - least * 1.1).max(0.0);
-            let budget = Budget { tuning, arm_bytes: 0, shelf_bytes: shelf as u64, blocks_at_once: means.threads };
+            let budget = Budget {
+                tuning,
+                arm_bytes: 0,
+                resting_bytes: means.memory,
+                shelf_bytes: shelf as u64,
+                blocks_at_once: means.threads,
+            };
             let (memory, scratch_disk) = ((least + waiting.min(shelf)) as u64, (waiting - shelf).max(0.0) as u64);
             Self { method, memory, least_memory: (least * 1.1) as u64, scratch_disk, seconds, in_waves: false, budget }
         };
@@ -74,18 +83,18 @@ impl Plan {
                 let layers = f64::from(bound.last_layer());
                 // With four rows, the losses of one fourth row wait uncoded; with fewer, about half of all losses do.
                 let (uncoded, waiting_share) = match index.longest(4) {
-                    0 => (losing * 0.5, 0.0),
-                    longest => (losing * 4.0 / f64::from(longest), 0.7),
+                    0 => (losing * 0.8, 0.0),
+                    longest => (losing * 4.0 / f64::from(longest), 0.45),
                 };
                 let waiting_blocks = (block_count * BYTES_PER_BLOCK) as f64 * waiting_share;
                 let own = Sieve::bytes_for(index) as f64 + uncoded * 10.0 + layers * 32.0 + waiting_blocks;
-                simple("sieve", own, disk * waiting_share, losing * 8e-8 + layers * 2e-6)
+                simple("sieve", own, disk * waiting_share, losing * 1.3e-7 + layers * 2e-6)
             }
             Numbering::Solids(index) => {
                 let own = solids::Solver::bytes_for(index, positions) + index.bytes();
-                simple("marking", own as f64, 0.0, positions as f64 * 3e-8 / means.threads as f64)
+                simple("marking", own as f64, 0.0, positions as f64 * 8e-8 / means.threads as f64)
             }
-            Numbering::Yucky(_) => simple("backward induction", positions as f64 * 12.0, 0.0, positions as f64 * 5e-7),
+            Numbering::Yucky(_) => simple("backward induction", positions as f64 * 19.0, 0.0, positions as f64 * 5e-7),
         })
     }
 
@@ -160,42 +169,46 @@ fn peaks(blocks: &Blocks, tuning: &Tuning) -> Peaks {
 }
 
 fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> Result<Plan> {
-    const SECONDS_PER_VISIT: f64 = 0.7e-9;
+    const SECONDS_PER_VISIT: f64 = 1.2e-9;
     if blocks.cores.iter().flat_map(|core| &core.arms).any(|arm| arm.start(arm.max_area + 1) > MAX_ARM_PARTITIONS) {
         return Err(bound.refused("an arm has more than 2^30 shapes, which is the limit. Choose a smaller bound"));
     }
     let (memory, ranks) = (means.memory as f64, means.ranks as f64);
-    let env = |name: &str, default: usize| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-    let tuning = Tuning {
-        dense_cols: env("DENSE", 512),
-        max_list_bytes: (means.memory / 128).min(env("LIST", 64 << 20) as u64) as usize,
-        ..tuning
-    };
+    // Up to one cache line, a row of bits is read as fast as a list and is not much larger.
+    let tuning = Tuning { dense_cols: 512, max_list_bytes: (means.memory / 128).min(64 << 20) as usize, ..tuning };
     let peaks = peaks(blocks, &tuning);
     let fixed = BASE_BYTES + blocks.arm(0, RIGHT).counts.bytes() as f64 + peaks.bookkeeping;
     // Allocators round up and hold on to a little.
     let usable = (memory - fixed) * 0.9;
     // Pieces read back from scratch files add up to one more matrix.
-    let (one_scratch, one_block) = (peaks.block_scratch * 1.8, peaks.block_scratch * 1.8 + peaks.block_arms * 1.25);
+    let (one_scratch, one_block) = (peaks.block_scratch * 1.8, peaks.block_scratch * 1.8 + peaks.block_arms * MARGIN);
     let blocks_at_once = ((usable / 2.0 / one_block) as usize).clamp(1, means.threads);
     let scratch = peaks.block_scratch * blocks_at_once as f64;
     let room = (usable - one_scratch * blocks_at_once as f64).max(0.0);
     let shelf_need = (peaks.corners * if means.ranks > 1 { 2.0 } else { 1.0 }) / ranks + peaks.layer_output;
-    let in_waves = peaks.arms / ranks + shelf_need > room;
+    let in_waves = (peaks.arms / ranks + shelf_need) * MARGIN > room / 0.9;
     let shelf = if in_waves {
-        (room / 4.0).min(room - peaks.block_arms * 1.25).max(0.0)
+        (room / 4.0).min(room - peaks.block_arms * MARGIN).max(0.0)
     } else {
         shelf_need + (room - shelf_need - peaks.arms / ranks) / 4.0
     };
-    let least = if means.ranks > 1 { one_scratch + peaks.arms / ranks / 0.75 } else { one_block };
-    let wave_output = peaks.corners + peaks.layer_output * MAX_WAVE as f64;
+    let least = if means.ranks > 1 { one_scratch + peaks.arms / ranks / 0.75 } else { one_block * 1.5 };
+    // A wave holds the corners of two neighbouring cores, which make about half of a layer.
+    let (wave_length, _) = wave_shape(room - shelf, peaks.block_arms / 2.0, blocks_at_once);
+    let wave_output = peaks.corners + peaks.layer_output * wave_length as f64 / 2.0;
     Ok(Plan {
         method: "blocks",
-        memory: if in_waves { memory * 0.9 } else { fixed + scratch + peaks.both / ranks } as u64,
+        memory: if in_waves { memory * 0.9 } else { fixed + (scratch + peaks.both / ranks) * MARGIN } as u64,
         least_memory: (fixed + least / 0.9) as u64,
         scratch_disk: if in_waves { (wave_output - shelf).max(0.0) as u64 } else { 0 },
         seconds: peaks.cost * SECONDS_PER_VISIT * if in_waves { 1.5 } else { 1.0 } / means.threads as f64 / ranks,
         in_waves,
-        budget: Budget { tuning, arm_bytes: (room - shelf) as u64, shelf_bytes: shelf as u64, blocks_at_once },
+        budget: Budget {
+            tuning,
+            arm_bytes: (room - shelf) as u64,
+            resting_bytes: (memory * 0.93 - one_scratch * blocks_at_once as f64) as u64,
+            shelf_bytes: shelf as u64,
+            blocks_at_once,
+        },
     })
 }

@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::index::Numbering;
 use crate::index::bound::Bound;
 use crate::table::format::{Edition, Header, STAGING};
-use crate::table::store::Store;
+use crate::table::store::{Store, is_established};
 use crate::table::view::View;
 use crate::table::writer::{Lock, Writer, check_destination};
 use crate::text::bytes;
@@ -44,7 +44,7 @@ impl Survey {
             Store::open_reader(path, 0).and_then(|store| Ok(store.header()?.map(|(_, header)| (store, header))));
         let existing = match opened {
             Err(error) if error.kind() == ErrorKind::Damaged && options.repair => None,
-            Err(_) if !crate::table::store::has_layers(path) => None,
+            Err(error) if error.kind() != ErrorKind::Io && !is_established(path) => None,
             opened => opened?,
         };
         let target =
@@ -181,7 +181,7 @@ pub fn follow(path: &Path, options: &Options, network: &dyn Network) -> Result<(
 
 fn open_writer(lock: &Lock, options: &Options, progress: &dyn Progress) -> Result<Writer> {
     match Writer::open(lock) {
-        Err(error) if error.kind() == ErrorKind::Damaged && (options.repair || !lock.has_layers()) => {
+        Err(error) if error.kind() == ErrorKind::Damaged && (options.repair || !lock.is_established()) => {
             progress.note("The table does not open, so it is made anew.");
             lock.erase()?;
             Writer::open(lock)

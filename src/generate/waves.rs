@@ -4,6 +4,7 @@
 //! in tiles of a few top-arm areas. Each arm state then serves every layer of the wave between one load and the next.
 
 use super::Progress;
+use super::arm_cache::MARGIN;
 use super::engine::{Engine, Sink};
 use crate::error::Result;
 use crate::index::blocks::{Block, RIGHT, TOP};
@@ -21,7 +22,7 @@ pub fn run(engine: &mut Engine<'_>, stop: u32, sink: &dyn Sink, progress: &dyn P
     let mut told = false;
     while first <= stop {
         let layer: Vec<Block> = engine.blocks.of_layer(first).filter(|&block| engine.wants(block)).collect();
-        let last = if engine.excess_bytes(&layer) <= 0.0 {
+        let last = if engine.arms.has_room(&layer) {
             step(engine, layer, sink, progress)?;
             (0..engine.blocks.cores.len()).for_each(|core| engine.retire(core, first));
             first
@@ -39,7 +40,7 @@ pub fn run(engine: &mut Engine<'_>, stop: u32, sink: &dyn Sink, progress: &dyn P
             *layers.end()
         };
         if first <= engine.done {
-            engine.retire_arms(last);
+            engine.arms.retire(last);
         }
         (first.max(engine.done + 1)..=last).try_for_each(|layer| sink.close(layer))?;
         first = last + 1;
@@ -60,7 +61,6 @@ fn step(engine: &mut Engine<'_>, blocks: Vec<Block>, sink: &dyn Sink, progress: 
     Ok(())
 }
 
-/// A wave of `length` layers in tiles `width` wide works on `2 * width + length - 1` arm states at a time.
 fn wave_size(engine: &Engine<'_>, first: u32, stop: u32) -> (usize, usize) {
     let (blocks, budget) = (engine.blocks, engine.budget);
     let ahead = (first..=stop).take(MAX_WAVE).flat_map(|layer| blocks.of_layer(layer));
@@ -68,9 +68,14 @@ fn wave_size(engine: &Engine<'_>, first: u32, stop: u32) -> (usize, usize) {
         let keys = ArmKey::both(blocks, block);
         [RIGHT, TOP].map(|side| keys[side].expected_bytes(blocks, &budget.tuning, block.areas[1 - side]))
     });
-    let states = (budget.arm_bytes as f64 / 1.25 / bytes.fold(1.0, f64::max)) as usize;
-    let width = (states / 5).clamp(1, 8 * budget.blocks_at_once);
-    ((states + 1).saturating_sub(2 * width).clamp(1, MAX_WAVE), width)
+    wave_shape(engine.arms.room, bytes.fold(1.0, f64::max), budget.blocks_at_once)
+}
+
+/// A wave of `length` layers, in tiles `width` wide, works on `2 * width + length - 1` arm states at a time.
+pub fn wave_shape(room: f64, state_bytes: f64, blocks_at_once: usize) -> (usize, usize) {
+    let states = (room / MARGIN / state_bytes) as usize;
+    let width = (states / 5).clamp(1, 8 * blocks_at_once);
+    (states.saturating_sub(2 * width - 1).clamp(1, MAX_WAVE), width)
 }
 
 fn wave(
@@ -91,7 +96,7 @@ fn wave(
         let near = [&tile].into_iter().chain(tiles.values().take(1)).flat_map(BTreeMap::values).flatten();
         let soon: FxHashSet<ArmKey> = near.flat_map(|&block| ArmKey::both(engine.blocks, block)).collect();
         for blocks in tile.into_values() {
-            engine.make_room(&blocks, |key| soon.contains(&key));
+            engine.arms.make_room(&blocks, |key| soon.contains(&key));
             step(engine, blocks, sink, progress)?;
         }
     }

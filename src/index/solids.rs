@@ -107,7 +107,7 @@ impl Solids {
     }
 
     /// Writes the heights of a stack of slices.
-    pub fn write_shape(&self, stack: &[u16], shape: &mut Vec<u32>) {
+    fn write_shape(&self, stack: &[u16], shape: &mut Vec<u32>) {
         shape.clear();
         shape.resize(self.sides[..self.sides.len() - 1].iter().product::<u32>() as usize, 0);
         for (bit, (place, _)) in self.cells.iter().enumerate() {

@@ -69,7 +69,7 @@ pub fn cheapest_bends(sides: [u32; 2], max_area: u32) -> Vec<u32> {
 pub fn block_cost(sizes: [f64; 2], areas: [f64; 2]) -> f64 {
     const PER_BLOCK: f64 = 4000.0;
     const PER_ROW: f64 = 20.0;
-    const COLUMNS_PER_VISIT: f64 = 400.0;
+    const COLUMNS_PER_VISIT: f64 = 200.0;
     let row_work = [areas[0] + PER_ROW, areas[1] + PER_ROW];
     PER_BLOCK
         + sizes[0] * row_work[0]

@@ -42,6 +42,12 @@ impl ArmKey {
         [key(RIGHT), key(TOP)]
     }
 
+    /// One state serves both sides of a block that is its own mirror image.
+    pub fn distinct(blocks: &Blocks, block: Block) -> impl Iterator<Item = Self> + use<> {
+        let keys = Self::both(blocks, block);
+        keys.into_iter().take(if keys[RIGHT] == keys[TOP] { 1 } else { 2 })
+    }
+
     /// The block in which this arm meets the other arm's partitions of `area`.
     pub fn meeting(self, area: usize) -> Block {
         let mut areas = [area; 2];

@@ -2,7 +2,7 @@
 
 use super::arm_state::{ArmState, Tuning};
 use super::core_bites::{CopyPieces, Corner, Frame, Piece, growth};
-use super::kernel::gather::{Gather, Warm};
+use super::kernel::gather::Gather;
 use super::kernel::scan::Scan;
 use super::kernel::transpose::Transpose;
 use super::matrix::{Loss, Shape, add_counters, increment};
@@ -90,7 +90,6 @@ impl Task<'_> {
         let top_counts =
             self.block.areas[TOP] > 0 && (bites == Bites::All || growth(self.blocks, self.block.core)[TOP] == 1);
         let mut turned = vec![0; if top_counts { (cols - start_col) * turned_shape.row_words() } else { 0 }];
-        self.warm(TOP, bites);
         turned.par_chunks_mut(BAND * turned_shape.row_words()).enumerate().for_each(|(number, band)| {
             self.gather(TOP, bites, start_col + number * BAND, from[TOP], band, turned_shape);
         });
@@ -118,18 +117,7 @@ impl Task<'_> {
             self.gather(RIGHT, bites, first_row, from[RIGHT], &mut wins, shape);
             finish(first_row, &mut wins)
         };
-        self.warm(RIGHT, bites);
         (start_row..rows).into_par_iter().step_by(BAND).map(solve_band).collect()
-    }
-
-    /// Fetches the strip for one arm's bites ahead, if it fits in the cache and most of it will be read.
-    fn warm(&self, side: usize, bites: Bites) {
-        const CACHE_BYTES: usize = 8 << 20;
-        let (arm, area) = (self.blocks.arm(self.block.core, side), self.block.areas[side]);
-        let strip = &self.arms[1 - side].strip;
-        if bites == Bites::All && strip.bytes() < CACHE_BYTES && arm.size(area) * area > arm.start(area) / 2 {
-            self.tuning.kernel.run(Warm(&strip.rows));
-        }
     }
 
     /// Adds the winning bites in one arm to a band whose rows are that arm's partitions, from rank `first` on.

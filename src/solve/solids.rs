@@ -5,7 +5,7 @@
 //! up level by level before a position's size is known.
 
 use crate::index::Extent;
-use crate::index::digest::{Tally, fingerprint};
+use crate::index::digest::{Tally, span};
 use crate::index::solids::{Mask, Solids};
 use crate::position::solid::removes;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -16,6 +16,7 @@ pub struct Solver<'a> {
     /// For each slice and area, where slices of that area start in the list of those within it.
     area_starts: Vec<Vec<u16>>,
     base: Vec<BaseCell>,
+    slice_prints: Vec<u64>,
     wins: Vec<AtomicU64>,
 }
 
@@ -25,6 +26,7 @@ struct Level {
     slices: usize,
     /// One for each count of cells below, if the bound on cells can be reached; else one in all.
     budgets: usize,
+    /// Each plus one, so that 0 can stand for a slice that does not fit on the one below.
     offsets: Vec<u64>,
 }
 
@@ -32,7 +34,7 @@ struct BaseCell {
     /// The cells that a slice must have before it can have this one.
     support: Mask,
     /// For each slice, those that a bite here cuts down to it; itself first.
-    extensions: Vec<Vec<(Mask, u16)>>,
+    extensions: Vec<Vec<u16>>,
 }
 
 impl Level {
@@ -63,7 +65,7 @@ fn level(index: &Solids, level: usize, [belows, budgets, slices]: [usize; 3]) ->
     for used in 0..budgets {
         for below in 0..belows {
             let within = if level == 0 { &all } else { &index.within[below] };
-            let mut earlier = 0;
+            let mut earlier = 1;
             for slice in within.iter().map(|&slice| usize::from(slice)).take_while(|&slice| slice < slices) {
                 offsets[(below * budgets + used) * slices + slice] = earlier;
                 earlier += stacks[slice];
@@ -84,7 +86,7 @@ fn base_cell(index: &Solids, bit: usize) -> BaseCell {
     let removed = cells_where(&|other| removes(cell, other));
     let mut extensions = vec![Vec::new(); index.slices.len()];
     for (&slice, number) in index.slices.iter().zip(0..) {
-        extensions[usize::from(index.numbers[&(slice & !removed)])].push((slice, number));
+        extensions[usize::from(index.numbers[&(slice & !removed)])].push(number);
     }
     BaseCell { support: cells_where(&|other| removes(other, cell)) & !(1 << bit), extensions }
 }
@@ -98,10 +100,17 @@ struct Prefix {
     number: u64,
 }
 
+/// A loss, and the bite that its parents take.
+struct Bitten<'a> {
+    cell: &'a BaseCell,
+    level: usize,
+    loss: &'a [u16],
+}
+
 #[derive(Default)]
 struct Found {
     stack: Vec<u16>,
-    shape: Vec<u32>,
+    parents: Vec<u64>,
     seen: u64,
     losing: Vec<u64>,
     tally: Tally,
@@ -109,7 +118,11 @@ struct Found {
 
 impl<'a> Solver<'a> {
     pub fn bytes_for(index: &Solids, positions: u64) -> u64 {
-        positions / 8 + level_sizes(index).iter().map(|sizes| sizes.iter().product::<usize>() as u64 * 8).sum::<u64>()
+        // A slice fits only on later ones, so the pages of nearly half of a large square table are never touched.
+        let touched = |&[belows, budgets, slices]: &[usize; 3]| {
+            (belows * budgets) as u64 * if slices > 2048 { 5 } else { 8 } * slices as u64
+        };
+        positions / 8 + level_sizes(index).iter().map(touched).sum::<u64>()
     }
 
     pub fn new(index: &'a Solids, positions: u64) -> Self {
@@ -118,11 +131,16 @@ impl<'a> Solver<'a> {
                 .map(|area| within.partition_point(|&slice| index.area(slice) < area) as u16)
                 .collect()
         };
+        let slice_print = |slice: &Mask| {
+            let filled = index.cells.iter().enumerate().filter(|(bit, _)| slice >> bit & 1 == 1);
+            filled.map(|(_, (place, _))| span(0, *place, place + 1)).fold(0, u64::wrapping_add)
+        };
         Self {
             index,
             levels: level_sizes(index).into_iter().enumerate().map(|(at, sizes)| level(index, at, sizes)).collect(),
             area_starts: index.within.iter().map(starts).collect(),
             base: (0..index.cells.len()).map(|bit| base_cell(index, bit)).collect(),
+            slice_prints: index.slices.iter().map(slice_print).collect(),
             wins: (0..=positions / 64).map(|_| AtomicU64::new(0)).collect(),
         }
     }
@@ -132,12 +150,13 @@ impl<'a> Solver<'a> {
         let bottom = extent.block as u16;
         let mut found = Found { stack: vec![bottom; self.levels.len()], ..Found::default() };
         self.visit(self.stacked(Prefix::default(), bottom), extent.layer as usize, &mut found);
+        self.mark(&mut found.parents);
         (found.losing, found.tally)
     }
 
     #[inline]
     fn stacked(&self, prefix: Prefix, slice: u16) -> Prefix {
-        let number = prefix.number + self.levels[prefix.level].offsets(prefix.top, prefix.used)[usize::from(slice)];
+        let number = prefix.number + self.levels[prefix.level].offsets(prefix.top, prefix.used)[usize::from(slice)] - 1;
         Prefix { level: prefix.level + 1, top: slice, used: prefix.used + self.index.area(slice), number }
     }
 
@@ -163,50 +182,81 @@ impl<'a> Solver<'a> {
 
     #[inline]
     fn check(&self, number: u64, found: &mut Found) {
-        if self.wins[number as usize / 64].load(Relaxed) >> (number % 64) & 1 == 0 {
-            found.losing.push(found.seen);
-            self.index.write_shape(&found.stack, &mut found.shape);
-            found.tally.record(fingerprint(&found.shape));
-            self.mark_parents(&found.stack);
+        if !self.is_marked(number) {
+            self.record_loss(found);
         }
         found.seen += 1;
     }
 
-    fn mark_parents(&self, loss: &[u16]) {
+    fn record_loss(&self, found: &mut Found) {
+        const BATCH: usize = 2048;
+        found.losing.push(found.seen);
+        // A diagram's fingerprint is a sum over its squares, and here each slice is one column of them.
+        let print = |(level, &slice): (usize, &u16)| {
+            self.slice_prints[usize::from(slice)].wrapping_mul(span(1, level, level + 1))
+        };
+        found.tally.record(found.stack.iter().enumerate().map(print).fold(0, u64::wrapping_add));
+        self.find_parents(&found.stack, &mut found.parents);
+        if found.parents.len() >= BATCH {
+            self.mark(&mut found.parents);
+        }
+    }
+
+    fn find_parents(&self, loss: &[u16], parents: &mut Vec<u64>) {
         let spare = self.index.last_layer - loss.iter().map(|&slice| self.index.area(slice)).sum::<usize>();
         let (mut prefix, mut below) = (Prefix::default(), Mask::MAX);
         for &slice in loss {
             let mask = self.index.slices[usize::from(slice)];
-            for (bit, cell) in self.base.iter().enumerate() {
-                if (below & !mask) >> bit & 1 == 1 && cell.support & !mask == 0 {
-                    self.extend(cell, loss, prefix, below, spare, 1);
+            let mut missing = below & !mask & (Mask::MAX >> (Mask::BITS as usize - self.base.len()));
+            while missing != 0 {
+                let cell = &self.base[missing.trailing_zeros() as usize];
+                missing &= missing - 1;
+                if cell.support & !mask == 0 {
+                    self.extend(&Bitten { cell, loss, level: prefix.level }, prefix, spare, parents);
                 }
             }
             (prefix, below) = (self.stacked(prefix, slice), mask);
         }
     }
 
-    /// Marks the stacks that start with `prefix` and that a bite over `cell` cuts down to `loss`. They may have
-    /// `spare` more cells. `skip` is 1 at the bite's own level, where the slice must differ from the loss's.
-    fn extend(&self, cell: &BaseCell, loss: &[u16], prefix: Prefix, below: Mask, spare: usize, skip: usize) {
-        let own = loss[prefix.level];
-        let own_area = self.index.area(own);
-        for &(mask, slice) in &cell.extensions[usize::from(own)][skip..] {
-            if mask & !below != 0 {
-                continue;
-            }
-            let Some(spare) = spare.checked_sub(self.index.area(slice) - own_area) else {
-                return;
-            };
-            let taller = self.stacked(prefix, slice);
-            if taller.level < loss.len() {
-                self.extend(cell, loss, taller, mask, spare, 0);
-            } else {
-                let (word, bit) = (&self.wins[taller.number as usize / 64], 1 << (taller.number % 64));
-                if word.load(Relaxed) & bit == 0 {
-                    word.fetch_or(bit, Relaxed);
-                }
-            }
+    /// Lists the stacks that start with `prefix` and that the bite cuts down to the loss. They may have `spare` more
+    /// cells than it.
+    fn extend(&self, bitten: &Bitten<'_>, prefix: Prefix, spare: usize, parents: &mut Vec<u64>) {
+        let own = bitten.loss[prefix.level];
+        let most = self.index.area(own) + spare;
+        // At the bite's own level the slice must differ from the loss's.
+        let slices = &bitten.cell.extensions[usize::from(own)][usize::from(prefix.level == bitten.level)..];
+        let offsets = self.levels[prefix.level].offsets(prefix.top, prefix.used);
+        let limit = if prefix.level == 0 { offsets.len() } else { offsets.len().min(usize::from(prefix.top) + 1) };
+        let slices = slices.iter().take_while(|&&slice| usize::from(slice) < limit && self.index.area(slice) <= most);
+        let fitting = slices.filter_map(|&slice| Some((slice, offsets[usize::from(slice)].checked_sub(1)?)));
+        if prefix.level + 1 == bitten.loss.len() {
+            return fitting.for_each(|(_, offset)| parents.push(prefix.number + offset));
         }
+        for (top, offset) in fitting {
+            let area = self.index.area(top);
+            let taller =
+                Prefix { level: prefix.level + 1, top, used: prefix.used + area, number: prefix.number + offset };
+            self.extend(bitten, taller, most - area, parents);
+        }
+    }
+
+    /// The marks lie far apart. Sifting out those already set, without a branch, lets their reads overlap.
+    fn mark(&self, parents: &mut Vec<u64>) {
+        let mut unset = 0;
+        for at in 0..parents.len() {
+            let number = parents[at];
+            parents[unset] = number;
+            unset += usize::from(!self.is_marked(number));
+        }
+        for &number in &parents[..unset] {
+            self.wins[number as usize / 64].fetch_or(1 << (number % 64), Relaxed);
+        }
+        parents.clear();
+    }
+
+    #[inline]
+    fn is_marked(&self, number: u64) -> bool {
+        self.wins[number as usize / 64].load(Relaxed) >> (number % 64) & 1 == 1
     }
 }

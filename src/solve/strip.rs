@@ -33,7 +33,11 @@ impl Panel {
 
 #[derive(bincode::Encode, bincode::Decode)]
 pub enum Rows {
-    Dense(Vec<CacheLine>),
+    /// Rows of `row_bytes` each, then a spare word.
+    Dense {
+        lines: Vec<CacheLine>,
+        row_bytes: usize,
+    },
     Sparse(Vec<Panel>),
 }
 
@@ -43,7 +47,11 @@ pub struct Strip {
     /// It holds the rows of every area below this.
     pub areas: usize,
     row_count: usize,
-    stride: usize,
+}
+
+/// Narrow rows take less than a word, so that more of them stay in cache.
+fn row_bytes(cols: usize) -> usize {
+    if cols < 64 { cols.div_ceil(8).next_power_of_two() } else { Shape::padded(cols, 1).stride * 8 }
 }
 
 /// Grows by an eighth, not twice over: strips are most of the solver's memory.
@@ -57,19 +65,23 @@ fn grow<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {
 impl Strip {
     pub fn new(cols: usize, dense: bool) -> Self {
         let panel = Panel { starts: vec![0], columns: vec![0; COPY] };
-        let rows = if dense { Rows::Dense(Vec::new()) } else { Rows::Sparse(vec![panel; cols.div_ceil(PANEL)]) };
-        Self { rows, areas: 0, row_count: 0, stride: Shape::padded(cols, 1).stride }
+        let rows = if dense {
+            Rows::Dense { lines: Vec::new(), row_bytes: row_bytes(cols) }
+        } else {
+            Rows::Sparse(vec![panel; cols.div_ceil(PANEL)])
+        };
+        Self { rows, areas: 0, row_count: 0 }
     }
 
     /// The size of a strip in which a share `density` of the positions lose.
     pub fn bytes_for(rows: usize, cols: usize, dense: bool, density: f64) -> f64 {
         let sparse = (cols.div_ceil(PANEL) * 4) as f64 + cols as f64 * density * 2.0;
-        rows as f64 * if dense { (Shape::padded(cols, 1).stride * 8) as f64 } else { sparse }
+        rows as f64 * if dense { row_bytes(cols) as f64 } else { sparse }
     }
 
     pub fn bytes(&self) -> usize {
         match &self.rows {
-            Rows::Dense(lines) => lines.capacity() * 64,
+            Rows::Dense { lines, .. } => lines.capacity() * 64,
             Rows::Sparse(panels) => panels.iter().map(|p| p.starts.capacity() * 4 + p.columns.capacity() * 2).sum(),
         }
     }
@@ -78,10 +90,11 @@ impl Strip {
     pub fn append(&mut self, count: usize, losses: &[Loss], row_side: usize) {
         let places = losses.iter().map(|loss| (loss[row_side] as usize, loss[1 - row_side] as usize));
         match &mut self.rows {
-            Rows::Dense(lines) => {
-                grow(lines, ((self.row_count + count) * self.stride).div_ceil(8), CacheLine([0; 8]));
-                let words = &mut bytemuck::cast_slice_mut::<_, u64>(lines)[self.row_count * self.stride..];
-                places.for_each(|(row, col)| words[row * self.stride + col / 64] |= 1 << (col % 64));
+            Rows::Dense { lines, row_bytes } => {
+                let row_bytes = *row_bytes;
+                grow(lines, ((self.row_count + count) * row_bytes + 8).div_ceil(64), CacheLine([0; 8]));
+                let bytes = &mut bytemuck::cast_slice_mut::<_, u8>(lines)[self.row_count * row_bytes..];
+                places.for_each(|(row, col)| bytes[row * row_bytes + col / 8] |= 1 << (col % 8));
             }
             Rows::Sparse(panels) => {
                 let mut cursors = vec![0_u32; panels.len() * count];

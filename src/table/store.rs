@@ -107,10 +107,10 @@ pub fn no_table(path: &Path) -> Error {
     Error::new(ErrorKind::NoTable, message)
 }
 
-/// Whether a table's creation got past its header. Until then there is nothing to lose, and nothing is damage.
-pub fn has_layers(path: &Path) -> bool {
-    let names = std::fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-    names.filter(|name| name.extension().is_some_and(|extension| extension == "sst")).nth(1).is_some()
+/// Whether a table's creation got as far as its header, after which the marker is filled in. Until then there is
+/// nothing to lose, and nothing is damage.
+pub fn is_established(path: &Path) -> bool {
+    path.join(MARKER).metadata().is_ok_and(|marker| marker.len() > 0)
 }
 
 impl Store {
@@ -120,7 +120,7 @@ impl Store {
             std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory => no_table(path),
             _ => Error::io(format_args!("read the table at {}", path.display()), cause),
         })?;
-        if !has_layers(path) && !path.join("CURRENT").exists() {
+        if !is_established(path) {
             return Err(no_table(path));
         }
         let options = options(cache_bytes);
@@ -139,7 +139,7 @@ impl Store {
     /// The caller holds the table's lock.
     pub fn open_writer(path: &Path) -> Result<Self> {
         let mut options = options(1 << 20);
-        options.create_if_missing(!has_layers(path));
+        options.create_if_missing(!is_established(path));
         options.set_max_open_files(32);
         let db = DB::open(&options, path).map_err(|error| Fault::from(error).while_opening(path))?;
         Ok(Self { db, path: path.into() })
@@ -150,7 +150,7 @@ impl Store {
         let unreadable = |cause: &str| Fault(cause.into()).while_opening(&self.path);
         let files = self.files();
         let Some(key) = files.iter().map(|file| file.last).filter(|key| key.edition == 0).max() else {
-            return if files.is_empty() && !has_layers(&self.path) {
+            return if files.is_empty() && !is_established(&self.path) {
                 Ok(None)
             } else {
                 Err(unreadable("it has no header"))

@@ -63,8 +63,8 @@ impl Lock {
         self.path.join(STAGING)
     }
 
-    pub fn has_layers(&self) -> bool {
-        super::store::has_layers(&self.path)
+    pub fn is_established(&self) -> bool {
+        super::store::is_established(&self.path)
     }
 
     fn clear_staging(&self) {
@@ -75,6 +75,7 @@ impl Lock {
     /// Deletes the database's own files, and leaves any others.
     pub fn erase(&self) -> Result<()> {
         let failed = |cause| Error::io(format_args!("clear {}", self.path.display()), cause);
+        fs::write(self.path.join(MARKER), "").map_err(failed)?;
         for entry in fs::read_dir(&self.path).map_err(failed)? {
             let entry = entry.map_err(failed)?;
             let name = entry.file_name().to_string_lossy().replace(|c: char| c.is_ascii_digit(), "");
@@ -117,6 +118,11 @@ impl Writer {
             let value = [&VERSION.to_be_bytes()[..], &format::encode(&header)].concat();
             self.store.commit(|put| put(Key::first(0, self.revision + 1), &value))?;
             (self.header, self.revision) = (Some(header), self.revision + 1);
+        }
+        let path = &self.store.path;
+        if !super::store::is_established(path) {
+            let filled = fs::write(path.join(MARKER), "This directory is a table of the chomp tablebase.\n");
+            filled.map_err(|cause| Error::io(format_args!("write to {}", path.display()), cause))?;
         }
         self.drop_unused_editions()
     }

@@ -114,7 +114,7 @@ fn digests_do_not_depend_on_threads_or_kernel() {
 
 #[test]
 fn digests_do_not_depend_on_waves() {
-    for (bound, memory) in [("--box 16x16", "32MiB"), ("--squares 84", "36MiB"), ("--box 8x26", "34MiB")] {
+    for (bound, memory) in [("--box 16x16", "32MiB"), ("--squares 84", "36MiB"), ("--box 9x26", "36MiB")] {
         let site = Site::empty();
         let ran = site.run(&format!("generate {bound} --memory {memory}"));
         assert!(ran.err.contains("solving in waves"), "{bound}: {}", ran.err);

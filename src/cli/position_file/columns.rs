@@ -108,14 +108,17 @@ pub fn from_json(line: &str) -> Result<String, String> {
         let (texts, depths): (Vec<_>, Vec<_>) = items.iter().map(text).unzip();
         match depths.into_iter().max().unwrap_or(0) {
             0 => (texts.join(","), 1),
-            depth if texts.len() == 1 => (texts.concat() + &"/".repeat(depth), depth + 1),
             depth => (texts.join(&"/".repeat(depth)), depth + 1),
         }
     }
     let object: Value = serde_json::from_str(line.trim_end_matches(','))
         .map_err(|_| "it is not one whole JSON object. Put one on each line")?;
     match ["position", "box", "rows", "cols"].map(|field| object.get(field)) {
-        [Some(position), ..] => Ok(text(position).0),
+        [Some(position), ..] => Ok(match text(position) {
+            // A last separator shows the dimension of a position that is flat along its first axis.
+            (heights, depth @ 2..) => heights + &"/".repeat(depth - 1),
+            (text, _) => text,
+        }),
         [_, Some(sides), ..] => Ok(text(sides).0.replace(',', "x")),
         [_, _, Some(rows), Some(cols)] => Ok(format!("{}x{}", text(rows).0, text(cols).0)),
         _ => Err("it has no \"position\", and no \"rows\" and \"cols\"".into()),

@@ -29,7 +29,7 @@ impl Gather<'_> {
     #[inline(always)]
     fn with_planes<I: Isa, const PLANES: usize>(&mut self) {
         match self.strip {
-            Rows::Dense(lines) => self.dense::<PLANES>(bytemuck::cast_slice(lines)),
+            Rows::Dense { lines, row_bytes } => self.dense::<I, PLANES>(bytemuck::cast_slice(lines), *row_bytes),
             Rows::Sparse(panels) => {
                 for (number, panel) in panels.iter().enumerate() {
                     self.sparse::<I, PLANES>(panel, number * PANEL / 64);
@@ -38,51 +38,72 @@ impl Gather<'_> {
         }
     }
 
+    /// The widths are spelled out so that each loop is compiled with its own as a constant.
     #[inline(always)]
-    fn dense<const PLANES: usize>(&mut self, words: &[u64]) {
+    fn dense<I: Isa, const PLANES: usize>(&mut self, bytes: &[u8], row_bytes: usize) {
+        match row_bytes {
+            1 => return self.dense_columns::<I, 1, PLANES>(bytes, 1, 0),
+            2 => return self.dense_columns::<I, 1, PLANES>(bytes, 2, 0),
+            4 => return self.dense_columns::<I, 1, PLANES>(bytes, 4, 0),
+            8 => return self.dense_columns::<I, 1, PLANES>(bytes, 8, 0),
+            16 => return self.dense_columns::<I, 2, PLANES>(bytes, 16, 0),
+            32 => return self.dense_columns::<I, 4, PLANES>(bytes, 32, 0),
+            64 => return self.dense_columns::<I, 8, PLANES>(bytes, 64, 0),
+            _ => {}
+        }
         let mut done = 0;
         while done < self.shape.stride {
-            done += match self.shape.stride - done {
-                1 => self.dense_columns::<1, PLANES>(words, done),
-                2 => self.dense_columns::<2, PLANES>(words, done),
-                4 => self.dense_columns::<4, PLANES>(words, done),
-                32.. if PLANES == 1 => self.dense_columns::<32, PLANES>(words, done),
-                24.. if PLANES == 1 => self.dense_columns::<24, PLANES>(words, done),
-                16.. if PLANES == 1 => self.dense_columns::<16, PLANES>(words, done),
-                _ => self.dense_columns::<8, PLANES>(words, done),
-            };
+            let words = (self.shape.stride - done).min(if PLANES == 1 { 32 } else { 8 });
+            match words {
+                32 if PLANES == 1 => self.dense_columns::<I, 32, PLANES>(bytes, row_bytes, done),
+                24 if PLANES == 1 => self.dense_columns::<I, 24, PLANES>(bytes, row_bytes, done),
+                16 if PLANES == 1 => self.dense_columns::<I, 16, PLANES>(bytes, row_bytes, done),
+                _ => self.dense_columns::<I, 8, PLANES>(bytes, row_bytes, done),
+            }
+            done += words;
         }
     }
 
-    /// Does `WORDS` words of each row, which stay in registers while the children stream past.
+    /// Does `WORDS` words of each row, from word `first`. They stay in registers while the children stream past.
     #[inline(always)]
-    fn dense_columns<const WORDS: usize, const PLANES: usize>(&mut self, words: &[u64], first: usize) -> usize {
+    fn dense_columns<I: Isa, const WORDS: usize, const PLANES: usize>(
+        &mut self,
+        bytes: &[u8],
+        row_bytes: usize,
+        first: usize,
+    ) {
         let stride = self.shape.stride;
-        let last_start = words.len() - WORDS;
+        let last_child = (bytes.len() - (first + WORDS) * 8) / row_bytes;
+        // A whole word is read even from a narrower row, and what belongs to later rows is masked off at the end.
+        let mask = u64::MAX >> (64 - 8 * row_bytes.min(8));
         for (children, out) in self.children.chunks_exact(self.per_row).zip(self.out.chunks_exact_mut(stride * PLANES))
         {
             let mut sums = [[0; WORDS]; PLANES];
             for (plane, sum) in sums.iter_mut().enumerate() {
                 sum.copy_from_slice(&out[plane * stride + first..][..WORDS]);
             }
-            for &child in children {
-                let start = child as usize * stride + first;
-                assert!(start <= last_start);
+            I::prefetch(children.as_ptr().wrapping_add(512));
+            let row = |child: u32| {
+                assert!(child as usize <= last_child);
                 // SAFETY: checked just above, with one comparison where a slice would take two.
-                let mut carry = unsafe { words.as_ptr().add(start).cast::<[u64; WORDS]>().read() };
-                for sum in &mut sums {
-                    for word in 0..WORDS {
-                        let both = sum[word] & carry[word];
-                        sum[word] = if PLANES == 1 { sum[word] | carry[word] } else { sum[word] ^ carry[word] };
-                        carry[word] = both;
-                    }
+                unsafe {
+                    bytes.as_ptr().add(child as usize * row_bytes + first * 8).cast::<[u64; WORDS]>().read_unaligned()
+                }
+            };
+            let (groups, rest) = children.as_chunks::<4>();
+            for group in groups {
+                for &child in group {
+                    add(&mut sums, row(child));
                 }
             }
-            for (plane, sum) in sums.iter().enumerate() {
+            for &child in rest {
+                add(&mut sums, row(child));
+            }
+            for (plane, sum) in sums.iter_mut().enumerate() {
+                sum[0] &= mask;
                 out[plane * stride + first..][..WORDS].copy_from_slice(sum);
             }
         }
-        WORDS
     }
 
     /// Joins the children's lists, marks a byte for each entry, which needs no read, and packs the bytes into bits.
@@ -126,6 +147,21 @@ impl Gather<'_> {
                 }
                 *bytes = [0; 64];
             }
+        }
+    }
+}
+
+/// Adds a row of bits to flags or to bit-sliced counters.
+#[inline(always)]
+fn add<const WORDS: usize, const PLANES: usize>(sums: &mut [[u64; WORDS]; PLANES], mut carry: [u64; WORDS]) {
+    for bits in &mut carry {
+        *bits = u64::from_le(*bits);
+    }
+    for sum in sums {
+        for word in 0..WORDS {
+            let both = sum[word] & carry[word];
+            sum[word] = if PLANES == 1 { sum[word] | carry[word] } else { sum[word] ^ carry[word] };
+            carry[word] = both;
         }
     }
 }
@@ -182,23 +218,4 @@ fn mark<const PLANES: usize>(marks: &mut [u8; PANEL], columns: &[u16]) {
         }
     }
     rest.iter().for_each(|&column| mark_one(column.into()));
-}
-
-/// Reads a strip from end to end. Its rows are about to be read in no order, and memory is much faster in order.
-pub struct Warm<'a>(pub &'a Rows);
-
-impl Loop for Warm<'_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let fetch = |bytes: &[u8]| bytes.iter().step_by(64).for_each(|byte| I::prefetch(byte));
-        match self.0 {
-            Rows::Dense(lines) => fetch(bytemuck::cast_slice(lines)),
-            Rows::Sparse(panels) => {
-                for panel in panels {
-                    fetch(bytemuck::cast_slice(panel.columns()));
-                    fetch(bytemuck::cast_slice(panel.starts()));
-                }
-            }
-        }
-    }
 }
