@@ -31,6 +31,19 @@ has_libclang() {
   compgen -G '/usr/lib*/llvm*/lib*/clang/*/include/stdbool.h' || compgen -G '/usr/lib*/clang/*/include/stdbool.h'
 }
 
+has_mpi() { command -v mpicc && command -v mpirun; }
+
+need_mpi() { need MPI "libopenmpi-dev openmpi-bin" has_mpi; }
+
+# Ubuntu's chromium-browser can be a stub, so ask it to run.
+has_chromium() { chromium --version || chromium-browser --version || google-chrome --version; }
+
+need_node() {
+  need Node.js "nodejs npm" command -v npm || return
+  local project=$CHOMP_ROOT/tests/browser
+  [ "$project/node_modules" -nt "$project/package-lock.json" ] || npm --prefix "$project" ci --silent --no-audit --no-fund
+}
+
 build_rocksdb() {
   local version
   version=$(sed -n '/^name = "librocksdb-sys"/{n;s/version = "\(.*\)"/\1/p;}' "$CHOMP_ROOT/Cargo.lock")

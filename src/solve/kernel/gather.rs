@@ -175,7 +175,8 @@ fn look_up<I: Isa>(panel: &Panel, children: &[u32], spans: &mut [[u32; 2]]) -> u
     for (&child, span) in children.iter().zip(spans) {
         let start = starts[child as usize];
         let length = ends[child as usize] - start;
-        I::prefetch(columns.wrapping_add(start as usize + COPY - 1));
+        I::prefetch(columns.wrapping_add(start as usize));
+        I::prefetch(columns.wrapping_add(start as usize + COPY));
         *span = [start, length];
         total += length as usize;
     }

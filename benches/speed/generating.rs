@@ -1,0 +1,163 @@
+//! The speed and memory of `generate`, storage included.
+
+use crate::baselines;
+use crate::runs::{CHOMP, Run, Scratch, best_of_three, generate, measure, time};
+use std::process::Command;
+
+/// Against any other solver: `CHOMP_RIVAL` names a program that takes ROWS COLS SQUARES.
+pub fn rival() {
+    let Some(program) = std::env::var_os("CHOMP_RIVAL") else {
+        return println!("skipped: CHOMP_RIVAL is not set");
+    };
+    for (bound, words) in [("--box 18x18", "18 18 324"), ("--box 19x19", "19 19 361"), ("--squares 100", "100 100 100")]
+    {
+        let theirs = || measure(Command::new(&program).args(words.split(' ')).env("OMP_NUM_THREADS", "2"));
+        let [ours, theirs] = best_of_three([&|| generate(bound), &theirs]);
+        println!(
+            "{bound}: {ours}; rival {theirs}; time {:.2}, memory {:.2} of the rival's",
+            ours.seconds / theirs.seconds,
+            ours.mib / theirs.mib
+        );
+    }
+}
+
+pub fn baseline() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("threads start");
+    let (seconds, (positions, losing)) = time(|| pool.install(baselines::rank_each_child::<14>));
+    let (table, _) = Scratch::generated("--box 14x14");
+    assert_eq!([table.figure("positions"), table.figure("losing")], [positions as f64, losing as f64]);
+    let [ours] = best_of_three([&|| generate("--box 14x14")]);
+    println!("14x14: {ours}; rank-each-child {seconds:.2} s; {:.0} times its rate", seconds / ours.seconds);
+}
+
+pub fn threads() {
+    for bound in ["--box 18x18", "--squares 100"] {
+        let [one, two] = best_of_three([&|| generate(&format!("{bound} --threads 1")), &|| generate(bound)]);
+        println!("{bound}: one thread {one}; two {two}; {:.2} times as fast", one.seconds / two.seconds);
+    }
+}
+
+pub fn kernels() {
+    let runs = |kernel: &&str| {
+        Scratch::new()
+            .chomp("generate --box 5x5 --dry-run")
+            .env("CHOMP_KERNEL", kernel)
+            .output()
+            .is_ok_and(|output| output.status.success())
+    };
+    for kernel in ["portable", "avx2", "avx512"].into_iter().filter(runs) {
+        let with_kernel =
+            || measure(Scratch::new().chomp("generate --box 18x18 --threads 2").env("CHOMP_KERNEL", kernel));
+        println!("18x18, {kernel}: {}", best_of_three([&with_kernel])[0]);
+    }
+}
+
+pub fn long_boxes() {
+    let mut square_rate = None;
+    for bound in ["19x19", "16x16", "17x17", "18x18", "10x42", "6x150", "4x500", "3x1000", "2x5000"] {
+        let (table, run) = Scratch::generated(&format!("--box {bound}"));
+        let positions = table.figure("positions");
+        let rate = positions / run.seconds;
+        let (share, bits) = (rate / *square_rate.get_or_insert(rate), table.figure("bytes") * 8.0 / positions);
+        println!("{bound}: {run}; {:.3} ns and {bits:.4} bit a position; {share:.3} of the 19x19 rate", 1e9 / rate);
+    }
+}
+
+pub fn waves() {
+    let free = generate("--box 19x19");
+    println!("19x19 with no limit: {free}");
+    for memory in ["1GiB", "512MiB", "256MiB"] {
+        let run = generate(&format!("--box 19x19 --memory {memory}"));
+        println!("in {memory}: {run}; {:.2} times as long", run.seconds / free.seconds);
+    }
+}
+
+pub fn resume() {
+    for bound in ["--box 19x19", "--squares 110"] {
+        let (table, whole) = Scratch::generated(bound);
+        let (info, mut done) = (table.info(), 0.0);
+        let total = table.figure("positions");
+        let last = info["layers"].as_array().expect("there are layers").iter().find(|layer| {
+            done += layer["positions"].as_f64().expect("it is a number") / total;
+            done >= 0.89
+        });
+        // A bound on squares leaves just what a run that stopped after that layer would.
+        let layer = &last.expect("some layer passes the mark")["squares"];
+        let (stopped, _) = Scratch::generated(
+            &format!("{} --squares {layer}", bound.split("--squares").next().unwrap_or("")).trim().replace("  ", " "),
+        );
+        let rest = measure(&mut stopped.chomp(&format!("generate {bound} --threads 2")));
+        assert_eq!(stopped.info()["layers"], info["layers"]);
+        println!(
+            "{bound}: whole {whole}; from {:.0}% {rest}; {:.2} of the whole",
+            done * 100.0,
+            rest.seconds / whole.seconds
+        );
+    }
+}
+
+pub fn plan() {
+    for bound in [
+        "--box 16x16",
+        "--box 19x19",
+        "--squares 100",
+        "--box 10x36",
+        "--box 4x1000",
+        "--box 3x5000",
+        "--box 4x5x5",
+        "--game yucky --box 1000x1000",
+    ] {
+        let plan = Scratch::new().output(&format!("generate {bound} --threads 2 --dry-run"));
+        let planned = |name: &str| {
+            let line = plan.lines().find_map(|line| line.strip_prefix(name)).expect("the plan has it");
+            parse_size::parse_size(line.split(['(', ',']).next().unwrap_or(line).trim()).expect("it is a size") as f64
+        };
+        let (table, run) = Scratch::generated(bound);
+        let (memory, disk) = (planned("memory") / 1048576.0 / run.mib, planned("disk") / table.figure("bytes"));
+        let bits = table.figure("bytes") * 8.0 / table.figure("positions");
+        println!("{bound}: planned over measured, memory {memory:.2}, disk {disk:.2}; {bits:.4} bit a position");
+    }
+}
+
+pub fn solids() {
+    let (seconds, (positions, losing)) = time(|| baselines::naive_solid([4, 4, 5]));
+    assert_eq!(Scratch::generated("--box 4x4x5").0.figure("losing"), losing as f64);
+    let (table, run) = Scratch::generated("--box 5x5x5");
+    let [naive, ours] = [positions as f64 / seconds, table.figure("positions") / run.seconds].map(|rate| rate / 1e6);
+    println!(
+        "5x5x5: {run}, {ours:.1} million a second; naive on 4x4x5 {naive:.2} million; {:.0} times its rate",
+        ours / naive
+    );
+}
+
+pub fn cluster() {
+    if !cfg!(feature = "mpi") {
+        return println!("skipped: it needs --features mpi");
+    }
+    let mpirun = |ranks: &str, table: &Scratch| {
+        let mut command = Command::new("mpirun");
+        command.args([
+            "--allow-run-as-root",
+            "--oversubscribe",
+            "--mca",
+            "pml",
+            "ob1",
+            "--mca",
+            "btl",
+            "self,vader",
+            "-n",
+            ranks,
+            CHOMP,
+        ]);
+        command.args(["generate", "--box", "18x18", "--threads", "1"]).env("CHOMP_TABLE", table.0.path());
+        command
+    };
+    let on = |ranks| move || -> Run { measure(&mut mpirun(ranks, &Scratch::new())) };
+    let [one, two, four] = best_of_three([&on("1"), &on("2"), &on("4")]);
+    println!("18x18: one rank {one}; two {two}; {:.2} times as fast", one.seconds / two.seconds);
+    println!("four ranks {four}: the largest has {:.0}% of one's memory", 100.0 * four.mib / one.mib);
+    for ranks in ["2", "4", "8"] {
+        let log = mpirun(ranks, &Scratch::new()).output().expect("it runs").stderr;
+        String::from_utf8_lossy(&log).lines().filter(|line| line.contains("sent")).for_each(|line| println!("{line}"));
+    }
+}
