@@ -1,7 +1,12 @@
-//! What the operating system lets this process have.
+//! The operating system: what it lets this process have, and its locks.
 
 use rustix::process::{Resource, getrlimit};
 use std::path::Path;
+
+/// A panic in one thread ends the whole job, so a poisoned lock needs no handling of its own.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
 
 pub fn open_file_limit() -> u64 {
     getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)

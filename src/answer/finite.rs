@@ -8,8 +8,10 @@ use crate::table::probe::{Moves, outcome_of};
 use crate::text::joined;
 use serde::Serialize;
 
-/// Listing every move, or a whole game, takes time and space in the square of this.
-pub const MAX_LISTED: usize = 4096;
+/// A whole game takes time in the square of the number of moves.
+pub const MAX_GAME_MOVES: usize = 4096;
+/// The most bytes, about, in the results of every move.
+const MAX_LISTED_BYTES: usize = 16 << 20;
 
 #[derive(Serialize)]
 pub struct MoveReport {
@@ -49,10 +51,14 @@ pub fn headline<B: Board>(board: &B, moves: &Moves<B::Move>) -> String {
 
 pub fn answer<B: Board>(board: &B, request: Request, look_up: impl Fn(&B) -> Result<Moves<B::Move>>) -> Result<String> {
     let moves = look_up(board)?;
-    if (request.all_moves || request.line) && moves.len() > MAX_LISTED {
+    if request.line && moves.len() > MAX_GAME_MOVES {
         return Err(Error::bad_input(format!(
-            "every move, or a whole game, is listed only for positions of up to {MAX_LISTED} moves"
+            "a whole game is listed only from a position with up to {MAX_GAME_MOVES} moves"
         )));
+    } else if request.all_moves && moves.len() * to_json(&board.json()).len() > MAX_LISTED_BYTES {
+        return Err(Error::bad_input(
+            "a list of every move would pass 16 MiB, the limit. Ask about the mirror image, which has fewer rows",
+        ));
     }
     let step = |(play, left): &(B::Move, Outcome)| (play.clone(), board.play(play), *left);
     let winning: Vec<Step<B>> = moves.iter().filter(|(_, left)| *left == Outcome::Loss).map(step).collect();

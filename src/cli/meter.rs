@@ -2,6 +2,7 @@
 
 use super::output::say;
 use crate::progress::Progress;
+use crate::system::lock;
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 use std::io::IsTerminal;
 use std::sync::Mutex;
@@ -34,7 +35,7 @@ impl Meter {
     }
 
     fn state(&self) -> std::sync::MutexGuard<'_, State> {
-        self.state.lock().expect("no holder panics")
+        lock(&self.state)
     }
 
     /// The positions done in this run, and the time that they took.

@@ -1,7 +1,7 @@
 use super::TableArg;
 use super::output::Output;
 use crate::answer::board::{Board, Choccy, best_move};
-use crate::answer::finite::{MAX_LISTED, headline};
+use crate::answer::finite::{MAX_GAME_MOVES, headline};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::bound::Game;
 use crate::position::notation::{self, MAX_TEXT, Written};
@@ -78,9 +78,9 @@ fn game<B: Board>(
     out: &mut Output,
     look_up: impl Fn(&B) -> Result<Moves<B::Move>>,
 ) -> Result<()> {
-    if look_up(&board)?.len() > MAX_LISTED {
+    if look_up(&board)?.len() > MAX_GAME_MOVES {
         return Err(Error::bad_input(format!(
-            "a game may start with at most {MAX_LISTED} possible moves. Choose a smaller position"
+            "a game may start with at most {MAX_GAME_MOVES} possible moves. Choose a smaller position"
         )));
     }
     out.line(format_args!("Whoever is left with X loses. Type {}; or hint, undo or quit.", B::MOVE_HELP))?;

@@ -17,6 +17,7 @@ use crate::solve::arm_state::{ArmKey, ArmState};
 use crate::solve::core_bites::{Frame, corner_expiry};
 use crate::solve::matrix::Loss;
 use crate::solve::strip::Strip;
+use crate::system::lock;
 use crate::table::view::View;
 use crate::text;
 use rayon::prelude::*;
@@ -74,7 +75,7 @@ impl Sink for Outbox<'_> {
 
     fn solved(&self, extent: Extent, cols: u64, losses: &[Loss], tally: Tally) -> Result<()> {
         let coded = code_losses(extent, self.shift, cols, losses, tally);
-        self.solved.lock().expect("no holder panics").push(coded);
+        lock(&self.solved).push(coded);
         Ok(())
     }
 

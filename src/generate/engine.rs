@@ -12,6 +12,7 @@ use crate::solve::arm_state::{ArmKey, ArmState};
 use crate::solve::block::{Band, Task};
 use crate::solve::core_bites::{self, Corner, Frame, Piece};
 use crate::solve::matrix::Loss;
+use crate::system::lock;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::Mutex;
@@ -102,7 +103,7 @@ impl<'a> Engine<'a> {
         // A fixed number of workers bounds the blocks in memory at once. Idle threads help with their bands.
         let workers = self.budget.blocks_at_once.min(jobs.len());
         let queue = Mutex::new(jobs.iter_mut());
-        let next = || queue.lock().expect("no holder panics").next();
+        let next = || lock(&queue).next();
         (0..workers)
             .into_par_iter()
             .try_for_each(|_| std::iter::from_fn(next).try_for_each(|job| self.run(job, sink)))?;

@@ -5,13 +5,14 @@ use super::shelf::{Shelf, Shelved};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::Extent;
 use crate::index::digest::Tally;
+use crate::system::lock;
 use crate::table::chunk::{self, Chunk};
 use crate::table::format::{self, Key, LayerRecord};
 use crate::table::view::View;
 use crate::{system, text};
 use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// Layers that finish this close together share a commit, so that small layers do not each cost a file.
@@ -38,10 +39,6 @@ impl Coded {
 type Entry<'a> = Arc<(Tally, Shelved<'a, u8>)>;
 /// Blocks stay here, by layer, until they can be read from the table.
 type Waiting<'a> = Mutex<BTreeMap<u32, BTreeMap<u64, Entry<'a>>>>;
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().expect("no holder panics")
-}
 
 pub struct Ledger<'a, 's> {
     pub view: &'a View,

@@ -125,30 +125,29 @@ pub fn lead(
         ));
     }
     writer.set_header(target.header.clone())?;
-    let view = drop_bad_layers(&writer, target.edition(), options, progress)?;
-    let [total, done] =
-        [target.stop, view.layers.min(target.stop)].map(|last| estimate::positions(&**view.index, 1..=last));
+    let view = View::new(writer.store.clone(), target.edition().clone())?;
+    // A repair restores all that the table had, even if less was asked for.
+    let stop = target.stop.max(view.layers);
+    let view = drop_bad_layers(&writer, view, options, progress)?;
+    let [total, done] = [stop, view.layers].map(|last| estimate::positions(&**view.index, 1..=last));
     if view.layers > 0 && done < total {
         progress.note(&format!("Carrying on after layer {} of {}.", view.layers, view.bound()));
     }
-    progress.start(total, done, target.stop);
+    progress.start(total, done, stop);
     let shelf = Shelf::new(plan.budget.shelf_bytes, lock.staging());
     match (network, &*view.index) {
         _ if done == total => give(None)?,
         (Some(network), Numbering::Blocks(blocks)) => {
-            give(Some((view.edition.clone(), view.layers, target.stop)))?;
+            give(Some((view.edition.clone(), view.layers, stop)))?;
             let mut engine = Engine::new(blocks, &plan.budget, &shelf, view.layers);
-            let solve = |ledger: &Ledger<'_, '_>| {
-                cluster::run(&mut engine, target.stop, network, Some(&view), Some(ledger), progress)
-            };
+            let solve =
+                |ledger: &Ledger<'_, '_>| cluster::run(&mut engine, stop, network, Some(&view), Some(ledger), progress);
             with_ledger(&view, &shelf, progress, solve)?;
         }
         _ => {
             give(None)?;
             with_ledger(&view, &shelf, progress, |ledger| {
-                with_threads(survey.means.threads, || {
-                    drivers::solve(ledger, target.stop, &plan.budget, &shelf, progress)
-                })
+                with_threads(survey.means.threads, || drivers::solve(ledger, stop, &plan.budget, &shelf, progress))
             })?;
         }
     }
@@ -159,7 +158,7 @@ pub fn lead(
 }
 
 /// The part in a run of any rank but 0. It reads the table only to resume.
-#[cfg(any(feature = "mpi", test))]
+#[cfg(feature = "mpi")]
 pub fn follow(path: &Path, options: &Options, network: &dyn Network) -> Result<()> {
     let (mut orders, _) = cluster::swap::<Orders>(network, vec![None; network.ranks()])?;
     let Some((edition, done, stop)) = orders.swap_remove(0) else {
@@ -180,8 +179,11 @@ pub fn follow(path: &Path, options: &Options, network: &dyn Network) -> Result<(
 }
 
 fn open_writer(lock: &Lock, options: &Options, progress: &dyn Progress) -> Result<Writer> {
+    if !lock.is_established() {
+        lock.erase()?;
+    }
     match Writer::open(lock) {
-        Err(error) if error.kind() == ErrorKind::Damaged && (options.repair || !lock.is_established()) => {
+        Err(error) if error.kind() == ErrorKind::Damaged && options.repair => {
             progress.note("The table does not open, so it is made anew.");
             lock.erase()?;
             Writer::open(lock)
@@ -190,14 +192,13 @@ fn open_writer(lock: &Lock, options: &Options, progress: &dyn Progress) -> Resul
     }
 }
 
-/// Opens the edition, having dropped its layers from the first that is lost, fails a repair's check, or is asked for.
-fn drop_bad_layers(writer: &Writer, edition: &Edition, options: &Options, progress: &dyn Progress) -> Result<View> {
-    let view = View::new(writer.store.clone(), edition.clone())?;
+/// Drops the layers from the first that is lost, fails a repair's check, or is asked for.
+fn drop_bad_layers(writer: &Writer, view: View, options: &Options, progress: &dyn Progress) -> Result<View> {
     let checked = if options.repair { verify::first_bad_layer(&view)? } else { None };
     let Some(first) = [view.first_lost_layer(), checked, options.rebuild_from].into_iter().flatten().min() else {
         return Ok(view);
     };
     progress.note(&format!("Rebuilding from layer {first}."));
-    writer.drop_layers(edition.number, first)?;
+    writer.drop_layers(view.edition.number, first)?;
     View::new(view.store, view.edition)
 }

@@ -1,6 +1,7 @@
 //! Holds finished data until it is needed: in memory while there is room, else in scratch files.
 
 use crate::error::{Error, Result};
+use crate::system::lock;
 use bytemuck::Pod;
 use std::borrow::Cow;
 use std::fs::File;
@@ -9,8 +10,9 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-/// A file's space comes back when its last item is dropped, so files are kept short.
-const FILE_BYTES: u64 = 64 << 20;
+/// A file's space comes back when its last item is dropped, so files are kept short. But each stays open, so they
+/// grow with the size of the job.
+const LEAST_FILE_BYTES: u64 = 64 << 20;
 
 pub struct Shelf {
     room: u64,
@@ -47,9 +49,9 @@ impl Shelf {
     }
 
     fn reserve(&self, bytes: u64) -> std::io::Result<(Arc<File>, u64)> {
-        let mut current = self.file.lock().expect("no holder panics");
+        let mut current = lock(&self.file);
         let (file, offset) = match current.take() {
-            Some((file, length)) if length < FILE_BYTES => (file, length),
+            Some((file, length)) if length < LEAST_FILE_BYTES.max(self.room / 4) => (file, length),
             _ => (Arc::new(tempfile::tempfile_in(&self.directory)?), 0),
         };
         *current = Some((file.clone(), offset + bytes));

@@ -16,6 +16,7 @@ use crate::progress::Progress;
 use crate::solve::block::Band;
 use crate::solve::kernel::Kernel;
 use crate::solve::matrix::Loss;
+use crate::system::lock;
 use crate::table::losing::{self, Filter};
 use crate::table::view::View;
 use crate::text::grouped;
@@ -23,7 +24,7 @@ use crate::verify::bitmap::{Bitmap, runs};
 use crate::verify::rules::Rules;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
 /// The most moves, about, that are looked up one by one.
 const MAX_LOOKUPS: u64 = 50_000_000_000;
@@ -57,10 +58,6 @@ impl Census {
             losing::unfold(view, extent, &[index], Filter::default(), &mut |shape| known.1.push(shape.to_vec()));
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().expect("no holder panics")
 }
 
 pub fn take(view: &View, means: Means, progress: &dyn Progress) -> Result<Census> {

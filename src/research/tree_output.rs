@@ -29,7 +29,7 @@ pub fn dot(nodes: &[Node]) -> String {
     text + "}\n"
 }
 
-/// A row of boxes for each number of squares. Edges that skip rows bow outwards, to pass the boxes between.
+/// A row of boxes for each number of squares. Each edge bends as little as it can to miss the boxes between.
 pub fn svg(nodes: &[Node]) -> String {
     const ROW: f64 = 72.0;
     const BOX_HEIGHT: f64 = 26.0;
@@ -53,19 +53,28 @@ pub fn svg(nodes: &[Node]) -> String {
     for (node, &(x, y)) in nodes.iter().zip(&places) {
         for edge in &node.edges {
             let (to_x, to_y) = places[edge.to];
-            let outwards = if x + to_x < width || (x + to_x == width && edge.to % 2 == 0) { -1.0 } else { 1.0 };
-            let bow = if (x - to_x).abs() < box_width {
-                ((to_y - y) / ROW - 1.0).sqrt() * box_width * 1.3 * outwards
-            } else {
-                0.0
-            };
             let style = if edge.wins {
                 r#"stroke="black" stroke-width="2""#
             } else {
                 r#"stroke="gray" stroke-dasharray="4 3""#
             };
             let (from_y, end_y) = (y + BOX_HEIGHT / 2.0, to_y - BOX_HEIGHT / 2.0);
-            let (bend_x, bend_y) = (((x + to_x) / 2.0 + bow).clamp(0.0, width), (y + to_y) / 2.0);
+            let boxes_hit = |bend_x: f64| {
+                let passed = places.iter().filter(|place| y < place.1 && place.1 < to_y);
+                let is_hit = |&&(box_x, box_y): &&(f64, f64)| {
+                    [box_y - BOX_HEIGHT / 2.0, box_y + BOX_HEIGHT / 2.0].into_iter().any(|level| {
+                        let along = (level - from_y) / (end_y - from_y);
+                        let at =
+                            (1.0 - along).powi(2) * x + 2.0 * along * (1.0 - along) * bend_x + along.powi(2) * to_x;
+                        (at - box_x).abs() < box_width / 2.0 + 6.0
+                    })
+                };
+                passed.filter(is_hit).count()
+            };
+            let bends = (0..16)
+                .flat_map(|step| [step, -step])
+                .map(|step| ((x + to_x) / 2.0 + f64::from(step) * 30.0).clamp(0.0, width));
+            let (bend_x, bend_y) = (bends.min_by_key(|&bend_x| boxes_hit(bend_x)).unwrap_or(x), (y + to_y) / 2.0);
             parts.push(format!(
                 r#"<path d="M{x:.1} {from_y}Q{bend_x:.1} {bend_y} {to_x:.1} {end_y}" fill="none" {style}/>"#
             ));

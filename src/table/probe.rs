@@ -66,7 +66,10 @@ impl View {
                 bound.last_layer()
             )
         } else {
-            format!("{label} is not in the table at {path}, which covers {bound}. To cover it, run: {command}")
+            let own = Bound { game: bound.game, sides, squares: None };
+            format!(
+                "{label} is not in the table at {path}, which covers {bound}. A separate table of {own} would hold it; to grow this one, run: {command}"
+            )
         };
         Error::new(ErrorKind::NotInTable, message)
     }

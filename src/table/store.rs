@@ -107,10 +107,12 @@ pub fn no_table(path: &Path) -> Error {
     Error::new(ErrorKind::NoTable, message)
 }
 
-/// Whether a table's creation got as far as its header, after which the marker is filled in. Until then there is
-/// nothing to lose, and nothing is damage.
+/// Whether a table's creation got past its header, after which the marker is filled in and layers arrive. Until then
+/// there is nothing to lose, and nothing is damage.
 pub fn is_established(path: &Path) -> bool {
+    let names = || std::fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
     path.join(MARKER).metadata().is_ok_and(|marker| marker.len() > 0)
+        || names().filter(|name| name.extension().is_some_and(|extension| extension == "sst")).nth(1).is_some()
 }
 
 impl Store {

@@ -61,6 +61,10 @@ fn a_deleted_last_file_is_damage_and_plain_generate_replaces_it() {
     }
     site.ok("generate --squares 40");
     assert_eq!(site.layers(), layers);
+    site.ok("generate --squares 5 --rebuild-from 33");
+    assert_eq!(site.layers(), layers, "a smaller bound does not cut a repair short");
+    fs::write(site.table.join("CHOMP"), "").unwrap();
+    site.run("generate --squares 41").fails(0, "Carrying on after layer 40");
 }
 
 #[test]

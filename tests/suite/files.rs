@@ -22,6 +22,7 @@ fn every_variant_gives_the_clean_result() {
         ",row1,row2,row3,row4,row5,row6,squares\n0,5,5.0,3.0,,,,13\n1,13,13,13,13,13,13,78\n2,2,1,NA,NA,NA,NA,3\n3,7,,,,,,7\n",
         "#\tposition\n1\t5 5 3\n2\t13^6\n3\t2+1\n4\t7\n",
         ",5,5,3\n,13,13,13,13,13,13\n,2,1\n,7\n",
+        "```csv\n5E+00,5,3\n6x13\n2,1\n7.00\n```\n",
         &expected,
     ];
     let utf16 = |mark: &str, bytes: fn(u16) -> [u8; 2]| {
@@ -52,10 +53,13 @@ fn ids_and_counts_are_never_read_as_rows() {
         ("position,count\n5,5,3,9\n", "4 cells"),
         ("position,position\n5,3\n", "two columns"),
         ("PK\x03\x04", "workbook"),
+        ("#VALUE!,5,3\n", "#value!"),
+        ("[\n{\n\"position\": [\n5,\n", "one whole object"),
     ];
     for (file, saying) in files {
         assert_eq!(site.feed("query --file -", file).fails(2, saying).out, "", "{file}");
     }
+    site.feed("query --file -", "5,5,3\n,5,3\n").fails(2, "line 2: it starts in column 2");
     assert_eq!(site.feed("query --file -", "1,1\n2,2\n3,3\n").ok().lines().count(), 3);
 }
 

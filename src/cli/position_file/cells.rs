@@ -75,10 +75,14 @@ fn fields(reader: &mut Reader, mut input: &[u8]) -> Vec<String> {
     }
 }
 
-fn cleaned(cell: &str) -> String {
+pub fn cleaned(cell: &str) -> String {
     let cell = cell.trim();
     let cell = cell.strip_prefix("=\"").unwrap_or(cell).trim_matches(['"', '\'', '“', '”', '‘', '’']).trim();
-    // A column with gaps comes back from pandas as 5.0.
-    let is_whole = |(whole, zeros): &(&str, &str)| whole.parse::<u32>().is_ok() && matches!(*zeros, "0" | "00");
-    cell.split_once('.').filter(is_whole).map_or(cell, |(whole, _)| whole).to_string()
+    // A column with gaps comes back from pandas as 5.0, and a formatted one from a spreadsheet as 5E+00. But 5.000 may
+    // be five thousand.
+    let is_decorated = cell.ends_with(".0") || cell.ends_with(".00") || cell.contains("E+") || cell.contains("e+");
+    cell.parse::<f64>()
+        .ok()
+        .filter(|number| is_decorated && number.fract() == 0.0)
+        .map_or_else(|| cell.into(), |number| number.to_string())
 }

@@ -103,7 +103,7 @@ pub fn row_list(cells: &[&str]) -> Result<String, String> {
 pub fn from_json(line: &str) -> Result<String, String> {
     fn text(value: &Value) -> (String, usize) {
         let Value::Array(items) = value else {
-            return (value.as_str().map_or_else(|| value.to_string(), String::from), 0);
+            return (super::cells::cleaned(&value.to_string()), 0);
         };
         let (texts, depths): (Vec<_>, Vec<_>) = items.iter().map(text).unzip();
         match depths.into_iter().max().unwrap_or(0) {

@@ -40,6 +40,7 @@ struct Reader<'a> {
     /// Lines of words before any position. What follows shows whether they are a title or a header that we lack.
     titles: Vec<(u64, String, Vec<String>)>,
     has_data: bool,
+    margin: Option<usize>,
     doubt: Option<(Doubt, Vec<Entry>)>,
 }
 
@@ -61,6 +62,7 @@ pub fn read(path: &Path, visit: &mut dyn FnMut(Entry) -> Result<()>) -> Result<(
         header: None,
         titles: Vec::new(),
         has_data: false,
+        margin: None,
         doubt: Some(Default::default()),
     };
     let is_open = |text: &str| text.matches('"').count() % 2 == 1;
@@ -88,7 +90,9 @@ pub fn read(path: &Path, visit: &mut dyn FnMut(Entry) -> Result<()>) -> Result<(
 
 fn is_comment(line: &str) -> bool {
     let start = line.trim_start_matches(|symbol: char| symbol.is_whitespace() || symbol == '"');
-    start.starts_with('#') || start.starts_with("//") || start.to_lowercase().starts_with("sep=")
+    let is_failed_formula =
+        ["#N/A", "#DIV/0", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"].iter().any(|code| start.starts_with(code));
+    ["#", "//", "```", "sep=", "SEP="].iter().any(|mark| start.starts_with(mark)) && !is_failed_formula
 }
 
 /// Whether a line is prose rather than a mistyped position.
@@ -112,6 +116,8 @@ impl Reader<'_> {
                 &start,
                 Err(format!("it is longer than {} bytes, the limit", grouped(MAX_TEXT as u64))),
             );
+        } else if trimmed == "{" || trimmed.starts_with("[{") {
+            return Err(refusal(number, "JSON must have one whole object on each line"));
         } else if trimmed.starts_with("{\"") {
             return self.emit(number, trimmed, columns::from_json(text.trim()));
         } else if trimmed.chars().all(|symbol| symbol.is_whitespace() || ",;|\"".contains(symbol))
@@ -139,19 +145,24 @@ impl Reader<'_> {
         let is_bracketed = trimmed.starts_with(['[', '(', '{']) && trimmed.ends_with([']', ')', '}'])
             || trimmed.contains('/') && !trimmed.contains(['"', ';', '\t']);
         let mut cells = self.splitter.split(line, cells::delimiter_of(line).filter(|_| !is_bracketed));
-        cells.drain(..cells.iter().take_while(|cell| cell.is_empty()).count());
+        let margin = cells.drain(..cells.iter().take_while(|cell| cell.is_empty()).count()).count();
         let position = match &cells[..] {
             [only] => Ok(only.clone()),
             _ => columns::row_list(&cells.iter().map(String::as_str).collect::<Vec<_>>()),
         };
         let is_words = |cell: &String| notation::parse(cell).is_err() && cell.contains(char::is_alphabetic);
-        let is_title = cells.first().is_some_and(is_words)
+        let is_title = cells.first().is_some_and(|first| is_words(first) && !first.starts_with('#'))
             && (has_word(line) || cells.len() > 1 && cells.iter().all(is_words) || columns::names_other_data(line));
         if !self.has_data && self.header.is_none() && self.titles.len() < MAX_TITLES && is_title {
             self.titles.push((number, trimmed.into(), cells));
             return Ok(());
         }
-        self.emit(number, trimmed, position)
+        // Empty columns at the left are a margin only if every line has them. Otherwise a row has been lost.
+        let usual = *self.margin.get_or_insert(margin);
+        let shifted = || {
+            Err(format!("it starts in column {}, but the first position starts in column {}", margin + 1, usual + 1))
+        };
+        self.emit(number, trimmed, if margin == usual { position } else { shifted() })
     }
 
     fn take_header(&mut self, number: u64, line: &str) -> Result<bool> {
@@ -221,6 +232,9 @@ impl Reader<'_> {
 
     /// Words with no position below them were no title.
     fn finish(mut self) -> Result<()> {
+        if !self.has_data && self.titles.is_empty() {
+            say("The file holds no positions.");
+        }
         self.settle_doubt()?;
         self.titles
             .into_iter()

@@ -24,6 +24,7 @@ export async function showTable(open) {
     element("map-note").textContent = "error" in bars ? bars.message : "";
     return start;
   }
+  element("map-title").textContent = `${info.game === "yucky" ? "Yucky choccy" : "Chomp"} bars by winning moves`;
   const isCut = bars.some((bar) => bar.cols === MAX_SIDE);
   element("map-note").textContent = `Rows go up, columns across${isCut ? `, as far as ${MAX_SIDE}` : ""}. Choose a bar to open it.`;
   const cells = bars.map(({ rows, cols, winning_moves: { length } }) => ({
