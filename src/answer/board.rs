@@ -30,6 +30,8 @@ pub trait Board: Clone {
     type Move: Clone + PartialEq;
     /// How to type a move.
     const MOVE_HELP: &'static str;
+    /// Named in JSON where a position could otherwise pass for row lengths.
+    const GAME: Option<&'static str> = None;
 
     fn label(&self) -> String;
     fn squares(&self) -> u64;
@@ -118,6 +120,7 @@ impl Choccy {
 impl Board for Choccy {
     type Move = [u32; 2];
     const MOVE_HELP: &'static str = "the rows and columns to leave, such as 2x3";
+    const GAME: Option<&'static str> = Some("yucky");
 
     fn label(&self) -> String {
         joined(self.0, "x")

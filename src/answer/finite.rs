@@ -25,6 +25,8 @@ pub struct MoveReport {
 
 #[derive(Serialize)]
 struct Report {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    game: Option<&'static str>,
     position: Json,
     squares: u64,
     outcome: String,
@@ -74,6 +76,7 @@ pub fn answer<B: Board>(board: &B, request: Request, look_up: impl Fn(&B) -> Res
             steps.into_iter().map(report).collect()
         };
         return Ok(to_json(&Report {
+            game: B::GAME,
             position: board.json(),
             squares: board.squares(),
             outcome: outcome_of(&moves).to_string(),

@@ -51,6 +51,9 @@ fn lines(view: &View, extent: Extent, filter: Filter, format: Format) -> Result<
     // Brackets keep a spreadsheet from reading a position as a number or a date.
     let (start, end) = match format {
         Format::Csv => ("\"[", format!("]\",{}\n", extent.layer)),
+        _ if bound.game == Game::Yucky => {
+            ("{\"position\":[", format!("],\"squares\":{},\"game\":\"yucky\"}}\n", extent.layer))
+        }
         _ if sides.len() > 2 => ("{\"position\":", format!(",\"squares\":{}}}\n", extent.layer)),
         _ => ("{\"position\":[", format!("],\"squares\":{}}}\n", extent.layer)),
     };

@@ -156,12 +156,18 @@ async fn positions(
             &format!("a batch may have at most {MAX_BATCH} positions. Split it"),
         );
     }
-    let texts: Vec<String> =
-        items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), String::from)).collect();
+    let items = items.clone();
     let deadline = Instant::now() + shared.timeout;
     let answer_all = move |_: &str| {
         let (game, mut answers, mut bytes) = (parameters(query)?.game, Vec::new(), 0);
-        for text in &texts {
+        for item in &items {
+            let text = &match item {
+                Value::String(text) => text.clone(),
+                Value::Array(sides) if game.unwrap_or(shared.table.bound().game) == Game::Yucky => {
+                    crate::text::joined(sides, "x")
+                }
+                other => other.to_string(),
+            };
             if bytes > MAX_REPLY || Instant::now() > deadline {
                 return Err(Error::bad_input(format!(
                     "the answers pass {MAX_REPLY} bytes, or the time allowed. Split the batch"

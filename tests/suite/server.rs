@@ -50,6 +50,8 @@ fn the_api_says_what_the_command_line_says() {
     assert_eq!(server.get("bars"), (200, site.json("bars --format json")));
     assert_eq!(server.get("info"), (200, site.json("info --json")));
     assert_eq!(server.get("position/4x7?game=yucky").1["winning_moves"], json!([{"result": [4, 4]}]));
+    let batch = Server::reply(server.agent.post(format!("{}/api/positions?game=yucky", server.url)).send("[[4,4]]"));
+    assert_eq!(batch.1[0]["outcome"], "loss");
     server.process.signal("TERM");
     assert_eq!(server.process.finish().code, 0);
 }

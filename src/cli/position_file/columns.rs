@@ -114,6 +114,7 @@ pub fn from_json(line: &str) -> Result<String, String> {
     let object: Value = serde_json::from_str(line.trim_end_matches(','))
         .map_err(|_| "it is not one whole JSON object. Put one on each line")?;
     match ["position", "box", "rows", "cols"].map(|field| object.get(field)) {
+        [Some(bar), ..] if object["game"] == "yucky" => Ok(text(bar).0.replace(',', "x")),
         [Some(position), ..] => Ok(match text(position) {
             // A last separator shows the dimension of a position that is flat along its first axis.
             (heights, depth @ 2..) => heights + &"/".repeat(depth - 1),

@@ -44,8 +44,9 @@ fn gathering_counts_the_losing_children() {
         let mut out = vec![0; rows * shape.row_words()];
         kernel.run(Gather { children: &children, per_row, strip: &strip.rows, out: &mut out, shape });
         for (row, children) in children.chunks(per_row).enumerate() {
-            for col in 0..cols {
-                let count = children.iter().filter(|&&child| bits[child as usize][col]).count() as u64;
+            let counts =
+                (0..cols).map(|col| children.iter().filter(|&&child| bits[child as usize][col]).count() as u64);
+            for (col, count) in counts.enumerate() {
                 assert_eq!(value(&out, shape, row, col), if planes == 1 { count.min(1) } else { count }, "{kernel:?}");
             }
         }
