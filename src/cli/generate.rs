@@ -63,6 +63,7 @@ impl Generate {
         let bound = Bound { game: self.game, sides, squares: self.squares };
         let options = Options {
             force_blocks: self.no_sieve,
+            plan_only: self.dry_run,
             repair: self.repair,
             rebuild_from: self.rebuild_from,
             ..self.resources.options()
@@ -148,10 +149,7 @@ fn print_plan(survey: &Survey, out: &mut Output) -> Result<()> {
     let means = survey.means;
     let time = Duration::try_from_secs_f64(plan.seconds * survey.positions_left as f64 / survey.positions as f64)
         .unwrap_or(Duration::MAX);
-    let (waves, each) = (
-        if plan.in_waves && means.ranks == 1 { ", in waves" } else { "" },
-        if means.ranks > 1 { " a rank" } else { "" },
-    );
+    let (waves, each) = (if plan.in_waves { ", in waves" } else { "" }, if means.ranks > 1 { " a rank" } else { "" });
     let scratch = if plan.scratch_disk > 0 {
         format!(", and up to {} of scratch", bytes(plan.scratch_disk))
     } else {

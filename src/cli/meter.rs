@@ -73,6 +73,7 @@ impl Progress for Meter {
         let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {rate}, {eta} left")
             .expect("the template is valid");
         self.bar.set_style(style.with_key("rate", show_rate));
+        self.bar.set_message(format!("layer 0/{last_layer}"));
         self.bar.set_length(total);
         self.bar.set_position(done);
         self.bar.reset_eta();

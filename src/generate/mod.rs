@@ -33,6 +33,8 @@ pub struct Options {
     /// The memory budget in bytes. The default is four fifths of what the machine, cgroup and `ulimit` leave.
     pub memory: Option<u64>,
     pub(crate) force_blocks: bool,
+    /// A plan may be for a larger machine than this one.
+    pub(crate) plan_only: bool,
     /// Check the stored layers first, and rebuild from the first bad one.
     pub(crate) repair: bool,
     pub(crate) rebuild_from: Option<u32>,
@@ -57,7 +59,8 @@ impl Options {
             return Err(Error::bad_input(format!("the number of threads must be from 1 to {MAX_THREADS}")));
         }
         let available = system::available_memory(threads);
-        let memory = self.memory.map_or(available / 5 * 4, |asked| asked.min(available));
+        let memory =
+            self.memory.map_or(available / 5 * 4, |asked| if self.plan_only { asked } else { asked.min(available) });
         Ok(plan::Means { memory, threads, ranks, kernel: Kernel::choose()?, planes: 1 })
     }
 }

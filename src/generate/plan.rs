@@ -169,7 +169,7 @@ fn peaks(blocks: &Blocks, tuning: &Tuning) -> Peaks {
 }
 
 fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> Result<Plan> {
-    const SECONDS_PER_VISIT: f64 = 1.2e-9;
+    const SECONDS_PER_VISIT: f64 = 1.0e-9;
     if blocks.cores.iter().flat_map(|core| &core.arms).any(|arm| arm.start(arm.max_area + 1) > MAX_ARM_PARTITIONS) {
         return Err(bound.refused("an arm has more than 2^30 shapes, which is the limit. Choose a smaller bound"));
     }
@@ -185,22 +185,30 @@ fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> 
     let blocks_at_once = ((usable / 2.0 / one_block) as usize).clamp(1, means.threads);
     let scratch = peaks.block_scratch * blocks_at_once as f64;
     let room = (usable - one_scratch * blocks_at_once as f64).max(0.0);
-    let shelf_need = (peaks.corners * if means.ranks > 1 { 2.0 } else { 1.0 }) / ranks + peaks.layer_output;
-    let in_waves = (peaks.arms / ranks + shelf_need) * MARGIN > room / 0.9;
-    let shelf = if in_waves {
-        (room / 4.0).min(room - peaks.block_arms * MARGIN).max(0.0)
+    // In a cluster a corner is held by its maker and by its reader.
+    let held_corners = peaks.corners * ranks.min(2.0) / ranks;
+    let shelf_need = held_corners + peaks.layer_output / ranks;
+    let outgrows = (peaks.arms / ranks + shelf_need) * MARGIN > room / 0.9;
+    // A cluster keeps all of its history; one process needs only that of one block at a time.
+    let (in_waves, kept) = if means.ranks > 1 { (false, peaks.arms / ranks) } else { (outgrows, peaks.block_arms) };
+    let shelf = if outgrows {
+        (room / 4.0).min(room - kept * MARGIN).max(0.0)
     } else {
         shelf_need + (room - shelf_need - peaks.arms / ranks) / 4.0
     };
-    let least = if means.ranks > 1 { one_scratch + peaks.arms / ranks / 0.75 } else { one_block * 1.5 };
+    let least = (one_scratch + kept * MARGIN) * if means.ranks > 1 { 1.0 } else { 1.5 };
     // A wave holds the corners of two neighbouring cores, which make about half of a layer.
     let (wave_length, _) = wave_shape(room - shelf, peaks.block_arms / 2.0, blocks_at_once);
-    let wave_output = peaks.corners + peaks.layer_output * wave_length as f64 / 2.0;
+    let shelved = if in_waves { peaks.corners + peaks.layer_output * wave_length as f64 / 2.0 } else { shelf_need };
     Ok(Plan {
         method: "blocks",
-        memory: if in_waves { memory * 0.9 } else { fixed + (scratch + peaks.both / ranks) * MARGIN } as u64,
+        memory: if outgrows {
+            memory * 0.9
+        } else {
+            fixed + (scratch + (peaks.both - peaks.corners) / ranks + held_corners) * MARGIN
+        } as u64,
         least_memory: (fixed + least / 0.9) as u64,
-        scratch_disk: if in_waves { (wave_output - shelf).max(0.0) as u64 } else { 0 },
+        scratch_disk: ((shelved - shelf).max(0.0) * ranks) as u64,
         seconds: peaks.cost * SECONDS_PER_VISIT * if in_waves { 1.5 } else { 1.0 } / means.threads as f64 / ranks,
         in_waves,
         budget: Budget {
