@@ -4,7 +4,8 @@ use super::{Resources, TableArg};
 use crate::error::Result;
 use crate::generate::with_threads;
 use crate::text::grouped;
-use crate::verify::{check_records, deep};
+use crate::verify::check_records;
+use crate::verify::deep::{self, Sample};
 
 /// Check a table's chunks, counts and digests, and with --deep the game's logic
 #[derive(clap::Args)]
@@ -42,12 +43,14 @@ impl Verify {
             let checked = with_threads(means.threads, || deep::exhaustive(view, means.memory, &Meter::new()))?;
             out.line(format_args!("ok: all {} positions follow the rules (exhaustive)", grouped(checked)))
         } else if self.deep || self.samples.is_some() {
-            let samples = self.samples.map_or_else(|| deep::default_samples(view), |samples| samples as usize);
-            let checked =
-                grouped(with_threads(means.threads, || deep::sampled(view, samples, self.seed, &Meter::new()))?);
+            let asked = |samples: u32| Sample { per_layer: samples as usize, layer_step: 1, seed: self.seed };
+            let sample = self.samples.map_or_else(|| Sample::affordable(view, self.seed), asked);
+            let checked = grouped(with_threads(means.threads, || deep::sampled(view, sample, &Meter::new()))?);
+            let Sample { per_layer, layer_step, seed } = sample;
+            let layers =
+                if layer_step == 1 { "each layer".to_string() } else { format!("about one layer in {layer_step}") };
             out.line(format_args!(
-                "ok: a sample of {checked} positions follows the rules (up to {samples} losses and {samples} others in each layer, seed {}). --exhaustive checks all",
-                self.seed
+                "ok: a sample of {checked} positions follows the rules (up to {per_layer} losses and {per_layer} others in {layers}, seed {seed}). --exhaustive checks all"
             ))
         } else {
             Ok(())

@@ -108,17 +108,38 @@ pub fn exhaustive(view: &View, memory: u64, progress: &dyn Progress) -> Result<u
     Ok(total.into_inner())
 }
 
-/// How many losses, and as many other positions, to sample in each layer for about 50 million lookups in all.
-pub fn default_samples(view: &View) -> usize {
-    (25_000_000 / (view.stored_layers().count() as u64 * view.mean_moves()).max(1)).clamp(1, 200) as usize
+#[derive(Clone, Copy)]
+pub struct Sample {
+    /// This many losses in a layer, and as many positions of any kind.
+    pub per_layer: usize,
+    /// One layer in this many is sampled.
+    pub layer_step: u64,
+    pub seed: u64,
 }
 
-/// Checks `samples` losses and as many positions of any kind in each layer. Returns how many positions that was.
-pub fn sampled(view: &View, samples: usize, seed: u64, progress: &dyn Progress) -> Result<u64> {
+impl Sample {
+    /// A sample that takes minutes at most. Only rows of thousands of squares make it leave out layers.
+    pub fn affordable(view: &View, seed: u64) -> Self {
+        const LOOKUPS: u64 = 25_000_000;
+        let for_one_each = (view.stored_layers().count() as u64 * view.mean_moves()).max(1);
+        Self {
+            per_layer: (LOOKUPS / for_one_each).clamp(1, 200) as usize,
+            layer_step: for_one_each.div_ceil(4 * LOOKUPS),
+            seed,
+        }
+    }
+}
+
+/// Returns how many positions were checked.
+pub fn sampled(view: &View, sample: Sample, progress: &dyn Progress) -> Result<u64> {
+    let Sample { per_layer: samples, layer_step, seed } = sample;
     let rules = Rules::of(view.bound());
     let total = AtomicU64::new(0);
     let check_layer = |layer: u32| {
         let mut random = fastrand::Rng::with_seed(seed ^ u64::from(layer) << 32);
+        if random.u64(..layer_step) > 0 {
+            return Ok(());
+        }
         // The wrong bit may be a child's, in any earlier layer.
         let mut checker = Checker::new(view, &rules, |slot| view.is_losing(slot), 1);
         let mut losses = draw(&mut random, samples, view.record(layer)?.tally.losing);

@@ -78,7 +78,7 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
         let (directory, view) = forge(&rows, Forgery::FlippedBitAndDigest);
         check_records(&view, &()).unwrap();
         assert_damage(deep::exhaustive(&view, u64::MAX, &()), saying);
-        assert_damage(deep::sampled(&view, 200, 1, &()), saying);
+        assert_damage(deep::sampled(&view, deep::Sample::affordable(&view, 1), &()), saying);
         assert_damage(view.bites(&crate::Position::new(rows).unwrap()), "disagrees with its moves");
         let path = directory.path().join("forged");
         generate(&path, &Bound::in_box(8, 8), &Options { rebuild_from: Some(13), ..Options::default() }, &()).unwrap();
