@@ -9,13 +9,22 @@ fn or_all(words: &[u64]) -> u64 {
         words.iter().fold(0, |all, word| all | word)
     }
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx512f") {
+    {
         #[target_feature(enable = "avx512f")]
-        fn wide(words: &[u64]) -> u64 {
+        fn avx512(words: &[u64]) -> u64 {
             plain(words)
         }
-        // SAFETY: the CPU has just been asked.
-        return unsafe { wide(words) };
+        #[target_feature(enable = "avx2")]
+        fn avx2(words: &[u64]) -> u64 {
+            plain(words)
+        }
+        if is_x86_feature_detected!("avx512f") {
+            // SAFETY: the CPU has just been asked.
+            return unsafe { avx512(words) };
+        } else if is_x86_feature_detected!("avx2") {
+            // SAFETY: as above.
+            return unsafe { avx2(words) };
+        }
     }
     plain(words)
 }

@@ -73,26 +73,19 @@ pub fn waves() {
 }
 
 pub fn resume() {
-    for bound in ["--box 19x19", "--squares 110"] {
+    for bound in ["--box 19x19", "--squares 110", "--box 5x5x5", "--box 4x1000"] {
         let (table, whole) = Scratch::generated(bound);
-        let (info, mut done) = (table.info(), 0.0);
-        let total = table.figure("positions");
+        let (info, total, mut done) = (table.info(), table.figure("positions"), 0.0);
         let last = info["layers"].as_array().expect("there are layers").iter().find(|layer| {
             done += layer["positions"].as_f64().expect("it is a number") / total;
             done >= 0.89
         });
-        // A bound on squares leaves just what a run that stopped after that layer would.
-        let layer = &last.expect("some layer passes the mark")["squares"];
-        let (stopped, _) = Scratch::generated(
-            &format!("{} --squares {layer}", bound.split("--squares").next().unwrap_or("")).trim().replace("  ", " "),
-        );
-        let rest = measure(&mut stopped.chomp(&format!("generate {bound} --threads 2")));
-        assert_eq!(stopped.info()["layers"], info["layers"]);
-        println!(
-            "{bound}: whole {whole}; from {:.0}% {rest}; {:.2} of the whole",
-            done * 100.0,
-            rest.seconds / whole.seconds
-        );
+        // Dropping the later layers leaves just what a run that stopped there would.
+        let next = last.and_then(|layer| layer["squares"].as_u64()).expect("some layer passes the mark") + 1;
+        let rest = measure(&mut table.chomp(&format!("generate {bound} --threads 2 --rebuild-from {next}")));
+        assert_eq!(table.info()["layers"], info["layers"]);
+        let share = rest.seconds / whole.seconds;
+        println!("{bound}: whole {whole}; from {:.0}% {rest}; {share:.2} of the whole", done * 100.0);
     }
 }
 

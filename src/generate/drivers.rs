@@ -98,19 +98,23 @@ fn few_rows(index: &FewRows, ledger: &Ledger<'_, '_>, stop: u32, progress: &dyn 
     Ok(())
 }
 
-/// The marks are not stored, so a resumed run solves the committed layers again, and skips their coding and writing.
+/// The marks are not stored, so a resumed run first makes them again from the committed losses.
 fn solids(index: &Solids, ledger: &Ledger<'_, '_>, stop: u32, progress: &dyn Progress) -> Result<()> {
     let solver = solids::Solver::new(index, (1..=index.last_layer as u32).map(|layer| index.positions(layer)).sum());
-    for layer in 1..=stop {
-        let is_new = layer > ledger.view.layers;
+    let (view, done) = (ledger.view, ledger.view.layers);
+    for layer in 1..=done {
+        let replay = |extent| Ok(solver.replay(extent, &view.losing(extent)?, done));
+        if index.extents(layer).into_par_iter().map(replay).sum::<Result<Tally>>()? != view.record(layer)?.tally {
+            return Err(view.damage(layer, "its losses do not match its digest", "--repair"));
+        }
+    }
+    for layer in done + 1..=stop {
         index.extents(layer).into_par_iter().with_max_len(1).try_for_each(|extent| {
             let (losing, tally) = solver.solve(extent);
-            if is_new { ledger.code_and_add(extent, &losing, tally) } else { Ok(()) }
+            ledger.code_and_add(extent, &losing, tally)
         })?;
-        if is_new {
-            ledger.close(layer)?;
-            progress.advance(index.positions(layer));
-        }
+        ledger.close(layer)?;
+        progress.advance(index.positions(layer));
     }
     Ok(())
 }

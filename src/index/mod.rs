@@ -100,6 +100,19 @@ impl Layout {
         })
     }
 
+    /// A quick test that [`Self::choose`] would refuse the bound. It misses some that only a full count would catch.
+    pub fn is_plainly_too_large(bound: &Bound) -> bool {
+        const COUNTED_LAYERS: u32 = 10_000;
+        bound.check().is_err()
+            || match (bound.game, &bound.reachable_sides()[..]) {
+                (Game::Chomp, &[rows, cols]) if rows > few_rows::MAX_ROWS => {
+                    let layers = bound.last_layer().min(COUNTED_LAYERS);
+                    cols > blocks::MAX_WIDTH || counts::partitions_by_area(rows, cols, layers).is_none()
+                }
+                _ => false,
+            }
+    }
+
     pub fn numbering(&self, bound: &Bound) -> Result<Numbering> {
         bound.check()?;
         Ok(match self {

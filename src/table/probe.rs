@@ -2,8 +2,8 @@
 
 use super::view::View;
 use crate::error::{Error, ErrorKind, Result};
-use crate::index::Numbering;
 use crate::index::bound::{Bound, Game};
+use crate::index::{Layout, Numbering};
 use crate::position::solid::{Cell, Solid};
 use crate::position::{Bite, Outcome, Position};
 
@@ -67,9 +67,13 @@ impl View {
             )
         } else {
             let own = Bound { game: bound.game, sides, squares: None };
-            format!(
-                "{label} is not in the table at {path}, which covers {bound}. A separate table of {own} would hold it; to grow this one, run: {command}"
-            )
+            let advice = match [&own, &needed].map(Layout::is_plainly_too_large) {
+                [false, false] => format!("A separate table of {own} would hold it; to grow this one, run: {command}"),
+                [true, false] => format!("To grow it, run: {command}"),
+                [false, true] => format!("It cannot grow that far. Make another: chomp generate {own} --table DIR"),
+                [true, true] => format!("It would take chomp generate {needed}, which is past the limits"),
+            };
+            format!("{label} is not in the table at {path}, which covers {bound}. {advice}")
         };
         Error::new(ErrorKind::NotInTable, message)
     }

@@ -54,6 +54,14 @@ fn the_command_in_a_miss_covers_the_position() {
 }
 
 #[test]
+fn a_miss_does_not_advise_a_table_past_the_limits() {
+    let site = Site::with("--squares 12");
+    site.run("query 40x40").fails(3, "chomp generate --squares 1600, which is past the limits");
+    site.run("query 19x19").fails(3, "Make another: chomp generate --box 19x19 --table DIR");
+    site.run("query 50,1^49").fails(3, "To grow it, run: chomp generate --squares 99");
+}
+
+#[test]
 fn bad_input_is_refused_and_creates_nothing() {
     let site = Site::empty();
     for position in ["0x5", "3,5,4", "-1", "99999999999x99999999999", "9999x9999x9999"] {

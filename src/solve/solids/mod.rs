@@ -1,13 +1,13 @@
 //! Chomp in three or more dimensions. Each loss marks the positions that can be bitten down to it; whatever is still
 //! unmarked when its layer comes, loses.
-//!
-//! The marks are numbered in lexicographic order across all layers. Unlike the stored rank, that number can be added
-//! up level by level before a position's size is known.
+
+mod level;
 
 use crate::index::Extent;
 use crate::index::digest::{Tally, span};
 use crate::index::solids::{Mask, Solids};
 use crate::position::solid::removes;
+use level::{Level, level, level_sizes};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub struct Solver<'a> {
@@ -20,62 +20,11 @@ pub struct Solver<'a> {
     wins: Vec<AtomicU64>,
 }
 
-/// What a slice adds to a mark's number: the count of stacks that take an earlier slice in its place.
-struct Level {
-    /// The slices small enough to stand at this level.
-    slices: usize,
-    /// One for each count of cells below, if the bound on cells can be reached; else one in all.
-    budgets: usize,
-    /// Each plus one, so that 0 can stand for a slice that does not fit on the one below.
-    offsets: Vec<u64>,
-}
-
 struct BaseCell {
     /// The cells that a slice must have before it can have this one.
     support: Mask,
     /// For each slice, those that a bite here cuts down to it; itself first.
     extensions: Vec<Vec<u16>>,
-}
-
-impl Level {
-    #[inline]
-    fn offsets(&self, below: u16, used: usize) -> &[u64] {
-        &self.offsets[(usize::from(below) * self.budgets + used.min(self.budgets - 1)) * self.slices..][..self.slices]
-    }
-}
-
-/// For each level: the slices that can be below it, its budgets and its own slices.
-fn level_sizes(index: &Solids) -> Vec<[usize; 3]> {
-    let fitting = |level: usize| {
-        index.slices.partition_point(|slice| slice.count_ones() as usize * (level + 1) <= index.last_layer)
-    };
-    let budgets = if index.last_layer < index.cells.len() * index.height() { index.last_layer + 1 } else { 1 };
-    (0..index.height())
-        .map(|level| if level == 0 { [1, 1, fitting(0)] } else { [fitting(level - 1), budgets, fitting(level)] })
-        .collect()
-}
-
-fn level(index: &Solids, level: usize, [belows, budgets, slices]: [usize; 3]) -> Level {
-    let mut offsets = vec![0; belows * budgets * slices];
-    let all: Vec<u16> = (0..slices as u16).collect();
-    let mut stacks: Vec<u64> = all
-        .iter()
-        .map(|&slice| (0..=index.last_layer).map(|cells| index.starting_with(level, slice, cells)).sum())
-        .collect();
-    for used in 0..budgets {
-        for below in 0..belows {
-            let within = if level == 0 { &all } else { &index.within[below] };
-            let mut earlier = 1;
-            for slice in within.iter().map(|&slice| usize::from(slice)).take_while(|&slice| slice < slices) {
-                offsets[(below * budgets + used) * slices + slice] = earlier;
-                earlier += stacks[slice];
-            }
-        }
-        for (&slice, count) in all.iter().zip(&mut stacks) {
-            *count -= index.starting_with(level, slice, index.last_layer - used);
-        }
-    }
-    Level { slices, budgets, offsets }
 }
 
 fn base_cell(index: &Solids, bit: usize) -> BaseCell {
@@ -108,7 +57,11 @@ struct Bitten<'a> {
 }
 
 #[derive(Default)]
-struct Found {
+struct Found<'a> {
+    /// The block's losing indexes, if an earlier run found them.
+    known: Option<&'a [u64]>,
+    /// Parents with fewer cells than this more than their loss are not marked.
+    least_gain: usize,
     stack: Vec<u16>,
     parents: Vec<u64>,
     seen: u64,
@@ -147,11 +100,22 @@ impl<'a> Solver<'a> {
 
     /// The losing indexes of a block. All earlier layers must be done; blocks of one layer may run together.
     pub fn solve(&self, extent: Extent) -> (Vec<u64>, Tally) {
+        let found = self.walk(extent, Found::default());
+        (found.losing, found.tally)
+    }
+
+    /// Restores the marks that a committed block's losses put on the layers after `done`.
+    pub fn replay(&self, extent: Extent, losing: &[u64], done: u32) -> Tally {
+        let least_gain = (done + 1 - extent.layer) as usize;
+        self.walk(extent, Found { known: Some(losing), least_gain, ..Found::default() }).tally
+    }
+
+    fn walk<'k>(&self, extent: Extent, mut found: Found<'k>) -> Found<'k> {
         let bottom = extent.block as u16;
-        let mut found = Found { stack: vec![bottom; self.levels.len()], ..Found::default() };
+        found.stack = vec![bottom; self.levels.len()];
         self.visit(self.stacked(Prefix::default(), bottom), extent.layer as usize, &mut found);
         self.mark(&mut found.parents);
-        (found.losing, found.tally)
+        found
     }
 
     #[inline]
@@ -161,7 +125,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Visits, in order, the stacks of `layer` cells that start with `prefix`.
-    fn visit(&self, prefix: Prefix, layer: usize, found: &mut Found) {
+    fn visit(&self, prefix: Prefix, layer: usize, found: &mut Found<'_>) {
         let (left, levels_left) = (layer - prefix.used, self.levels.len() - prefix.level);
         if levels_left == 0 {
             return self.check(prefix.number, found);
@@ -181,14 +145,15 @@ impl<'a> Solver<'a> {
     }
 
     #[inline]
-    fn check(&self, number: u64, found: &mut Found) {
-        if !self.is_marked(number) {
+    fn check(&self, number: u64, found: &mut Found<'_>) {
+        let stored = |known: &[u64]| known.get(found.losing.len()) == Some(&found.seen);
+        if found.known.map_or_else(|| !self.is_marked(number), stored) {
             self.record_loss(found);
         }
         found.seen += 1;
     }
 
-    fn record_loss(&self, found: &mut Found) {
+    fn record_loss(&self, found: &mut Found<'_>) {
         const BATCH: usize = 2048;
         found.losing.push(found.seen);
         // A diagram's fingerprint is a sum over its squares, and here each slice is one column of them.
@@ -196,13 +161,13 @@ impl<'a> Solver<'a> {
             self.slice_prints[usize::from(slice)].wrapping_mul(span(1, level, level + 1))
         };
         found.tally.record(found.stack.iter().enumerate().map(print).fold(0, u64::wrapping_add));
-        self.find_parents(&found.stack, &mut found.parents);
+        self.find_parents(&found.stack, found.least_gain, &mut found.parents);
         if found.parents.len() >= BATCH {
             self.mark(&mut found.parents);
         }
     }
 
-    fn find_parents(&self, loss: &[u16], parents: &mut Vec<u64>) {
+    fn find_parents(&self, loss: &[u16], least_gain: usize, parents: &mut Vec<u64>) {
         let spare = self.index.last_layer - loss.iter().map(|&slice| self.index.area(slice)).sum::<usize>();
         let (mut prefix, mut below) = (Prefix::default(), Mask::MAX);
         for &slice in loss {
@@ -212,20 +177,25 @@ impl<'a> Solver<'a> {
                 let cell = &self.base[missing.trailing_zeros() as usize];
                 missing &= missing - 1;
                 if cell.support & !mask == 0 {
-                    self.extend(&Bitten { cell, loss, level: prefix.level }, prefix, spare, parents);
+                    self.extend(&Bitten { cell, loss, level: prefix.level }, prefix, [least_gain, spare], parents);
                 }
             }
             (prefix, below) = (self.stacked(prefix, slice), mask);
         }
     }
 
-    /// Lists the stacks that start with `prefix` and that the bite cuts down to the loss. They may have `spare` more
-    /// cells than it.
-    fn extend(&self, bitten: &Bitten<'_>, prefix: Prefix, spare: usize, parents: &mut Vec<u64>) {
+    /// Lists the stacks that start with `prefix` and that the bite cuts down to the loss. Their other levels have from
+    /// `wanted` to `spare` more cells than its.
+    fn extend(&self, bitten: &Bitten<'_>, prefix: Prefix, [wanted, spare]: [usize; 2], parents: &mut Vec<u64>) {
         let own = bitten.loss[prefix.level];
         let most = self.index.area(own) + spare;
         // At the bite's own level the slice must differ from the loss's.
-        let slices = &bitten.cell.extensions[usize::from(own)][usize::from(prefix.level == bitten.level)..];
+        let mut slices = &bitten.cell.extensions[usize::from(own)][usize::from(prefix.level == bitten.level)..];
+        if wanted > 0 {
+            // No level gains more cells than the one below it.
+            let least = self.index.area(own) + wanted.div_ceil(bitten.loss.len() - prefix.level);
+            slices = &slices[slices.partition_point(|&slice| self.index.area(slice) < least)..];
+        }
         let offsets = self.levels[prefix.level].offsets(prefix.top, prefix.used);
         let limit = if prefix.level == 0 { offsets.len() } else { offsets.len().min(usize::from(prefix.top) + 1) };
         let slices = slices.iter().take_while(|&&slice| usize::from(slice) < limit && self.index.area(slice) <= most);
@@ -237,7 +207,7 @@ impl<'a> Solver<'a> {
             let area = self.index.area(top);
             let taller =
                 Prefix { level: prefix.level + 1, top, used: prefix.used + area, number: prefix.number + offset };
-            self.extend(bitten, taller, most - area, parents);
+            self.extend(bitten, taller, [wanted.saturating_sub(area - self.index.area(own)), most - area], parents);
         }
     }
 
@@ -258,5 +228,27 @@ impl<'a> Solver<'a> {
     #[inline]
     fn is_marked(&self, number: u64) -> bool {
         self.wins[number as usize / 64].load(Relaxed) >> (number % 64) & 1 == 1
+    }
+}
+
+#[test]
+fn replaying_any_number_of_layers_leads_to_the_same_losses() {
+    use crate::index::{Index, bound::Bound};
+    for (sides, squares) in [(vec![3, 3, 4], None), (vec![2, 2, 2, 3], None), (vec![5, 5, 5], Some(13))] {
+        let index = Solids::new(&Bound { sides, squares, ..Bound::squares(1) }).unwrap();
+        let blocks: Vec<Extent> = (1..=index.last_layer as u32).flat_map(|layer| index.extents(layer)).collect();
+        let fresh = || Solver::new(&index, blocks.iter().map(|block| block.size).sum());
+        let unbroken = fresh();
+        let expected: Vec<_> = blocks.iter().map(|&block| unbroken.solve(block)).collect();
+        for done in 1..index.last_layer as u32 {
+            let resumed = fresh();
+            for (&block, whole) in blocks.iter().zip(&expected) {
+                if block.layer <= done {
+                    assert_eq!(resumed.replay(block, &whole.0, done), whole.1);
+                } else {
+                    assert_eq!(&resumed.solve(block), whole, "{block:?} after layer {done}");
+                }
+            }
+        }
     }
 }
