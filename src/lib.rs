@@ -40,5 +40,8 @@ pub use table::Table;
 /// The `chomp` binary. It is not part of the library's interface.
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+/// The binary's allocator. It is not part of the library's interface.
+#[doc(hidden)]
+pub use system::Allocator;
 #[cfg(fuzzing)]
 pub use table::chunk::Chunk;

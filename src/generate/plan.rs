@@ -18,6 +18,8 @@ use crate::text::{bytes, grouped};
 
 /// The program and RocksDB, before any solving.
 pub const BASE_BYTES: f64 = (18 << 20) as f64;
+/// What a thread may hold in part-filled huge pages, in a run that has room for them.
+const BYTES_PER_THREAD: f64 = (64 << 20) as f64;
 const MAX_BLOCKS: u64 = 100_000_000;
 /// Strips number their rows in 32 bits, and their panels their entries.
 const MAX_ARM_PARTITIONS: usize = 1 << 30;
@@ -39,6 +41,8 @@ pub struct Budget {
     pub resting_bytes: u64,
     pub shelf_bytes: u64,
     pub blocks_at_once: usize,
+    /// One process has so much more memory than it needs that it may trade some for speed.
+    pub is_roomy: bool,
 }
 
 pub struct Plan {
@@ -73,6 +77,7 @@ impl Plan {
                 resting_bytes: means.memory,
                 shelf_bytes: shelf as u64,
                 blocks_at_once: means.threads,
+                is_roomy: false,
             };
             let (memory, scratch_disk) = ((least + waiting.min(shelf)) as u64, (waiting - shelf).max(0.0) as u64);
             Self { method, memory, least_memory: (least * 1.1) as u64, scratch_disk, seconds, in_waves: false, budget }
@@ -200,13 +205,11 @@ fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> 
     // A wave holds the corners of two neighbouring cores, which make about half of a layer.
     let (wave_length, _) = wave_shape(room - shelf, peaks.block_arms / 2.0, blocks_at_once);
     let shelved = if in_waves { peaks.corners + peaks.layer_output * wave_length as f64 / 2.0 } else { shelf_need };
+    let unlimited = fixed + (scratch + (peaks.both - peaks.corners) / ranks + held_corners) * MARGIN;
+    let is_roomy = means.ranks == 1 && !outgrows && unlimited * 1.5 + BYTES_PER_THREAD * means.threads as f64 <= memory;
     Ok(Plan {
         method: "blocks",
-        memory: if outgrows {
-            memory * 0.9
-        } else {
-            fixed + (scratch + (peaks.both - peaks.corners) / ranks + held_corners) * MARGIN
-        } as u64,
+        memory: if outgrows { memory * 0.9 } else { unlimited } as u64,
         least_memory: (fixed + least / 0.9) as u64,
         scratch_disk: ((shelved - shelf).max(0.0) * ranks) as u64,
         seconds: peaks.cost * SECONDS_PER_VISIT * if in_waves { 1.5 } else { 1.0 } / means.threads as f64 / ranks,
@@ -217,6 +220,7 @@ fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> 
             resting_bytes: (memory * 0.93 - one_scratch * blocks_at_once as f64) as u64,
             shelf_bytes: shelf as u64,
             blocks_at_once,
+            is_roomy,
         },
     })
 }

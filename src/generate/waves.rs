@@ -2,6 +2,7 @@
 //!
 //! While they all fit, a step is a whole layer. Otherwise a *wave* of layers is solved together, one core at a time,
 //! in tiles of a few top-arm areas. Each arm state then serves every layer of the wave between one load and the next.
+//! Quick layers go in waves too, which does for the processor's cache what the others do for memory.
 
 use super::Progress;
 use super::arm_cache::MARGIN;
@@ -9,36 +10,41 @@ use super::engine::{Engine, Sink};
 use crate::error::Result;
 use crate::index::blocks::{Block, RIGHT, TOP};
 use crate::solve::arm_state::ArmKey;
+use crate::system;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 /// Longer waves reload less, but hold more corners and commit less often.
 pub const MAX_WAVE: usize = 12;
+/// About a second of work, which is all that a stop loses of a wave that is only for speed.
+const MAX_QUICK_COST: f64 = 2e9;
 
 /// Solves up to layer `stop`.
 pub fn run(engine: &mut Engine<'_>, stop: u32, sink: &dyn Sink, progress: &dyn Progress) -> Result<()> {
+    if engine.budget.is_roomy {
+        system::prefer_speed();
+    }
     let mut first = engine.first_layer();
     let mut told = false;
     while first <= stop {
         let layer: Vec<Block> = engine.blocks.of_layer(first).filter(|&block| engine.wants(block)).collect();
-        let last = if engine.arms.has_room(&layer) {
+        let fits = engine.arms.has_room(&layer);
+        if !fits && !std::mem::replace(&mut told, true) {
+            progress.note(&format!(
+                "From layer {first} the history outgrows memory: solving in waves, reading it back from the table."
+            ));
+        }
+        let (length, tile_width) =
+            if fits { (quick_layers(engine, first), usize::MAX) } else { wave_size(engine, first, stop) };
+        let last = stop.min(first + length as u32 - 1);
+        if fits && last == first {
             step(engine, layer, sink, progress)?;
             (0..engine.blocks.cores.len()).for_each(|core| engine.retire(core, first));
-            first
         } else {
-            let (length, tile_width) = wave_size(engine, first, stop);
-            if !std::mem::replace(&mut told, true) {
-                progress.note(&format!(
-                    "From layer {first} the history outgrows memory: solving in waves, reading it back from the table."
-                ));
-            }
-            let layers = first..=stop.min(first + length as u32 - 1);
-            for core in 0..engine.blocks.cores.len() {
-                wave(engine, core, layers.clone(), tile_width, sink, progress)?;
-            }
-            *layers.end()
-        };
+            (0..engine.blocks.cores.len())
+                .try_for_each(|core| wave(engine, core, first..=last, tile_width, sink, progress))?;
+        }
         if first <= engine.done {
             engine.arms.retire(last);
         }
@@ -46,6 +52,16 @@ pub fn run(engine: &mut Engine<'_>, stop: u32, sink: &dyn Sink, progress: &dyn P
         first = last + 1;
     }
     Ok(())
+}
+
+/// How many layers to solve as a wave though they fit, so that one core's states stay in the processor's cache.
+fn quick_layers(engine: &Engine<'_>, first: u32) -> usize {
+    let blocks = engine.blocks;
+    let totals = (first..=blocks.diagrams.last_layer()).take(MAX_WAVE).scan(0.0, |total, layer| {
+        *total += blocks.of_layer(layer).map(|block| blocks.cost(block)).sum::<f64>();
+        Some(*total)
+    });
+    if engine.budget.is_roomy { totals.take_while(|&total| total < MAX_QUICK_COST).count().max(1) } else { 1 }
 }
 
 /// The positions that a block adds to the table.

@@ -6,7 +6,7 @@ use super::matrix::{Loss, Shape};
 
 /// The columns in a sparse panel: one byte each must fit in the first-level cache.
 pub const PANEL: usize = 8192;
-/// The entries that the kernel copies at once. A panel keeps that many spare at its end.
+/// The most entries that the kernel copies at once. A panel keeps that many spare at its end.
 pub const COPY: usize = 32;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable, bincode::Encode, bincode::Decode)]
@@ -23,6 +23,10 @@ impl Panel {
     /// Where each row's entries start, and where the last row's end. They never fall.
     pub fn starts(&self) -> &[u32] {
         &self.starts
+    }
+
+    pub fn mean_length(&self) -> usize {
+        self.columns.len() / self.starts.len()
     }
 
     /// Every row's entries, then [`COPY`] spare ones.

@@ -2,7 +2,7 @@
 
 use super::{Isa, Loop};
 use crate::solve::matrix::Shape;
-use crate::solve::strip::{COPY, PANEL, Panel, Rows};
+use crate::solve::strip::{COPY, PANEL, Rows};
 
 pub struct Gather<'a> {
     /// `per_row` strip rows for each row of `out`.
@@ -32,7 +32,12 @@ impl Gather<'_> {
             Rows::Dense { lines, row_bytes } => self.dense::<I, PLANES>(bytemuck::cast_slice(lines), *row_bytes),
             Rows::Sparse(panels) => {
                 for (number, panel) in panels.iter().enumerate() {
-                    self.sparse::<I, PLANES>(panel, number * PANEL / 64);
+                    // Copies of twice the mean length seldom need a second round.
+                    if panel.mean_length() < COPY / 4 {
+                        self.sparse::<I, PLANES, { COPY / 2 }>(panel, number * PANEL / 64);
+                    } else {
+                        self.sparse::<I, PLANES, COPY>(panel, number * PANEL / 64);
+                    }
                 }
             }
         }
@@ -105,50 +110,6 @@ impl Gather<'_> {
             }
         }
     }
-
-    /// Joins the children's lists, marks a byte for each entry, which needs no read, and packs the bytes into bits.
-    #[inline(always)]
-    fn sparse<I: Isa, const PLANES: usize>(&mut self, panel: &Panel, first_word: usize) {
-        #[repr(align(64))]
-        struct Marks([u8; PANEL]);
-
-        let stride = self.shape.stride;
-        let words = (stride - first_word).min(PANEL / 64);
-        let mut marks = Marks([0; PANEL]);
-        let mut batch = Vec::new();
-        let (mut spans, mut next_spans) = (vec![[0; 2]; self.per_row], vec![[0; 2]; self.per_row]);
-        let mut rows = self.children.chunks_exact(self.per_row);
-        let mut next_total = look_up::<I>(panel, rows.next().unwrap_or_default(), &mut next_spans);
-        for out in self.out.chunks_exact_mut(stride * PLANES) {
-            std::mem::swap(&mut spans, &mut next_spans);
-            let total = next_total;
-            if batch.len() < total + COPY {
-                batch.resize(2 * total + COPY, 0);
-            }
-            // SAFETY: the spans are this panel's and add up to `total`, and both slices have `COPY` entries to spare.
-            unsafe { join(panel.columns(), &spans, &mut batch) };
-            // The next row's lists arrive from memory while this row is marked.
-            next_total = look_up::<I>(panel, rows.next().unwrap_or_default(), &mut next_spans);
-            mark::<PLANES>(&mut marks.0, &batch[..total]);
-            let marks = &mut marks.0.as_chunks_mut::<64>().0[..words];
-            if PLANES == 1 {
-                for (sum, bytes) in out[first_word..].iter_mut().zip(marks) {
-                    *sum |= I::pack(bytes, 0);
-                    *bytes = [0; 64];
-                }
-                continue;
-            }
-            for (word, bytes) in marks.iter_mut().enumerate() {
-                let mut carry = 0;
-                for plane in 0..PLANES {
-                    let (sum, more) = (&mut out[plane * stride + first_word + word], I::pack(bytes, plane));
-                    let half = *sum ^ more;
-                    (*sum, carry) = (half ^ carry, *sum & more | half & carry);
-                }
-                *bytes = [0; 64];
-            }
-        }
-    }
 }
 
 /// Adds a row of bits to flags or to bit-sliced counters.
@@ -164,59 +125,4 @@ fn add<const WORDS: usize, const PLANES: usize>(sums: &mut [[u64; WORDS]; PLANES
             carry[word] = both;
         }
     }
-}
-
-/// Finds each child's list as a start and a length, asks for it to be fetched, and returns the total length.
-#[inline(always)]
-fn look_up<I: Isa>(panel: &Panel, children: &[u32], spans: &mut [[u32; 2]]) -> usize {
-    let (starts, columns) = (panel.starts(), panel.columns().as_ptr());
-    let (starts, ends) = (&starts[..starts.len() - 1], &starts[1..]);
-    let mut total = 0;
-    for (&child, span) in children.iter().zip(spans) {
-        let start = starts[child as usize];
-        let length = ends[child as usize] - start;
-        I::prefetch(columns.wrapping_add(start as usize));
-        I::prefetch(columns.wrapping_add(start as usize + COPY));
-        *span = [start, length];
-        total += length as usize;
-    }
-    total
-}
-
-/// Copies in fixed sizes, so that no branch depends on the length of a short list.
-///
-/// # Safety
-/// `columns` must run `COPY` entries past the end of each span, and `batch` as many past the spans' total length.
-#[inline(always)]
-unsafe fn join(columns: &[u16], spans: &[[u32; 2]], batch: &mut [u16]) {
-    let mut to = batch.as_mut_ptr();
-    for &[start, length] in spans {
-        // SAFETY: a copy starts at most `length` entries on, so it ends within what the caller promised.
-        unsafe {
-            let from = columns.as_ptr().add(start as usize);
-            to.copy_from_nonoverlapping(from, COPY);
-            let mut done = COPY;
-            while done < length as usize {
-                to.add(done).copy_from_nonoverlapping(from.add(done), COPY);
-                done += COPY;
-            }
-            to = to.add(length as usize);
-        }
-    }
-}
-
-#[inline(always)]
-fn mark<const PLANES: usize>(marks: &mut [u8; PANEL], columns: &[u16]) {
-    let mut mark_one = |column: usize| {
-        let mark = &mut marks[column % PANEL];
-        *mark = if PLANES == 1 { 1 } else { mark.wrapping_add(1) };
-    };
-    let (groups, rest) = columns.as_chunks::<8>();
-    for group in groups {
-        for column in group {
-            // SAFETY: it is a live reference. A volatile read keeps the compiler from a slower route through vectors.
-            mark_one(unsafe { std::ptr::read_volatile(column) }.into());
-        }
-    }
-    rest.iter().for_each(|&column| mark_one(column.into()));
 }

@@ -7,6 +7,7 @@ mod avx512;
 pub mod gather;
 mod portable;
 pub mod scan;
+mod sparse;
 #[cfg(test)]
 mod tests;
 pub mod transpose;

@@ -1,5 +1,8 @@
 //! The operating system: what it lets this process have, and its locks.
 
+mod allocator;
+
+pub use allocator::{Allocator, prefer_speed, release_freed_memory};
 use rustix::process::{Resource, getrlimit};
 use std::path::Path;
 
@@ -56,15 +59,6 @@ fn cgroup_limit(groups: &str, read: impl Fn(&Path) -> Option<String>) -> Option<
 pub fn resident_memory() -> Option<u64> {
     let pages: u64 = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()?;
     Some(pages * rustix::param::page_size() as u64)
-}
-
-/// Hands freed memory back, which glibc otherwise keeps, so that what is resident stays near what is in use.
-pub fn release_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it has no preconditions.
-    unsafe {
-        libc::malloc_trim(0);
-    }
 }
 
 #[test]

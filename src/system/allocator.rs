@@ -1,0 +1,66 @@
+//! The binary's allocator: the system's, until a run with memory to spare asks for mimalloc.
+//!
+//! mimalloc uses huge pages and keeps what is freed. That speeds the block method up, but takes up to a fifth more
+//! memory, and so would break a tight budget.
+
+use mimalloc::MiMalloc;
+use rustix::process::{Resource, getrlimit};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// It is never cleared. Whoever is handed a block that mimalloc made is thereby ordered after its setting.
+static PREFERS_SPEED: AtomicBool = AtomicBool::new(false);
+
+/// The allocator of the `chomp` binary.
+pub struct Allocator;
+
+/// Has no effect in a program that uses another allocator.
+pub fn prefer_speed() {
+    // mimalloc reserves address space by the gigabyte, which would starve the rest of the process under these limits.
+    if [Resource::As, Resource::Data].into_iter().all(|resource| getrlimit(resource).current.is_none()) {
+        PREFERS_SPEED.store(true, Relaxed);
+    }
+}
+
+/// Hands freed memory back, which allocators otherwise keep, so that what is resident stays near what is in use.
+pub fn release_freed_memory() {
+    if PREFERS_SPEED.load(Relaxed) {
+        // SAFETY: it has no preconditions.
+        unsafe { mimalloc::sys::mi_collect(true) }
+    }
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it has no preconditions.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
+fn is_mimallocs(block: *mut u8) -> bool {
+    // SAFETY: it only looks the address up, and takes any.
+    PREFERS_SPEED.load(Relaxed) && unsafe { mimalloc::sys::mi_any_heap_contains(block.cast()) }
+}
+
+// SAFETY: each call is passed on unchanged, and a block always goes back to the allocator that made it.
+unsafe impl GlobalAlloc for Allocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        unsafe { if PREFERS_SPEED.load(Relaxed) { MiMalloc.alloc(layout) } else { System.alloc(layout) } }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        unsafe { if PREFERS_SPEED.load(Relaxed) { MiMalloc.alloc_zeroed(layout) } else { System.alloc_zeroed(layout) } }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        unsafe {
+            if is_mimallocs(block) {
+                MiMalloc.realloc(block, layout, size)
+            } else {
+                System.realloc(block, layout, size)
+            }
+        }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { if is_mimallocs(block) { MiMalloc.dealloc(block, layout) } else { System.dealloc(block, layout) } }
+    }
+}
