@@ -53,13 +53,19 @@ pub fn kernels() {
 }
 
 pub fn long_boxes() {
-    let mut square_rate = None;
-    for bound in ["19x19", "16x16", "17x17", "18x18", "10x42", "6x150", "4x500", "3x1000", "2x5000"] {
+    let [square, long] = best_of_three([&|| generate("--box 19x19"), &|| generate("--box 10x42")]);
+    let positions =
+        |rows: u32, cols: u32| (1..=rows).fold(1.0, |all, row| all * f64::from(cols + row) / f64::from(row));
+    let share = positions(10, 42) / long.seconds / (positions(19, 19) / square.seconds);
+    println!("19x19: {square}; 10x42: {long}; {share:.3} of the 19x19 rate");
+}
+
+pub fn sizes() {
+    for bound in ["16x16", "17x17", "18x18", "19x19", "20x20", "6x150", "4x500", "3x1000", "2x5000"] {
         let (table, run) = Scratch::generated(&format!("--box {bound}"));
-        let positions = table.figure("positions");
-        let rate = positions / run.seconds;
-        let (share, bits) = (rate / *square_rate.get_or_insert(rate), table.figure("bytes") * 8.0 / positions);
-        println!("{bound}: {run}; {:.3} ns and {bits:.4} bit a position; {share:.3} of the 19x19 rate", 1e9 / rate);
+        let [positions, losing, bytes] = ["positions", "losing", "bytes"].map(|name| table.figure(name));
+        let (nanoseconds, bits) = (run.seconds * 1e9 / positions, bytes * 8.0 / positions);
+        println!("{bound}: {run}; {nanoseconds:.3} ns and {bits:.4} bit a position; {losing} lose");
     }
 }
 
@@ -78,7 +84,7 @@ pub fn resume() {
         let (info, total, mut done) = (table.info(), table.figure("positions"), 0.0);
         let last = info["layers"].as_array().expect("there are layers").iter().find(|layer| {
             done += layer["positions"].as_f64().expect("it is a number") / total;
-            done >= 0.89
+            done >= 0.88
         });
         // Dropping the later layers leaves just what a run that stopped there would.
         let next = last.and_then(|layer| layer["squares"].as_u64()).expect("some layer passes the mark") + 1;
@@ -97,7 +103,7 @@ pub fn plan() {
         "--box 10x36",
         "--box 4x1000",
         "--box 3x5000",
-        "--box 4x5x5",
+        "--box 5x5x5",
         "--game yucky --box 1000x1000",
     ] {
         let plan = Scratch::new().output(&format!("generate {bound} --threads 2 --dry-run"));

@@ -9,12 +9,13 @@ mod reading;
 mod runs;
 
 fn main() {
-    let parts: [(&str, fn()); 16] = [
+    let parts: [(&str, fn()); 17] = [
         ("rival", generating::rival),
         ("baseline", generating::baseline),
         ("threads", generating::threads),
         ("kernels", generating::kernels),
         ("long", generating::long_boxes),
+        ("sizes", generating::sizes),
         ("waves", generating::waves),
         ("resume", generating::resume),
         ("plan", generating::plan),

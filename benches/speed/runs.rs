@@ -19,7 +19,18 @@ impl std::fmt::Display for Run {
     }
 }
 
+/// A child's peak memory starts from its parent's, which an earlier part may have raised.
+fn forget_own_peak() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it has no preconditions.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+    std::fs::write("/proc/self/clear_refs", "5").expect("Linux resets the peak");
+}
+
 pub fn measure(command: &mut Command) -> Run {
+    forget_own_peak();
     let started = Instant::now();
     let process = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("it starts").id();
     // SAFETY: all zeros is a valid `rusage`, and both pointers are to live values.

@@ -8,6 +8,7 @@ pub mod estimate;
 mod ledger;
 #[cfg(feature = "mpi")]
 pub mod mpi;
+mod peaks;
 pub mod plan;
 mod replay;
 pub mod run;

@@ -3,23 +3,23 @@
 use super::arm_cache::MARGIN;
 use super::estimate;
 use super::ledger::BYTES_PER_BLOCK;
-use super::waves::{MAX_WAVE, wave_shape};
+use super::peaks::Peaks;
+use super::waves::{quick_wave_ends, wave_shape};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::Numbering;
-use crate::index::blocks::{Blocks, RIGHT, TOP};
+use crate::index::blocks::{Blocks, RIGHT};
 use crate::index::bound::Bound;
-use crate::solve::arm_state::{ArmKey, Tuning};
-use crate::solve::block::BAND;
-use crate::solve::core_bites::{corner_expiry, corner_start};
+use crate::solve::arm_state::Tuning;
 use crate::solve::kernel::Kernel;
-use crate::solve::matrix::Shape;
 use crate::solve::{sieve::Sieve, solids};
 use crate::text::{bytes, grouped};
 
 /// The program and RocksDB, before any solving.
 pub const BASE_BYTES: f64 = (18 << 20) as f64;
-/// What a thread may hold in part-filled huge pages, in a run that has room for them.
-const BYTES_PER_THREAD: f64 = (64 << 20) as f64;
+/// What a thread holds in part-filled huge pages, in a run that has room for them.
+const HUGE_PAGE_SLACK: f64 = (10 << 20) as f64;
+/// Smaller runs would gain nothing from huge pages.
+const LEAST_ROOMY_BYTES: f64 = (2 << 20) as f64;
 const MAX_BLOCKS: u64 = 100_000_000;
 /// Strips number their rows in 32 bits, and their panels their entries.
 const MAX_ARM_PARTITIONS: usize = 1 << 30;
@@ -41,8 +41,8 @@ pub struct Budget {
     pub resting_bytes: u64,
     pub shelf_bytes: u64,
     pub blocks_at_once: usize,
-    /// One process has so much more memory than it needs that it may trade some for speed.
-    pub is_roomy: bool,
+    /// Empty unless one process has so much more memory than it needs that it may trade some for speed.
+    pub quick_wave_ends: Vec<u32>,
 }
 
 pub struct Plan {
@@ -77,7 +77,7 @@ impl Plan {
                 resting_bytes: means.memory,
                 shelf_bytes: shelf as u64,
                 blocks_at_once: means.threads,
-                is_roomy: false,
+                quick_wave_ends: Vec::new(),
             };
             let (memory, scratch_disk) = ((least + waiting.min(shelf)) as u64, (waiting - shelf).max(0.0) as u64);
             Self { method, memory, least_memory: (least * 1.1) as u64, scratch_disk, seconds, in_waves: false, budget }
@@ -116,72 +116,16 @@ impl Plan {
     }
 }
 
-/// The peaks over a whole run of the block method with nothing dropped.
-#[derive(Default)]
-struct Peaks {
-    arms: f64,
-    corners: f64,
-    both: f64,
-    /// The corners that one layer makes, and its coded blocks.
-    layer_output: f64,
-    /// The entries for corners and waiting blocks, which cannot spill.
-    bookkeeping: f64,
-    block_arms: f64,
-    block_scratch: f64,
-    cost: f64,
-}
-
-fn peaks(blocks: &Blocks, tuning: &Tuning) -> Peaks {
-    let last = blocks.diagrams.last_layer();
-    let mut peaks = Peaks::default();
-    let mut expiring = vec![(0.0, 0.0); last as usize + 1];
-    let (mut corners, mut corner_count) = (0.0, 0.0);
-    for layer in 1..=last {
-        let (mut arms, mut output, mut count) = (0.0, 0.0, 0.0);
-        for block in blocks.of_layer(layer) {
-            let (keys, [rows, cols]) = (ArmKey::both(blocks, block), blocks.sizes(block));
-            let sides = [RIGHT, TOP].map(|side| (keys[side], block.areas[1 - side]));
-            let own = sides.map(|(key, area)| key.expected_bytes(blocks, tuning, area));
-            arms += (0..2)
-                .filter(|&side| sides[side].0.last_meeting(blocks) > sides[side].1)
-                .map(|side| own[side])
-                .sum::<f64>();
-            let matrix = |rows: usize, cols| rows as f64 * Shape::padded(cols, tuning.planes).row_words() as f64 * 8.0;
-            let losing = rows as f64 * cols as f64 * tuning.density;
-            let mut scratch =
-                matrix(cols, rows) + 2.0 * matrix(BAND.min(rows), cols) + losing * 24.0 + (rows.max(cols) * 4) as f64;
-            if let Some(from) = corner_start(blocks, block) {
-                let size =
-                    (rows - from[RIGHT]) as f64 * ((cols.div_ceil(64) - from[TOP] / 64) * tuning.planes * 8) as f64;
-                let expiry = &mut expiring[corner_expiry(blocks, block).min(last) as usize];
-                *expiry = (expiry.0 + size, expiry.1 + 1.0);
-                (corners, corner_count, output) = (corners + size, corner_count + 1.0, output + size);
-                scratch += size;
-            }
-            (output, count) = (output + losing * 1.3, count + 1.0);
-            peaks.block_arms = peaks.block_arms.max(own[RIGHT] + own[TOP]);
-            peaks.block_scratch = peaks.block_scratch.max(scratch);
-            peaks.cost += blocks.cost(block);
-        }
-        peaks.arms = peaks.arms.max(arms);
-        peaks.corners = peaks.corners.max(corners);
-        peaks.both = peaks.both.max(arms + corners);
-        peaks.layer_output = peaks.layer_output.max(output);
-        peaks.bookkeeping = peaks.bookkeeping.max((corner_count + count * MAX_WAVE as f64) * BYTES_PER_BLOCK as f64);
-        (corners, corner_count) = (corners - expiring[layer as usize].0, corner_count - expiring[layer as usize].1);
-    }
-    peaks
-}
-
 fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> Result<Plan> {
-    const SECONDS_PER_VISIT: f64 = 1.0e-9;
+    const SECONDS_PER_VISIT: f64 = 1.5e-9;
     if blocks.cores.iter().flat_map(|core| &core.arms).any(|arm| arm.start(arm.max_area + 1) > MAX_ARM_PARTITIONS) {
         return Err(bound.refused("an arm has more than 2^30 shapes, which is the limit. Choose a smaller bound"));
     }
     let (memory, ranks) = (means.memory as f64, means.ranks as f64);
     // Up to one cache line, a row of bits is read as fast as a list and is not much larger.
     let tuning = Tuning { dense_cols: 512, max_list_bytes: (means.memory / 128).min(64 << 20) as usize, ..tuning };
-    let peaks = peaks(blocks, &tuning);
+    let wave_ends = quick_wave_ends(blocks);
+    let peaks = Peaks::new(blocks, &tuning, &wave_ends);
     let fixed = BASE_BYTES + blocks.arm(0, RIGHT).counts.bytes() as f64 + peaks.bookkeeping;
     // Allocators round up and hold on to a little.
     let usable = (memory - fixed) * 0.9;
@@ -205,11 +149,18 @@ fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> 
     // A wave holds the corners of two neighbouring cores, which make about half of a layer.
     let (wave_length, _) = wave_shape(room - shelf, peaks.block_arms / 2.0, blocks_at_once);
     let shelved = if in_waves { peaks.corners + peaks.layer_output * wave_length as f64 / 2.0 } else { shelf_need };
-    let unlimited = fixed + (scratch + (peaks.both - peaks.corners) / ranks + held_corners) * MARGIN;
-    let is_roomy = means.ranks == 1 && !outgrows && unlimited * 1.5 + BYTES_PER_THREAD * means.threads as f64 <= memory;
+    let by_layers = fixed + (scratch + (peaks.both - peaks.corners) / ranks + held_corners) * MARGIN;
+    let roomy = fixed + (scratch + peaks.both_in_waves) * MARGIN + HUGE_PAGE_SLACK * means.threads as f64;
+    let is_roomy = means.ranks == 1 && !outgrows && peaks.both > LEAST_ROOMY_BYTES && roomy * 2.0 <= memory;
     Ok(Plan {
         method: "blocks",
-        memory: if outgrows { memory * 0.9 } else { unlimited } as u64,
+        memory: if outgrows {
+            memory * 0.9
+        } else if is_roomy {
+            roomy
+        } else {
+            by_layers
+        } as u64,
         least_memory: (fixed + least / 0.9) as u64,
         scratch_disk: ((shelved - shelf).max(0.0) * ranks) as u64,
         seconds: peaks.cost * SECONDS_PER_VISIT * if in_waves { 1.5 } else { 1.0 } / means.threads as f64 / ranks,
@@ -220,7 +171,7 @@ fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> 
             resting_bytes: (memory * 0.93 - one_scratch * blocks_at_once as f64) as u64,
             shelf_bytes: shelf as u64,
             blocks_at_once,
-            is_roomy,
+            quick_wave_ends: if is_roomy { wave_ends } else { Vec::new() },
         },
     })
 }

@@ -8,7 +8,7 @@ use super::Progress;
 use super::arm_cache::MARGIN;
 use super::engine::{Engine, Sink};
 use crate::error::Result;
-use crate::index::blocks::{Block, RIGHT, TOP};
+use crate::index::blocks::{Block, Blocks, RIGHT, TOP};
 use crate::solve::arm_state::ArmKey;
 use crate::system;
 use rustc_hash::FxHashSet;
@@ -18,33 +18,40 @@ use std::ops::RangeInclusive;
 /// Longer waves reload less, but hold more corners and commit less often.
 pub const MAX_WAVE: usize = 12;
 /// About a second of work, which is all that a stop loses of a wave that is only for speed.
-const MAX_QUICK_COST: f64 = 2e9;
+const MAX_QUICK_WAVE_COST: f64 = 2e9;
+/// Smaller layers stay in cache anyway, and are not worth more steps.
+const LEAST_QUICK_LAYER_COST: f64 = 4e6;
 
 /// Solves up to layer `stop`.
 pub fn run(engine: &mut Engine<'_>, stop: u32, sink: &dyn Sink, progress: &dyn Progress) -> Result<()> {
-    if engine.budget.is_roomy {
+    if !engine.budget.quick_wave_ends.is_empty() {
         system::prefer_speed();
     }
     let mut first = engine.first_layer();
     let mut told = false;
     while first <= stop {
         let layer: Vec<Block> = engine.blocks.of_layer(first).filter(|&block| engine.wants(block)).collect();
-        let fits = engine.arms.has_room(&layer);
-        if !fits && !std::mem::replace(&mut told, true) {
-            progress.note(&format!(
-                "From layer {first} the history outgrows memory: solving in waves, reading it back from the table."
-            ));
-        }
-        let (length, tile_width) =
-            if fits { (quick_layers(engine, first), usize::MAX) } else { wave_size(engine, first, stop) };
-        let last = stop.min(first + length as u32 - 1);
-        if fits && last == first {
+        let quick_end = engine.budget.quick_wave_ends.iter().find(|&&end| end >= first).map(|&end| end.min(stop));
+        let last = if !engine.arms.has_room(&layer) {
+            if !std::mem::replace(&mut told, true) {
+                progress.note(&format!(
+                    "From layer {first} the history outgrows memory: solving in waves, reading it back from the table."
+                ));
+            }
+            let (length, tile_width) = wave_size(engine, first, stop);
+            let last = stop.min(first + length as u32 - 1);
+            for core in 0..engine.blocks.cores.len() {
+                wave(engine, core, first..=last, tile_width, sink, progress)?;
+            }
+            last
+        } else if let Some(last) = quick_end.filter(|&last| last > first) {
+            quick_wave(engine, first..=last, sink, progress)?;
+            last
+        } else {
             step(engine, layer, sink, progress)?;
             (0..engine.blocks.cores.len()).for_each(|core| engine.retire(core, first));
-        } else {
-            (0..engine.blocks.cores.len())
-                .try_for_each(|core| wave(engine, core, first..=last, tile_width, sink, progress))?;
-        }
+            first
+        };
         if first <= engine.done {
             engine.arms.retire(last);
         }
@@ -54,14 +61,38 @@ pub fn run(engine: &mut Engine<'_>, stop: u32, sink: &dyn Sink, progress: &dyn P
     Ok(())
 }
 
-/// How many layers to solve as a wave though they fit, so that one core's states stay in the processor's cache.
-fn quick_layers(engine: &Engine<'_>, first: u32) -> usize {
-    let blocks = engine.blocks;
-    let totals = (first..=blocks.diagrams.last_layer()).take(MAX_WAVE).scan(0.0, |total, layer| {
-        *total += blocks.of_layer(layer).map(|block| blocks.cost(block)).sum::<f64>();
-        Some(*total)
-    });
-    if engine.budget.is_roomy { totals.take_while(|&total| total < MAX_QUICK_COST).count().max(1) } else { 1 }
+/// The last layer of each wave of a run with memory to spare, in order. They are cut from the end, because a last wave
+/// that is long frees one core's states before the next core's reach their peak.
+pub fn quick_wave_ends(blocks: &Blocks) -> Vec<u32> {
+    let (mut ends, mut total) = (Vec::new(), f64::INFINITY);
+    for layer in (1..=blocks.diagrams.last_layer()).rev() {
+        let cost: f64 = blocks.of_layer(layer).map(|block| blocks.cost(block)).sum();
+        total += cost;
+        let is_full = ends.last().is_some_and(|end| end - layer >= MAX_WAVE as u32);
+        if is_full || total > MAX_QUICK_WAVE_COST || cost < LEAST_QUICK_LAYER_COST {
+            ends.push(layer);
+            total = cost;
+        }
+    }
+    ends.reverse();
+    ends
+}
+
+/// One core's states stay in the processor's cache from each layer to the next.
+fn quick_wave(
+    engine: &mut Engine<'_>,
+    layers: RangeInclusive<u32>,
+    sink: &dyn Sink,
+    progress: &dyn Progress,
+) -> Result<()> {
+    for core in 0..engine.blocks.cores.len() {
+        for layer in layers.clone() {
+            let blocks = engine.blocks.of_core(core, layer).filter(|&block| engine.wants(block)).collect();
+            step(engine, blocks, sink, progress)?;
+            engine.retire(core, layer);
+        }
+    }
+    Ok(())
 }
 
 /// The positions that a block adds to the table.
