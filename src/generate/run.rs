@@ -134,6 +134,9 @@ pub fn lead(
         progress.note(&format!("Carrying on after layer {} of {}.", view.layers, view.bound()));
     }
     progress.start(total, done, stop);
+    if view.layers > 0 {
+        progress.committed(view.layers);
+    }
     let shelf = Shelf::new(plan.budget.shelf_bytes, lock.staging());
     match (network, &*view.index) {
         _ if done == total => give(None)?,
