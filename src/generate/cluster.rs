@@ -1,6 +1,6 @@
 //! Shares the block method among several processes.
 //!
-//! Each layer's blocks, in order, are cut into runs of equal cost, one for each rank. A rank holds only the arm states
+//! Each layer's blocks, in order, are cut into runs of equal weight, one for each rank. A rank holds only the arm states
 //! of its own blocks. The cuts move slowly, so few states change hands in a layer. Every rank works out the same cuts,
 //! so each knows what to send without being asked, and a layer needs one exchange.
 
@@ -8,6 +8,7 @@ use super::Progress;
 use super::drivers::code_losses;
 use super::engine::{Engine, Sink};
 use super::ledger::{Coded, Ledger};
+use super::shares::share_out;
 use super::waves::new_positions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::blocks::Block;
@@ -17,7 +18,7 @@ use crate::solve::arm_state::{ArmKey, ArmState};
 use crate::solve::core_bites::{Frame, corner_expiry};
 use crate::solve::matrix::Loss;
 use crate::solve::strip::Strip;
-use crate::system::lock;
+use crate::system::{self, lock};
 use crate::table::view::View;
 use crate::text;
 use rayon::prelude::*;
@@ -101,11 +102,17 @@ pub fn run(
     ledger: Option<&Ledger<'_, '_>>,
     progress: &dyn Progress,
 ) -> Result<()> {
+    if engine.budget.is_roomy {
+        system::prefer_speed();
+    } else {
+        system::prefer_thrift();
+    }
     let mut outbox = Outbox { table, shift: engine.blocks.chunk_shift(), solved: Mutex::default() };
     let mut directory = Directory::default();
     let (mut sent, mut positions) = (0, 0);
     for layer in engine.first_layer()..=stop + 1 {
-        let shares = if layer <= stop { share_out(engine, layer, network.ranks()) } else { Vec::new() };
+        let wanted = engine.blocks.of_layer(layer).filter(|&block| layer <= stop && engine.wants(block));
+        let shares = share_out(engine.blocks, wanted, network.ranks());
         let mut parcels = directory.pack(engine, &shares, network)?;
         parcels[0].solved = std::mem::take(outbox.solved.get_mut().expect("no holder panics"));
         let (parcels, bytes) = swap(network, parcels)?;
@@ -132,20 +139,6 @@ pub fn run(
     let each = sent as f64 / positions as f64;
     progress.note(&format!("{} ranks sent {}: {each:.4} bytes a position.", network.ranks(), text::bytes(sent)));
     Ok(())
-}
-
-/// The layer's blocks, each with its rank.
-fn share_out(engine: &Engine<'_>, layer: u32, ranks: usize) -> Vec<(Block, usize)> {
-    let wanted = engine.blocks.of_layer(layer).filter(|&block| engine.wants(block));
-    // Whole numbers, so that every machine finds the same cuts.
-    let costs: Vec<(Block, u128)> = wanted.map(|block| (block, engine.blocks.cost(block) as u128)).collect();
-    let total: u128 = costs.iter().map(|(_, cost)| cost).sum();
-    let mut before = 0;
-    let assign = |(block, cost): (Block, u128)| {
-        before += cost;
-        (block, ((before - cost / 2 - 1) * ranks as u128 / total) as usize)
-    };
-    costs.into_iter().map(assign).collect()
 }
 
 impl Directory {

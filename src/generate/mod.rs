@@ -12,6 +12,7 @@ mod peaks;
 pub mod plan;
 mod replay;
 pub mod run;
+mod shares;
 pub mod shelf;
 mod target;
 pub mod waves;

@@ -1,6 +1,7 @@
 //! Walks through a run of the block method without solving, to find how much it holds at most.
 
 use super::ledger::BYTES_PER_BLOCK;
+use super::shares::share_out;
 use super::waves::MAX_WAVE;
 use crate::index::blocks::{Block, Blocks, RIGHT, TOP};
 use crate::solve::arm_state::{ArmKey, Tuning};
@@ -8,9 +9,10 @@ use crate::solve::block::BAND;
 use crate::solve::core_bites::{corner_expiry, corner_start};
 use crate::solve::matrix::Shape;
 
-/// In bytes, over a whole run with nothing dropped.
+/// In bytes, for one rank, over a whole run with nothing dropped.
 #[derive(Default)]
 pub struct Peaks {
+    /// Of the rank that holds most.
     pub arms: f64,
     pub corners: f64,
     pub both: f64,
@@ -22,6 +24,7 @@ pub struct Peaks {
     pub bookkeeping: f64,
     pub block_arms: f64,
     pub block_scratch: f64,
+    /// Each layer takes as long as its busiest rank.
     pub cost: f64,
 }
 
@@ -77,17 +80,21 @@ fn wave_peak(cores: &[CoreInWave]) -> f64 {
 }
 
 impl Peaks {
-    pub fn new(blocks: &Blocks, tuning: &Tuning, quick_wave_ends: &[u32]) -> Self {
+    pub fn new(blocks: &Blocks, tuning: &Tuning, quick_wave_ends: &[u32], ranks: usize) -> Self {
         let last = blocks.diagrams.last_layer();
         let mut peaks = Self::default();
+        // In a cluster a corner is held by its maker and by its reader.
+        let share_of_corners = (2.0 / ranks as f64).min(1.0);
         let mut expiring = vec![(0.0, 0.0); last as usize + 1];
         let mut cores = vec![CoreInWave::default(); blocks.cores.len()];
         let (mut corners, mut corner_count, mut corners_before_wave) = (0.0, 0.0, 0.0);
         for layer in 1..=last {
             let (mut output, mut count) = (0.0, 0.0);
             cores.iter_mut().for_each(|core| core.arms_after = 0.0);
-            for block in blocks.of_layer(layer) {
+            let (mut rank_arms, mut rank_costs) = (vec![0.0; ranks], vec![0.0; ranks]);
+            for (block, rank) in share_out(blocks, blocks.of_layer(layer), ranks) {
                 let (footprint, core) = (Footprint::new(blocks, tuning, block), &mut cores[block.core]);
+                rank_arms[rank] += footprint.kept_arms;
                 core.arms_after += footprint.kept_arms;
                 core.most_arms = core.most_arms.max(core.arms_after);
                 if let Some(size) = footprint.corner {
@@ -99,12 +106,13 @@ impl Peaks {
                 (output, count) = (output + footprint.coded, count + 1.0);
                 peaks.block_arms = peaks.block_arms.max(footprint.arms);
                 peaks.block_scratch = peaks.block_scratch.max(footprint.scratch);
-                peaks.cost += blocks.cost(block);
+                rank_costs[rank] += blocks.cost(block);
             }
-            let arms: f64 = cores.iter().map(|core| core.arms_after).sum();
+            let [arms, cost] = [rank_arms, rank_costs].map(|each| each.into_iter().fold(0.0, f64::max));
+            peaks.cost += cost;
             peaks.arms = peaks.arms.max(arms);
-            peaks.corners = peaks.corners.max(corners);
-            peaks.both = peaks.both.max(arms + corners);
+            peaks.corners = peaks.corners.max(corners * share_of_corners);
+            peaks.both = peaks.both.max(arms + corners * share_of_corners);
             peaks.layer_output = peaks.layer_output.max(output);
             peaks.bookkeeping =
                 peaks.bookkeeping.max((corner_count + count * MAX_WAVE as f64) * BYTES_PER_BLOCK as f64);

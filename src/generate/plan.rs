@@ -18,6 +18,9 @@ use crate::text::{bytes, grouped};
 pub const BASE_BYTES: f64 = (18 << 20) as f64;
 /// What a thread holds in part-filled huge pages, in a run that has room for them.
 const HUGE_PAGE_SLACK: f64 = (10 << 20) as f64;
+const MPI_BYTES: f64 = (8 << 20) as f64;
+/// What mimalloc takes for each byte of a rank's history, which comes and goes.
+const HOLES: f64 = 1.15;
 /// Smaller runs would gain nothing from huge pages.
 const LEAST_ROOMY_BYTES: f64 = (2 << 20) as f64;
 const MAX_BLOCKS: u64 = 100_000_000;
@@ -41,7 +44,9 @@ pub struct Budget {
     pub resting_bytes: u64,
     pub shelf_bytes: u64,
     pub blocks_at_once: usize,
-    /// Empty unless one process has so much more memory than it needs that it may trade some for speed.
+    /// There is so much more memory than is needed that some may be traded for speed.
+    pub is_roomy: bool,
+    /// Empty unless the run is roomy, and has one rank.
     pub quick_wave_ends: Vec<u32>,
 }
 
@@ -77,6 +82,7 @@ impl Plan {
                 resting_bytes: means.memory,
                 shelf_bytes: shelf as u64,
                 blocks_at_once: means.threads,
+                is_roomy: false,
                 quick_wave_ends: Vec::new(),
             };
             let (memory, scratch_disk) = ((least + waiting.min(shelf)) as u64, (waiting - shelf).max(0.0) as u64);
@@ -124,9 +130,12 @@ fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> 
     let (memory, ranks) = (means.memory as f64, means.ranks as f64);
     // Up to one cache line, a row of bits is read as fast as a list and is not much larger.
     let tuning = Tuning { dense_cols: 512, max_list_bytes: (means.memory / 128).min(64 << 20) as usize, ..tuning };
-    let wave_ends = quick_wave_ends(blocks);
-    let peaks = Peaks::new(blocks, &tuning, &wave_ends);
-    let fixed = BASE_BYTES + blocks.arm(0, RIGHT).counts.bytes() as f64 + peaks.bookkeeping;
+    let is_cluster = means.ranks > 1;
+    let wave_ends = if is_cluster { Vec::new() } else { quick_wave_ends(blocks) };
+    let peaks = Peaks::new(blocks, &tuning, &wave_ends, means.ranks);
+    // Rank 0 receives each layer's results, and a state on its way is held both as a message and as itself.
+    let messages = if is_cluster { MPI_BYTES + peaks.layer_output + peaks.block_arms } else { 0.0 };
+    let fixed = BASE_BYTES + blocks.arm(0, RIGHT).counts.bytes() as f64 + peaks.bookkeeping + messages;
     // Allocators round up and hold on to a little.
     let usable = (memory - fixed) * 0.9;
     // Pieces read back from scratch files add up to one more matrix.
@@ -134,24 +143,23 @@ fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> 
     let blocks_at_once = ((usable / 2.0 / one_block) as usize).clamp(1, means.threads);
     let scratch = peaks.block_scratch * blocks_at_once as f64;
     let room = (usable - one_scratch * blocks_at_once as f64).max(0.0);
-    // In a cluster a corner is held by its maker and by its reader.
-    let held_corners = peaks.corners * ranks.min(2.0) / ranks;
-    let shelf_need = held_corners + peaks.layer_output / ranks;
-    let outgrows = (peaks.arms / ranks + shelf_need) * MARGIN > room / 0.9;
+    let shelf_need = peaks.corners + peaks.layer_output / ranks;
+    let outgrows = (peaks.arms + shelf_need) * MARGIN > room / 0.9;
     // A cluster keeps all of its history; one process needs only that of one block at a time.
-    let (in_waves, kept) = if means.ranks > 1 { (false, peaks.arms / ranks) } else { (outgrows, peaks.block_arms) };
+    let (in_waves, kept) = if is_cluster { (false, peaks.arms) } else { (outgrows, peaks.block_arms) };
     let shelf = if outgrows {
         (room / 4.0).min(room - kept * MARGIN).max(0.0)
     } else {
-        shelf_need + (room - shelf_need - peaks.arms / ranks) / 4.0
+        shelf_need + (room - shelf_need - peaks.arms) / 4.0
     };
-    let least = (one_scratch + kept * MARGIN) * if means.ranks > 1 { 1.0 } else { 1.5 };
+    let least = (one_scratch + kept * MARGIN) * if is_cluster { 1.0 } else { 1.5 };
     // A wave holds the corners of two neighbouring cores, which make about half of a layer.
     let (wave_length, _) = wave_shape(room - shelf, peaks.block_arms / 2.0, blocks_at_once);
     let shelved = if in_waves { peaks.corners + peaks.layer_output * wave_length as f64 / 2.0 } else { shelf_need };
-    let by_layers = fixed + (scratch + (peaks.both - peaks.corners) / ranks + held_corners) * MARGIN;
-    let roomy = fixed + (scratch + peaks.both_in_waves) * MARGIN + HUGE_PAGE_SLACK * means.threads as f64;
-    let is_roomy = means.ranks == 1 && !outgrows && peaks.both > LEAST_ROOMY_BYTES && roomy * 2.0 <= memory;
+    let by_layers = fixed + (scratch + peaks.both) * MARGIN;
+    let roomy_history = if is_cluster { peaks.both * HOLES } else { peaks.both_in_waves };
+    let roomy = fixed + (scratch + roomy_history) * MARGIN + HUGE_PAGE_SLACK * means.threads as f64;
+    let is_roomy = !outgrows && peaks.both > LEAST_ROOMY_BYTES && roomy * 2.0 <= memory;
     Ok(Plan {
         method: "blocks",
         memory: if outgrows {
@@ -163,7 +171,7 @@ fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> 
         } as u64,
         least_memory: (fixed + least / 0.9) as u64,
         scratch_disk: ((shelved - shelf).max(0.0) * ranks) as u64,
-        seconds: peaks.cost * SECONDS_PER_VISIT * if in_waves { 1.5 } else { 1.0 } / means.threads as f64 / ranks,
+        seconds: peaks.cost * SECONDS_PER_VISIT * if in_waves { 1.5 } else { 1.0 } / means.threads as f64,
         in_waves,
         budget: Budget {
             tuning,
@@ -171,6 +179,7 @@ fn plan_blocks(bound: &Bound, blocks: &Blocks, tuning: Tuning, means: Means) -> 
             resting_bytes: (memory * 0.93 - one_scratch * blocks_at_once as f64) as u64,
             shelf_bytes: shelf as u64,
             blocks_at_once,
+            is_roomy,
             quick_wave_ends: if is_roomy { wave_ends } else { Vec::new() },
         },
     })

@@ -24,7 +24,7 @@ const LEAST_QUICK_LAYER_COST: f64 = 4e6;
 
 /// Solves up to layer `stop`.
 pub fn run(engine: &mut Engine<'_>, stop: u32, sink: &dyn Sink, progress: &dyn Progress) -> Result<()> {
-    if !engine.budget.quick_wave_ends.is_empty() {
+    if engine.budget.is_roomy {
         system::prefer_speed();
     }
     let mut first = engine.first_layer();

@@ -77,11 +77,20 @@ impl ArmKey {
         if self.last_meeting(blocks) == 0 || bytes > tuning.max_list_bytes { 0 } else { bytes }
     }
 
+    /// The rows of the strip once it has met the other arm's partitions of `area`.
+    fn strip_rows(self, blocks: &Blocks, area: usize) -> usize {
+        blocks.arm(self.core, 1 - self.side).start((area + 1).min(self.last_meeting(blocks)))
+    }
+
+    /// The positions that the strip then covers.
+    pub fn history(self, blocks: &Blocks, area: usize) -> usize {
+        self.size(blocks).saturating_mul(self.strip_rows(blocks, area))
+    }
+
     /// The expected size of the state once it has met the other arm's partitions of `area`.
     pub fn expected_bytes(self, blocks: &Blocks, tuning: &Tuning, area: usize) -> f64 {
         const SPARE_CAPACITY: f64 = 1.06;
-        let cols = self.size(blocks);
-        let rows = blocks.arm(self.core, 1 - self.side).start((area + 1).min(self.last_meeting(blocks)));
+        let (rows, cols) = (self.strip_rows(blocks, area), self.size(blocks));
         Strip::bytes_for(rows, cols, cols <= tuning.dense_cols, tuning.density) * SPARE_CAPACITY
             + cols as f64 * if blocks.symmetric { 16.0 } else { 8.0 }
             + (self.list_bytes(blocks, tuning) + ArmState::OVERHEAD) as f64

@@ -2,7 +2,7 @@
 
 mod allocator;
 
-pub use allocator::{Allocator, prefer_speed, release_freed_memory};
+pub use allocator::{Allocator, prefer_speed, prefer_thrift, release_freed_memory};
 use rustix::process::{Resource, getrlimit};
 use std::path::Path;
 

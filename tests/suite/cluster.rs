@@ -22,9 +22,13 @@ fn mpirun(site: &Site, ranks: usize, bound: &str) -> Command {
 
 #[test]
 fn digests_do_not_depend_on_ranks() {
-    for (bound, all_ranks) in
-        [("--box 14x14", &[1, 2, 3, 4][..]), ("--box 7x19", &[3]), ("--squares 50", &[4]), ("--box 3x40", &[2])]
-    {
+    for (bound, all_ranks) in [
+        ("--box 14x14", &[1, 2, 3, 4][..]),
+        ("--box 7x19", &[3]),
+        ("--squares 50", &[4]),
+        ("--box 3x40", &[2]),
+        ("--box 15x15 --memory 70MiB", &[3]),
+    ] {
         let expected = Site::with(bound).layers();
         for &ranks in all_ranks {
             let site = Site::empty();
@@ -57,4 +61,12 @@ fn a_killed_rank_ends_the_job_and_any_number_resume_it() {
 #[test]
 fn a_refusal_ends_every_rank() {
     Ran::of(&mut mpirun(&Site::empty(), 3, "--box 40x40"), b"").fails(2, "cannot make a table");
+}
+
+/// The largest of four ranks takes about 100 MiB at the least, far more than a quarter of the whole.
+#[test]
+fn the_plan_allows_for_the_largest_rank() {
+    let site = Site::empty();
+    site.run("generate --box 18x18 --threads 1 --dry-run --ranks 4 --memory 90MiB").fails(1, "not enough memory");
+    site.ok("generate --box 18x18 --threads 1 --dry-run --ranks 4 --memory 160MiB");
 }
