@@ -80,16 +80,23 @@ pub fn waves() {
 
 pub fn resume() {
     for bound in ["--box 19x19", "--squares 110", "--box 5x5x5", "--box 4x1000"] {
-        let (table, whole) = Scratch::generated(bound);
-        let (info, total, mut done) = (table.info(), table.figure("positions"), 0.0);
-        let last = info["layers"].as_array().expect("there are layers").iter().find(|layer| {
-            done += layer["positions"].as_f64().expect("it is a number") / total;
-            done >= 0.88
+        let (table, _) = Scratch::generated(bound);
+        let (info, total) = (table.info(), table.figure("positions"));
+        let shares = info["layers"].as_array().expect("there are layers").iter().scan(0.0, |done, layer| {
+            *done += layer["positions"].as_f64().expect("it is a number") / total;
+            Some(*done)
         });
-        // Dropping the later layers leaves just what a run that stopped there would.
-        let next = last.and_then(|layer| layer["squares"].as_u64()).expect("some layer passes the mark") + 1;
-        let rest = measure(&mut table.chomp(&format!("generate {bound} --threads 2 --rebuild-from {next}")));
-        assert_eq!(table.info()["layers"], info["layers"]);
+        let nearest = (1..).zip(shares).min_by(|a, b| (a.1 - 0.9).abs().total_cmp(&(b.1 - 0.9).abs()));
+        let (layer, done) = nearest.expect("there are layers");
+        let resumed = || {
+            // A bound on squares leaves just what a run that stopped there would.
+            let sides = if bound.starts_with("--box") { bound } else { "" };
+            let (table, _) = Scratch::generated(format!("--squares {layer} {sides}").trim());
+            let rest = measure(&mut table.chomp(&format!("generate {bound} --threads 2")));
+            assert_eq!(table.info()["layers"], info["layers"]);
+            rest
+        };
+        let [whole, rest] = best_of_three([&|| generate(bound), &resumed]);
         let share = rest.seconds / whole.seconds;
         println!("{bound}: whole {whole}; from {:.0}% {rest}; {share:.2} of the whole", done * 100.0);
     }
@@ -152,9 +159,12 @@ pub fn cluster() {
         command
     };
     let on = |ranks| move || -> Run { measure(&mut mpirun(ranks, &Scratch::new())) };
-    let [one, two, four] = best_of_three([&on("1"), &on("2"), &on("4")]);
+    let tight = || measure(mpirun("4", &Scratch::new()).args(["--memory", "160MiB"]));
+    let [one, two, four, tight] = best_of_three([&on("1"), &on("2"), &on("4"), &tight]);
     println!("18x18: one rank {one}; two {two}; {:.2} times as fast", one.seconds / two.seconds);
-    println!("four ranks {four}: the largest has {:.0}% of one's memory", 100.0 * four.mib / one.mib);
+    for (name, run) in [("four ranks", four), ("four in 160 MiB each", tight)] {
+        println!("{name} {run}: the largest has {:.0}% of one's memory", 100.0 * run.mib / one.mib);
+    }
     for ranks in ["2", "4", "8"] {
         let log = mpirun(ranks, &Scratch::new()).output().expect("it runs").stderr;
         String::from_utf8_lossy(&log).lines().filter(|line| line.contains("sent")).for_each(|line| println!("{line}"));
