@@ -11,6 +11,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// It is never cleared. Whoever is handed a block that mimalloc made is thereby ordered after its setting.
 static PREFERS_SPEED: AtomicBool = AtomicBool::new(false);
 
+/// How long mimalloc keeps freed pages. It must outlast a wave, or the kernel clears the same pages again and again.
+const PURGE_DELAY_MS: std::ffi::c_long = 20_000;
+
 /// The allocator of the `chomp` binary.
 pub struct Allocator;
 
@@ -18,6 +21,8 @@ pub struct Allocator;
 pub fn prefer_speed() {
     // mimalloc reserves address space by the gigabyte, which would starve the rest of the process under these limits.
     if [Resource::As, Resource::Data].into_iter().all(|resource| getrlimit(resource).current.is_none()) {
+        // SAFETY: nothing uses mimalloc before the first call, and a later one stores the same value.
+        unsafe { mimalloc::sys::mi_option_set(mimalloc::sys::mi_option_purge_delay, PURGE_DELAY_MS) };
         PREFERS_SPEED.store(true, Relaxed);
     }
 }
