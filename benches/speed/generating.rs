@@ -89,6 +89,12 @@ pub fn resume() {
         let nearest = (1..).zip(shares).min_by(|a, b| (a.1 - 0.9).abs().total_cmp(&(b.1 - 0.9).abs()));
         let (layer, done) = nearest.expect("there are layers");
         let resumed = || {
+            if bound.matches('x').count() > 1 {
+                // Higher dimensions grow by starting anew, but are slow enough to have a file for each layer.
+                return measure(
+                    &mut table.chomp(&format!("generate {bound} --threads 2 --rebuild-from {}", layer + 1)),
+                );
+            }
             // A bound on squares leaves just what a run that stopped there would.
             let sides = if bound.starts_with("--box") { bound } else { "" };
             let (table, _) = Scratch::generated(format!("--squares {layer} {sides}").trim());

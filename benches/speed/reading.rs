@@ -19,12 +19,21 @@ static POSITIONS: LazyLock<Vec<Position>> = LazyLock::new(|| {
     (0..1000).map(draw).collect()
 });
 
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+fn warm_seconds(work: &dyn Fn()) -> f64 {
+    work();
+    time(work).0
+}
+
 pub fn probe() {
     const ROUNDS: usize = 500;
     let (scratch, _) = Scratch::generated("--box 19x19");
-    let mut times: Vec<f64> = (0..41).map(|_| measure(&mut scratch.chomp("query 19x19")).seconds).collect();
-    times.sort_by(f64::total_cmp);
-    println!("chomp query 19x19, the median of 41: {:.1} ms", times[20] * 1e3);
+    let times = (0..41).map(|_| measure(&mut scratch.chomp("query 19x19")).seconds).collect();
+    println!("chomp query 19x19, the median of 41: {:.1} ms", median(times) * 1e3);
 
     let table = Table::open(scratch.0.path()).expect("it opens");
     let db = rocksdb::DB::open_for_read_only(&rocksdb::Options::default(), scratch.0.path(), false).expect("it opens");
@@ -37,10 +46,10 @@ pub fn probe() {
     fastrand::Rng::with_seed(1).shuffle(&mut keys);
     let probes = || POSITIONS.iter().for_each(|position| _ = black_box(table.probe(position).expect("it is stored")));
     let gets = || keys[..POSITIONS.len()].iter().for_each(|key| _ = black_box(db.get_pinned(key).expect("it reads")));
-    let [probe, get] = [&probes as &dyn Fn(), &gets].map(|round| {
-        round();
-        time(|| (0..ROUNDS).for_each(|_| round())).0 * 1e6 / (ROUNDS * POSITIONS.len()) as f64
-    });
+    // In turns, so that a change in the machine's speed falls on both.
+    let rounds: Vec<_> = (0..ROUNDS).map(|_| [&probes as &dyn Fn(), &gets].map(warm_seconds)).collect();
+    let [probe, get] =
+        [0, 1].map(|at| median(rounds.iter().map(|round| round[at]).collect()) * 1e6 / POSITIONS.len() as f64);
     println!("a warm probe: {probe:.2} µs; a bare get: {get:.2} µs; {:.2} times as long", probe / get);
 }
 
