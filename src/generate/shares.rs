@@ -9,6 +9,9 @@ const WORK_WEIGHT: u128 = 3;
 
 /// Cuts `layer`, in order, into runs of equal weight, and gives each block with its rank.
 pub fn share_out(blocks: &Blocks, layer: impl Iterator<Item = Block>, ranks: usize) -> Vec<(Block, usize)> {
+    if ranks == 1 {
+        return layer.map(|block| (block, 0)).collect();
+    }
     let layer: Vec<Block> = layer.collect();
     let work = parts(&layer, |block| blocks.cost(block) as u128);
     let history = parts(&layer, |block| {
@@ -27,6 +30,7 @@ pub fn share_out(blocks: &Blocks, layer: impl Iterator<Item = Block>, ranks: usi
 
 /// Each block's part of the layer's total, in whole numbers, so that every machine finds the same cuts.
 fn parts(layer: &[Block], measure: impl Fn(Block) -> u128) -> impl Iterator<Item = u128> {
-    let total = layer.iter().map(|&block| measure(block)).sum::<u128>().max(1);
-    layer.iter().map(move |&block| (measure(block) << 32) / total)
+    let amounts: Vec<u128> = layer.iter().copied().map(measure).collect();
+    let total = amounts.iter().sum::<u128>().max(1);
+    amounts.into_iter().map(move |amount| (amount << 32) / total)
 }
