@@ -88,19 +88,19 @@ pub fn resume() {
         });
         let nearest = (1..).zip(shares).min_by(|a, b| (a.1 - 0.9).abs().total_cmp(&(b.1 - 0.9).abs()));
         let (layer, done) = nearest.expect("there are layers");
+        let finish = |table: &Scratch, flags: &str| {
+            let rest = measure(&mut table.chomp(format!("generate {bound} --threads 2 {flags}").trim()));
+            assert_eq!(table.info()["layers"], info["layers"]);
+            rest
+        };
         let resumed = || {
             if bound.matches('x').count() > 1 {
                 // Higher dimensions grow by starting anew, but are slow enough to have a file for each layer.
-                return measure(
-                    &mut table.chomp(&format!("generate {bound} --threads 2 --rebuild-from {}", layer + 1)),
-                );
+                return finish(&table, &format!("--rebuild-from {}", layer + 1));
             }
             // A bound on squares leaves just what a run that stopped there would.
             let sides = if bound.starts_with("--box") { bound } else { "" };
-            let (table, _) = Scratch::generated(format!("--squares {layer} {sides}").trim());
-            let rest = measure(&mut table.chomp(&format!("generate {bound} --threads 2")));
-            assert_eq!(table.info()["layers"], info["layers"]);
-            rest
+            finish(&Scratch::generated(format!("--squares {layer} {sides}").trim()).0, "")
         };
         let [whole, rest] = best_of_three([&|| generate(bound), &resumed]);
         let share = rest.seconds / whole.seconds;
