@@ -44,18 +44,10 @@ need_node() {
   [ "$project/node_modules" -nt "$project/package-lock.json" ] || npm --prefix "$project" ci --silent --no-audit --no-fund
 }
 
-build_rocksdb() {
-  local version
-  version=$(sed -n '/^name = "librocksdb-sys"/{n;s/version = "\(.*\)"/\1/p;}' "$CHOMP_ROOT/Cargo.lock")
-  ROCKSDB_LIB_DIR=$CHOMP_CACHE/rocksdb-$version-$(uname -m)
-  if [ ! -f "$ROCKSDB_LIB_DIR/librocksdb.a" ]; then
-    echo "Compiling RocksDB into $ROCKSDB_LIB_DIR. This happens once and takes 10 to 30 minutes on two cores." >&2
-    local scratch=$ROCKSDB_LIB_DIR/build
-    (cd "$CHOMP_ROOT" && env -u ROCKSDB_LIB_DIR CARGO_PROFILE_RELEASE_OPT_LEVEL=2 CARGO_PROFILE_RELEASE_DEBUG=false \
-      cargo build --locked --release --package librocksdb-sys --target-dir "$scratch") || return
-    mv "$scratch"/release/build/librocksdb-sys-*/out/librocksdb.a "$ROCKSDB_LIB_DIR/" || return
-    rm -rf "$scratch"
-  fi
+use_cached_rocksdb() {
+  # Elsewhere the crate compiles its own copy, with that system's defines.
+  [ "$(uname) $(getconf LONG_BIT)" = "Linux 64" ] || return 0
+  ROCKSDB_LIB_DIR=$("$CHOMP_ROOT/tools/build-rocksdb" "$CHOMP_CACHE") || return
   export ROCKSDB_LIB_DIR ROCKSDB_STATIC=1
 }
 
@@ -65,5 +57,5 @@ if ! command -v cargo >/dev/null; then
 else
   need "a C++ compiler" g++ command -v c++ &&
     need libclang libclang-dev has_libclang &&
-    build_rocksdb
+    use_cached_rocksdb
 fi
