@@ -13,35 +13,63 @@
 //! assert_eq!(table.winning_moves(&bar)?, [Bite { row: 4, col: 12 }, Bite { row: 5, col: 9 }]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Make a table, or predict the run | [`generate()`], [`plan()`] |
+//! | Look positions up | [`Table::probe`], [`Table::answer`], [`Endless::answer`] |
+//! | Check a table | [`Table::verify`], [`Table::layers`] |
+//! | Study it | [`Table::bars`], [`Table::census`], [`Table::export`] |
+//! | Watch or cancel a long job | [`Progress`] |
+//!
+//! With `default-features = false` the crate is this library alone, without the `chomp` command.
 
-mod answer;
-mod cli;
+#[cfg(feature = "app")]
+mod app;
+mod bound;
+mod endless;
 mod error;
 mod generate;
-mod index;
+mod kernel;
+mod method;
 mod position;
 mod progress;
-mod relatives;
 mod research;
-mod server;
-mod solve;
 mod system;
 mod table;
 mod text;
 mod verify;
 
+/// A fixed seed, so that every run tries the same cases.
+#[cfg(test)]
+fn property_config(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+pub use bound::Bound;
+pub use endless::{Endless, EndlessAnswer, EndlessBite};
 pub use error::{Error, ErrorKind};
-pub use generate::{Options, generate};
-pub use index::bound::Bound;
-pub use position::{Bite, Outcome, Position};
+pub use generate::{Options, Plan, generate, plan};
+pub use method::MethodChoice;
+pub use position::{AnyBoard, Bite, Board, Outcome, Position, Solid, YuckyBar};
 pub use progress::Progress;
+pub use research::bars::Bar;
+pub use research::census::Census;
 pub use table::Table;
+pub use table::info::Layer;
+pub use table::losing::Filter;
+pub use table::probe::{Answer, Reply};
+pub use verify::Check;
 
 /// The `chomp` binary. It is not part of the library's interface.
+#[cfg(feature = "app")]
 #[doc(hidden)]
-pub use cli::main as run_command_line;
+pub use app::cli::main as run_command_line;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub use method::chunk::Chunk;
 /// The binary's allocator. It is not part of the library's interface.
+#[cfg(feature = "app")]
 #[doc(hidden)]
-pub use system::Allocator;
-#[cfg(fuzzing)]
-pub use table::chunk::Chunk;
+pub use system::allocator::Allocator;

@@ -1,5 +1,7 @@
 //! How long jobs report to whoever is watching.
 
+use crate::error::{Error, ErrorKind, Result};
+
 /// Receives news of a long job, from any thread. Every method does nothing by default, and `()` ignores all news.
 pub trait Progress: Sync {
     /// The job covers `total` positions in layers up to `last_layer`, and `done` of them need no work.
@@ -13,6 +15,15 @@ pub trait Progress: Sync {
 
     /// A sentence for the user.
     fn note(&self, _message: &str) {}
+
+    /// Asked often. Once it is true, the job ends with [`Cancelled`](ErrorKind::Cancelled), and can be resumed.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
 }
 
 impl Progress for () {}
+
+pub(crate) fn check_cancelled(progress: &dyn Progress) -> Result<()> {
+    if progress.is_cancelled() { Err(Error::new(ErrorKind::Cancelled, "the job was cancelled")) } else { Ok(()) }
+}

@@ -1,15 +1,18 @@
 //! Numbers and quoted input, as messages show them.
 
 use std::fmt::Display;
-use std::path::Path;
 
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    let digits = number.to_string();
+    joined(digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy), ",")
 }
 
 pub fn bytes(count: u64) -> String {
-    indicatif::BinaryBytes(count).to_string()
+    match (count.max(1).ilog2() / 10) as usize {
+        0 => format!("{count} B"),
+        power => format!("{:.2} {}iB", count as f64 / (1_u64 << (10 * power)) as f64, &"KMGTPE"[power - 1..power]),
+    }
 }
 
 pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
@@ -24,10 +27,4 @@ pub fn quoted(text: &str) -> String {
         shown.push('…');
     }
     format!("\"{shown}\"")
-}
-
-/// A path as one word of a shell command.
-pub fn shell_word(path: &Path) -> String {
-    let path = path.to_string_lossy();
-    shlex::try_quote(&path).map_or_else(|_| path.to_string(), String::from)
 }

@@ -11,6 +11,6 @@ export CHOMP_TABLE=$1
 shift
 
 chomp generate "$@" --dry-run --ranks "$SLURM_JOB_NUM_NODES"
-# One rank on each node, free to use all of its cores.
-mpirun -n "$SLURM_JOB_NUM_NODES" --bind-to none chomp generate "$@"
+# One rank on each node, free to use all of its cores. With MPICH, write -ppn 1 for the --map-by flag.
+mpirun -n "$SLURM_JOB_NUM_NODES" --map-by ppr:1:node --bind-to none chomp generate "$@"
 chomp verify --deep

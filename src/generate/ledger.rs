@@ -1,142 +1,122 @@
-//! Collects solved blocks and commits whole layers, in order, on a thread of its own.
+//! Collects solved blocks, checks that each stage has them all, and adds up each layer's tally.
 
-use super::Progress;
-use super::shelf::{Shelf, Shelved};
-use crate::error::{Error, ErrorKind, Result};
-use crate::index::Extent;
-use crate::index::digest::Tally;
+use crate::bound::digest::Tally;
+use crate::error::{Error, ErrorKind, Mend, Result};
+use crate::method::chunk::decode_block;
+use crate::method::index::layers_through;
+use crate::method::job::{Coded, Sink};
+use crate::method::shelf::{Shelf, Shelved};
+use crate::method::{Extent, Index};
 use crate::system::lock;
-use crate::table::chunk::{self, Chunk};
-use crate::table::format::{self, Key, LayerRecord};
 use crate::table::view::View;
-use crate::{system, text};
 use std::collections::BTreeMap;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
-/// Layers that finish this close together share a commit, so that small layers do not each cost a file.
-const GATHERING: Duration = Duration::from_millis(40);
-const MAX_WAITING_LAYERS: usize = 1 << 14;
-/// What a waiting block costs in memory besides its bytes.
-pub const BYTES_PER_BLOCK: u64 = 160;
+pub type Bytes<'s> = Arc<Shelved<'s, u8>>;
+/// Coded blocks by stage, layer and block, which is the order of their keys.
+pub type Held<'s> = Mutex<BTreeMap<(u32, u32, u64), Bytes<'s>>>;
 
-/// A block's losses, ready to store.
-#[derive(bincode::Encode, bincode::Decode)]
-pub struct Coded {
-    layer: u32,
-    block: u64,
-    tally: Tally,
-    bytes: Vec<u8>,
+/// A stage that is whole, and the tallies of the layers that it completes.
+pub struct Closed {
+    pub stage: u32,
+    pub layers: Vec<(u32, Tally)>,
 }
-
-impl Coded {
-    pub fn new(extent: Extent, shift: u32, losing: impl ExactSizeIterator<Item = u64>, tally: Tally) -> Self {
-        Self { layer: extent.layer, block: extent.block, tally, bytes: chunk::encode_block(losing, extent.size, shift) }
-    }
-}
-
-type Entry<'a> = Arc<(Tally, Shelved<'a, u8>)>;
-/// Blocks stay here, by layer, until they can be read from the table.
-type Waiting<'a> = Mutex<BTreeMap<u32, BTreeMap<u64, Entry<'a>>>>;
 
 pub struct Ledger<'a, 's> {
-    pub view: &'a View,
-    shelf: &'s Shelf,
-    waiting: &'a Waiting<'s>,
-    finished_layers: SyncSender<u32>,
+    pub index: &'a dyn Index,
+    pub shelf: &'s Shelf,
+    /// Where blocks wait until they can be read from the table. Without it, only tallies are kept.
+    pub held: Option<&'a Held<'s>>,
+    /// The table from which earlier blocks are read.
+    pub history: Option<&'a View>,
+    pub on_close: &'a (dyn Fn(Closed) -> Result<()> + Sync),
+    pub accounts: Mutex<Accounts>,
 }
 
-/// Runs `solve` with a ledger, and returns once all the layers that it closed are committed.
-pub fn with_ledger(
-    view: &View,
-    shelf: &Shelf,
-    progress: &dyn Progress,
-    solve: impl FnOnce(&Ledger<'_, '_>) -> Result<()>,
-) -> Result<()> {
-    let waiting = &Waiting::default();
-    let (finished_layers, receiver) = sync_channel(MAX_WAITING_LAYERS);
-    std::thread::scope(|scope| {
-        let writer = scope.spawn(move || commit_layers(view, waiting, &receiver, progress));
-        let solved = solve(&Ledger { view, shelf, waiting, finished_layers });
-        writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(solved)
-    })
+#[derive(Default)]
+pub struct Accounts {
+    /// By stage: each added block's layer, number and tally.
+    added: BTreeMap<u32, Vec<(u32, u64, Tally)>>,
+    /// The closed stages' part of each layer that is not yet whole.
+    open_layers: BTreeMap<u32, Tally>,
 }
 
-impl Ledger<'_, '_> {
-    pub fn add(&self, coded: Coded) -> Result<()> {
-        let entry = Arc::new((coded.tally, self.shelf.put(coded.bytes)?));
-        lock(self.waiting).entry(coded.layer).or_default().insert(coded.block, entry);
+impl Sink for Ledger<'_, '_> {
+    fn chunk_shift(&self) -> Option<u32> {
+        self.held.map(|_| self.index.chunk_shift())
+    }
+
+    fn add(&self, Coded { layer, block, tally, bytes }: Coded) -> Result<()> {
+        let stage = self.index.stage_of(layer, block);
+        if let Some(held) = self.held {
+            let bytes = Arc::new(self.shelf.put(bytes)?);
+            lock(held).insert((stage, layer, block), bytes);
+        }
+        lock(&self.accounts).added.entry(stage).or_default().push((layer, block, tally));
         Ok(())
     }
 
-    pub fn code_and_add(&self, extent: Extent, losing: &[u64], tally: Tally) -> Result<()> {
-        self.add(Coded::new(extent, self.view.index.chunk_shift(), losing.iter().copied(), tally))
-    }
-
-    /// Hands over a layer, all of whose blocks have been added.
-    pub fn close(&self, layer: u32) -> Result<()> {
-        // The writer's own error is the one that is reported.
-        self.finished_layers.send(layer).map_err(|_| Error::new(ErrorKind::Io, "the table's writer has stopped"))
-    }
-
-    /// The losing indexes of a block that is solved, whether or not it is committed yet.
-    pub fn losing(&self, extent: Extent) -> Result<Vec<u64>> {
-        let entry = lock(self.waiting).get(&extent.layer).and_then(|blocks| blocks.get(&extent.block).cloned());
-        let Some(entry) = entry else {
-            return self.view.losing(extent);
-        };
-        let (span, mut losing) = (1 << self.view.index.chunk_shift(), Vec::new());
-        for (number, bytes) in (0..).zip(chunk::chunks_of(&entry.1.read(0)?)) {
-            let decoded = Chunk::new(bytes).and_then(|chunk| chunk.decode(number * span, span, &mut losing));
-            decoded.map_err(|_| Error::new(ErrorKind::Io, "a scratch file was changed. Run the same command again"))?;
+    fn close(&self, stage: u32) -> Result<()> {
+        let expected = self.index.stage_extents(stage);
+        let mut accounts = lock(&self.accounts);
+        let mut added = accounts.added.remove(&stage).unwrap_or_default();
+        added.sort_unstable_by_key(|&(layer, block, _)| (layer, block));
+        if !added
+            .iter()
+            .map(|&(layer, block, _)| (layer, block))
+            .eq(expected.iter().map(|extent| (extent.layer, extent.block)))
+        {
+            let (added, expected) = (added.len(), expected.len());
+            let message = format!(
+                "stage {stage} has {added} blocks that are not the {expected} expected, so it was not committed. Run the same command again"
+            );
+            return Err(Error::new(ErrorKind::Io, message));
         }
-        Ok(losing)
+        for (layer, _, tally) in added {
+            *accounts.open_layers.entry(layer).or_default() += tally;
+        }
+        let still_open = accounts.open_layers.split_off(&(layers_through(self.index, stage) + 1));
+        let layers = std::mem::replace(&mut accounts.open_layers, still_open).into_iter().collect();
+        drop(accounts);
+        (self.on_close)(Closed { stage, layers })
     }
-}
 
-fn commit_layers(view: &View, waiting: &Waiting<'_>, finished: &Receiver<u32>, progress: &dyn Progress) -> Result<()> {
-    while let Ok(first) = finished.recv() {
-        let deadline = Instant::now() + GATHERING;
-        let more =
-            std::iter::from_fn(|| finished.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok());
-        let layers: Vec<u32> = [first].into_iter().chain(more).take(MAX_WAITING_LAYERS).collect();
-        let bytes =
-            layers.iter().map(|layer| lock(waiting)[layer].values().map(|entry| entry.1.len() as u64).sum::<u64>());
-        check_room(view, first, bytes.sum())?;
-        view.store.commit(|put| {
-            for &layer in &layers {
-                let blocks = lock(waiting)[&layer].clone();
-                for (&block, entry) in &blocks {
-                    for (number, bytes) in (0..).zip(chunk::chunks_of(&entry.1.read(0)?)) {
-                        put(view.key(layer, block, number), bytes)?;
-                    }
-                }
-                let record = LayerRecord {
-                    positions: view.index.positions(layer),
-                    tally: blocks.values().map(|entry| entry.0).sum(),
-                };
-                put(Key::record(view.edition.number, layer), &format::encode(record))?;
+    fn earlier(&self, extent: Extent) -> Result<Vec<u64>> {
+        let key = (self.index.stage_of(extent.layer, extent.block), extent.layer, extent.block);
+        let Some(bytes) = self.held.and_then(|held| lock(held).get(&key).cloned()) else {
+            return self.history.expect("a run that reads back keeps its blocks").losing(extent);
+        };
+        decode_block(&bytes.read(0)?, extent.size, self.index.chunk_shift())
+            .map_err(|_| Error::new(ErrorKind::Io, "a solved block has changed in memory. Run the same command again"))
+    }
+
+    fn confirm(&self, layer: u32, tally: Tally) -> Result<()> {
+        match self.history {
+            Some(view) if view.record(layer)?.tally != tally => {
+                Err(view.damage(layer, "its losses do not match its digest", Mend::Repair))
             }
-            Ok(())
-        })?;
-        layers.iter().for_each(|layer| drop(lock(waiting).remove(layer)));
-        progress.committed(layers[layers.len() - 1]);
+            _ => Ok(()),
+        }
     }
-    Ok(())
 }
 
-/// RocksDB cannot go on after it meets a full disk, so stop just before.
-fn check_room(view: &View, layer: u32, bytes: u64) -> Result<()> {
-    let (needed, free) = (bytes + bytes / 8 + (128 << 10), system::free_disk(&view.store.path));
-    if free >= needed {
-        return Ok(());
-    }
-    let message = format!(
-        "the disk that holds {} is full: the commit from layer {layer} needs {}, and {} is free. Earlier layers are safe: free some space, then run the same command again",
-        view.store.path.display(),
-        text::bytes(needed),
-        text::bytes(free)
-    );
-    Err(Error::new(ErrorKind::Resources, message))
+#[test]
+fn a_stage_closes_only_with_each_of_its_blocks_once() {
+    let method = crate::method::Layout::Blocks { bends: Vec::new() }.method(&crate::Bound::in_box(5, 5)).unwrap();
+    let (shelf, extents) = (Shelf::new(0, std::env::temp_dir()), method.extents(6));
+    let closes = |extents: &[Extent]| {
+        let ledger = Ledger {
+            index: &*method,
+            shelf: &shelf,
+            held: None,
+            history: None,
+            on_close: &|_| Ok(()),
+            accounts: Mutex::default(),
+        };
+        for &Extent { layer, block, .. } in extents {
+            ledger.add(Coded { layer, block, tally: Tally::default(), bytes: Vec::new() }).unwrap();
+        }
+        ledger.close(6).is_ok()
+    };
+    assert!(closes(&extents) && !closes(&extents[1..]) && !closes(&[&extents[1..], &extents[1..2]].concat()));
 }

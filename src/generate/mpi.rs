@@ -1,12 +1,16 @@
 //! The cluster's network, over MPI.
 
-use super::cluster::Network;
 use crate::error::{Error, ErrorKind, Result};
+use crate::method::network::Network;
 use mpi::environment::Universe;
 use mpi::request::WaitGuard;
 use mpi::traits::*;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-pub struct Mpi(Universe);
+pub struct Mpi {
+    universe: Universe,
+    sent: AtomicU64,
+}
 
 /// MPI counts a message's bytes in 32 bits, so longer ones go in pieces. Tests shorten the pieces.
 fn piece_bytes() -> usize {
@@ -18,27 +22,35 @@ impl Mpi {
     /// Only the calling thread may use it.
     pub fn start() -> Result<Self> {
         let started = mpi::initialize_with_threading(mpi::Threading::Funneled);
-        started.map(|(universe, _)| Self(universe)).ok_or_else(|| Error::new(ErrorKind::Io, "MPI is already running"))
+        started
+            .map(|(universe, _)| Self { universe, sent: AtomicU64::new(0) })
+            .ok_or_else(|| Error::new(ErrorKind::Io, "MPI is already running"))
     }
 
     /// Ends every rank, since the others would wait for this one for ever.
     pub fn abort(&self, code: u8) -> ! {
-        self.0.world().abort(code.into())
+        self.universe.world().abort(code.into())
     }
 }
 
 impl Network for Mpi {
     fn rank(&self) -> usize {
-        self.0.world().rank() as usize
+        self.universe.world().rank() as usize
     }
 
     fn ranks(&self) -> usize {
-        self.0.world().size() as usize
+        self.universe.world().size() as usize
+    }
+
+    fn sent(&self) -> u64 {
+        self.sent.load(Relaxed)
     }
 
     fn exchange(&self, outgoing: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-        let (world, piece_bytes) = (self.0.world(), piece_bytes());
+        debug_assert!(std::env::var("CHOMP_MPI_PANIC_RANK") != Ok(self.rank().to_string()), "a test asked for this");
+        let (world, piece_bytes) = (self.universe.world(), piece_bytes());
         let lengths: Vec<u64> = outgoing.iter().map(|message| message.len() as u64).collect();
+        self.sent.fetch_add(lengths.iter().sum::<u64>() - lengths[self.rank()], Relaxed);
         let mut expected = vec![0_u64; lengths.len()];
         world.all_to_all_into(&lengths, &mut expected[..]);
         let mut incoming: Vec<Vec<u8>> = expected.iter().map(|&length| vec![0; length as usize]).collect();

@@ -1,58 +1,99 @@
 //! Decides what a request means for the table that is already there.
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::index::Layout;
-use crate::index::bound::Bound;
+use super::Options;
+use crate::bound::Bound;
+use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
+use crate::method::cost::Resources;
+use crate::method::{Layout, MethodChoice};
 use crate::table::format::{Edition, Header};
-use std::path::Path;
+use crate::table::store::Store;
 
 /// The header under which to work. The edition to fill is its `next` if `grows_beside`, else its `current`.
 pub struct Target {
     pub header: Header,
     pub grows_beside: bool,
-    /// The last layer that the request needs.
-    pub stop: u32,
 }
 
 impl Target {
-    pub fn new(
-        path: &Path,
-        existing: Option<&Header>,
+    pub fn new_table(bound: &Bound, options: &Options, resources: Resources) -> Result<Self> {
+        let current =
+            Edition { number: 1, bound: bound.clone(), layout: Layout::choose(bound, options.method, resources)? };
+        Ok(Self { header: Header { current, next: None }, grows_beside: false })
+    }
+
+    pub fn within(
+        store: &Store,
+        header: Header,
         bound: &Bound,
-        force_blocks: bool,
-        fresh_number: u32,
+        options: &Options,
+        resources: Resources,
     ) -> Result<Self> {
-        let fresh =
-            || Ok(Edition { number: fresh_number, bound: bound.clone(), layout: Layout::choose(bound, force_blocks)? });
-        let target = |current, next, grows_beside| {
-            Ok(Self { header: Header { current, next }, grows_beside, stop: bound.last_layer() })
+        let Header { current, next } = header;
+        let in_place = |current, next: Option<Edition>| {
+            Ok(Self { header: Header { current, next: next.filter(|_| !options.discard_growth) }, grows_beside: false })
         };
-        let Some(Header { current, next }) = existing.cloned() else {
-            return target(fresh()?, None, false);
-        };
-        let (held, path) = (&current.bound, path.display());
-        if held.covers(bound) {
-            target(current, next, false)
-        } else if !held.same_game(bound) {
-            let (theirs, ours) = (held.game_title(), bound.game_title());
-            let message = format!("the table at {path} is for {theirs}, not {ours}. Give --table another directory");
-            Err(Error::new(ErrorKind::NoTable, message))
-        } else if !bound.covers(held) {
-            let message = format!(
-                "the table at {path} covers {held}, and {bound} leaves some of that out. Give --table another directory, or a bound that covers both"
-            );
-            Err(Error::new(ErrorKind::NoTable, message))
-        } else if held.sides == bound.sides && current.layout != Layout::Solids {
-            // The same box with more squares numbers the old layers as before. Solids do not: their slices change.
-            target(Edition { bound: bound.clone(), ..current }, next, false)
-        } else {
-            let next =
-                next.filter(|next| next.bound.covers(bound) && bound.covers(&next.bound)).map_or_else(fresh, Ok)?;
-            target(current, Some(next), true)
+        let beside = |current, next| Ok(Self { header: Header { current, next: Some(next) }, grows_beside: true });
+        if current.bound.covers(bound) {
+            return in_place(current, next);
         }
+        check_grows(store, &current.bound, bound)?;
+        if let Some(next) = next.clone().filter(|next| next.bound.covers(bound) && bound.covers(&next.bound)) {
+            return beside(current, next);
+        }
+        let layout = Layout::choose(bound, options.method, resources)?;
+        if is_quicker_to_extend(&current, bound, &layout, options.method, resources)? {
+            return in_place(Edition { bound: bound.clone(), ..current }, next);
+        }
+        let has_files = |edition: &Edition| store.files().iter().any(|file| file.first.edition == edition.number);
+        if let Some(growth) = next.filter(|next| has_files(next) && !options.discard_growth) {
+            return Err(Error::of(Cause::Growing {
+                path: store.path.clone(),
+                growth: growth.bound,
+                asked: bound.clone(),
+            }));
+        }
+        beside(current, Edition { number: store.last_revision() + 1, bound: bound.clone(), layout })
     }
 
     pub fn edition(&self) -> &Edition {
         self.header.next.as_ref().filter(|_| self.grows_beside).unwrap_or(&self.header.current)
     }
+}
+
+fn check_grows(store: &Store, held: &Bound, bound: &Bound) -> Result<()> {
+    let path = store.path.display();
+    if !held.same_game(bound) {
+        let message = format!("the table at {path} is for {}, not {}", held.game_title(), bound.game_title());
+        Err(Error::with_remedy(ErrorKind::NoTable, message, Remedy::OtherDirectory))
+    } else if !bound.covers(held) {
+        let message = format!("the table at {path} covers {held}, and {bound} leaves some of that out");
+        Err(Error::with_remedy(ErrorKind::NoTable, message, Remedy::OtherDirectoryOrBound))
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether to add layers in the old layout, which was chosen for a smaller bound, rather than start anew in `fresh`.
+fn is_quicker_to_extend(
+    old: &Edition,
+    bound: &Bound,
+    fresh: &Layout,
+    choice: MethodChoice,
+    resources: Resources,
+) -> Result<bool> {
+    /// The old layers stay where they are, which is worth this much.
+    const GRACE_SECONDS: f64 = 0.25;
+    let is_same_method = std::mem::discriminant(fresh) == std::mem::discriminant(&old.layout);
+    if old.bound.sides != bound.sides
+        || !old.layout.extends_in_place()
+        || choice != MethodChoice::Auto && !is_same_method
+    {
+        return Ok(false);
+    } else if *fresh == old.layout {
+        return Ok(true);
+    }
+    let seconds = |layout: &Layout, bound| layout.method(bound)?.cost(resources).map(|cost| cost.seconds);
+    let Ok(extended) = seconds(&old.layout, bound) else { return Ok(false) };
+    // Reading the old layers back costs about a third of solving them.
+    Ok(extended - seconds(&old.layout, &old.bound)? * 2.0 / 3.0 <= seconds(fresh, bound)? + GRACE_SECONDS)
 }

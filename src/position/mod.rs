@@ -1,8 +1,15 @@
 //! Positions, bites and their notation. No I/O.
 
+mod board;
 pub(crate) mod notation;
 pub(crate) mod ordinal;
 pub(crate) mod solid;
+mod yucky;
+
+pub(crate) use board::Stored;
+pub use board::{AnyBoard, Board};
+pub use solid::Solid;
+pub use yucky::YuckyBar;
 
 use crate::error::{Error, Result};
 use std::fmt;
@@ -188,9 +195,4 @@ pub(crate) fn column_heights(rows: &[u32]) -> impl Iterator<Item = u32> + '_ {
         }
         height as u32
     })
-}
-
-/// The bars that one snap can leave in yucky choccy, by rows, then columns.
-pub(crate) fn snaps([rows, cols]: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
-    (1..rows).map(move |fewer| [fewer, cols]).chain((1..cols).map(move |fewer| [rows, fewer]))
 }

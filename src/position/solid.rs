@@ -1,6 +1,11 @@
 //! Positions in three or more dimensions.
 
+use super::board::{Board, Stored};
+use super::notation::{self, Written};
+use crate::bound::{Bound, Game};
+use crate::error::{Error, Result};
 use crate::text::joined;
+use std::borrow::Cow;
 
 pub const MAX_DIMENSIONS: usize = 12;
 pub const MAX_CELLS: u64 = 4096;
@@ -8,9 +13,18 @@ pub const MAX_CELLS: u64 = 4096;
 /// A cell's coordinates, counted from 1 at the poison.
 pub type Cell = Vec<u32>;
 
-/// A down-set of cells, in lexicographic order.
+/// A position of Chomp in three or more dimensions. It is parsed from a box, `2x2x2`, or from heights, `3,2/2,1`.
+///
+/// ```
+/// use chomp_tablebase::{Board, Solid};
+///
+/// let cube: Solid = "2x2x2".parse()?;
+/// assert_eq!(cube.play(&vec![2, 2, 2]), Some("2,2/2,1".parse()?));
+/// # Ok::<(), chomp_tablebase::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Solid {
+    /// A down-set, in lexicographic order.
     cells: Vec<Cell>,
 }
 
@@ -35,7 +49,7 @@ fn check_size(cells: u64) -> Result<(), String> {
 }
 
 impl Solid {
-    pub fn whole(sides: &[u32]) -> Result<Self, String> {
+    pub(crate) fn whole(sides: &[u32]) -> Result<Self, String> {
         if sides.len() > MAX_DIMENSIONS {
             return Err(format!("a box may have at most {MAX_DIMENSIONS} dimensions"));
         }
@@ -44,7 +58,7 @@ impl Solid {
     }
 
     /// From columns of cells, each a place on the base and a height, in lexicographic order.
-    pub fn from_columns(columns: Vec<(Cell, u32)>) -> Result<Self, String> {
+    pub(crate) fn from_columns(columns: Vec<(Cell, u32)>) -> Result<Self, String> {
         check_size(columns.iter().map(|&(_, height)| u64::from(height)).sum())?;
         let height_at =
             |place: &Cell| columns.binary_search_by(|(other, _)| other.cmp(place)).map_or(0, |at| columns[at].1);
@@ -66,39 +80,95 @@ impl Solid {
     }
 
     /// From a table's shape: the heights over the base of a box with these sides.
-    pub fn from_shape(sides: &[u32], heights: &[u32]) -> Self {
+    pub(crate) fn from_shape(sides: &[u32], heights: &[u32]) -> Self {
         let columns = box_cells(&sides[..sides.len() - 1]).into_iter().zip(heights.iter().copied());
         Self::from_columns(columns.collect()).expect("a table holds only positions")
     }
 
+    /// Its heights, turned to fit a box with these sides, which rise. `None` if no turn fits.
+    fn heights_in(&self, sides: &[u32]) -> Option<Vec<u32>> {
+        let extents = self.sides();
+        let mut axes: Vec<usize> = (0..extents.len()).collect();
+        axes.sort_by_key(|&axis| extents[axis]);
+        if axes.iter().zip(sides).any(|(&axis, &side)| extents[axis] > side) {
+            return None;
+        }
+        let base = &sides[..axes.len() - 1];
+        let mut shape = vec![0; base.iter().product::<u32>() as usize];
+        for cell in self.cells() {
+            shape[axes.iter().zip(base).fold(0, |place, (&axis, side)| place * side + cell[axis] - 1) as usize] += 1;
+        }
+        Some(shape)
+    }
+
+    /// The coordinates of each cell, counted from 1 at the poison, in order.
     pub fn cells(&self) -> &[Cell] {
         &self.cells
     }
 
-    pub fn dimensions(&self) -> usize {
+    fn after(&self, bite: &[u32]) -> Self {
+        Self { cells: self.cells.iter().filter(|cell| !removes(bite, cell)).cloned().collect() }
+    }
+}
+
+impl Board for Solid {
+    type Move = Vec<u32>;
+
+    fn moves(&self) -> Vec<Cell> {
+        self.cells[1..].to_vec()
+    }
+
+    fn play(&self, bite: &Cell) -> Option<Self> {
+        self.cells[1..].binary_search(bite).is_ok().then(|| self.after(bite))
+    }
+}
+
+impl std::str::FromStr for Solid {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match notation::parse(text)? {
+            Written::Solid(solid) => Ok(solid),
+            _ => Err(Error::bad_input("this needs a position in three or more dimensions, such as 2x2x2 or 3,2/2,1")),
+        }
+    }
+}
+
+impl std::fmt::Display for Solid {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(&self.label())
+    }
+}
+
+impl Stored for Solid {
+    const GAME: Game = Game::Chomp;
+
+    fn size(&self) -> u64 {
+        self.cells.len() as u64
+    }
+
+    fn dimensions(&self) -> usize {
         self.cells[0].len()
     }
 
-    /// The smallest box that holds it.
-    pub fn sides(&self) -> Vec<u32> {
+    fn sides(&self) -> Vec<u32> {
         (0..self.dimensions()).map(|axis| self.cells.iter().map(|cell| cell[axis]).max().unwrap_or(1)).collect()
     }
 
-    pub fn is_box(&self) -> bool {
+    fn is_box(&self) -> bool {
         self.cells.last() == Some(&self.sides())
     }
 
-    pub fn bites(&self) -> &[Cell] {
-        &self.cells[1..]
+    fn shape(&self, bound: &Bound) -> Cow<'_, [u32]> {
+        self.heights_in(&bound.reachable_sides()).unwrap_or_default().into()
     }
 
-    /// What one of [`Self::bites`] leaves.
-    pub fn after(&self, bite: &[u32]) -> Self {
-        Self { cells: self.cells.iter().filter(|cell| !removes(bite, cell)).cloned().collect() }
+    fn each_child(&self, bound: &Bound, visit: &mut dyn FnMut(&[u32]) -> Result<()>) -> Result<()> {
+        self.cells[1..].iter().try_for_each(|bite| visit(&self.after(bite).shape(bound)))
     }
 
     /// `2x2x2`, or rows of heights, with one more `/` for each dimension past the third.
-    pub fn label(&self) -> String {
+    fn label(&self) -> String {
         fn heights(cells: &[Cell], axis: usize) -> String {
             let separator = match cells[0].len() - axis {
                 1 => return cells.len().to_string(),

@@ -1,112 +1,145 @@
 //! Every whole bar or box that a table answers for, with its winning moves.
 
-use crate::answer::board::winners;
+use crate::bound::Game;
 use crate::error::{Error, Result};
-use crate::index::Numbering;
-use crate::index::bound::Game;
-use crate::position::Position;
-use crate::position::solid::Solid;
+use crate::position::{Position, Solid};
+use crate::progress::{Progress, check_cancelled};
+use crate::system::lock;
+use crate::table::Table;
+use crate::table::check::each_layer;
 use crate::table::view::View;
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use std::sync::Mutex;
 
+/// A whole bar or box, with its winning moves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Bar {
     /// Shortest first.
     pub sides: Vec<u32>,
-    /// In order. Each is the bitten cell or, in yucky choccy, the bar that is left.
+    /// In order. Each is the bitten cell's coordinates or, in yucky choccy, the sides of the bar that is left.
     pub moves: Vec<Vec<u32>>,
 }
 
-impl Bar {
-    fn json(&self, game: Game) -> Value {
-        let name = |play: &Vec<u32>| match (game, &play[..]) {
-            (Game::Yucky, _) => json!({ "result": play }),
-            (Game::Chomp, [row, col]) => json!({ "row": row, "col": col }),
-            (Game::Chomp, _) => json!({ "at": play }),
-        };
-        let moves: Vec<Value> = self.moves.iter().map(name).collect();
-        match self.sides[..] {
-            [rows, cols] => json!({ "rows": rows, "cols": cols, "winning_moves": moves }),
-            _ => json!({ "box": self.sides, "winning_moves": moves }),
-        }
+impl Table {
+    /// Every bar that the table answers for, in order of their sides. Mirror images are left out.
+    ///
+    /// ```
+    /// # use chomp_tablebase::{Bound, Options, Table, generate};
+    /// # let directory = tempfile::tempdir()?;
+    /// # let path = directory.path();
+    /// generate(path, &Bound::in_box(6, 13), &Options::default(), &())?;
+    /// let bars = Table::open(path)?.bars(&())?;
+    /// assert!(bars.iter().filter(|bar| bar.moves.len() == 2).map(|bar| &bar.sides).eq([&[6, 13]]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Damaged`](crate::ErrorKind::Damaged); [`Io`](crate::ErrorKind::Io); [`Cancelled`](crate::ErrorKind::Cancelled).
+    pub fn bars(&self, progress: &dyn Progress) -> Result<Vec<Bar>> {
+        list(&*self.pinned()?, u32::MAX, usize::MAX, progress)
     }
 }
 
-/// A JSON array with one bar on each line, so that it can be read back a line at a time.
-pub fn to_json(bars: &[Bar], game: Game) -> String {
-    format!("[\n{}\n]\n", crate::text::joined(bars.iter().map(|bar| bar.json(game)), ",\n"))
-}
-
-/// The bars with no side above `max_side`, in order of their sides.
-pub fn list(view: &View, max_side: u32) -> Result<Vec<Bar>> {
+/// The bars with no side above `max_side`, in order of their sides. More than `max_bars` are refused.
+pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress) -> Result<Vec<Bar>> {
+    /// A probe takes about as long as decoding this many losses.
+    const LOSSES_A_PROBE: f64 = 50.0;
     let mut bars = Vec::new();
-    add_boxes(view, max_side, &mut vec![1; view.bound().dimensions()], 0, &mut bars);
-    match &*view.index {
-        Numbering::FewRows(_) | Numbering::Yucky(_) => moves_from_losses(view, &mut bars)?,
-        _ => {
-            bars.par_iter_mut().try_for_each(|bar| moves_by_probing(view, &bar.sides).map(|moves| bar.moves = moves))?
-        }
+    add_boxes(
+        &|sides| sides[sides.len() - 1] <= max_side && view.answers_box(sides),
+        max_bars,
+        &mut vec![1; view.bound().dimensions()],
+        0,
+        &mut bars,
+    );
+    if bars.len() > max_bars {
+        return Err(Error::bad_input(format!(
+            "that is more than {max_bars} bars, the limit. Set a shorter longest side"
+        )));
     }
+    let squares = |bar: &Bar| bar.sides.iter().map(|&side| u64::from(side)).product::<u64>();
+    let probes: u64 = bars.iter().map(squares).sum();
+    let is_long = view.bound().dimensions() == 2 && probes as f64 * LOSSES_A_PROBE > view.method.size().losing;
+    if view.bound().game == Game::Yucky
+        || is_long && view.bound().sides.first() != view.bound().sides.last() && view.bound().sorted_sides()[1] > 64
+    {
+        moves_from_losses(view, &mut bars, progress)?;
+        return Ok(bars);
+    }
+    progress.start(probes, 0, view.layers);
+    bars.par_iter_mut().try_for_each(|bar| {
+        check_cancelled(progress)?;
+        bar.moves = moves_by_probing(view, &bar.sides)?;
+        progress.advance(squares(bar));
+        Ok(())
+    })?;
     Ok(bars)
 }
 
-fn add_boxes(view: &View, max_side: u32, sides: &mut [u32], axis: usize, bars: &mut Vec<Bar>) {
+/// Adds, in order, the boxes that `is_listed`, until there are more than `most`.
+pub fn add_boxes(is_listed: &dyn Fn(&[u32]) -> bool, most: usize, sides: &mut [u32], axis: usize, bars: &mut Vec<Bar>) {
     if axis == sides.len() {
         return bars.push(Bar { sides: sides.to_vec(), moves: Vec::new() });
     }
-    for side in sides[axis]..=max_side {
+    for side in sides[axis].. {
         sides[axis..].fill(side);
-        if !view.answers_box(sides) {
+        if !is_listed(sides) || bars.len() > most {
             return;
         }
-        add_boxes(view, max_side, sides, axis + 1, bars);
+        add_boxes(is_listed, most, sides, axis + 1, bars);
     }
 }
 
 fn moves_by_probing(view: &View, sides: &[u32]) -> Result<Vec<Vec<u32>>> {
     if let [rows, cols] = *sides {
-        return Ok(winners(&view.bites(&Position::bar(rows, cols)?)?)
-            .iter()
+        return Ok(view
+            .answer(&Position::bar(rows, cols)?)?
+            .winning_moves()
             .map(|bite| vec![bite.row, bite.col])
             .collect());
     }
-    Ok(winners(&view.solid_bites(&Solid::whole(sides).map_err(Error::bad_input)?)?))
+    Ok(view.answer(&Solid::whole(sides).map_err(Error::bad_input)?)?.winning_moves().cloned().collect())
 }
 
 /// Long bars have too many moves to probe. But a loss that is one move from a bar is a rectangle, or one with a
 /// rectangle bitten out, so one pass over the losses finds them all.
-fn moves_from_losses(view: &View, bars: &mut [Bar]) -> Result<()> {
+fn moves_from_losses(view: &View, bars: &mut [Bar], progress: &dyn Progress) -> Result<()> {
     let is_yucky = view.bound().game == Game::Yucky;
     let last = bars.iter().map(|bar| bar.sides[0] * bar.sides[1]).max().unwrap_or(0);
-    let near_bars = |layer| {
-        let mut found = Vec::new();
-        let mut keep = |_, shape: &[u32]| {
-            if is_yucky || shape.iter().all(|&row| row == shape[0] || row == shape[shape.len() - 1]) {
-                found.push(shape.to_vec());
+    let bars = Mutex::new(bars);
+    each_layer(view, progress, |layer| {
+        let mut visit = |_, shape: &[u32]| {
+            if is_yucky || is_near_bar(shape) {
+                add_moves_to(&mut lock(&bars), shape, is_yucky);
             }
         };
-        view.read_layer(layer, |extent, losing| {
-            view.index.each_shape(extent, &mut losing.into_iter(), &mut keep);
+        let read = |extent, losing: Vec<u64>| {
+            view.method.each_shape(extent, &mut losing.into_iter(), &mut visit);
             Ok(())
-        })?;
-        Ok(found)
-    };
-    let layers: Vec<u32> = view.stored_layers().take_while(|&layer| layer < last).collect();
-    let losses = layers.into_par_iter().map(near_bars).collect::<Result<Vec<_>>>()?;
+        };
+        if layer < last { view.read_layer(layer, read).map(drop) } else { Ok(()) }
+    })?;
+    lock(&bars).iter_mut().for_each(|bar| bar.moves.sort_unstable());
+    Ok(())
+}
+
+fn is_near_bar(rows: &[u32]) -> bool {
+    rows.iter().all(|&row| row == rows[0] || row == rows[rows.len() - 1])
+}
+
+/// Adds, to each bar that can move to this loss, the move that does.
+pub fn add_moves_to(bars: &mut [Bar], loss: &[u32], is_yucky: bool) {
     let mut add = |sides: [u32; 2], play: [u32; 2]| {
         let found = bars.binary_search_by(|bar| bar.sides[..].cmp(&sides));
         found.map(|at| bars[at].moves.push(play.to_vec())).is_ok()
     };
-    for shape in losses.iter().flatten() {
-        let [rows, cols] = if is_yucky { [shape[0], shape[1]] } else { [shape.len() as u32, shape[0]] };
-        if let Some(whole) = shape.iter().position(|&row| row < cols).filter(|_| !is_yucky) {
-            add([rows, cols], [whole as u32 + 1, shape[whole] + 1]);
-            continue;
-        }
-        let [narrowed, shortened] = if is_yucky { [[rows, cols]; 2] } else { [[1, cols + 1], [rows + 1, 1]] };
-        ((cols + 1).max(rows)..).find(|&wider| !add([rows, wider], narrowed));
-        (rows + 1..=cols).find(|&taller| !add([taller, cols], shortened));
+    let [rows, cols] = if is_yucky { [loss[0], loss[1]] } else { [loss.len() as u32, loss[0]] };
+    if let Some(whole) = loss.iter().position(|&row| row < cols).filter(|_| !is_yucky) {
+        add([rows, cols], [whole as u32 + 1, loss[whole] + 1]);
+        return;
     }
-    bars.iter_mut().for_each(|bar| bar.moves.sort_unstable());
-    Ok(())
+    let [narrowed, shortened] = if is_yucky { [[rows, cols]; 2] } else { [[1, cols + 1], [rows + 1, 1]] };
+    ((cols + 1).max(rows)..).find(|&wider| !add([rows, wider], narrowed));
+    (rows + 1..=cols).find(|&taller| !add([taller, cols], shortened));
 }

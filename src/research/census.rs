@@ -1,80 +1,127 @@
 //! Counts the winning moves of every position.
 //!
-//! On a table of the block method this is the solver again, adding where it would OR. Other tables are unpacked in
+//! Where the block method applies, this is that solver again, adding where it would OR. Other tables are unpacked in
 //! memory, and each move is looked up.
 
-use super::histogram::{COUNTS, Histogram};
+use crate::bound::Bound;
 use crate::error::{Error, Result};
-use crate::generate::engine::{Engine, Sink};
-use crate::generate::plan::{Means, Plan};
-use crate::generate::shelf::Shelf;
-use crate::generate::{estimate, waves};
-use crate::index::blocks::{Block, Blocks, TOP};
-use crate::index::digest::Tally;
-use crate::index::{Extent, Numbering};
-use crate::progress::Progress;
-use crate::solve::block::Band;
-use crate::solve::kernel::Kernel;
-use crate::solve::matrix::Loss;
+use crate::generate::options::{Options, with_threads};
+use crate::generate::unstored::Unstored;
+use crate::kernel::histogram::COUNTS;
+use crate::method::cost::{Purpose, Resources};
+use crate::method::index::positions_in_layers;
+use crate::method::job::MoveCounter;
+use crate::method::{Extent, Index, Method};
+use crate::position::AnyBoard;
+use crate::progress::{Progress, check_cancelled};
 use crate::system::lock;
+use crate::table::Table;
 use crate::table::losing::{self, Filter};
 use crate::table::view::View;
 use crate::text::grouped;
+use crate::verify::again;
 use crate::verify::bitmap::{Bitmap, runs};
 use crate::verify::rules::Rules;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 /// The most moves, about, that are looked up one by one.
 const MAX_LOOKUPS: u64 = 50_000_000_000;
 
-#[derive(Default)]
+/// How many winning moves the positions of a table have.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Census {
-    /// By layer: how many positions have 0, 1, 2, … winning moves.
+    /// By number of squares: how many positions have 0, 1, 2, … winning moves.
     pub layers: BTreeMap<u32, Vec<u64>>,
-    /// By number of winning moves: the first layer with such positions, and their shapes.
-    pub smallest: BTreeMap<usize, (u32, Vec<Vec<u32>>)>,
+    /// By number of winning moves: the fewest squares of such a position within the bound, and all with that many.
+    pub smallest: BTreeMap<usize, (u32, Vec<AnyBoard>)>,
 }
 
-impl Census {
-    fn count(&mut self, layer: u32, totals: &[u64], weight: u64) {
-        let counts = self.layers.entry(layer).or_default();
-        let used = totals.iter().rposition(|&total| total > 0).map_or(0, |last| last + 1);
-        counts.resize(counts.len().max(used), 0);
-        counts.iter_mut().zip(totals).for_each(|(count, total)| *count += total * weight);
-    }
-
-    fn wants_examples(&self, moves: usize, layer: u32) -> bool {
-        self.smallest.get(&moves).is_none_or(|(first, _)| layer <= *first)
-    }
-
-    fn add_example(&mut self, view: &View, moves: usize, extent: Extent, index: u64) {
-        if self.wants_examples(moves, extent.layer) {
-            let known = self.smallest.entry(moves).or_default();
-            if known.0 != extent.layer {
-                *known = (extent.layer, Vec::new());
-            }
-            losing::unfold(view, extent, &[index], Filter::default(), &mut |shape| known.1.push(shape.to_vec()));
-        }
+impl Table {
+    /// Counts the winning moves of every position in the committed layers.
+    ///
+    /// ```
+    /// # use chomp_tablebase::{Bound, Options, Table, generate};
+    /// # let directory = tempfile::tempdir()?;
+    /// # let path = directory.path();
+    /// generate(path, &Bound::squares(10), &Options::default(), &())?;
+    /// let census = Table::open(path)?.census(&Options::default(), &())?;
+    /// assert_eq!(census.smallest[&3].1[0].to_string(), "3,2,1");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`BadInput`](crate::ErrorKind::BadInput) if the table is too large; otherwise as for [`verify`](Self::verify).
+    pub fn census(&self, options: &Options, progress: &dyn Progress) -> Result<Census> {
+        take(&*self.pinned()?, options, progress)
     }
 }
 
-pub fn take(view: &View, means: Means, progress: &dyn Progress) -> Result<Census> {
-    let census = Mutex::default();
-    let positions = estimate::positions(&**view.index, 1..=view.layers);
-    if let Numbering::Blocks(blocks) = &*view.index {
-        // No two winning bites share a row or a column, and k such squares need a staircase of k rows.
-        let most_moves = blocks.diagrams.sides[0].min((2 * view.layers).isqrt());
-        let means = Means { planes: if most_moves < 16 { 4 } else { 5 }, ..means };
-        let plan = Plan::new(view.bound(), &view.index, means)?;
-        plan.check_memory(view.bound(), means.memory)?;
-        progress.start(positions, 0, view.layers);
-        let shelf = Shelf::new(plan.budget.shelf_bytes, std::env::temp_dir());
-        let counter =
-            Counter { view, blocks, kernel: means.kernel, census: &census, progress, tallies: Mutex::default() };
-        waves::run(&mut Engine::new(blocks, &plan.budget, &shelf, 0), view.layers, &counter, progress)?;
-    } else {
+pub fn take(view: &View, options: &Options, progress: &dyn Progress) -> Result<Census> {
+    let resources = options.resources(Purpose::CountingMoves)?;
+    let counting = Counting::new(view, resources);
+    let counter =
+        Counter { index: counting.index(), bound: view.bound(), layers: Mutex::default(), smallest: Mutex::default() };
+    with_threads(resources.threads, || counting.run(view.layers, &counter, &|_| Ok(()), progress))?;
+    let boards = |(moves, (layer, mut shapes)): (usize, (u32, Vec<Vec<u32>>))| {
+        shapes.sort_unstable();
+        (moves, (layer, shapes.iter().map(|shape| AnyBoard::from_shape(view.bound(), shape)).collect()))
+    };
+    let smallest = std::mem::take(&mut *lock(&counter.smallest)).into_iter().map(boards).collect();
+    Ok(Census { layers: std::mem::take(&mut lock(&counter.layers)), smallest })
+}
+
+/// The way to count the winning moves of one table's positions.
+pub struct Counting<'a> {
+    view: &'a View,
+    resources: Resources,
+    /// The method that counts as it solves, if one takes the bound.
+    solver: Option<Arc<dyn Method>>,
+}
+
+impl<'a> Counting<'a> {
+    pub fn new(view: &'a View, resources: Resources) -> Self {
+        let layout = view.edition.layout.for_counting(view.bound(), resources);
+        let solver = layout.and_then(|layout| {
+            if layout == view.edition.layout { Some(view.method.clone()) } else { layout.method(view.bound()).ok() }
+        });
+        Self { view, resources, solver: solver.filter(|solver| solver.cost(resources).is_ok()) }
+    }
+
+    /// The numbering in which positions are reported.
+    pub fn index(&self) -> &dyn Index {
+        self.solver.as_deref().unwrap_or(&*self.view.method)
+    }
+
+    /// Counts up to `last_layer`, and calls `on_layer` as each is finished, in order.
+    pub fn run(
+        &self,
+        last_layer: u32,
+        counter: &dyn MoveCounter,
+        on_layer: &(dyn Fn(u32) -> Result<()> + Sync),
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let Self { view, resources, .. } = *self;
+        let Some(method) = &self.solver else {
+            return self.look_up_every_move(last_layer, counter, on_layer, progress);
+        };
+        let history = Arc::ptr_eq(method, &view.method).then_some(view);
+        let run = Unstored { method: &**method, bound: view.bound(), last_layer, history, resources, progress };
+        let checked = |layer, tally| again::compare(view, layer, tally, "the census").and_then(|()| on_layer(layer));
+        run.run(&checked, |job| method.count_moves(job, counter).expect("the layout is one that counts"))
+    }
+
+    fn look_up_every_move(
+        &self,
+        last_layer: u32,
+        counter: &dyn MoveCounter,
+        on_layer: &dyn Fn(u32) -> Result<()>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let view = self.view;
+        let positions = positions_in_layers(&*view.method, 1..=last_layer);
         let lookups = positions.saturating_mul(view.mean_moves());
         if lookups > MAX_LOOKUPS {
             let (lookups, limit) = (grouped(lookups), grouped(MAX_LOOKUPS));
@@ -82,78 +129,68 @@ pub fn take(view: &View, means: Means, progress: &dyn Progress) -> Result<Census
                 "this table's census would look up {lookups} moves, and the limit is {limit}. Use a smaller table"
             )));
         }
-        progress.start(positions, 0, view.layers);
-        look_up_every_move(view, &Bitmap::load(view, means.memory)?, &census, progress);
+        progress.start(positions, 0, last_layer);
+        let (bitmap, rules) = (Bitmap::load(view, self.resources.memory)?, Rules::of(view.bound()));
+        for layer in view.stored_layers().take_while(|&layer| layer <= last_layer) {
+            runs(view, layer).try_for_each(|(extent, mut indexes)| {
+                let (mut totals, mut found, mut child, wanted) =
+                    (Vec::new(), Vec::new(), Vec::new(), counter.wanted(layer));
+                view.method.each_shape(extent, &mut indexes, &mut |index, shape| {
+                    let wins = |&play: &_| {
+                        rules.play(shape, play, &mut child);
+                        view.method.locate(&child).is_some_and(|slot| bitmap.is_losing(slot))
+                    };
+                    let moves = rules.moves(shape).filter(wins).count();
+                    totals.resize(totals.len().max(moves + 1), 0);
+                    totals[moves] += 1;
+                    found.extend((moves >= COUNTS || wanted >> moves & 1 == 1).then_some((moves, index)));
+                });
+                counter.add(extent, &totals, found);
+                check_cancelled(progress)
+            })?;
+            on_layer(layer)?;
+            progress.advance(view.method.positions(layer));
+            progress.committed(layer);
+        }
+        Ok(())
     }
-    let mut census: Census = census.into_inner().expect("no holder panics");
-    census.smallest.values_mut().for_each(|(_, shapes)| shapes.sort_unstable());
-    Ok(census)
 }
+
+/// By number of winning moves: the first layer with such positions, and their shapes.
+type Smallest = BTreeMap<usize, (u32, Vec<Vec<u32>>)>;
 
 struct Counter<'a> {
-    view: &'a View,
-    blocks: &'a Blocks,
-    kernel: Kernel,
-    census: &'a Mutex<Census>,
-    progress: &'a dyn Progress,
-    tallies: Mutex<BTreeMap<u32, Vec<Tally>>>,
+    index: &'a dyn Index,
+    bound: &'a Bound,
+    layers: Mutex<BTreeMap<u32, Vec<u64>>>,
+    smallest: Mutex<Smallest>,
 }
 
-impl Sink for Counter<'_> {
-    fn earlier(&self, extent: Extent) -> Result<Vec<u64>> {
-        self.view.losing(extent)
+impl MoveCounter for Counter<'_> {
+    fn wanted(&self, layer: u32) -> u32 {
+        let smallest = lock(&self.smallest);
+        (0..COUNTS)
+            .filter(|moves| smallest.get(moves).is_none_or(|(first, _)| layer <= *first))
+            .map(|moves| 1 << moves)
+            .sum()
     }
 
-    fn inspect(&self, block: Block, band: Band<'_>) {
-        let (extent, cols) = (self.blocks.extent(block), self.blocks.sizes(block)[TOP]);
-        let census = lock(self.census);
-        let wanted =
-            (0..COUNTS).filter(|&moves| census.wants_examples(moves, extent.layer)).map(|moves| 1 << moves).sum();
-        drop(census);
-        let (mut totals, mut examples) = ([0; COUNTS], Vec::new());
-        let report = |moves, row, col| examples.push((moves, (row * cols + col) as u64));
-        self.kernel.run(Histogram { band: &band, cols, totals: &mut totals, wanted, report });
-        let mut census = lock(self.census);
-        census.count(extent.layer, &totals, 1 << u32::from(extent.mirrored));
-        examples.into_iter().for_each(|(moves, index)| census.add_example(self.view, moves, extent, index));
-    }
-
-    fn solved(&self, extent: Extent, _: u64, _: &[Loss], tally: Tally) -> Result<()> {
-        lock(&self.tallies).entry(extent.layer).or_default().push(tally);
-        Ok(())
-    }
-
-    fn close(&self, layer: u32) -> Result<()> {
-        let found: Tally = lock(&self.tallies).remove(&layer).into_iter().flatten().sum();
-        if found != self.view.record(layer)?.tally {
-            return Err(self.view.damage(layer, "its digest differs from that of the census", "--rebuild-from 1"));
-        }
-        self.progress.committed(layer);
-        Ok(())
-    }
-}
-
-fn look_up_every_move(view: &View, bitmap: &Bitmap, census: &Mutex<Census>, progress: &dyn Progress) {
-    let rules = Rules::of(view.bound());
-    for layer in view.stored_layers() {
-        runs(view, layer).for_each(|(extent, mut indexes)| {
-            let (mut found, mut child) = (Vec::new(), Vec::new());
-            view.index.each_shape(extent, &mut indexes, &mut |index, shape| {
-                let wins = |&play: &_| {
-                    rules.play(shape, play, &mut child);
-                    view.index.locate(&child).is_some_and(|slot| bitmap.is_losing(slot))
-                };
-                found.push((rules.moves(shape).filter(wins).count(), index));
-            });
-            let mut totals = vec![0; found.iter().map(|(moves, _)| moves + 1).max().unwrap_or(0)];
-            let mut census = lock(census);
-            for (moves, index) in found {
-                totals[moves] += 1;
-                census.add_example(view, moves, extent, index);
+    fn add(&self, extent: Extent, totals: &[u64], wanted: Vec<(usize, u64)>) {
+        let mut layers = lock(&self.layers);
+        let counts = layers.entry(extent.layer).or_default();
+        counts.resize(counts.len().max(totals.iter().rposition(|&total| total > 0).map_or(0, |last| last + 1)), 0);
+        counts.iter_mut().zip(totals).for_each(|(count, total)| *count += total << u32::from(extent.mirrored));
+        let mut smallest = lock(&self.smallest);
+        for (moves, index) in wanted {
+            let (first, shapes) = smallest.entry(moves).or_insert((extent.layer, Vec::new()));
+            if extent.layer < *first {
+                (*first, *shapes) = (extent.layer, Vec::new());
             }
-            census.count(layer, &totals, 1);
-        });
-        progress.advance(view.index.positions(layer));
-        progress.committed(layer);
+            if extent.layer == *first {
+                losing::unfold(self.index, self.bound, extent, &[index], Filter::default(), &mut |shape| {
+                    shapes.push(shape.to_vec())
+                });
+            }
+        }
     }
 }

@@ -1,102 +1,71 @@
-//! Writes losing positions out as text.
+//! Lists a table's losing positions.
 
-use crate::answer::board::Board;
-use crate::error::{Error, Result};
-use crate::index::Extent;
-use crate::index::bound::Game;
-use crate::position::solid::Solid;
+use crate::bound::Game;
+use crate::error::Result;
+use crate::position::{AnyBoard, Position};
+use crate::table::Table;
 use crate::table::losing::{self, Filter};
-use crate::table::view::View;
-use rayon::prelude::*;
+use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    /// A position and its squares on each line, under a header
-    Csv,
-    /// The same as JSON lines
-    Jsonl,
-    /// An OEIS b-file: how many positions lose, for each number of squares
-    Bfile,
-}
-
-/// Blocks are formatted in parallel, in batches of about this many bits, and written in order.
-const BATCH_BITS: u64 = 1 << 24;
-
-pub fn write(view: &View, filter: Filter, format: Format, out: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    if filter.limits_sides() && view.bound().dimensions() > 2 {
-        return Err(Error::bad_input("--max-rows and --max-cols are for two dimensions. Use --max-squares"));
-    }
-    match format {
-        Format::Bfile => return write_counts(view, filter, out),
-        Format::Csv => out(b"position,squares\n")?,
-        Format::Jsonl => {}
-    }
-    let mut extents = (1..=filter.last_layer(view)).flat_map(|layer| view.index.extents(layer)).peekable();
-    while extents.peek().is_some() {
-        let (mut batch, mut bits) = (Vec::new(), 0);
-        while let Some(extent) = extents.next_if(|_| bits < BATCH_BITS || batch.len() < rayon::current_num_threads()) {
-            bits += extent.size.max(BATCH_BITS >> 10);
-            batch.push(extent);
-        }
-        let texts: Vec<_> =
-            batch.into_par_iter().with_max_len(1).map(|extent| lines(view, extent, filter, format)).collect();
-        texts.into_iter().try_for_each(|text| out(&text?))?;
-    }
-    Ok(())
-}
-
-fn lines(view: &View, extent: Extent, filter: Filter, format: Format) -> Result<Vec<u8>> {
-    let (bound, is_csv) = (view.bound(), format == Format::Csv);
-    let sides = bound.reachable_sides();
-    // Brackets keep a spreadsheet from reading a position as a number or a date.
-    let (start, end) = match format {
-        Format::Csv => ("\"[", format!("]\",{}\n", extent.layer)),
-        _ if bound.game == Game::Yucky => {
-            ("{\"position\":[", format!("],\"squares\":{},\"game\":\"yucky\"}}\n", extent.layer))
-        }
-        _ if sides.len() > 2 => ("{\"position\":", format!(",\"squares\":{}}}\n", extent.layer)),
-        _ => ("{\"position\":[", format!("],\"squares\":{}}}\n", extent.layer)),
-    };
-    let separator = if is_csv && bound.game == Game::Yucky { b'x' } else { b',' };
-    let (mut text, mut digits) = (Vec::new(), itoa::Buffer::new());
-    losing::each(view, extent, filter, &mut |shape| {
-        text.extend_from_slice(start.as_bytes());
-        if sides.len() > 2 {
-            let solid = Solid::from_shape(&sides, shape);
-            text.extend_from_slice(
-                if is_csv { solid.label() } else { crate::answer::to_json(&solid.json()) }.trim_end().as_bytes(),
-            );
-        } else {
-            for &row in shape {
-                match row {
-                    0..10 => text.extend_from_slice(&[b'0' + row as u8, separator]),
-                    10..100 => text.extend_from_slice(&[b'0' + row as u8 / 10, b'0' + row as u8 % 10, separator]),
-                    _ => text.extend(digits.format(row).bytes().chain([separator])),
-                }
-            }
-            text.pop();
-        }
-        text.extend_from_slice(end.as_bytes());
-    })?;
-    Ok(text)
-}
-
-fn write_counts(view: &View, filter: Filter, out: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let limits = [("rows", filter.max_rows), ("columns", filter.max_cols)];
-    let limits: String =
-        limits.iter().filter_map(|(name, limit)| limit.map(|limit| format!(", at most {limit} {name}"))).collect();
-    out(format!("# Losing positions with n squares, within {}{limits}.\n", view.bound()).as_bytes())?;
-    for layer in 1..=filter.last_layer(view) {
-        let count_block = |extent| {
-            let mut count = 0_u64;
-            losing::each(view, extent, filter, &mut |_| count += 1).map(|()| count)
+impl Table {
+    /// The losing positions of the committed layers, fewest squares first. They are read as they are needed.
+    ///
+    /// ```
+    /// # use chomp_tablebase::{Bound, Options, Table, generate};
+    /// # let directory = tempfile::tempdir()?;
+    /// # let path = directory.path();
+    /// generate(path, &Bound::in_box(2, 3), &Options::default(), &())?;
+    /// let losing: Vec<_> = Table::open(path)?.losing_positions().collect::<Result<_, _>>()?;
+    /// assert_eq!(losing, ["1".parse()?, "2,1".parse()?, "3,2".parse()?]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// An item is [`Damaged`](crate::ErrorKind::Damaged) in place of a part that cannot be read. On a table of another game
+    /// the only item is [`BadInput`](crate::ErrorKind::BadInput).
+    pub fn losing_positions(&self) -> impl Iterator<Item = Result<Position>> + use<> {
+        let refusal = self.view().expect_game(Game::Chomp, 2, "this list");
+        let diagram = |board| match board {
+            AnyBoard::Diagram(position) => position,
+            _ => unreachable!("the table is of diagrams"),
         };
-        let count = if filter.limits_sides() || view.index.positions(layer) == 0 {
-            view.index.extents(layer).into_par_iter().map(count_block).sum::<Result<u64>>()?
-        } else {
-            view.record(layer)?.tally.losing
-        };
-        out(format!("{layer} {count}\n").as_bytes())?;
+        self.losing(refusal, Filter::default()).map(move |board| board.map(diagram))
     }
-    Ok(())
+
+    /// The losing positions of a table of any game that pass a filter, fewest squares first. They are read as they are
+    /// needed, so dropping the iterator cancels the job.
+    ///
+    /// ```
+    /// # use chomp_tablebase::{Bound, Filter, Options, Table, generate};
+    /// # let directory = tempfile::tempdir()?;
+    /// # let path = directory.path();
+    /// generate(path, &Bound::yucky(9, 9), &Options::default(), &())?;
+    /// let mut filter = Filter::default();
+    /// filter.max_rows = Some(2);
+    /// let losing: Vec<_> = Table::open(path)?.export(filter).collect::<Result<_, _>>()?;
+    /// assert!(losing.iter().map(|bar| bar.to_string()).eq(["1x1", "2x2"]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// An item is [`Damaged`](crate::ErrorKind::Damaged) in place of a part that cannot be read. With a limit on the rows
+    /// or columns of solids, the only item is [`BadInput`](crate::ErrorKind::BadInput).
+    pub fn export(&self, filter: Filter) -> impl Iterator<Item = Result<AnyBoard>> + use<> {
+        self.losing(filter.check(&self.bound()), filter)
+    }
+
+    fn losing(&self, refusal: Result<()>, filter: Filter) -> impl Iterator<Item = Result<AnyBoard>> + use<> {
+        let view = refusal.and_then(|()| self.pinned()).map(Arc::new);
+        let failure = view.as_ref().err().cloned();
+        let boards = view.into_iter().flat_map(move |view| {
+            let method = view.method.clone();
+            (1..=filter.last_layer(&view)).flat_map(move |layer| method.extents(layer)).flat_map(move |extent| {
+                let mut found = Vec::new();
+                let mut keep = |shape: &[u32]| found.push(Ok(AnyBoard::from_shape(view.bound(), shape)));
+                let failure = losing::each(&view, extent, filter, &mut keep).err();
+                found.into_iter().chain(failure.map(Err))
+            })
+        });
+        failure.map(Err).into_iter().chain(boards)
+    }
 }

@@ -1,9 +1,7 @@
-//! Questions about a whole table, and pictures of the answers.
+//! Questions about a whole table. The answers are data.
 
 pub mod bars;
 pub mod census;
-pub mod export;
-mod histogram;
-pub mod plot;
+mod export;
+#[cfg(feature = "app")]
 pub mod tree;
-pub mod tree_output;

@@ -1,7 +1,7 @@
 //! A small position's game tree, with equal positions merged, solved by backward induction.
 
-use crate::answer::board::Board;
 use crate::error::{Error, Result};
+use crate::position::Board;
 use std::collections::BTreeMap;
 
 pub const MAX_POSITIONS: usize = 1000;
@@ -27,21 +27,22 @@ impl Node {
 }
 
 /// The nodes, largest first. With `pruned`, a winner plays only winning moves.
-pub fn build<B: Board + Ord>(root: &B, pruned: bool) -> Result<Vec<Node>> {
+pub fn build<B: Board + Ord>(root: &B, pruned: bool, move_label: fn(&B::Move) -> String) -> Result<Vec<Node>> {
     let too_large = || {
         Error::bad_input(format!(
             "the tree of {} has more than {MAX_POSITIONS} positions, which is the limit. Choose a smaller position",
             root.label()
         ))
     };
-    let key = |board: &B| (std::cmp::Reverse(board.squares()), board.clone());
+    let after = |board: &B, play: &B::Move| board.play(play).expect("it is one of the moves");
+    let key = |board: &B| (std::cmp::Reverse(board.size()), board.clone());
     // Every move leaves a different position, so this many squares settle it without listing them.
-    if root.squares() > (MAX_POSITIONS * MAX_POSITIONS) as u64 || root.moves().len() >= MAX_POSITIONS {
+    if root.size() > (MAX_POSITIONS * MAX_POSITIONS) as u64 || root.moves().len() >= MAX_POSITIONS {
         return Err(too_large());
     }
     let (mut loses, mut unseen) = (BTreeMap::from([(key(root), false)]), vec![root.clone()]);
     while let Some(board) = unseen.pop() {
-        let children = board.moves().into_iter().map(|play| board.play(&play));
+        let children = board.moves().into_iter().map(|play| after(&board, &play));
         unseen.extend(children.filter(|child| loses.insert(key(child), false).is_none()));
         if loses.len() > MAX_POSITIONS {
             return Err(too_large());
@@ -49,11 +50,11 @@ pub fn build<B: Board + Ord>(root: &B, pruned: bool) -> Result<Vec<Node>> {
     }
     let mut boards: Vec<B> = loses.keys().map(|(_, board)| board.clone()).collect();
     for board in boards.iter().rev() {
-        let has_winner = board.moves().iter().any(|play| loses[&key(&board.play(play))]);
+        let has_winner = board.moves().iter().any(|play| loses[&key(&after(board, play))]);
         loses.insert(key(board), !has_winner);
     }
     let kept_moves = |board: &B| {
-        let all = board.moves().into_iter().map(|play| (B::move_label(&play), key(&board.play(&play))));
+        let all = board.moves().into_iter().map(|play| (move_label(&play), key(&after(board, &play))));
         all.filter(|(_, child)| !pruned || loses[&key(board)] || loses[child]).collect::<Vec<_>>()
     };
     let mut reached = std::collections::BTreeSet::from([key(root)]);
@@ -67,7 +68,7 @@ pub fn build<B: Board + Ord>(root: &B, pruned: bool) -> Result<Vec<Node>> {
     let numbers: BTreeMap<_, usize> = reached.into_iter().zip(0..).collect();
     let node = |board: &B| Node {
         label: board.label(),
-        squares: board.squares(),
+        squares: board.size(),
         loses: loses[&key(board)],
         edges: kept_moves(board)
             .into_iter()

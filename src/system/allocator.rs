@@ -27,26 +27,10 @@ pub fn prefer_speed() {
     }
 }
 
-/// Maps every large block by itself, so that history which moves between ranks leaves no holes. It costs page faults.
-pub fn prefer_thrift() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it has no preconditions.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
-    }
-}
-
-/// Hands freed memory back, which allocators otherwise keep, so that what is resident stays near what is in use.
 pub fn release_freed_memory() {
     if PREFERS_SPEED.load(Relaxed) {
         // SAFETY: it has no preconditions.
         unsafe { mimalloc::sys::mi_collect(true) }
-    }
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it has no preconditions.
-    unsafe {
-        libc::malloc_trim(0);
     }
 }
 

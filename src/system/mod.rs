@@ -1,8 +1,8 @@
 //! The operating system: what it lets this process have, and its locks.
 
-mod allocator;
+#[cfg(feature = "app")]
+pub mod allocator;
 
-pub use allocator::{Allocator, prefer_speed, prefer_thrift, release_freed_memory};
 use rustix::process::{Resource, getrlimit};
 use std::path::Path;
 
@@ -21,6 +21,41 @@ pub fn free_disk(path: &Path) -> u64 {
     stats.map_or(u64::MAX, |stats| stats.f_bavail.saturating_mul(stats.f_frsize))
 }
 
+/// Whether files in `directory` are held in memory.
+pub fn is_in_memory(directory: &Path) -> bool {
+    const TMPFS: u32 = 0x0102_1994;
+    const RAMFS: u32 = 0x8584_58f6;
+    let stats = directory.ancestors().chain([Path::new(".")]).find_map(|path| rustix::fs::statfs(path).ok());
+    stats.is_some_and(|stats| [TMPFS, RAMFS].contains(&(stats.f_type as u32)))
+}
+
+/// Lets the binary's allocator spend memory on speed.
+pub fn prefer_speed() {
+    #[cfg(feature = "app")]
+    allocator::prefer_speed();
+}
+
+/// Maps every large block by itself, so that history which comes and goes leaves no holes. It costs page faults.
+pub fn prefer_thrift() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it has no preconditions.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
+    }
+}
+
+/// Hands freed memory back, which allocators otherwise keep, so that what is resident stays near what is in use.
+pub fn release_freed_memory() {
+    #[cfg(feature = "app")]
+    allocator::release_freed_memory();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it has no preconditions.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// The most memory that the machine, the control group and `ulimit` leave for `threads` threads.
 pub fn available_memory(threads: usize) -> u64 {
     const UNKNOWN_MACHINE: u64 = 4 << 30;
@@ -29,7 +64,7 @@ pub fn available_memory(threads: usize) -> u64 {
         let line = text.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
         Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
     });
-    let group = read(Path::new("/proc/self/cgroup")).and_then(|groups| cgroup_limit(&groups, read));
+    let group = read(Path::new("/proc/self/cgroup")).and_then(|groups| cgroup_room(&groups, read));
     // These limits count address space, of which each thread's stack and allocator arena reserve much and use little.
     let reserved =
         [(Resource::As, (threads as u64 + 4) * (80 << 20)), (Resource::Data, (threads as u64 + 4) * (8 << 20))];
@@ -38,39 +73,48 @@ pub fn available_memory(threads: usize) -> u64 {
     limits.into_iter().chain([group]).flatten().fold(machine.unwrap_or(UNKNOWN_MACHINE), u64::min)
 }
 
-/// The tightest memory limit on our control group or one above it, in version 1 or 2.
-fn cgroup_limit(groups: &str, read: impl Fn(&Path) -> Option<String>) -> Option<u64> {
-    let mut limits = Vec::new();
+/// The least memory that is left under the limit of our control group or one above it, in version 1 or 2.
+fn cgroup_room(groups: &str, read: impl Fn(&Path) -> Option<String>) -> Option<u64> {
+    let mut rooms = Vec::new();
     for line in groups.lines() {
-        let (root, files, group): (_, &[&str], _) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
-            [_, "", group] => ("/sys/fs/cgroup", &["memory.max", "memory.high"], group),
-            [_, "memory", group] => ("/sys/fs/cgroup/memory", &["memory.limit_in_bytes"], group),
-            _ => continue,
-        };
+        let (root, limits, usage, prefix, group): (_, &[&str], _, _, _) =
+            match line.splitn(3, ':').collect::<Vec<_>>()[..] {
+                [_, "", group] => ("/sys/fs/cgroup", &["memory.max", "memory.high"], "memory.current", "", group),
+                [_, "memory", group] => {
+                    ("/sys/fs/cgroup/memory", &["memory.limit_in_bytes"], "memory.usage_in_bytes", "total_", group)
+                }
+                _ => continue,
+            };
         for group in Path::new(group.trim_start_matches('/')).ancestors() {
-            let limit = |file: &&str| read(&Path::new(root).join(group).join(file))?.trim().parse::<u64>().ok();
-            limits.extend(files.iter().filter_map(limit));
+            let text = |file: &str| read(&Path::new(root).join(group).join(file));
+            let number = |file: &str| text(file)?.trim().parse::<u64>().ok();
+            // Cached files count as usage, but the kernel drops them before it enforces the limit.
+            let stats = text("memory.stat").unwrap_or_default();
+            let cached = stats.lines().filter_map(|line| match line.strip_prefix(prefix)?.split_once(' ')? {
+                ("active_file" | "inactive_file", bytes) => bytes.parse::<u64>().ok(),
+                _ => None,
+            });
+            let used = number(usage).unwrap_or(0).saturating_sub(cached.sum());
+            rooms.extend(limits.iter().filter_map(|file| number(file)).map(|limit| limit.saturating_sub(used)));
         }
     }
-    limits.into_iter().min()
-}
-
-/// The memory that this process has in use, where the system tells.
-pub fn resident_memory() -> Option<u64> {
-    let pages: u64 = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()?;
-    Some(pages * rustix::param::page_size() as u64)
+    rooms.into_iter().min()
 }
 
 #[test]
-fn the_tightest_enclosing_cgroup_counts() {
+fn the_enclosing_cgroup_with_least_room_counts() {
     let read = |path: &Path| match path.to_str()? {
         "/sys/fs/cgroup/job/step/memory.max" => Some("max\n".into()),
         "/sys/fs/cgroup/job/memory.max" => Some("500\n".into()),
+        "/sys/fs/cgroup/busy/memory.max" => Some("800\n".into()),
+        "/sys/fs/cgroup/busy/memory.current" => Some("700\n".into()),
+        "/sys/fs/cgroup/busy/memory.stat" => Some("anon 550\ninactive_file 100\nactive_file 50\n".into()),
         "/sys/fs/cgroup/memory.max" => Some("900\n".into()),
         "/sys/fs/cgroup/memory/old/memory.limit_in_bytes" => Some("700\n".into()),
         _ => None,
     };
-    assert_eq!(cgroup_limit("0::/job/step\n", read), Some(500));
-    assert_eq!(cgroup_limit("5:cpu:/job\n4:memory:/old\n", read), Some(700));
-    assert_eq!(cgroup_limit("5:cpu:/job\n", read), None);
+    assert_eq!(cgroup_room("0::/job/step\n", read), Some(500));
+    assert_eq!(cgroup_room("0::/busy\n", read), Some(250));
+    assert_eq!(cgroup_room("5:cpu:/job\n4:memory:/old\n", read), Some(700));
+    assert_eq!(cgroup_room("5:cpu:/job\n", read), None);
 }

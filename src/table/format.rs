@@ -1,40 +1,46 @@
 //! Keys and metadata records. `docs/format.md` describes the same bytes.
 
-use crate::index::Layout;
-use crate::index::bound::Bound;
-use crate::index::digest::Tally;
+use crate::bound::Bound;
+use crate::bound::digest::Tally;
+use crate::method::{Index, Layout};
 
+/// The newest format that this version reads.
 pub const VERSION: u32 = 1;
-
-/// A file with this name marks a directory as a table, even one whose database no longer opens.
-pub const MARKER: &str = "CHOMP";
-/// The directory for a generator's unfinished files.
-pub const STAGING: &str = "staging";
 
 /// Sorts as its fields do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
-    /// 0 for headers, whose `layer` is their revision.
+    /// 0 for headers, whose `stage` is their revision.
     pub edition: u32,
-    pub layer: u32,
+    pub stage: u32,
     pub block: u64,
     pub chunk: u32,
 }
 
 impl Key {
-    pub fn first(edition: u32, layer: u32) -> Self {
-        Self { edition, layer, block: 0, chunk: 0 }
+    pub fn first(edition: u32, stage: u32) -> Self {
+        Self { edition, stage, block: 0, chunk: 0 }
     }
 
-    /// The key of a layer's record, which follows its chunks.
-    pub fn record(edition: u32, layer: u32) -> Self {
-        Self { edition, layer, block: u64::MAX, chunk: u32::MAX }
+    pub fn last(edition: u32, stage: u32) -> Self {
+        Self { edition, stage, block: u64::MAX, chunk: u32::MAX }
+    }
+
+    pub fn chunk(edition: u32, index: &dyn Index, layer: u32, block: u64, chunk: u64) -> Self {
+        let stage = index.stage_of(layer, block);
+        Self { edition, stage, block: if index.is_staged() { layer.into() } else { block }, chunk: chunk as u32 }
+    }
+
+    /// A layer's record follows the chunks of the stage that makes the layer whole.
+    pub fn record(edition: u32, index: &dyn Index, layer: u32) -> Self {
+        let last = Self::last(edition, index.closing_stage(layer));
+        if index.is_staged() { Self { chunk: layer, ..last } } else { last }
     }
 
     pub fn to_bytes(self) -> [u8; 20] {
         let mut bytes = [0; 20];
         bytes[..4].copy_from_slice(&self.edition.to_be_bytes());
-        bytes[4..8].copy_from_slice(&self.layer.to_be_bytes());
+        bytes[4..8].copy_from_slice(&self.stage.to_be_bytes());
         bytes[8..16].copy_from_slice(&self.block.to_be_bytes());
         bytes[16..].copy_from_slice(&self.chunk.to_be_bytes());
         bytes
@@ -42,11 +48,11 @@ impl Key {
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (&edition, rest) = bytes.split_first_chunk()?;
-        let (&layer, rest) = rest.split_first_chunk()?;
+        let (&stage, rest) = rest.split_first_chunk()?;
         let (&block, chunk) = rest.split_first_chunk()?;
         Some(Self {
             edition: u32::from_be_bytes(edition),
-            layer: u32::from_be_bytes(layer),
+            stage: u32::from_be_bytes(stage),
             block: u64::from_be_bytes(block),
             chunk: u32::from_be_bytes(chunk.try_into().ok()?),
         })
@@ -67,6 +73,21 @@ pub struct Header {
     pub current: Edition,
     /// A larger box in the making, which replaces `current` once it is whole.
     pub next: Option<Edition>,
+}
+
+impl Header {
+    pub fn editions(&self) -> impl Iterator<Item = &Edition> {
+        [&self.current].into_iter().chain(&self.next)
+    }
+
+    /// The oldest format that can hold it, so that older programs read all that they can.
+    pub fn version(&self) -> u32 {
+        self.editions().map(|edition| edition.layout.format_version()).max().unwrap_or(1)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [&self.version().to_be_bytes()[..], &encode(self)].concat()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bincode::Encode, bincode::Decode)]

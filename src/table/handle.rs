@@ -1,10 +1,12 @@
 //! The library's handle on a table, which follows it as a generator adds to it.
 
-use super::losing::{self, Filter};
+use super::directory::{Stamp, stamp};
+use super::probe::Answer;
 use super::view::View;
+use crate::bound::Bound;
 use crate::error::{ErrorKind, Result};
-use crate::index::bound::{Bound, Game};
-use crate::position::{Bite, Outcome, Position};
+use crate::position::{Bite, Board, Outcome, Position};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
@@ -16,13 +18,18 @@ pub struct Table {
     latest: RwLock<(Stamp, Arc<View>)>,
 }
 
-/// The manifest's name and length. Every commit changes one or the other.
-type Stamp = Option<(String, u64)>;
+/// A view whose files no generator will delete while this lives.
+pub(crate) struct Pinned {
+    view: Arc<View>,
+    _first_file: Option<File>,
+}
 
-fn stamp(path: &Path) -> Stamp {
-    let manifest = std::fs::read_to_string(path.join("CURRENT")).ok()?;
-    let length = path.join(manifest.trim()).metadata().ok()?.len();
-    Some((manifest, length))
+impl std::ops::Deref for Pinned {
+    type Target = View;
+
+    fn deref(&self) -> &View {
+        &self.view
+    }
 }
 
 impl Table {
@@ -55,39 +62,40 @@ impl Table {
     /// # Errors
     /// As for [`probe`](Self::probe).
     pub fn winning_moves(&self, position: &Position) -> Result<Vec<Bite>> {
-        let moves = self.read(|view| view.bites(position))?;
-        Ok(moves.into_iter().filter(|&(_, left)| left == Outcome::Loss).map(|(bite, _)| bite).collect())
+        Ok(self.answer(position)?.winning_moves().copied().collect())
     }
 
-    /// The losing positions of the committed layers, fewest squares first. They are read as they are needed.
+    /// The outcome of a position of any finite game, and of each of its moves.
     ///
     /// ```
-    /// # use chomp_tablebase::{Bound, Options, Table, generate};
+    /// # use chomp_tablebase::{Bound, Options, Outcome, Table, YuckyBar, generate};
     /// # let directory = tempfile::tempdir()?;
     /// # let path = directory.path();
-    /// generate(path, &Bound::in_box(2, 3), &Options::default(), &())?;
-    /// let losing: Vec<_> = Table::open(path)?.losing_positions().collect::<Result<_, _>>()?;
-    /// assert_eq!(losing, ["1".parse()?, "2,1".parse()?, "3,2".parse()?]);
+    /// generate(path, &Bound::yucky(9, 9), &Options::default(), &())?;
+    /// let answer = Table::open(path)?.answer(&YuckyBar::new(4, 7)?)?;
+    /// assert_eq!(answer.outcome, Outcome::Win);
+    /// assert!(answer.winning_moves().eq([&YuckyBar::new(4, 4)?]));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///
     /// # Errors
-    /// An item is [`Damaged`](ErrorKind::Damaged) in place of a part that cannot be read. On a table of another game
-    /// the only item is [`BadInput`](ErrorKind::BadInput).
-    pub fn losing_positions(&self) -> impl Iterator<Item = Result<Position>> + use<> {
-        let view = self.refreshed().unwrap_or_else(|_| self.view());
-        let refusal = view.expect_game(Game::Chomp, 2, "this list").err();
-        let layers = if refusal.is_some() { 0 } else { view.layers };
-        let positions = (1..=layers).flat_map(move |layer| {
-            let view = view.clone();
-            view.index.extents(layer).into_iter().flat_map(move |extent| {
-                let mut found = Vec::new();
-                let mut keep = |rows: &[u32]| found.push(Ok(Position::from_valid(rows.to_vec())));
-                let failure = losing::each(&view, extent, Filter::default(), &mut keep).err();
-                found.into_iter().chain(failure.map(Err))
-            })
-        });
-        refusal.map(Err).into_iter().chain(positions)
+    /// As for [`probe`](Self::probe).
+    pub fn answer<B: Board>(&self, board: &B) -> Result<Answer<B::Move>> {
+        self.read(|view| view.answer(board))
+    }
+
+    /// The latest view, for a job that reads the whole table.
+    pub(crate) fn pinned(&self) -> Result<Pinned> {
+        loop {
+            let view = self.refreshed()?;
+            let file = view.files().first().and_then(|first| File::open(&first.path).ok());
+            // Where there are no locks there is no generator either.
+            let file = file.filter(|file| file.lock_shared().is_ok());
+            // A generator replaces the header before it drops an edition.
+            if self.refreshed()?.edition.number == view.edition.number {
+                return Ok(Pinned { view, _first_file: file });
+            }
+        }
     }
 
     pub(crate) fn view(&self) -> Arc<View> {

@@ -1,28 +1,40 @@
 //! Answers questions about positions from a table's bits. It never solves.
 
 use super::view::View;
-use crate::error::{Error, ErrorKind, Result};
-use crate::index::bound::{Bound, Game};
-use crate::index::{Layout, Numbering};
-use crate::position::solid::{Cell, Solid};
-use crate::position::{Bite, Outcome, Position};
+use crate::bound::{Bound, Game};
+use crate::error::{Cause, Error, ErrorKind, Mend, Miss, Remedy, Result};
+use crate::position::{Board, Outcome};
 
-/// Every move, with the outcome that it leaves the opponent.
-pub type Moves<M> = Vec<(M, Outcome)>;
-
-/// What an error message needs to know of a position.
-struct Subject {
-    label: String,
-    sides: Vec<u32>,
-    squares: u64,
+/// All that is known of a position. `M` is its game's kind of move.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Answer<M> {
+    /// For the player to move.
+    pub outcome: Outcome,
+    /// Every move, in the order of [`Board::moves`].
+    pub moves: Vec<Reply<M>>,
 }
 
-fn subject(position: &Position) -> Subject {
-    Subject { label: position.label(), sides: vec![position.height(), position.width()], squares: position.squares() }
+/// A move, and what it leaves the opponent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reply<M> {
+    /// The move.
+    pub play: M,
+    /// Of the position that it leaves, so a winning move has [`Outcome::Loss`].
+    pub outcome: Outcome,
 }
 
-pub fn outcome_of<M>(moves: &Moves<M>) -> Outcome {
-    Outcome::from_losing(moves.iter().all(|(_, left)| *left == Outcome::Win))
+impl<M> Answer<M> {
+    pub(crate) fn from_outcomes(moves: Vec<M>, outcomes: impl IntoIterator<Item = Outcome>) -> Self {
+        let moves: Vec<_> = moves.into_iter().zip(outcomes).map(|(play, outcome)| Reply { play, outcome }).collect();
+        Self { outcome: Outcome::from_losing(moves.iter().all(|reply| reply.outcome == Outcome::Win)), moves }
+    }
+
+    /// The moves that leave the opponent a loss.
+    pub fn winning_moves(&self) -> impl Iterator<Item = &M> {
+        self.moves.iter().filter(|reply| reply.outcome == Outcome::Loss).map(|reply| &reply.play)
+    }
 }
 
 impl View {
@@ -33,14 +45,13 @@ impl View {
             return Ok(());
         }
         let (asked, held, path) = (asked.game_title(), self.bound().game_title(), self.store.path.display());
-        Err(Error::bad_input(format!(
-            "{label} is for {asked}, but the table at {path} is for {held}. Give --table a table of that game"
-        )))
+        let message = format!("{label} is for {asked}, but the table at {path} is for {held}");
+        Err(Error::with_remedy(ErrorKind::BadInput, message, Remedy::TableOfGame))
     }
 
     /// The stored bit, or `None` if the shape is outside the bound or not yet committed.
     fn stored(&self, shape: &[u32]) -> Result<Option<Outcome>> {
-        let slot = self.index.locate(shape).filter(|slot| slot.layer <= self.layers);
+        let slot = self.method.locate(shape).filter(|slot| slot.layer <= self.layers);
         slot.map(|slot| self.is_losing(slot).map(Outcome::from_losing)).transpose()
     }
 
@@ -49,111 +60,55 @@ impl View {
         let mut sorted = sides.to_vec();
         sorted.sort_unstable();
         let squares = sorted.iter().fold(1, |squares: u64, &side| squares.saturating_mul(side.into()));
-        let one_past =
-            u64::from(self.bound().game == Game::Chomp && self.bound().dimensions() == 2 && self.is_complete());
+        let one_past = u64::from(self.bound().is_of_diagrams() && self.is_complete());
         squares <= u64::from(self.layers) + one_past
             && sorted.iter().zip(self.bound().sorted_sides()).all(|(&side, limit)| side <= limit)
     }
 
-    fn not_here(&self, Subject { label, sides, squares }: Subject) -> Error {
-        let (bound, path) = (self.bound(), self.store.path.display());
-        let needed = bound.extended_to(&sides, squares);
-        let command = self.generate_command(&needed);
-        let message = if needed == *bound {
-            format!(
-                "{label} is not yet in the table at {path}, which has {} of its {} layers. Wait for its generator, or carry on with: {command}",
-                self.layers,
-                bound.last_layer()
-            )
+    pub(super) fn not_here(&self, board: &impl Board) -> Error {
+        let miss = Miss {
+            label: board.label(),
+            path: self.store.path.clone(),
+            held: self.bound().clone(),
+            own: board.own_bound(),
+        };
+        Error::of(if miss.grown() == miss.held {
+            Cause::NotYet { miss, layers: self.layers }
         } else {
-            let own = Bound { game: bound.game, sides, squares: None };
-            let advice = match [&own, &needed].map(Layout::is_plainly_too_large) {
-                [false, false] => format!("A separate table of {own} would hold it; to grow this one, run: {command}"),
-                [true, false] => format!("To grow it, run: {command}"),
-                [false, true] => format!("It cannot grow that far. Make another: chomp generate {own} --table DIR"),
-                [true, true] => format!("It would take chomp generate {needed}, which is past the limits"),
-            };
-            format!("{label} is not in the table at {path}, which covers {bound}. {advice}")
-        };
-        Error::new(ErrorKind::NotInTable, message)
-    }
-
-    /// Looks up each move, and checks the position's own bit against them. `child` writes the shape that a move leaves.
-    fn look_up<M>(
-        &self,
-        own: Option<Outcome>,
-        subject: impl Fn() -> Subject,
-        moves: impl Iterator<Item = M>,
-        child: impl Fn(&M, &mut Vec<u32>),
-    ) -> Result<Moves<M>> {
-        let mut shape = Vec::new();
-        let look_up = |play: M| {
-            child(&play, &mut shape);
-            Ok((play, self.stored(&shape)?.ok_or_else(|| self.not_here(subject()))?))
-        };
-        let moves = moves.map(look_up).collect::<Result<Moves<M>>>()?;
-        if own.is_some_and(|own| own != outcome_of(&moves)) {
-            let Subject { label, squares, .. } = subject();
-            return Err(self.damage(squares as u32, &format!("{label} disagrees with its moves"), "--rebuild-from 1"));
-        }
-        Ok(moves)
+            Cause::Outside(miss)
+        })
     }
 
     /// A position's own bit; `None` for a bar that only its moves answer for.
-    fn own_bit(&self, position: &Position) -> Result<Option<Outcome>> {
-        if matches!(*self.index, Numbering::Solids(_) | Numbering::Yucky(_)) {
-            self.expect_game(Game::Chomp, 2, &position.label())?;
+    fn own_bit<B: Board>(&self, board: &B) -> Result<Option<Outcome>> {
+        if (B::GAME, board.dimensions()) != (self.bound().game, self.bound().dimensions()) {
+            self.expect_game(B::GAME, board.dimensions(), &board.label())?;
         }
-        match self.stored(position.rows())? {
-            None if !(position.is_bar() && self.answers_box(&[position.height(), position.width()])) => {
-                Err(self.not_here(subject(position)))
-            }
+        match self.stored(&board.shape(self.bound()))? {
+            None if !(board.is_box() && self.answers_box(&board.own_bound().sides)) => Err(self.not_here(board)),
             own => Ok(own),
         }
     }
 
-    pub fn probe(&self, position: &Position) -> Result<Outcome> {
-        self.own_bit(position)?.map_or_else(|| self.bites(position).map(|moves| outcome_of(&moves)), Ok)
+    pub fn probe(&self, board: &impl Board) -> Result<Outcome> {
+        self.own_bit(board)?.map_or_else(|| Ok(self.answer(board)?.outcome), Ok)
     }
 
-    pub fn bites(&self, position: &Position) -> Result<Moves<Bite>> {
-        let own = self.own_bit(position)?;
-        // A child costs time in proportion to its rows, so a tall position is bitten on its side.
-        let mirror = (position.height() > position.width()).then(|| position.mirrored());
-        self.look_up(
-            own,
-            || subject(position),
-            position.bites(),
-            |bite, shape| match &mirror {
-                Some(mirror) => bite.mirrored().apply(mirror.rows(), shape),
-                None => bite.apply(position.rows(), shape),
-            },
-        )
+    /// Looks up each move, and checks the position's own bit against them.
+    pub fn answer<B: Board>(&self, board: &B) -> Result<Answer<B::Move>> {
+        let (own, mut outcomes) = (self.own_bit(board)?, Vec::new());
+        board.each_child(self.bound(), &mut |shape| {
+            outcomes.push(self.stored(shape)?.ok_or_else(|| self.not_here(board))?);
+            Ok(())
+        })?;
+        let answer = Answer::from_outcomes(board.moves(), outcomes);
+        if own.is_some_and(|own| own != answer.outcome) {
+            return Err(self.disagreement(board));
+        }
+        Ok(answer)
     }
 
-    /// Yucky choccy's moves, each named by the bar that it leaves.
-    pub fn snaps(&self, [rows, cols]: [u32; 2]) -> Result<Moves<[u32; 2]>> {
-        let subject = || Subject {
-            label: format!("{rows}x{cols}"),
-            sides: vec![rows, cols],
-            squares: u64::from(rows) * u64::from(cols),
-        };
-        self.expect_game(Game::Yucky, 2, &subject().label)?;
-        let own = self.stored(&[rows, cols])?.ok_or_else(|| self.not_here(subject()))?;
-        self.look_up(Some(own), subject, crate::position::snaps([rows, cols]), |bar, shape| *shape = bar.to_vec())
-    }
-
-    pub fn solid_bites(&self, solid: &Solid) -> Result<Moves<Cell>> {
-        let subject = || Subject { label: solid.label(), sides: solid.sides(), squares: solid.cells().len() as u64 };
-        self.expect_game(Game::Chomp, solid.dimensions(), &solid.label())?;
-        // No cells is outside every table.
-        let shape = |solid: &Solid| match &*self.index {
-            Numbering::Solids(index) => index.shape(solid).unwrap_or_default(),
-            _ => Vec::new(),
-        };
-        let own = self.stored(&shape(solid))?.ok_or_else(|| self.not_here(subject()))?;
-        self.look_up(Some(own), subject, solid.bites().iter().cloned(), |bite, child| {
-            *child = shape(&solid.after(bite))
-        })
+    pub(super) fn disagreement(&self, board: &impl Board) -> Error {
+        self.damage(board.size() as u32, format!("{} disagrees with its moves", board.label()), Mend::RebuildFrom(1))
     }
 }

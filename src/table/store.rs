@@ -1,21 +1,26 @@
 //! RocksDB: its options, and opening, reading and adding files. No other file names it.
 //!
 //! Everything is written as whole SST files whose key ranges never overlap. So there is no write-ahead log and no
-//! compaction, and a file holds whole layers.
+//! compaction, and a file holds whole stages.
 
-use super::format::{self, Header, Key, MARKER, VERSION};
+use super::directory::{self, MARKER, STAGING, is_established};
+use super::fault::Fault;
+use super::format::{self, Header, Key, VERSION};
 use crate::error::{Error, ErrorKind, Result};
-use crate::text::shell_word;
 use rocksdb::{BlockBasedIndexType, BlockBasedOptions, Cache, DB, Options, ReadOptions};
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
 pub struct Store {
     db: DB,
+    /// Where the database is. That is `path`, except during a salvage.
+    pub directory: PathBuf,
+    /// The table's place, as messages give it.
     pub path: PathBuf,
 }
 
 /// A live SST file.
+#[derive(Clone)]
 pub struct StoredFile {
     pub path: PathBuf,
     pub bytes: u64,
@@ -23,54 +28,10 @@ pub struct StoredFile {
     pub last: Key,
 }
 
-/// RocksDB's own words for a failure.
-#[derive(Debug)]
-pub struct Fault(pub String);
-
-impl From<rocksdb::Error> for Fault {
-    fn from(error: rocksdb::Error) -> Self {
-        Self(error.into_string())
-    }
-}
-
-impl Fault {
-    pub fn missing(key: Key) -> Self {
-        if key == Key::record(key.edition, key.layer) {
-            return Self("its record is missing".into());
-        }
-        Self(format!("chunk {} of block {:#x} is missing", key.chunk, key.block))
-    }
-
-    /// The error for a failure that says nothing about the table's contents, if this is one.
-    pub fn outside_cause(&self, path: &Path) -> Option<Error> {
-        let path = path.display();
-        if ["No space left", "Disk quota", "File too large"].iter().any(|cause| self.0.contains(cause)) {
-            let message = format!(
-                "the disk that holds {path} is full ({}). Committed layers are safe: free some space, then run the same command again",
-                self.0
-            );
-            return Some(Error::new(ErrorKind::Resources, message));
-        }
-        let causes = ["Permission denied", "Too many open files", "Read-only file system", "Cannot allocate memory"];
-        let is_outside = causes.iter().any(|cause| self.0.contains(cause));
-        is_outside.then(|| Error::new(ErrorKind::Io, format!("cannot use the table at {path}: {}", self.0)))
-    }
-
-    pub fn while_writing(self, path: &Path) -> Error {
-        let other = || Error::new(ErrorKind::Io, format!("cannot write the table at {}: {}", path.display(), self.0));
-        self.outside_cause(path).unwrap_or_else(other)
-    }
-
-    fn while_opening(self, path: &Path) -> Error {
-        self.outside_cause(path).unwrap_or_else(|| {
-            let message = format!(
-                "the table at {} is damaged, and does not open ({}). To make it anew, run: chomp generate --repair --table {} with its --box or --squares",
-                path.display(),
-                self.0,
-                shell_word(path)
-            );
-            Error::new(ErrorKind::Damaged, message)
-        })
+impl StoredFile {
+    /// Whether it is gone, or has the wrong length.
+    pub fn is_lost(&self) -> Result<bool> {
+        Ok(directory::length(&self.path)? != Some(self.bytes))
     }
 }
 
@@ -98,67 +59,79 @@ fn options(cache_bytes: usize) -> Options {
     options
 }
 
-pub fn no_table(path: &Path) -> Error {
-    let word = shell_word(path);
-    let message = format!(
-        "there is no table at {}. Check --table, or make one: chomp generate --box 14x14 --table {word}",
-        path.display()
-    );
-    Error::new(ErrorKind::NoTable, message)
-}
-
-/// Whether a table's creation got past its header, after which the marker is filled in and layers arrive. Until then
-/// there is nothing to lose, and nothing is damage.
-pub fn is_established(path: &Path) -> bool {
-    let names = || std::fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-    path.join(MARKER).metadata().is_ok_and(|marker| marker.len() > 0)
-        || names().filter(|name| name.extension().is_some_and(|extension| extension == "sst")).nth(1).is_some()
-}
-
 impl Store {
     /// Opens a table for reading, beside a generator or not. It creates nothing.
     pub fn open_reader(path: &Path, cache_bytes: usize) -> Result<Self> {
-        let marker = File::open(path.join(MARKER)).map_err(|cause| match cause.kind() {
-            std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory => no_table(path),
-            _ => Error::io(format_args!("read the table at {}", path.display()), cause),
-        })?;
-        if !is_established(path) {
-            return Err(no_table(path));
+        let marker = match File::open(path.join(MARKER)) {
+            Err(cause) if directory::is_absent(&cause) => return Err(Self::unmarked(path)),
+            opened => opened.map_err(|cause| Error::io(format_args!("read the table at {}", path.display()), cause))?,
+        };
+        if !is_established(path)? {
+            return Err(Error::no_table(path));
         }
-        let options = options(cache_bytes);
         // A read-only open must not meet a writer, and the shared lock keeps one out meanwhile. A secondary may meet
         // one, but it passes over a lost file as if that were not yet written, so it is used only then.
-        let opened = if matches!(marker.try_lock_shared(), Err(TryLockError::WouldBlock)) {
-            let open = || DB::open_as_secondary(&options, path, path);
+        if matches!(marker.try_lock_shared(), Err(TryLockError::WouldBlock)) {
+            let open = || DB::open_as_secondary(&options(cache_bytes), path, path);
             // A generator that has just started replaces the manifest.
-            (0..5).fold(open(), |opened, _| opened.or_else(|_| open()))
+            return Self::opened((0..5).fold(open(), |opened, _| opened.or_else(|_| open())), path, path);
+        }
+        if directory::length(&path.join("CURRENT"))?.is_none() {
+            return Err(Error::unopenable(path, "its CURRENT file is missing"));
+        }
+        let store = Self::opened(DB::open_for_read_only(&options(cache_bytes), path, false), path, path)?;
+        store.check_manifest_is_whole().map(|()| store)
+    }
+
+    fn opened(db: Result<DB, rocksdb::Error>, directory: &Path, path: &Path) -> Result<Self> {
+        let db = db.map_err(|error| Fault::from(error).while_opening(path))?;
+        Ok(Self { db, directory: directory.into(), path: path.into() })
+    }
+
+    /// Why a directory with no marker does not open.
+    fn unmarked(path: &Path) -> Error {
+        let open = || Self::opened(DB::open_for_read_only(&options(0), path, false), path, path)?.header();
+        if path.join("CURRENT").is_file() && matches!(open(), Ok(Some(_))) {
+            Error::unopenable(path, format!("its {MARKER} file is missing"))
         } else {
-            DB::open_for_read_only(&options, path, false)
-        };
-        Ok(Self { db: opened.map_err(|error| Fault::from(error).while_opening(path))?, path: path.into() })
+            Error::no_table(path)
+        }
     }
 
-    /// The caller holds the table's lock.
-    pub fn open_writer(path: &Path) -> Result<Self> {
+    /// RocksDB takes a manifest that has lost its end for a whole one, and a writer would delete the files that it
+    /// no longer lists. A commit or a drop that was stopped leaves just one such file.
+    fn check_manifest_is_whole(&self) -> Result<()> {
+        let newest = self.files().iter().filter_map(|file| directory::file_number(&file.path, "", ".sst")).max();
+        match directory::data_files(&self.directory)?.iter().filter(|(number, _)| Some(*number) > newest).count() {
+            0 | 1 => Ok(()),
+            count => Err(Error::unopenable(&self.path, format!("its manifest lacks its last {count} files"))),
+        }
+    }
+
+    /// The caller holds the lock on `directory`, which has its staging directory.
+    pub fn open_writer(directory: &Path, path: &Path, may_create: bool) -> Result<Self> {
         let mut options = options(1 << 20);
-        options.create_if_missing(!is_established(path));
+        options.create_if_missing(may_create);
         options.set_max_open_files(32);
-        let db = DB::open(&options, path).map_err(|error| Fault::from(error).while_opening(path))?;
-        Ok(Self { db, path: path.into() })
+        // RocksDB takes any file of its log directory named like `2024.log` for its own, and deletes it.
+        options.set_wal_dir(directory.join(STAGING));
+        Self::opened(DB::open(&options, directory), directory, path)
     }
 
-    /// The latest header and its revision, or `None` if the table's creation stopped short of one.
-    pub fn header(&self) -> Result<Option<(u32, Header)>> {
-        let unreadable = |cause: &str| Fault(cause.into()).while_opening(&self.path);
-        let files = self.files();
-        let Some(key) = files.iter().map(|file| file.last).filter(|key| key.edition == 0).max() else {
-            return if files.is_empty() && !is_established(&self.path) {
-                Ok(None)
-            } else {
-                Err(unreadable("it has no header"))
-            };
-        };
-        let bytes = self.get(key, <[u8]>::to_vec).map_err(|fault| fault.while_opening(&self.path))?.unwrap_or_default();
+    /// The revision that the next header may exceed. An edition's number is the revision that brought it in.
+    pub fn last_revision(&self) -> u32 {
+        let revision = |file: &StoredFile| if file.last.edition == 0 { file.last.stage } else { file.last.edition };
+        self.files().iter().map(revision).max().unwrap_or(0)
+    }
+
+    /// The latest header, or `None` if the table's creation stopped short of one.
+    pub fn header(&self) -> Result<Option<Header>> {
+        let unreadable = |finding: &str| Error::unopenable(&self.path, finding);
+        if self.files().is_empty() && !is_established(&self.path)? {
+            return Ok(None);
+        }
+        let read = self.get(Key::first(0, self.last_revision()), <[u8]>::to_vec);
+        let bytes = read.map_err(|fault| fault.while_opening(&self.path))?.unwrap_or_default();
         let (&version, body) = bytes.split_first_chunk().ok_or_else(|| unreadable("its header is missing"))?;
         let version = u32::from_be_bytes(version);
         if version > VERSION {
@@ -168,7 +141,12 @@ impl Store {
             );
             return Err(Error::new(ErrorKind::NoTable, message));
         }
-        Ok(Some((key.layer, format::decode(body).ok_or_else(|| unreadable("its header is malformed"))?)))
+        format::decode(body).map(Some).ok_or_else(|| unreadable("its header is malformed"))
+    }
+
+    pub fn put_header(&self, header: &Header) -> Result<()> {
+        let revision = header.editions().map(|edition| edition.number).fold(self.last_revision() + 1, u32::max);
+        self.commit(|put| put(Key::first(0, revision), &header.to_bytes()))
     }
 
     pub fn get<T>(&self, key: Key, read: impl FnOnce(&[u8]) -> T) -> Result<Option<T>, Fault> {
@@ -190,7 +168,7 @@ impl Store {
         let describe = |file: rocksdb::LiveFile| {
             let (first, last) = (Key::from_bytes(&file.start_key?)?, Key::from_bytes(&file.end_key?)?);
             Some(StoredFile {
-                path: self.path.join(file.name.trim_start_matches('/')),
+                path: self.directory.join(file.name.trim_start_matches('/')),
                 bytes: file.size as u64,
                 first,
                 last,
@@ -204,14 +182,33 @@ impl Store {
     /// Adds, all at once or not at all, the entries that `fill` writes in key order.
     pub fn commit(&self, fill: impl FnOnce(&mut dyn FnMut(Key, &[u8]) -> Result<()>) -> Result<()>) -> Result<()> {
         let failed = |error: rocksdb::Error| Fault::from(error).while_writing(&self.path);
-        let (options, staged) = (options(0), self.path.join(format::STAGING).join("commit.tmp"));
+        let (options, staged) = (options(0), self.directory.join(STAGING).join("commit.tmp"));
         let mut writer = rocksdb::SstFileWriter::create(&options);
         writer.open(&staged).map_err(failed)?;
         fill(&mut |key, value| writer.put(key.to_bytes(), value).map_err(failed))?;
         writer.finish().map_err(failed)?;
-        let mut ingest = rocksdb::IngestExternalFileOptions::default();
-        ingest.set_move_files(true);
-        self.db.ingest_external_file_opts(&ingest, vec![staged]).map_err(failed)
+        self.ingest(&staged).map_err(|fault| fault.while_writing(&self.path))
+    }
+
+    /// Moves an SST file into the database.
+    pub fn ingest(&self, file: &Path) -> Result<(), Fault> {
+        let ingest = |by_link| {
+            let mut options = rocksdb::IngestExternalFileOptions::default();
+            options.set_move_files(by_link);
+            self.db.ingest_external_file_opts(&options, vec![file])
+        };
+        // A file system with no hard links may say EPERM, and RocksDB copies instead only after ENOTSUP.
+        Ok(ingest(true)
+            .or_else(|error| if error.as_ref().contains("while link file") { ingest(false) } else { Err(error) })?)
+    }
+
+    /// Reads a whole file, which checks its checksums.
+    pub fn scan(&self, file: &StoredFile) -> Result<(), Fault> {
+        let mut iterator = self.cursor(file.first, Key::first(file.last.edition, file.last.stage + 1)).iterator;
+        while iterator.valid() {
+            iterator.next();
+        }
+        Ok(iterator.status()?)
     }
 
     /// Drops the files that lie wholly from `first` to `last`, without reading them.
@@ -219,7 +216,7 @@ impl Store {
         let dropped = self.db.delete_file_in_range(first.to_bytes(), last.to_bytes());
         dropped.map_err(|error| Fault::from(error).while_writing(&self.path))?;
         match self.files().into_iter().find(|file| file.first >= first && file.last <= last) {
-            Some(file) => Err(Fault(format!("{} cannot be dropped", file.path.display())).while_opening(&self.path)),
+            Some(file) => Err(Error::unopenable(&self.path, format!("{} cannot be dropped", file.path.display()))),
             None => Ok(()),
         }
     }
@@ -240,7 +237,7 @@ impl Cursor<'_> {
         match self.iterator.item() {
             Some((found, value)) if found == key.to_bytes() => Ok(value),
             Some((found, _)) if found < &key.to_bytes()[..] => {
-                Err(Fault("it has an entry that does not belong".into()))
+                Err(Fault::Damage("it has an entry that does not belong".into()))
             }
             _ => Err(Fault::missing(key)),
         }

@@ -1,9 +1,8 @@
 //! A whole table unpacked in memory, for jobs that look up every move of every position.
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::index::{Extent, Slot};
+use crate::error::{Error, Result};
+use crate::method::{Extent, Slot};
 use crate::table::view::View;
-use crate::text::bytes;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -17,16 +16,9 @@ pub struct Bitmap {
 impl Bitmap {
     pub fn load(view: &View, memory: u64) -> Result<Self> {
         const BYTES_PER_BLOCK: u64 = 48;
-        let extents = || view.stored_layers().flat_map(|layer| view.index.extents(layer));
+        let extents = || view.stored_layers().flat_map(|layer| view.method.extents(layer));
         let needed: u64 = extents().map(|extent| extent.size / 8 + BYTES_PER_BLOCK).sum();
-        if needed > memory {
-            let message = format!(
-                "not enough memory: unpacking this table takes {}, and the budget is {}. Raise --memory",
-                bytes(needed),
-                bytes(memory)
-            );
-            return Err(Error::new(ErrorKind::Resources, message));
-        }
+        Error::check_memory("unpacking this table", needed, memory)?;
         let mut words = vec![0; (extents().map(|extent| extent.size).sum::<u64>() / 64) as usize + 1];
         let (mut starts, mut next) = (FxHashMap::default(), 0);
         for layer in view.stored_layers() {
@@ -52,5 +44,5 @@ pub fn runs(view: &View, layer: u32) -> impl IndexedParallelIterator<Item = (Ext
     let split = |extent: Extent| {
         (0..extent.size).step_by(RUN as usize).map(move |from| (extent, from..extent.size.min(from + RUN)))
     };
-    view.index.extents(layer).into_iter().flat_map(split).collect::<Vec<_>>().into_par_iter()
+    view.method.extents(layer).into_iter().flat_map(split).collect::<Vec<_>>().into_par_iter()
 }

@@ -1,11 +1,11 @@
 //! Checks bits against the game: no move from a loss reaches a loss, and every win has a move that does.
 
 use super::bitmap::{Bitmap, runs};
-use super::each_layer;
 use super::rules::{Move, Rules};
-use crate::error::Result;
-use crate::index::{Extent, Numbering, Slot};
-use crate::progress::Progress;
+use crate::error::{Mend, Result};
+use crate::method::{Extent, Slot};
+use crate::progress::{Progress, check_cancelled};
+use crate::table::check::each_layer;
 use crate::table::view::View;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -16,8 +16,8 @@ const EXHAUSTIVE_MOVES: u64 = 5_000_000_000;
 const SOLID_COST: u64 = 20;
 
 pub fn is_small(view: &View) -> bool {
-    let positions: u64 = view.stored_layers().map(|layer| view.index.positions(layer)).sum();
-    let cost = if matches!(*view.index, Numbering::Solids(_)) { SOLID_COST } else { 1 };
+    let positions: u64 = view.stored_layers().map(|layer| view.method.positions(layer)).sum();
+    let cost = if view.bound().dimensions() > 2 { SOLID_COST } else { 1 };
     positions.saturating_mul(view.mean_moves() * cost) <= EXHAUSTIVE_MOVES
 }
 
@@ -25,8 +25,7 @@ struct Checker<'a, F> {
     view: &'a View,
     rules: &'a Rules,
     is_losing: F,
-    /// The flag that repairs a failure.
-    repair: String,
+    mend: Mend,
     /// Neighbours often win by the same move, so the latest winners are tried first.
     recent: Vec<Move>,
     child: Vec<u32>,
@@ -35,13 +34,20 @@ struct Checker<'a, F> {
 
 impl<'a, F: Fn(Slot) -> Result<bool>> Checker<'a, F> {
     fn new(view: &'a View, rules: &'a Rules, is_losing: F, rebuild_from: u32) -> Self {
-        let repair = format!("--rebuild-from {rebuild_from}");
-        Self { view, rules, is_losing, repair, recent: Vec::new(), child: Vec::new(), checked: 0 }
+        Self {
+            view,
+            rules,
+            is_losing,
+            mend: Mend::RebuildFrom(rebuild_from),
+            recent: Vec::new(),
+            child: Vec::new(),
+            checked: 0,
+        }
     }
 
     fn check_all(&mut self, extent: Extent, mut indexes: impl Iterator<Item = u64>) -> Result<()> {
         let mut verdict = Ok(());
-        self.view.index.each_shape(extent, &mut indexes, &mut |index, shape| {
+        self.view.method.each_shape(extent, &mut indexes, &mut |index, shape| {
             if verdict.is_ok() {
                 verdict = self.check(Slot { layer: extent.layer, block: extent.block, index }, shape);
                 self.checked += 1 << u32::from(extent.mirrored);
@@ -52,14 +58,14 @@ impl<'a, F: Fn(Slot) -> Result<bool>> Checker<'a, F> {
 
     fn check(&mut self, slot: Slot, shape: &[u32]) -> Result<()> {
         let cause = match ((self.is_losing)(slot)?, self.find_winner(shape)?) {
-            _ if self.view.index.locate(shape) != Some(slot) => "is not found where it is stored".to_string(),
+            _ if self.view.method.locate(shape) != Some(slot) => "is not found where it is stored".to_string(),
             (true, true) => {
                 format!("is stored as a loss, but can move to {}, also a loss", self.rules.label(&self.child))
             }
             (false, false) => "is stored as a win, but has no move to a loss".to_string(),
             _ => return Ok(()),
         };
-        Err(self.view.damage(slot.layer, &format!("position {} {cause}", self.rules.label(shape)), &self.repair))
+        Err(self.view.damage(slot.layer, format!("position {} {cause}", self.rules.label(shape)), self.mend))
     }
 
     /// Whether some move reaches a loss. If so, `child` is that loss.
@@ -69,7 +75,7 @@ impl<'a, F: Fn(Slot) -> Result<bool>> Checker<'a, F> {
         let mut winner = None;
         for play in likely.chain(self.rules.moves(shape)) {
             self.rules.play(shape, play, &mut self.child);
-            let slot = self.view.index.locate(&self.child).expect("a move stays within the bound");
+            let slot = self.view.method.locate(&self.child).expect("a move stays within the bound");
             if (self.is_losing)(slot)? {
                 winner = Some(play);
                 break;
@@ -90,21 +96,22 @@ pub fn exhaustive(view: &View, memory: u64, progress: &dyn Progress) -> Result<u
     let total = AtomicU64::new(0);
     let check_layer = |layer| {
         let check_run = |(extent, indexes)| {
+            check_cancelled(progress)?;
             let mut checker = Checker::new(view, &rules, |slot| Ok(bitmap.is_losing(slot)), layer);
             checker.check_all(extent, indexes).map(|()| checker.checked)
         };
         let checked = runs(view, layer).map(check_run).collect::<Vec<_>>().into_iter().sum::<Result<u64>>()?;
-        if checked != view.index.positions(layer) {
+        if checked != view.method.positions(layer) {
             return Err(view.damage(
                 layer,
-                &format!("its blocks hold {checked} positions, not all of them"),
-                "--rebuild-from 1",
+                format!("its blocks hold {checked} positions, not all of them"),
+                Mend::RebuildFrom(1),
             ));
         }
         total.fetch_add(checked, Relaxed);
         Ok(())
     };
-    each_layer(view, progress, check_layer).map_err(|(_, error)| error)?;
+    each_layer(view, progress, check_layer)?;
     Ok(total.into_inner())
 }
 
@@ -143,18 +150,18 @@ pub fn sampled(view: &View, sample: Sample, progress: &dyn Progress) -> Result<u
         // The wrong bit may be a child's, in any earlier layer.
         let mut checker = Checker::new(view, &rules, |slot| view.is_losing(slot), 1);
         let mut losses = draw(&mut random, samples, view.record(layer)?.tally.losing);
-        let mut others = draw(&mut random, samples, view.index.positions(layer));
+        let mut others = draw(&mut random, samples, view.method.positions(layer));
         view.read_layer(layer, |extent, losing| {
             let weight = 1 << u32::from(extent.mirrored);
             let mut picks: Vec<u64> =
                 losses(losing.len() as u64 * weight).map(|pick| losing[(pick / weight) as usize]).collect();
-            picks.extend(others(view.index.count(extent) * weight).map(|pick| view.index.nth(extent, pick / weight)));
+            picks.extend(others(view.method.count(extent) * weight).map(|pick| view.method.nth(extent, pick / weight)));
             total.fetch_add(picks.len() as u64, Relaxed);
             if picks.is_empty() { Ok(()) } else { checker.check_all(extent, picks.into_iter()) }
         })
         .map(drop)
     };
-    each_layer(view, progress, check_layer).map_err(|(_, error)| error)?;
+    each_layer(view, progress, check_layer)?;
     Ok(total.into_inner())
 }
 

@@ -1,73 +1,93 @@
 //! Checks a table: its bytes against its records, and its bits against the rules of the game.
 
+pub mod again;
 pub mod bitmap;
 pub mod deep;
 pub mod rules;
 #[cfg(test)]
 mod tests;
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::index::digest::Tally;
+use crate::error::{Cause, Result};
+use crate::generate::options::{Options, with_threads};
+use crate::method::cost::{Purpose, Resources};
 use crate::progress::Progress;
+use crate::table::Table;
+use crate::table::check::check_records;
 use crate::table::view::View;
-use rayon::prelude::*;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use deep::Sample;
 
-/// Runs `check` on every committed layer, in parallel, and returns the failure in the lowest.
-fn each_layer(
+/// How far [`Table::verify`] goes. Each kind starts with [`Records`](Self::Records).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Check {
+    /// Reads every chunk, and checks each layer's counts and digest.
+    Records,
+    /// [`Exhaustive`](Self::Exhaustive) up to about 14x14. A larger table is sampled by the rules, and solved again to
+    /// compare every digest, unless memory is too short for that.
+    Deep,
+    /// Checks every position by rules that share no code with the solvers.
+    Exhaustive,
+}
+
+/// What a deep check did.
+#[cfg_attr(not(feature = "app"), expect(dead_code))]
+pub(crate) enum Depth {
+    Exhaustive { positions: u64 },
+    SolvedAgain { sampled: Option<(u64, Sample)>, not_solved_again: Option<crate::Error> },
+}
+
+/// Without a seed, the caller has drawn a sample of its own.
+pub(crate) fn check_deep(
     view: &View,
+    seed: Option<u64>,
+    resources: Resources,
     progress: &dyn Progress,
-    check: impl Fn(u32) -> Result<()> + Sync,
-) -> Result<(), (u32, Error)> {
-    let layers: Vec<u32> = view.stored_layers().collect();
-    progress.start(layers.iter().map(|&layer| view.index.positions(layer)).sum(), 0, view.layers);
-    let first_bad = AtomicU32::new(u32::MAX);
-    // Layers are handed out in order, so every layer below a bad one is checked.
-    let failures =
-        layers.into_iter().take_while(|&layer| layer < first_bad.load(Relaxed)).par_bridge().filter_map(|layer| {
-            let failure = check(layer).err().map(|error| (layer, error));
-            if failure.is_some() {
-                first_bad.fetch_min(layer, Relaxed);
-            }
-            progress.advance(view.index.positions(layer));
-            progress.committed(layer);
-            failure
-        });
-    failures.min_by_key(|(layer, _)| *layer).map_or(Ok(()), Err)
-}
-
-fn check_layer(view: &View, layer: u32) -> Result<()> {
-    let mut tally = Tally::default();
-    let record = view.read_layer(layer, |extent, losing| {
-        let block = view.index.tally(extent, &losing);
-        if block.losing != (losing.len() as u64) << u32::from(extent.mirrored) {
-            return Err(view.damage(layer, "a bit is set where there is no position", "--repair"));
-        }
-        tally = [tally, block].into_iter().sum();
-        Ok(())
-    })?;
-    let figures = [
-        ("count of positions", record.positions, view.index.positions(layer)),
-        ("count of losing positions", record.tally.losing, tally.losing),
-        ("digest", record.tally.digest, tally.digest),
-    ];
-    match figures.into_iter().find(|(_, recorded, found)| recorded != found) {
-        Some((name, recorded, found)) => {
-            Err(view.damage(layer, &format!("its {name} is {found}, but {recorded} is recorded"), "--repair"))
-        }
-        None => Ok(()),
+) -> Result<Depth> {
+    if seed.is_some() && deep::is_small(view) {
+        return Ok(Depth::Exhaustive { positions: deep::exhaustive(view, resources.memory, progress)? });
     }
+    let sample = seed.map(|seed| Sample::affordable(view, seed));
+    let sampled = sample.map(|sample| deep::sampled(view, sample, progress)).transpose()?.zip(sample);
+    // One wrong bit breaks the rules at one position, and all that is solved from it agrees with it. No sample finds that.
+    let not_solved_again = match again::by_own_method(view, resources, progress) {
+        Err(error) if matches!(error.cause(), Cause::Memory { .. }) => Some(error),
+        solved => solved.map(|()| None)?,
+    };
+    Ok(Depth::SolvedAgain { sampled, not_solved_again })
 }
 
-/// Reads every chunk, and checks each layer's counts and digest.
-pub fn check_records(view: &View, progress: &dyn Progress) -> Result<()> {
-    each_layer(view, progress, |layer| check_layer(view, layer)).map_err(|(_, error)| error)
-}
-
-pub fn first_bad_layer(view: &View) -> Result<Option<u32>> {
-    match each_layer(view, &(), |layer| check_layer(view, layer)) {
-        Ok(()) => Ok(None),
-        Err((layer, error)) if error.kind() == ErrorKind::Damaged => Ok(Some(layer)),
-        Err((_, error)) => Err(error),
+impl Table {
+    /// Checks the committed layers.
+    ///
+    /// ```
+    /// # use chomp_tablebase::{Bound, Check, Options, Table, generate};
+    /// # let directory = tempfile::tempdir()?;
+    /// # let path = directory.path();
+    /// generate(path, &Bound::in_box(6, 6), &Options::default(), &())?;
+    /// Table::open(path)?.verify(Check::Deep, &Options::default(), &())?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Damaged`](crate::ErrorKind::Damaged), with the [lowest layer](crate::Error::damaged_layer) that fails;
+    /// [`Resources`](crate::ErrorKind::Resources); [`Io`](crate::ErrorKind::Io);
+    /// [`Cancelled`](crate::ErrorKind::Cancelled).
+    pub fn verify(&self, check: Check, options: &Options, progress: &dyn Progress) -> Result<()> {
+        let (view, resources) = (&*self.pinned()?, options.resources(Purpose::Tallies)?);
+        with_threads(resources.threads, || {
+            check_records(view, progress)?;
+            match check {
+                Check::Records => {}
+                Check::Exhaustive => drop(deep::exhaustive(view, resources.memory, progress)?),
+                Check::Deep => {
+                    if let Depth::SolvedAgain { not_solved_again: Some(cause), .. } =
+                        check_deep(view, Some(1), resources, progress)?
+                    {
+                        progress.note(&format!("The table was only sampled: {cause}."));
+                    }
+                }
+            }
+            Ok(())
+        })
     }
 }

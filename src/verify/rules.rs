@@ -1,7 +1,7 @@
 //! The rules of each game, written plainly on shapes. They share no code with the solvers.
 
-use crate::index::bound::{Bound, Game};
-use crate::position::solid::Solid;
+use crate::bound::{Bound, Game};
+use crate::position::{Solid, Stored};
 use crate::text::joined;
 
 /// A place in a shape, and the value to which a move lowers it.

@@ -1,11 +1,14 @@
 //! Forges tables whose files are sound, to show that each check can fail.
 
-use super::{check_records, deep};
-use crate::index::digest::Tally;
-use crate::table::chunk::{chunks_of, encode_block};
-use crate::table::format::{self, Key, LayerRecord};
+use super::{again, deep};
+use crate::bound::digest::Tally;
+use crate::method::chunk::{chunks_of, encode_block};
+use crate::method::cost::Purpose;
+use crate::table::check::check_records;
+use crate::table::directory::Lock;
+use crate::table::format::{self, LayerRecord};
 use crate::table::view::View;
-use crate::table::writer::{Lock, Writer};
+use crate::table::writer::Writer;
 use crate::{Bound, ErrorKind, Options, generate};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,10 +24,10 @@ fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
     let [sound, forged] = ["sound", "forged"].map(|name| directory.path().join(name));
     generate(&sound, &Bound::in_box(8, 8), &Options::default(), &()).unwrap();
     let view = View::open(&sound, 0).unwrap();
-    let slot = view.index.locate(rows).unwrap();
+    let slot = view.method.locate(rows).unwrap();
     let lock = Lock::take(&forged).unwrap();
-    let mut writer = Writer::open(&lock).unwrap();
-    writer.set_header(view.store.header().unwrap().unwrap().1).unwrap();
+    let writer = Writer::open(&lock).unwrap();
+    writer.set_header(&view.header().unwrap()).unwrap();
     for layer in view.stored_layers() {
         let commit = writer.store.commit(|put| {
             let mut tallies = Vec::new();
@@ -36,8 +39,8 @@ fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
                         Err(at) => losing.insert(at, slot.index),
                     }
                 }
-                tallies.push(view.index.tally(extent, &losing));
-                let block = encode_block(losing.into_iter(), extent.size, view.index.chunk_shift());
+                tallies.push(view.method.tally(extent, &losing));
+                let block = encode_block(losing.into_iter(), extent.size, view.method.chunk_shift());
                 (0..)
                     .zip(chunks_of(&block))
                     .try_for_each(|(chunk, bytes)| put(view.key(layer, extent.block, chunk), bytes))
@@ -45,11 +48,12 @@ fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
             if forgery == Forgery::FlippedBitAndDigest {
                 record = LayerRecord { tally: tallies.into_iter().sum::<Tally>(), ..record };
             }
-            put(Key::record(view.edition.number, layer), &format::encode(record))
+            put(view.record_key(layer), &format::encode(record))
         });
         commit.unwrap();
     }
-    drop((writer, lock));
+    drop(writer);
+    drop(lock);
     (directory, View::open(&forged, 0).unwrap())
 }
 
@@ -63,7 +67,7 @@ fn assert_damage<T: std::fmt::Debug>(result: crate::error::Result<T>, saying: &s
 fn a_lost_chunk_is_never_read_as_wins() {
     let (_directory, view) = forge(&[5, 5, 3], Forgery::LostChunk);
     assert_damage(check_records(&view, &()), "layer 13: chunk 0");
-    assert_damage(view.probe(&"5,5,3".parse().unwrap()), "is missing");
+    assert_damage(view.probe(&"5,5,3".parse::<crate::Position>().unwrap()), "is missing");
 }
 
 #[test]
@@ -79,7 +83,9 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
         check_records(&view, &()).unwrap();
         assert_damage(deep::exhaustive(&view, u64::MAX, &()), saying);
         assert_damage(deep::sampled(&view, deep::Sample::affordable(&view, 1), &()), saying);
-        assert_damage(view.bites(&crate::Position::new(rows).unwrap()), "disagrees with its moves");
+        let resources = Options::default().resources(Purpose::Tallies).unwrap();
+        assert_damage(again::by_own_method(&view, resources, &()), "layer 13: its digest differs");
+        assert_damage(view.answer(&crate::Position::new(rows).unwrap()), "disagrees with its moves");
         let path = directory.path().join("forged");
         generate(&path, &Bound::in_box(8, 8), &Options { rebuild_from: Some(13), ..Options::default() }, &()).unwrap();
         assert_eq!(deep::exhaustive(&View::open(&path, 0).unwrap(), u64::MAX, &()).unwrap(), 12_869);

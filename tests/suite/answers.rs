@@ -26,6 +26,15 @@ fn matches_naive(bound: &str, rows: usize, cols: u32, squares: u32) {
 }
 
 #[test]
+fn a_deep_check_of_a_large_table_solves_it_again() {
+    let report = Site::with("--box 15x15").ok("verify --deep --samples 3");
+    assert!(
+        report.contains("a sample of") && report.contains("ok: solving again") && report.contains("2^64"),
+        "{report}"
+    );
+}
+
+#[test]
 fn every_position_of_up_to_36_squares() {
     matches_naive("--squares 36", 36, 36, 36);
 }
@@ -102,7 +111,7 @@ fn digests_do_not_depend_on_threads_or_kernel() {
     let refusal = Ran::of(Site::empty().command("generate --box 5x5").env("CHOMP_KERNEL", "none"), b"")
         .fails(2, "kernels are: portable");
     // Wide enough for sparse strips.
-    for bound in ["--box 17x17 --squares 130", "--box 9x24"] {
+    for bound in ["--box 17x17 --squares 130", "--box 9x24", "--box 9x24 --no-sieve"] {
         let expected = Site::with(&format!("{bound} --threads 1")).layers();
         for kernel in refusal.err.trim().rsplit(": ").next().unwrap().split(", ") {
             let site = Site::empty();
@@ -114,7 +123,7 @@ fn digests_do_not_depend_on_threads_or_kernel() {
 
 #[test]
 fn digests_do_not_depend_on_waves() {
-    for (bound, memory) in [("--box 16x16", "32MiB"), ("--squares 84", "36MiB"), ("--box 9x26", "36MiB")] {
+    for (bound, memory) in [("--box 16x16", "32MiB"), ("--squares 84", "36MiB"), ("--box 9x26 --no-sieve", "36MiB")] {
         let site = Site::empty();
         let ran = site.run(&format!("generate {bound} --memory {memory}"));
         assert!(ran.err.contains("solving in waves"), "{bound}: {}", ran.err);
@@ -145,7 +154,7 @@ fn long_rows_pass_every_small_integer_limit() {
     assert_eq!(site.ok("query 2x70000 --format brief"), "2x70000: win, by (2,70000)\n");
     assert_eq!(site.ok("query 5000x2 --format brief"), "5000x2: win, by (5000,2)\n");
     let wide = Site::with("--box 5x300 --squares 280");
-    assert!(wide.ok("query 270,1,1 --format brief").contains("win, by (1,4)"));
+    assert_eq!(wide.ok("query 270,1,1 --format brief"), "270,1,1: win, by (1,4)\n");
     wide.ok("verify --samples 3");
 }
 

@@ -70,3 +70,22 @@ fn the_plan_allows_for_the_largest_rank() {
     site.run("generate --box 18x18 --threads 1 --dry-run --ranks 4 --memory 90MiB").fails(1, "not enough memory");
     site.ok("generate --box 18x18 --threads 1 --dry-run --ranks 4 --memory 160MiB");
 }
+
+#[test]
+fn the_launcher_of_another_mpi_is_refused() {
+    let site = Site::empty();
+    let ran = Ran::of(site.with_fault(&mut mpirun(&site, 2, "--box 9x9"), "other-mpi"), b"");
+    ran.fails(2, "the launcher started 2 ranks, but MPI counts 1");
+    assert!(!site.table.exists());
+}
+
+#[test]
+fn a_panic_in_one_rank_ends_the_job() {
+    let site = Site::empty();
+    let mut job = mpirun(&site, 3, "--box 14x14");
+    let mut job =
+        Running(job.env("CHOMP_MPI_PANIC_RANK", "1").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
+    wait_until(|| job.0.try_wait().unwrap().is_some());
+    let ran = job.finish();
+    assert!(ran.code != 0 && ran.err.contains("panicked"), "{}", ran.err);
+}

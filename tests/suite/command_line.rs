@@ -147,3 +147,22 @@ fn every_command_has_an_example_a_page_and_completions() {
     }
     assert_eq!(site.ok("--version").trim(), concat!("chomp ", env!("CARGO_PKG_VERSION")));
 }
+
+#[test]
+fn a_dash_is_standard_output() {
+    let site = Site::with("--box 5x5");
+    assert!(site.ok("plot bites --out -").starts_with("<svg"));
+    assert_eq!(site.ok("man --out -"), site.ok("man"));
+    assert_eq!(listing(site.directory.path()), ["table"]);
+}
+
+#[test]
+fn a_refusal_names_its_limit_and_gives_advice_that_helps() {
+    Site::empty().run("generate --box 1x1x4096").fails(2, "the limit is 33,554,432");
+    let site = Site::with("--box 2x9000");
+    site.run("query 9000x2 --all-moves").fails(2, "mirror image");
+    assert!(site.ok("query 1x1200 --format tikz").contains("[x=4.16mm, y=4.16mm]"));
+    let site = Site::with("--box 2x700000");
+    assert!(!site.run("query 2x700000 --all-moves").fails(2, "16 MiB").err.contains("mirror"));
+    site.run("query 1x17000 --format tikz").fails(2, "TeX can draw at most");
+}

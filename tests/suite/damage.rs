@@ -68,27 +68,84 @@ fn a_deleted_last_file_is_damage_and_plain_generate_replaces_it() {
 }
 
 #[test]
-fn a_table_that_does_not_open_is_made_anew_only_on_request() {
+fn a_table_that_does_not_open_keeps_its_whole_layers_and_the_users_files() {
     let manifest = |site: &Site| {
         site.table.join(listing(&site.table).into_iter().find(|name| name.starts_with("MANIFEST")).unwrap())
     };
-    let harms: [&dyn Fn(&Site); 4] = [
-        &|site| fs::remove_file(site.table.join("CURRENT")).unwrap(),
+    let remove = |site: &Site, name: &str| fs::remove_file(site.table.join(name)).unwrap();
+    let harms: [&dyn Fn(&Site); 8] = [
+        &|site| remove(site, "CURRENT"),
+        &|site| remove(site, "CHOMP"),
+        &|site| fs::remove_file(manifest(site)).unwrap(),
         &|site| flip(&manifest(site), 20),
+        &|site| fs::write(manifest(site), "").unwrap(),
         &|site| flip(&site.sst_files()[0], 30),
         &|site| fs::remove_file(&site.sst_files()[0]).unwrap(),
+        &|site| fs::write(site.table.join("CURRENT"), b"\xff\xfe").unwrap(),
     ];
-    for harm in harms {
+    for (number, harm) in harms.iter().enumerate() {
         let site = Site::with("--box 7x7");
-        let layers = site.layers();
-        fs::write(site.table.join("notes.txt"), "mine").unwrap();
+        let (layers, layer_files) = (site.layers(), site.sst_contents().split_off(1));
+        let mine = ["notes.txt", "2024.log", "7.sst"];
+        mine.iter().for_each(|name| fs::write(site.table.join(name), "mine").unwrap());
         harm(&site);
+        let harmed = listing(&site.table);
         site.run("query 3x3").fails(4, "--repair");
         site.run("generate --box 7x7").fails(4, "--repair");
-        site.ok("generate --box 7x7 --repair");
+        let plan = site.ok("generate --box 7x7 --repair --dry-run");
+        assert_eq!(plan.matches("delete").count(), usize::from(number == 5), "{plan}");
+        assert!(plan.contains("to do      0 positions") && listing(&site.table) == harmed, "{plan}");
+        assert!(!site.run("generate --box 7x7 --repair").fails(0, "Recovering").err.contains("Solved"));
         assert_eq!(site.layers(), layers);
-        assert!(site.table.join("notes.txt").exists());
+        assert!(layer_files.iter().all(|file| site.sst_contents().contains(file)), "harm {number}");
+        site.ok("generate --box 8x8");
+        assert!(mine.iter().all(|name| fs::read(site.table.join(name)).unwrap() == b"mine"), "harm {number}");
     }
+}
+
+#[test]
+fn a_repair_under_another_bound_deletes_nothing() {
+    let site = Site::with("--box 12x12");
+    let layers = site.layers();
+    ["CURRENT", "CHOMP"].iter().for_each(|name| fs::remove_file(site.table.join(name)).unwrap());
+    site.ok("generate --box 7x7 --repair");
+    assert_eq!(site.layers(), layers);
+    fs::remove_file(&site.sst_files()[0]).unwrap();
+    let files = site.sst_contents();
+    for bound in ["7x7", "13x13"] {
+        site.run(&format!("generate --box {bound} --repair")).fails(1, "They are left alone");
+    }
+    assert_eq!(site.sst_contents(), files);
+    site.ok("generate --box 12x12 --repair");
+    assert_eq!(site.layers(), layers);
+}
+
+#[test]
+fn a_manifest_that_has_lost_its_end_costs_no_layer() {
+    let site = Site::with("--squares 20");
+    let early = Site::copy_of(&site.table);
+    site.ok("generate --squares 30");
+    let (layers, files) = (site.layers(), site.sst_contents());
+    for name in listing(&early.table).iter().filter(|name| name.starts_with("MANIFEST") || *name == "CURRENT") {
+        fs::copy(early.table.join(name), site.table.join(name)).unwrap();
+    }
+    site.run("generate --squares 25").fails(4, "manifest lacks");
+    site.ok("generate --squares 25 --repair");
+    assert_eq!((site.layers(), site.sst_contents()), (layers, files));
+}
+
+#[test]
+fn a_repair_deletes_only_the_bad_file_and_says_so_first() {
+    let (site, file) = three_part_table();
+    site.run("generate --squares 40 --repair").fails(0, "nothing to repair");
+    flip(&file, 300);
+    let others: Vec<_> = site.sst_files().into_iter().filter(|other| *other != file).collect();
+    let plan = site.ok("generate --squares 40 --repair --dry-run");
+    let deletions: Vec<_> = plan.lines().filter(|line| line.starts_with("delete")).collect();
+    assert_eq!(deletions, [format!("delete     {}: it fails its checksums", file.display())]);
+    site.ok("generate --squares 40 --repair");
+    assert!(!file.exists() && others.iter().all(|other| other.exists()));
+    site.ok("verify --deep");
 }
 
 #[test]

@@ -38,7 +38,12 @@ fn killed_at_random_moments() {
                 before.is_none() && [1, 3].contains(&answer.code) || bound.contains("4x4x5") && answer.code == 2;
             assert!(answer.out == "3x3: win, by (2,2)\n" || may_lack, "round {round}: {}", answer.err);
         }
+        // The newest file may be of a commit that was cut short, and a box that is outgrown is dropped at the end.
+        let mut committed =
+            if bound.contains("8x22") || site.committed_layers() == 0 { Vec::new() } else { site.sst_files() };
+        committed.pop();
         site.ok(&format!("generate {bound}"));
+        assert!(committed.iter().all(|file| file.exists()), "round {round}: a committed layer was made again");
         assert_eq!(&site.layers(), expected, "round {round}: {bound}");
         site.ok("verify");
         assert!(!site.table.join("staging").exists());
@@ -87,9 +92,42 @@ fn a_box_stays_whole_until_the_larger_one_is() {
     drop(generator);
     assert_eq!(site.json("info --json")["complete"], true);
     site.ok("verify --deep");
-    site.ok("generate --box 10x12");
+    assert!(site.ok("info").contains("growing    to --box 20x20: "));
+    assert_eq!(site.json("info --json")["growth"]["box"], serde_json::json!([20, 20]));
+    let grown_files = site.sst_files();
+    site.run("generate --box 10x12").fails(1, "--discard-growth");
+    assert_eq!(site.sst_files(), grown_files);
+    site.ok("generate --box 10x12 --discard-growth");
     assert_eq!(site.layers(), Site::with("--box 10x12").layers());
     assert!(!old_files[1].exists(), "the old layers are dropped");
+}
+
+#[test]
+fn a_resumed_run_solves_only_what_is_left() {
+    let (site, whole) = (Site::with("--box 12x12 --squares 80"), Site::with("--box 12x12"));
+    let [done, all] = [&site, &whole].map(|site| site.json("info --json")["positions"].as_u64().unwrap());
+    let report = site.run("generate --box 12x12").err.replace(',', "");
+    assert!(report.contains(&format!("Solved {} positions", all - done)), "{report}");
+}
+
+#[test]
+fn growth_leaves_a_layout_that_does_not_suit_the_larger_bound() {
+    let site = Site::with("--box 8x36 --squares 20");
+    assert!(!site.run("generate --box 8x36").fails(0, "Solved").err.contains("Carrying on"));
+    assert_eq!(site.layers(), Site::with("--box 8x36").layers());
+}
+
+#[test]
+fn a_reader_finishes_the_box_that_is_outgrown_meanwhile() {
+    let site = Site::empty();
+    (2..=24).for_each(|step| drop(site.ok(&format!("generate --box 12x12 --squares {}", step * 6))));
+    let (expected, old_file) = (site.ok("export"), site.sst_files().pop().unwrap());
+    // The pipe holds the export up while the table grows.
+    let script = "set -o pipefail; ulimit -n 48; chomp export | { read -r head; chomp generate --box 13x13 </dev/null; echo $head; cat; }";
+    assert_eq!(site.shell(script).fails(0, "still being read").out, expected);
+    assert!(old_file.exists() && site.ok("info").contains("of old files"));
+    site.ok("generate --box 13x13");
+    assert!(!old_file.exists());
 }
 
 #[test]

@@ -1,4 +1,6 @@
+use crate::support::property_config;
 use chomp_tablebase::{Bite, Position};
+use proptest::prelude::*;
 
 fn rows(text: &str) -> Vec<u32> {
     text.parse::<Position>().unwrap_or_else(|error| panic!("{error}")).rows().to_vec()
@@ -48,57 +50,32 @@ fn each_refusal_names_its_cause() {
     }
 }
 
-#[test]
-fn positions_survive_printing_and_mirroring() {
-    let mut random = fastrand::Rng::with_seed(3);
-    for _ in 0..500 {
-        let mut lengths: Vec<u32> = (0..random.usize(1..15)).map(|_| random.u32(1..20)).collect();
+proptest! {
+    #![proptest_config(property_config(500))]
+
+    #[test]
+    fn positions_survive_printing_and_mirroring(mut lengths in prop::collection::vec(1..20_u32, 1..15)) {
         lengths.sort_unstable();
         let position = Position::new(lengths).unwrap();
-        assert_eq!(rows(&position.to_string()), position.rows());
-        assert_eq!(position.mirrored().mirrored(), position);
+        prop_assert_eq!(rows(&position.to_string()), position.rows());
+        prop_assert_eq!(&position.mirrored().mirrored(), &position);
         for bite in position.bites() {
             let turned = position.mirrored().after(Bite { row: bite.col, col: bite.row });
-            assert_eq!(position.after(bite).map(|left| left.mirrored()), turned);
+            prop_assert_eq!(position.after(bite).map(|left| left.mirrored()), turned);
         }
     }
 }
 
 #[test]
 fn any_text_is_refused_or_a_true_diagram() {
-    let pieces = [
-        "0",
-        "1",
-        "7",
-        "12",
-        "99999999999",
-        ",",
-        ",",
-        " ",
-        "x",
-        "×",
-        "*",
-        "^",
-        "w",
-        "ω",
-        "(",
-        ")",
-        "[",
-        "]",
-        "/",
-        "+",
-        "-",
-        ";",
-        "é",
-    ];
-    let mut random = fastrand::Rng::with_seed(4);
-    let mut accepted = 0;
-    for _ in 0..100_000 {
-        let text: String = (0..random.usize(0..9)).map(|_| random.choice(pieces).unwrap()).collect();
+    let pieces: Vec<_> = "0|1|7|12|99999999999|,|,| |x|×|*|^|w|ω|(|)|[|]|/|+|-|;|é".split('|').collect();
+    let texts = prop::collection::vec(prop::sample::select(pieces), 0..9).prop_map(|pieces| pieces.concat());
+    let accepted = std::cell::Cell::new(0);
+    proptest!(property_config(100_000), |(text in texts)| {
         if let Ok(position) = text.parse::<Position>() {
-            assert!(position.rows().is_sorted_by(|a, b| a >= b) && !position.rows().contains(&0), "{text}");
-            accepted += 1;
+            prop_assert!(position.rows().is_sorted_by(|a, b| a >= b) && !position.rows().contains(&0));
+            accepted.set(accepted.get() + 1);
         }
-    }
-    assert!(accepted > 1000);
+    });
+    assert!(accepted.get() > 1000);
 }

@@ -20,14 +20,12 @@ fn in_yucky_choccy_squares_lose_and_the_rest_snap_to_one() {
     );
     assert_eq!(site.ok("bars --max-side 3"), "   1 2 3\n 1 L W W\n 2 W L W\n 3 W W L\n");
     assert!(site.ok("verify --deep").contains("all 2,400 positions"));
-    site.ok("verify --samples 2");
+    assert!(site.ok("verify --samples 2").contains("positions follows the rules (up to 2 "));
     let count_nodes = |tree: String| tree.lines().filter(|line| !line.starts_with(' ')).count();
     assert_eq!(count_nodes(site.ok("tree 4x4 --game yucky")), 16);
     let pruned = site.ok("tree 4x4 --game yucky --pruned");
-    assert!(
-        pruned.contains("W 3x4\n  * snap -> L 3x3\nW ") || pruned.contains("W 3x4\n  * snap -> L 3x3\nL "),
-        "{pruned}"
-    );
+    assert!(pruned.contains("W 3x4\n  * snap -> L 3x3\nW 4x2\n"), "{pruned}");
+    assert_eq!(count_nodes(pruned), 16);
 }
 
 #[test]
@@ -38,6 +36,7 @@ fn the_wrong_game_or_dimension_names_both() {
         (&flat, "2x2 --game yucky", ["yucky", "Chomp"]),
         (&solid, "2x2", ["2 dimensions", "3 dimensions"]),
         (&solid, "2x2x2x2", ["4 dimensions", "3 dimensions"]),
+        (&solid, "2x2x2 --game yucky", ["3 dimensions", "yucky"]),
         (&yucky, "3,2", ["Chomp", "yucky"]),
         (&yucky, "2x2x2", ["3 dimensions", "yucky"]),
     ];
@@ -116,19 +115,21 @@ fn every_position_in_higher_dimensions() {
         (&[2, 2, 2, 2], 99, 167),
         (&[2; 5], 99, 7580),
         (&[3, 3, 3], 4, 20),
-        (&[3, 3, 3], 14, 0),
+        (&[3, 3, 3], 14, 535),
     ];
     for (sides, squares, count) in boxes {
         let name = sides.iter().map(u32::to_string).collect::<Vec<_>>().join("x");
         let site = Site::with(&format!("--box {name} --squares {squares}"));
         let solved: Vec<_> = naive::solve_box(sides).into_iter().filter(|(cells, _)| cells.len() <= squares).collect();
-        assert!(count == 0 || solved.len() == count, "{name}: {}", solved.len());
+        assert_eq!(solved.len(), count, "{name}");
         assert_eq!(site.json("info --json")["positions"], solved.len());
         let file: String = solved
             .iter()
             .map(|(cells, _)| format!("{}\n", json!({ "position": heights(cells, sides, &[]) })))
             .collect();
-        for (answer, (_, expected)) in json_lines(&site.feed("query --json --file -", file).ok()).iter().zip(&solved) {
+        let answers = json_lines(&site.feed("query --json --file -", file).ok());
+        assert_eq!(answers.len(), count);
+        for (answer, (_, expected)) in answers.iter().zip(&solved) {
             let found: Vec<_> =
                 answer["winning_moves"].as_array().unwrap().iter().map(|play| numbers(&play["at"])).collect();
             assert_eq!(&found, expected, "{answer}");

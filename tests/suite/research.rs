@@ -30,7 +30,7 @@ fn bars_are_filtered_gridded_and_reach_one_square_past_the_bound() {
         "rows,cols,winning_moves,moves\n6,13,2,\"[(4,12) (5,9)]\"\n"
     );
     assert!(site.ok("bars --grid").trim_end().ends_with("1  1  2"));
-    site.ok("query 6x13");
+    assert_eq!(site.ok("query 6x13 --format brief"), "6x13: win, by (4,12) or (5,9)\n");
     let small = Site::with("--squares 11");
     assert_eq!(small.json("bars --format json").as_array().unwrap().len(), 12 + 5 + 2);
     small.run("query 7,5").fails(3, "--squares 12");
@@ -92,8 +92,12 @@ fn export_filters_match_the_naive_solver() {
             found.sort();
             expected.sort();
             assert_eq!(found, expected, "{rows}x{cols} {filter}");
-            for line in site.ok(&format!("export {filter} --format bfile")).lines().skip(1) {
-                let layer: u32 = line.split(' ').next().unwrap().parse().unwrap();
+            let bfile = site.ok(&format!("export {filter} --format bfile"));
+            assert_eq!(
+                bfile.lines().count() as u32 - 1,
+                (rows as u32 * cols).min(max_rows as u32 * max_cols).min(max_squares)
+            );
+            for (layer, line) in (1..).zip(bfile.lines().skip(1)) {
                 assert_eq!(
                     line,
                     format!("{layer} {}", expected.iter().filter(|position| naive::squares(position) == layer).count())
@@ -119,6 +123,10 @@ fn pictures_are_labelled_and_marked() {
         }
     }
     let site = Site::with("--box 6x13");
+    let marks = |kind: &str, mark: &str| site.ok(&format!("plot {kind} --out -")).matches(mark).count();
+    // Each legend has one more. The 63 bars are 1x1, with no bite, 6x13, with two, and 61 with one.
+    assert_eq!([marks("bites", "<circle"), marks("bites", "<polygon")], [61 + 1, 2 + 1]);
+    assert_eq!([marks("multiplicity", "#E4E4E4"), marks("multiplicity", "#5F5F5F")], [61, 1]);
     assert_eq!(site.ok("query 6x13 --format svg").matches("<circle").count(), 2);
     assert!(site.ok("query 6x13 --format tikz").contains(r"\fill (11.5,3.5) circle"));
 }
@@ -155,6 +163,7 @@ fn a_tree_merges_labels_and_prunes() {
     assert_eq!(site.ok("tree 2x2 --pruned"), pruned);
     assert_eq!(site.ok("tree 2x2 --pruned --format dot").matches("penwidth").count(), 3);
     assert_eq!(site.ok("tree 2x2 --pruned --format svg").matches("<path").count(), 5);
+    assert_eq!(site.ok("tree 1x300 --format svg").matches("<path").count(), 300 * 299 / 2);
     for large in ["7x7", "1000x1000", "1000000x1000000"] {
         site.run(&format!("tree {large}")).fails(2, "more than 1000 positions");
     }

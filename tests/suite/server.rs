@@ -91,3 +91,36 @@ fn it_picks_up_new_layers_and_reports_damage() {
     let (status, body) = Server::start(&site, "").get("position/5x5");
     assert_eq!((status, &body["error"]), (500, &"damaged_table".into()));
 }
+
+#[test]
+fn a_batch_takes_the_nested_heights_that_it_returns() {
+    let site = Site::with("--box 2x2x2");
+    let server = Server::start(&site, "");
+    for position in ["2,2/2,1", "2,1/"] {
+        let answer = server.get(&format!("position/{position}")).1;
+        assert_eq!(server.post(&json!([answer["position"]]).to_string()), (200, json!([answer])));
+    }
+}
+
+#[test]
+fn every_route_has_a_bounded_cost_and_a_reply_that_is_not_read_is_dropped() {
+    let site = Site::with("--box 2x400000");
+    let server = Server::start(&site, "--timeout 2");
+    for (path, limit) in [("bars", "600000 bars"), ("info", "600000 layers"), ("position/2x400000", "250000 moves")] {
+        let (status, body) = server.get(path);
+        assert!(status == 400 && body["message"].as_str().unwrap().contains(limit), "{path}: {body}");
+    }
+    let server = Server::start(&site, "--timeout 6");
+    let sockets = || {
+        let files = std::fs::read_dir(format!("/proc/{}/fd", server.process.0.id())).unwrap();
+        files
+            .filter_map(|file| file.ok()?.path().read_link().ok())
+            .filter(|to| to.to_string_lossy().starts_with("socket"))
+            .count()
+    };
+    let (idle, mut stream) =
+        (sockets(), std::net::TcpStream::connect(server.url.trim_start_matches("http://")).unwrap());
+    stream.write_all("GET /api/position/2x50000 HTTP/1.1\r\nHost: a\r\n\r\n".repeat(20).as_bytes()).unwrap();
+    wait_until(|| sockets() > idle);
+    wait_until(|| sockets() == idle);
+}

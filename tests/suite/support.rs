@@ -83,6 +83,26 @@ impl Site {
         Ran::of(self.program("bash").env("PATH", path).args(["-c", script]), b"")
     }
 
+    /// Makes a command meet one of the failures in `tests/data/faults.c`.
+    pub fn with_fault<'a>(&self, command: &'a mut Command, fault: &str) -> &'a mut Command {
+        let library = self.directory.path().join("faults.so");
+        if !library.exists() {
+            let mut compile = Command::new("cc");
+            compile.args(["-shared", "-fPIC", "-o"]).arg(&library).arg(project_file("tests/data/faults.c")).arg("-ldl");
+            Ran::of(&mut compile, b"").ok();
+        }
+        command.env("LD_PRELOAD", library).env("CHOMP_FAULT", fault)
+    }
+
+    pub fn run_with_fault(&self, words: &str, fault: &str) -> Ran {
+        Ran::of(self.with_fault(&mut self.command(words), fault), b"")
+    }
+
+    /// The contents of every SST file, which a salvage renames.
+    pub fn sst_contents(&self) -> Vec<Vec<u8>> {
+        self.sst_files().iter().map(|file| std::fs::read(file).unwrap()).collect()
+    }
+
     pub fn spawn(&self, words: &str) -> Running {
         Running(self.command(words).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap())
     }
@@ -176,4 +196,10 @@ pub fn bites(moves: &Value) -> Vec<(u32, u32)> {
         .iter()
         .map(|bite| (bite["row"].as_u64().unwrap() as u32, bite["col"].as_u64().unwrap() as u32))
         .collect()
+}
+
+/// A fixed seed, so that every run tries the same cases.
+pub fn property_config(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }

@@ -1,0 +1,163 @@
+//! The command line: one file for each subcommand.
+
+mod bars;
+mod census;
+mod export;
+mod generate;
+mod info;
+mod manual;
+mod meter;
+pub(super) mod output;
+mod play;
+mod plot;
+mod query;
+mod serve;
+mod tree;
+mod verify;
+
+use crate::error::Result;
+use crate::generate::Options;
+use crate::table::{Pinned, Table};
+use clap::{Args, Parser, Subcommand};
+use output::{Output, say};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// A tablebase for the game of Chomp
+#[derive(Parser)]
+#[command(
+    name = "chomp",
+    version,
+    after_help = "\
+Example:
+  chomp generate --box 14x14
+  chomp query 6x13
+
+Exit codes: 0 done, 1 could not, 2 bad input, 3 not in this table, 4 damaged table."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Generate(generate::Generate),
+    Query(query::Query),
+    Info(info::Info),
+    Verify(verify::Verify),
+    Bars(bars::Bars),
+    Census(census::Census),
+    Export(export::Export),
+    Plot(plot::Plot),
+    Tree(tree::Tree),
+    Play(play::Play),
+    Serve(serve::Serve),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+#[derive(Args)]
+struct TableArg {
+    /// The table's directory
+    #[arg(long = "table", value_name = "DIR", env = "CHOMP_TABLE", default_value = "tables/chomp")]
+    path: PathBuf,
+}
+
+impl TableArg {
+    fn open(&self) -> Result<Table> {
+        Table::open(&self.path)
+    }
+
+    /// For commands about a whole table, which would otherwise pass for complete.
+    fn open_whole(&self) -> Result<Pinned> {
+        let view = self.open()?.pinned()?;
+        if !view.is_complete() {
+            say(format_args!(
+                "The table is unfinished: this covers layers 1 to {} of {}.",
+                view.layers,
+                view.bound().last_layer()
+            ));
+        }
+        Ok(view)
+    }
+}
+
+#[derive(Args)]
+struct ResourceArgs {
+    /// Worker threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// The most memory to use, such as 8GiB [default: four fifths of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
+    memory: Option<u64>,
+}
+
+fn parse_memory(text: &str) -> Result<u64, String> {
+    parse_size::parse_size(text).map_err(|_| "write a size such as 8GiB or 500MB".to_string())
+}
+
+impl ResourceArgs {
+    fn options(&self) -> Options {
+        Options { threads: self.threads, memory: self.memory, ..Options::default() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum TableFormat {
+    Text,
+    Csv,
+    Json,
+}
+
+/// Groups arguments into positions. Bare numbers, `5 5 3`, and a spaced bar, `6 x 13`, are each one position.
+fn group_positions(words: &[String]) -> Vec<String> {
+    const LINKS: [char; 8] = ['x', 'X', '×', '*', ',', ';', '+', '^'];
+    let is_bare = |word: &str| {
+        let digits = word.trim_start_matches('-').trim_end_matches([']', ')', '}']);
+        matches!(word, "w" | "ω" | "inf") || !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let is_open = |text: &str| text.matches(['[', '(', '{']).count() > text.matches([']', ')', '}']).count();
+    let mut positions: Vec<String> = Vec::new();
+    for word in words {
+        match positions.last_mut() {
+            Some(last)
+                if last.ends_with(LINKS)
+                    || word.starts_with(LINKS)
+                    || is_open(last)
+                    || is_bare(word) && last.split(' ').all(is_bare) =>
+            {
+                *last = format!("{last} {word}");
+            }
+            _ => positions.push(word.clone()),
+        }
+    }
+    positions
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let mut out = Output::new();
+    let done = |result: Result<()>| result.map(|()| 0);
+    let code = match Cli::parse().command {
+        Command::Generate(command) => done(command.run(&mut out)),
+        Command::Query(command) => command.run(&mut out),
+        Command::Info(command) => done(command.run(&mut out)),
+        Command::Verify(command) => done(command.run(&mut out)),
+        Command::Bars(command) => done(command.run(&mut out)),
+        Command::Census(command) => done(command.run(&mut out)),
+        Command::Export(command) => done(command.run(&mut out)),
+        Command::Plot(command) => done(command.run(&mut out)),
+        Command::Tree(command) => done(command.run(&mut out)),
+        Command::Play(command) => done(command.run(&mut out)),
+        Command::Serve(command) => done(command.run()),
+        Command::Completions(command) => done(command.run(&mut out)),
+        Command::Man(command) => done(command.run(&mut out)),
+    };
+    let flushed = out.flush();
+    match code.and_then(|code| flushed.map(|()| code)) {
+        Ok(code) => code.into(),
+        Err(_) if out.is_closed() => ExitCode::SUCCESS,
+        Err(error) => output::report(&error).into(),
+    }
+}

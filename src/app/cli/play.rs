@@ -1,0 +1,132 @@
+use super::TableArg;
+use super::output::Output;
+use crate::app::ask::{MAX_GAME_MOVES, board_of, chosen_move};
+use crate::app::render::board::Shown;
+use crate::app::render::finite::Findings;
+use crate::app::{GameArg, solve};
+use crate::bound::Game;
+use crate::error::{Error, ErrorKind, Result};
+use crate::position::AnyBoard;
+use crate::position::notation::{self, MAX_TEXT};
+use crate::table::probe::Answer;
+use crate::text::quoted;
+use std::io::{BufRead, Read};
+
+/// Play against the table in the terminal
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  chomp play 6x13\n  chomp play 4x7 --game yucky --first computer")]
+pub struct Play {
+    /// Where the game starts
+    #[arg(required = true, allow_negative_numbers = true)]
+    position: Vec<String>,
+    /// The game [default: the table's]
+    #[arg(long, value_enum)]
+    game: Option<GameArg>,
+    /// Who moves first
+    #[arg(long, value_enum, default_value = "you")]
+    first: Player,
+    #[command(flatten)]
+    table: TableArg,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Player {
+    #[value(alias = "human")]
+    You,
+    Computer,
+}
+
+impl Play {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        let written = notation::parse(&self.position.join(" "))?;
+        let table = self.table.open();
+        let table_game = table.as_ref().ok().map(|table| table.bound().game);
+        match (board_of(written, self.game.map(Game::from).or(table_game).unwrap_or_default())?, table) {
+            (AnyBoard::Yucky(bar), Ok(table)) if table_game == Some(Game::Yucky) => {
+                game(bar, self.first, out, |bar| table.answer(bar))
+            }
+            (AnyBoard::Yucky(_), Err(error)) if error.kind() != ErrorKind::NoTable => Err(error),
+            (AnyBoard::Yucky(bar), _) => game(bar, self.first, out, solve::yucky),
+            (_, Err(error)) => Err(error),
+            (AnyBoard::Diagram(position), Ok(table)) => game(position, self.first, out, |board| table.answer(board)),
+            (AnyBoard::Solid(solid), Ok(table)) => game(solid, self.first, out, |board| table.answer(board)),
+        }
+    }
+}
+
+/// `None` at the end of the input.
+fn read_line() -> Result<Option<String>> {
+    let mut line = Vec::new();
+    let read = std::io::stdin().lock().take(MAX_TEXT as u64).read_until(b'\n', &mut line);
+    Ok((read.map_err(|cause| Error::io("read your move", cause))? > 0)
+        .then(|| String::from_utf8_lossy(&line).trim().to_lowercase()))
+}
+
+fn typed_move<B: Shown>(board: &B, text: &str) -> Option<B::Move> {
+    let words =
+        text.split(|symbol: char| symbol.is_whitespace() || "(),;x×".contains(symbol)).filter(|word| !word.is_empty());
+    let numbers: Vec<u32> = words.map(|word| word.parse().ok()).collect::<Option<_>>()?;
+    board.moves().into_iter().find(|play| B::numbers(play) == numbers)
+}
+
+fn game<B: Shown>(
+    mut board: B,
+    first: Player,
+    out: &mut Output,
+    look_up: impl Fn(&B) -> Result<Answer<B::Move>>,
+) -> Result<()> {
+    if look_up(&board)?.moves.len() > MAX_GAME_MOVES {
+        return Err(Error::bad_input(format!(
+            "a game may start with at most {MAX_GAME_MOVES} possible moves. Choose a smaller position"
+        )));
+    }
+    out.line(format_args!("Whoever is left with X loses. Type {}; or hint, undo or quit.", B::MOVE_HELP))?;
+    let (mut turn, mut earlier, mut is_new) = (first, Vec::new(), true);
+    loop {
+        let answer = look_up(&board)?;
+        let Some(best) = chosen_move(&board, &answer).map(|reply| reply.play) else {
+            return out.line(if turn == Player::You {
+                "Only X is left for you. The computer wins."
+            } else {
+                "Only X is left for the computer. You win!"
+            });
+        };
+        if turn == Player::Computer {
+            board = board.left_by(&best);
+            out.line(format_args!("The computer plays {}, leaving {}.", B::move_label(&best), board.label()))?;
+            (turn, is_new) = (Player::You, true);
+            continue;
+        }
+        if std::mem::take(&mut is_new) {
+            out.write(board.drawing(&[]))?;
+        }
+        out.write("Your move: ")?;
+        out.flush()?;
+        match read_line()?.as_deref() {
+            None | Some("quit" | "q" | "exit") => return out.line("Goodbye."),
+            Some("hint" | "h") => {
+                let winning = answer.winning_moves().cloned().collect();
+                out.line(
+                    Findings { board: board.clone(), outcome: answer.outcome, winning, moves: None, line: None }
+                        .headline(),
+                )?;
+            }
+            Some("undo" | "u") => match earlier.pop() {
+                Some(before) => (board, is_new) = (before, true),
+                None => out.line("There is nothing to undo.")?,
+            },
+            Some(text) => match typed_move(&board, text) {
+                Some(play) => {
+                    earlier.push(board.clone());
+                    (board, turn) = (board.left_by(&play), Player::Computer);
+                    out.line(format_args!("You leave {}.", board.label()))?;
+                }
+                None => out.line(format_args!(
+                    "{} is not a move here. Type {}; or hint, undo or quit.",
+                    quoted(text),
+                    B::MOVE_HELP
+                ))?,
+            },
+        }
+    }
+}

@@ -1,0 +1,49 @@
+use super::output::Output;
+use crate::app::GameArg;
+use crate::app::render::board::Shown;
+use crate::app::render::tree as render;
+use crate::error::Result;
+use crate::position::{Position, YuckyBar};
+use crate::research::tree;
+
+/// Print a small position's game tree, labelled W and L. It needs no table
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  chomp tree 2x3\n  chomp tree 4x4 --game yucky --pruned --format svg > tree.svg")]
+pub struct Tree {
+    /// A position whose tree has at most 1000 positions
+    #[arg(required = true, allow_negative_numbers = true)]
+    position: Vec<String>,
+    /// The game
+    #[arg(long, value_enum, default_value_t)]
+    game: GameArg,
+    /// From a win, keep only the winning moves
+    #[arg(long)]
+    pruned: bool,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Accepted so that scripts can pass it to every command.
+    #[arg(long, hide = true)]
+    table: Option<std::path::PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Dot,
+    Svg,
+}
+
+impl Tree {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        let position: Position = self.position.join(" ").parse()?;
+        let nodes = match self.game {
+            GameArg::Chomp => tree::build(&position, self.pruned, Position::move_label),
+            GameArg::Yucky => tree::build(&YuckyBar::from_diagram(&position)?, self.pruned, YuckyBar::move_label),
+        }?;
+        out.write(match self.format {
+            Format::Text => render::text(&nodes),
+            Format::Dot => render::dot(&nodes),
+            Format::Svg => render::svg(&nodes),
+        })
+    }
+}

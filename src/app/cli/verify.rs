@@ -1,0 +1,86 @@
+use super::meter::Meter;
+use super::output::Output;
+use super::{ResourceArgs, TableArg};
+use crate::error::Result;
+use crate::generate::options::with_threads;
+use crate::method::cost::Purpose;
+use crate::table::check::check_records;
+use crate::text::grouped;
+use crate::verify::deep::{self, Sample};
+use crate::verify::{Depth, check_deep};
+
+/// Check a table's chunks, counts and digests, and with --deep the game's logic
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  chomp verify --deep")]
+pub struct Verify {
+    /// Also check wins and losses by the rules: all of them up to about 14x14. Beyond, a sample, and solve the table again
+    #[arg(long)]
+    deep: bool,
+    /// Check every position by the rules, however large the table
+    #[arg(long, conflicts_with = "samples")]
+    exhaustive: bool,
+    /// Check by the rules N losses and N other positions in each layer [default: up to 200]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    samples: Option<u32>,
+    /// Chooses the sample
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    resources: ResourceArgs,
+    #[command(flatten)]
+    table: TableArg,
+}
+
+impl Verify {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        let resources = self.resources.options().resources(Purpose::Tallies)?;
+        let (view, threads, meter) = (&*self.table.open_whole()?, resources.threads, &Meter::new());
+        with_threads(threads, || check_records(view, &Meter::new()))?;
+        let layers = grouped(view.stored_layers().count() as u64);
+        out.line(format_args!("ok: every chunk of {layers} layers matches its counts and digest"))?;
+        out.flush()?;
+        if self.exhaustive {
+            out.line(exhaustive_verdict(with_threads(threads, || deep::exhaustive(view, resources.memory, meter))?))?;
+        } else if let Some(samples) = self.samples {
+            let sample = Sample { per_layer: samples as usize, layer_step: 1, seed: self.seed };
+            out.line(sample_verdict(with_threads(threads, || deep::sampled(view, sample, meter))?, sample))?;
+        }
+        if self.deep && !self.exhaustive {
+            let is_sampled = self.samples.is_some();
+            let depth =
+                with_threads(threads, || check_deep(view, (!is_sampled).then_some(self.seed), resources, meter))?;
+            meter.finish();
+            out.write(deep_verdict(depth))?;
+        }
+        Ok(())
+    }
+}
+
+fn exhaustive_verdict(positions: u64) -> String {
+    format!("ok: all {} positions follow the rules (exhaustive)", grouped(positions))
+}
+
+fn sample_verdict(positions: u64, Sample { per_layer, layer_step, seed }: Sample) -> String {
+    let layers = if layer_step == 1 { "each layer".to_string() } else { format!("about one layer in {layer_step}") };
+    format!(
+        "ok: a sample of {} positions follows the rules (up to {per_layer} of the losses and {per_layer} of all in {layers}, seed {seed}). --exhaustive checks all",
+        grouped(positions)
+    )
+}
+
+fn deep_verdict(depth: Depth) -> String {
+    let (sampled, not_solved_again) = match depth {
+        Depth::Exhaustive { positions } => return exhaustive_verdict(positions) + "\n",
+        Depth::SolvedAgain { sampled, not_solved_again } => (sampled, not_solved_again),
+    };
+    let again = not_solved_again.map_or_else(
+        || "ok: solving again gives every layer's count and digest. A wrong bit from a fault of the machine passes that one time in 2^64".into(),
+        |cause| format!("not solved again, so a lone wrong bit would almost surely be missed: {cause}"),
+    );
+    sampled
+        .map(|(positions, sample)| sample_verdict(positions, sample))
+        .into_iter()
+        .chain([again])
+        .map(|line| line + "\n")
+        .collect()
+}

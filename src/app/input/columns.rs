@@ -1,0 +1,134 @@
+//! Decides which cells of a line are the position. It never guesses: what is unclear is an error.
+
+use crate::text::quoted;
+use serde_json::Value;
+
+pub const HEADER_HELP: &str = "Name the columns in a header: position; or rows and cols; or row1, row2 and so on";
+
+const POSITION_NAMES: [&str; 13] = [
+    "position",
+    "positions",
+    "pos",
+    "bar",
+    "bars",
+    "box",
+    "board",
+    "shape",
+    "partition",
+    "diagram",
+    "rowlengths",
+    "input",
+    "query",
+];
+const OTHER_NAMES: [&str; 12] =
+    ["id", "ids", "index", "n", "no", "number", "count", "counts", "total", "squares", "size", "losing"];
+
+/// What a header says. Columns that it does not name here are ignored.
+pub enum Columns {
+    Position(usize),
+    Bar([usize; 2]),
+    Rows(Vec<usize>),
+}
+
+fn name(cell: &str) -> String {
+    let without_unit = cell.split(['(', '[']).next().unwrap_or(cell);
+    without_unit.to_lowercase().chars().filter(|symbol| symbol.is_alphanumeric()).collect()
+}
+
+/// Whether a header of one cell says that its column is something other than positions.
+pub fn names_other_data(cell: &str) -> bool {
+    OTHER_NAMES.contains(&&*name(cell))
+}
+
+impl Columns {
+    /// `Ok(None)` if the cells are no header that we know.
+    pub fn from_header(cells: &[String]) -> Result<Option<Self>, String> {
+        let names: Vec<String> = cells.iter().map(|cell| name(cell)).collect();
+        let find = |wanted: &[&str]| -> Result<Option<usize>, String> {
+            let Some(at) = wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted)) else {
+                return Ok(None);
+            };
+            if names[at + 1..].contains(&names[at]) {
+                Err(format!("two columns are named {}. Rename one", quoted(&cells[at])))
+            } else {
+                Ok(Some(at))
+            }
+        };
+        let row_number = |name: &str| {
+            ["row", "r", "λ", "lambda", "part"].iter().find_map(|prefix| name.strip_prefix(prefix)?.parse::<u32>().ok())
+        };
+        let mut rows: Vec<(u32, usize)> =
+            names.iter().zip(0..).filter_map(|(name, at)| Some((row_number(name)?, at))).collect();
+        rows.sort_unstable();
+        Ok(if let Some(at) = find(&POSITION_NAMES)? {
+            Some(Self::Position(at))
+        } else if rows.windows(2).any(|pair| pair[1].0 != pair[0].0 + 1)
+            || rows.first().is_some_and(|first| first.0 > 1)
+        {
+            return Err("the numbered row columns skip or repeat a number. Name them row1, row2 and so on".into());
+        } else if !rows.is_empty() {
+            Some(Self::Rows(rows.into_iter().map(|(_, at)| at).collect()))
+        } else {
+            find(&["rows", "height"])?
+                .zip(find(&["cols", "columns", "width"])?)
+                .map(|(rows, cols)| Self::Bar([rows, cols]))
+        })
+    }
+
+    pub fn position(&self, cells: &[String]) -> Result<String, String> {
+        let cell = |at: usize| cells.get(at).map_or("", String::as_str);
+        match self {
+            Self::Position(at) if cell(*at).is_empty() => Err("its position cell is empty".into()),
+            Self::Position(at) => Ok(cell(*at).into()),
+            Self::Bar([rows, cols]) => Ok(format!("{}x{}", cell(*rows), cell(*cols))),
+            Self::Rows(places) => row_list(&places.iter().map(|&at| cell(at)).collect::<Vec<_>>()),
+        }
+    }
+}
+
+/// Joins cells that each hold one row.
+pub fn row_list(cells: &[&str]) -> Result<String, String> {
+    let is_padding = |cell: &&str| matches!(&*cell.to_lowercase(), "" | "na" | "n/a" | "nan" | "null" | "-");
+    let cells = &cells[..cells.iter().rposition(|cell| !is_padding(cell)).map_or(0, |last| last + 1)];
+    let is_several = |cell: &&&str| cell.contains(|symbol: char| symbol.is_whitespace() || ",;+/xX×*".contains(symbol));
+    match cells.iter().find(is_several) {
+        Some(cell) => {
+            Err(format!("it has several columns, and {} is not one row's length. {HEADER_HELP}", quoted(cell)))
+        }
+        None => Ok(cells.join(",")),
+    }
+}
+
+/// Nested arrays as notation, and how deep they are.
+fn text(value: &Value) -> (String, usize) {
+    let Value::Array(items) = value else {
+        return (super::cells::cleaned(&value.to_string()), 0);
+    };
+    let (texts, depths): (Vec<_>, Vec<_>) = items.iter().map(text).unzip();
+    match depths.into_iter().max().unwrap_or(0) {
+        0 => (texts.join(","), 1),
+        depth => (texts.join(&"/".repeat(depth)), depth + 1),
+    }
+}
+
+/// The notation for a position in JSON: rows, or a solid's nested heights.
+pub fn json_position(position: &Value) -> String {
+    match text(position) {
+        // A last separator shows the dimension of a position that is flat along its first axis.
+        (heights, depth @ 2..) => heights + &"/".repeat(depth - 1),
+        (text, _) => text,
+    }
+}
+
+/// The position in a line of JSON from `export`, `bars` or `query`.
+pub fn from_json(line: &str) -> Result<String, String> {
+    let object: Value = serde_json::from_str(line.trim_end_matches(','))
+        .map_err(|_| "it is not one whole JSON object. Put one on each line")?;
+    match ["position", "box", "rows", "cols"].map(|field| object.get(field)) {
+        [Some(bar), ..] if object["game"] == "yucky" => Ok(text(bar).0.replace(',', "x")),
+        [Some(position), ..] => Ok(json_position(position)),
+        [_, Some(sides), ..] => Ok(text(sides).0.replace(',', "x")),
+        [_, _, Some(rows), Some(cols)] => Ok(format!("{}x{}", text(rows).0, text(cols).0)),
+        _ => Err("it has no \"position\", and no \"rows\" and \"cols\"".into()),
+    }
+}

@@ -1,0 +1,30 @@
+//! The command line and the server: they read input, call the library, and render what it returns.
+
+mod advice;
+mod ask;
+pub mod cli;
+mod input;
+mod render;
+mod server;
+mod solve;
+
+use crate::bound::Game;
+
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum GameArg {
+    /// Bite a square and all beyond it
+    #[default]
+    Chomp,
+    /// Yucky choccy: snap the bar along a grid line
+    Yucky,
+}
+
+impl From<GameArg> for Game {
+    fn from(game: GameArg) -> Self {
+        match game {
+            GameArg::Chomp => Self::Chomp,
+            GameArg::Yucky => Self::Yucky,
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Lists of bars, as text, a grid, CSV or JSON.
+
+use crate::bound::Game;
+use crate::research::bars::Bar;
+use crate::text::joined;
+use serde_json::{Value, json};
+
+fn bar_json(bar: &Bar, game: Game) -> Value {
+    let name = |play: &Vec<u32>| match (game, &play[..]) {
+        (Game::Yucky, _) => json!({ "result": play }),
+        (Game::Chomp, [row, col]) => json!({ "row": row, "col": col }),
+        (Game::Chomp, _) => json!({ "at": play }),
+    };
+    let moves: Vec<Value> = bar.moves.iter().map(name).collect();
+    match bar.sides[..] {
+        [rows, cols] => json!({ "rows": rows, "cols": cols, "winning_moves": moves }),
+        _ => json!({ "box": bar.sides, "winning_moves": moves }),
+    }
+}
+
+/// A JSON array with one bar on each line, so that it can be read back a line at a time.
+pub fn json(bars: &[Bar], game: Game) -> String {
+    format!("[\n{}\n]\n", joined(bars.iter().map(|bar| bar_json(bar, game)), ",\n"))
+}
+
+pub fn moves(bar: &Bar, game: Game) -> String {
+    let name =
+        |play: &Vec<u32>| if game == Game::Yucky { joined(play, "x") } else { format!("({})", joined(play, ",")) };
+    joined(bar.moves.iter().map(name), " ")
+}
+
+pub fn csv(bars: &[Bar], game: Game, dimensions: usize) -> String {
+    let (columns, separator) = if dimensions == 2 { ("rows,cols", ",") } else { ("box", "x") };
+    // Bare brackets would make a spreadsheet read (2,100) as a negative amount.
+    let row = |bar: &Bar| format!("{},{},\"[{}]\"\n", joined(&bar.sides, separator), bar.moves.len(), moves(bar, game));
+    [format!("{columns},winning_moves,moves\n")].into_iter().chain(bars.iter().map(row)).collect()
+}
+
+pub fn text(bars: &[Bar], game: Game) -> String {
+    let width = bars.iter().map(|bar| joined(&bar.sides, "x").len()).max().unwrap_or(0).max(3);
+    let row = |bar: &Bar| format!("{:<width$}  {:>5}  {}", joined(&bar.sides, "x"), bar.moves.len(), moves(bar, game));
+    lines([format!("{:<width$}  count  winning moves", "bar")].into_iter().chain(bars.iter().map(row)))
+}
+
+pub fn grid(bars: &[Bar], game: Game) -> String {
+    let [rows, cols] = [0, 1].map(|axis| bars.iter().map(|bar| bar.sides[axis]).max().unwrap_or(0));
+    let width = cols.to_string().len() + 1;
+    let line = |head: String, cell: &dyn Fn(u32) -> String| {
+        format!("{head:>width$}{}", joined((1..=cols).map(|col| format!("{:>width$}", cell(col))), ""))
+    };
+    let cell = |row: u32, col: u32| match bars.binary_search_by(|bar| bar.sides[..].cmp(&[row.min(col), row.max(col)]))
+    {
+        Ok(at) if game == Game::Yucky => if bars[at].moves.is_empty() { "L" } else { "W" }.to_string(),
+        Ok(at) => bars[at].moves.len().to_string(),
+        Err(_) => String::new(),
+    };
+    let body = (1..=rows).map(|row| line(row.to_string(), &|col| cell(row, col)));
+    lines([line(String::new(), &|col| col.to_string())].into_iter().chain(body))
+}
+
+fn lines(lines: impl Iterator<Item = String>) -> String {
+    lines.map(|line| format!("{}\n", line.trim_end())).collect()
+}

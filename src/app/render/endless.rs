@@ -1,0 +1,42 @@
+//! The answer for an infinite position, as text or JSON.
+
+use super::board::{Json, MoveJson, Shown};
+use super::finite::MoveReport;
+use super::to_json;
+use crate::endless::{Endless, EndlessAnswer, EndlessBite};
+use crate::text::joined;
+use serde_json::{Value, json};
+
+pub fn json(position: &Endless, answer: &EndlessAnswer) -> String {
+    let place = |line: Option<u32>| line.map_or_else(|| "w".into(), Value::from);
+    let report = |bite: &EndlessBite| MoveReport {
+        name: MoveJson::Bite { row: place(bite.row), col: place(bite.col) },
+        result: bite.finite_result.as_ref().map_or_else(|| Json::Other(bite.result.clone().into()), Shown::json),
+        outcome: None,
+    };
+    to_json(&json!({
+        "position": position.to_string(),
+        "squares": null,
+        "outcome": answer.outcome.to_string(),
+        "winning_moves": answer.winning_moves.iter().map(report).collect::<Vec<_>>(),
+        "winning_moves_complete": answer.is_complete,
+        "reason": answer.reason,
+    }))
+}
+
+pub fn bite_label(bite: &EndlessBite) -> String {
+    format!("({})", joined([bite.row, bite.col].map(|line| line.map_or("w".into(), |line| line.to_string())), ","))
+}
+
+pub fn text(position: &Endless, answer: &EndlessAnswer) -> String {
+    let bites = &answer.winning_moves;
+    let by =
+        if bites.is_empty() { String::new() } else { format!(", by {}", joined(bites.iter().map(bite_label), " or ")) };
+    let mut text = format!("{position}: {}{by}\n", answer.outcome);
+    text.extend(bites.iter().map(|bite| format!("  * {} leaves {}\n", bite_label(bite), bite.result)));
+    text += &format!("  {}\n", answer.reason);
+    if !answer.is_complete {
+        text += "  The list of winning moves may be incomplete.\n";
+    }
+    text
+}

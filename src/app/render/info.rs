@@ -1,0 +1,110 @@
+//! What a table says of itself, as text, CSV or JSON.
+
+use super::to_json;
+use crate::app::advice::generate_command;
+use crate::bound::Bound;
+use crate::table::info::{Info, Layer};
+use crate::text::{bytes, grouped};
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::path::Path;
+
+#[derive(Serialize)]
+struct Report {
+    format_version: u32,
+    game: &'static str,
+    complete: bool,
+    positions: u64,
+    losing: u64,
+    bytes: u64,
+    dimensions: usize,
+    #[serde(rename = "box")]
+    sides: Option<Vec<u32>>,
+    max_squares: Option<u32>,
+    engine: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    growth: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layers: Option<Vec<LayerReport>>,
+}
+
+#[derive(Serialize)]
+struct LayerReport {
+    squares: u32,
+    positions: u64,
+    losing: u64,
+    digest: String,
+}
+
+fn sides(bound: &Bound) -> Option<Vec<u32>> {
+    Some(bound.sides.clone()).filter(|sides| !sides.is_empty())
+}
+
+fn totals(info: &Info) -> [u64; 2] {
+    info.layers.iter().fold([0; 2], |[positions, losing], layer| [positions + layer.positions, losing + layer.losing])
+}
+
+pub fn json(info: &Info, with_layers: bool) -> String {
+    let (bound, [positions, losing]) = (&info.bound, totals(info));
+    let layer = |&Layer { squares, positions, losing, digest }: &Layer| LayerReport {
+        squares,
+        positions,
+        losing,
+        digest: format!("{digest:016x}"),
+    };
+    to_json(&Report {
+        format_version: info.format_version,
+        game: bound.game.name(),
+        complete: info.committed_layers == bound.last_layer(),
+        positions,
+        losing,
+        bytes: info.bytes,
+        dimensions: bound.dimensions(),
+        sides: sides(bound),
+        max_squares: bound.squares,
+        engine: info.method,
+        growth: info.growth.as_ref().map(|growth| {
+            json!({ "box": sides(&growth.bound), "max_squares": growth.bound.squares, "share_done": growth.share_done, "bytes": growth.bytes })
+        }),
+        layers: with_layers.then(|| info.layers.iter().map(layer).collect()),
+    })
+}
+
+pub fn layers_csv(layers: &[Layer]) -> String {
+    // The prefix keeps a spreadsheet from reading a digest as a number.
+    let row =
+        |layer: &Layer| format!("{},{},{},{:#018x}\n", layer.squares, layer.positions, layer.losing, layer.digest);
+    ["squares,positions,losing,digest\n".into()].into_iter().chain(layers.iter().map(row)).collect()
+}
+
+pub fn text(info: &Info, path: &Path) -> String {
+    let (bound, [positions, losing]) = (&info.bound, totals(info));
+    let each = |amount: u64| amount as f64 / positions.max(1) as f64;
+    let state = if info.committed_layers == bound.last_layer() {
+        "complete".to_string()
+    } else {
+        format!("unfinished; carry on with: {}", generate_command(bound, path))
+    };
+    let mut lines = vec![
+        format!("table      {} (format {})", path.display(), info.format_version),
+        format!("game       {}", bound.game_title()),
+        format!("bound      {bound}"),
+        format!("layers     {} of {}, {state}", info.committed_layers, bound.last_layer()),
+        format!("positions  {}", grouped(positions)),
+        format!("losing     {} ({:.3}%)", grouped(losing), 100.0 * each(losing)),
+        format!("on disk    {} ({:.4} bit a position)", bytes(info.bytes), 8.0 * each(info.bytes)),
+    ];
+    lines.extend(info.growth.iter().map(|growth| {
+        let (done, size, command) =
+            (100.0 * growth.share_done, bytes(growth.bytes), generate_command(&growth.bound, path));
+        format!("growing    to {}: {done:.1}% done, in {size}; carry on with: {command}", growth.bound)
+    }));
+    if info.unused_bytes > 0 {
+        lines.push(format!(
+            "replaced   {} of old files; to delete them, run: {}",
+            bytes(info.unused_bytes),
+            generate_command(bound, path)
+        ));
+    }
+    lines.join("\n") + "\n"
+}

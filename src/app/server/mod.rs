@@ -1,0 +1,64 @@
+//! The HTTP server: accepts connections, and stops cleanly.
+
+mod limits;
+mod routes;
+
+use crate::error::{Error, Result};
+use crate::table::Table;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::Semaphore;
+use tokio_io_timeout::TimeoutStream;
+
+/// How long requests under way may go on after a signal to stop.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Serves until SIGTERM or Ctrl-C. One thread does the networking; table reads run on a pool beside it.
+pub fn serve(table: Table, address: SocketAddr, timeout: Duration, announce: impl FnOnce(SocketAddr)) -> Result<()> {
+    let failed = |cause| Error::io(format_args!("listen on {address} (choose another with --listen)"), cause);
+    let readers = 2 * std::thread::available_parallelism().map_or(1, usize::from);
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(readers)
+        .enable_all()
+        .build()
+        .map_err(failed)?;
+    let served = runtime.block_on(async {
+        let listener = tokio::net::TcpListener::bind(address).await?;
+        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        announce(listener.local_addr()?);
+        let (router, connections) = (routes::router(table, timeout), GracefulShutdown::new());
+        let mut http = hyper::server::conn::http1::Builder::new();
+        http.timer(TokioTimer::new()).header_read_timeout(timeout).max_buf_size(limits::MAX_HEAD);
+        let places = Arc::new(Semaphore::new(limits::MAX_CONNECTIONS));
+        loop {
+            // Past the limit, connections wait in the kernel's queue.
+            let next = async { (places.clone().acquire_owned().await, listener.accept().await) };
+            let (place, accepted) = tokio::select! {
+                next = next => next,
+                _ = terminate.recv() => break,
+                _ = interrupt.recv() => break,
+            };
+            let Ok((stream, _)) = accepted else {
+                // Most likely there are too many open files. That passes as connections close.
+                tokio::time::sleep(Duration::from_millis(50)).await;
+                continue;
+            };
+            let _ = stream.set_nodelay(true);
+            let mut stream = TimeoutStream::new(stream);
+            stream.set_write_timeout(Some(timeout));
+            let served = connections
+                .watch(http.serve_connection(TokioIo::new(Box::pin(stream)), TowerToHyperService::new(router.clone())));
+            tokio::spawn(async move { (served.await, drop(place)) });
+        }
+        drop(listener);
+        let _ = tokio::time::timeout(GRACE, connections.shutdown()).await;
+        Ok(())
+    });
+    runtime.shutdown_timeout(GRACE);
+    served.map_err(failed)
+}

@@ -1,0 +1,250 @@
+//! The API's routes and limits, and the explorer's files.
+
+use super::limits::{MAX_BATCH, MAX_BODY, MAX_ITEMS, MAX_MOVES, MAX_REPLY, MAX_URL, Unsent, Waiting};
+use crate::app::ask::{self, Format};
+use crate::app::render::{self, error_json, to_json};
+use crate::app::{GameArg, input};
+use crate::bound::Game;
+use crate::error::{Error, ErrorKind, Result};
+use crate::progress::{Progress, check_cancelled};
+use crate::research::bars;
+use crate::table::Table;
+use crate::table::info::Info;
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::rejection::{BytesRejection, PathRejection, QueryRejection};
+use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use serde_json::Value;
+use std::sync::Arc;
+use std::time::Duration;
+
+struct Shared {
+    table: Table,
+    timeout: Duration,
+    unsent: Unsent,
+}
+
+type App = State<Arc<Shared>>;
+
+#[derive(Clone, Copy, serde::Deserialize)]
+struct Parameters {
+    game: Option<GameArg>,
+    layers: Option<bool>,
+    max_side: Option<u32>,
+    min_moves: Option<usize>,
+}
+
+pub fn router(table: Table, timeout: Duration) -> Router {
+    let file =
+        |kind: &'static str, text: &'static str| get(move || async move { ([(header::CONTENT_TYPE, kind)], text) });
+    let script = |text| file("text/javascript; charset=utf-8", text);
+    let shared = Arc::new(Shared { table, timeout, unsent: Unsent::new() });
+    Router::new()
+        .route("/", file("text/html; charset=utf-8", include_str!("page/index.html")))
+        .route("/style.css", file("text/css; charset=utf-8", include_str!("page/style.css")))
+        .route("/explorer.js", script(include_str!("page/explorer.js")))
+        .route("/board.js", script(include_str!("page/board.js")))
+        .route("/map.js", script(include_str!("page/map.js")))
+        .route("/api.js", script(include_str!("page/api.js")))
+        .route("/api/position/{*position}", get(position))
+        .route("/api/positions", post(positions))
+        .route("/api/bars", get(bars))
+        .route("/api/info", get(info))
+        .fallback(async || {
+            refuse(StatusCode::NOT_FOUND, "no such route. Try /api/position/6x13, /api/bars or /api/info")
+        })
+        .layer(DefaultBodyLimit::max(MAX_BODY))
+        .layer(middleware::from_fn_with_state(shared.clone(), guard))
+        .with_state(shared)
+}
+
+async fn guard(State(shared): App, request: Request, next: Next) -> Response {
+    let mut response = if request.uri().path_and_query().is_some_and(|url| url.as_str().len() > MAX_URL) {
+        refuse(StatusCode::URI_TOO_LONG, &format!("a URL may have at most {MAX_URL} bytes. Use POST /api/positions"))
+    } else {
+        let late = |_| {
+            refuse(
+                StatusCode::REQUEST_TIMEOUT,
+                &format!("the request took more than {} s. Ask for less at once", shared.timeout.as_secs()),
+            )
+        };
+        tokio::time::timeout(shared.timeout, next.run(request)).await.unwrap_or_else(late)
+    };
+    let headers = response.headers_mut();
+    headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static("default-src 'self'; img-src data:"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+fn json(status: StatusCode, body: impl IntoResponse) -> Response {
+    (status, [(header::CONTENT_TYPE, "application/json")], body).into_response()
+}
+
+/// For a fault in the request itself, not in a position.
+fn refuse(status: StatusCode, message: &str) -> Response {
+    json(status, to_json(&serde_json::json!({ "error": "bad_request", "message": message })))
+}
+
+/// Runs a table read off the networking thread. If the request is abandoned, the read is cancelled, or never starts.
+async fn reply(
+    shared: Arc<Shared>,
+    input: String,
+    read: impl FnOnce(&Table, &str, &dyn Progress) -> Result<String> + Send + 'static,
+) -> Response {
+    let waiting = Waiting::default();
+    let abandoned = waiting.0.clone();
+    let respond = move || match check_cancelled(&*abandoned).and_then(|()| read(&shared.table, &input, &*abandoned)) {
+        Ok(body) => shared.unsent.admit(body).map_or_else(
+            || refuse(StatusCode::SERVICE_UNAVAILABLE, "too many large replies wait to be read. Try again shortly"),
+            |body| json(StatusCode::OK, body),
+        ),
+        Err(error) => {
+            let status = match error.kind() {
+                ErrorKind::BadInput => StatusCode::BAD_REQUEST,
+                ErrorKind::NotInTable => StatusCode::NOT_FOUND,
+                _ => StatusCode::INTERNAL_SERVER_ERROR,
+            };
+            json(status, error_json(&input, &error))
+        }
+    };
+    tokio::task::spawn_blocking(respond).await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+}
+
+fn request(Parameters { game, .. }: Parameters) -> ask::Request {
+    let game = game.map(Game::from);
+    ask::Request {
+        format: Format::Json,
+        all_moves: true,
+        line: false,
+        game,
+        may_solve_yucky: true,
+        max_moves: MAX_MOVES,
+    }
+}
+
+fn parameters(query: Result<Query<Parameters>, QueryRejection>) -> Result<Parameters> {
+    query.map(|query| query.0).map_err(|rejection| Error::bad_input(rejection.body_text()))
+}
+
+async fn position(
+    State(shared): App,
+    text: Result<Path<String>, PathRejection>,
+    query: Result<Query<Parameters>, QueryRejection>,
+) -> Response {
+    match text {
+        Ok(Path(text)) => {
+            reply(shared, text, move |table, text, _| ask::answer(text, request(parameters(query)?), || Ok(table)))
+                .await
+        }
+        Err(_) => reply(shared, String::new(), |_, _, _| Err(Error::bad_input("the position is not UTF-8 text"))).await,
+    }
+}
+
+async fn positions(
+    State(shared): App,
+    query: Result<Query<Parameters>, QueryRejection>,
+    body: Result<Bytes, BytesRejection>,
+) -> Response {
+    let body = match body {
+        Ok(body) => body,
+        Err(rejection) => {
+            return refuse(
+                rejection.status(),
+                &format!("the body must arrive whole, and have at most {MAX_BODY} bytes"),
+            );
+        }
+    };
+    let parsed = serde_json::from_slice::<Value>(&body).unwrap_or_default();
+    let Some(items) = parsed.get("positions").unwrap_or(&parsed).as_array() else {
+        return refuse(
+            StatusCode::BAD_REQUEST,
+            r#"the body must be a JSON array of positions, such as ["6x13", [5,5,3]]"#,
+        );
+    };
+    if items.len() > MAX_BATCH {
+        return refuse(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            &format!("a batch may have at most {MAX_BATCH} positions. Split it"),
+        );
+    }
+    let items = items.clone();
+    let answer_all = move |table: &Table, _: &str, abandoned: &dyn Progress| {
+        let (request, mut answers, mut bytes) = (request(parameters(query)?), Vec::new(), 0);
+        for item in &items {
+            check_cancelled(abandoned)?;
+            let text = &match item {
+                Value::String(text) => text.clone(),
+                Value::Array(sides) if request.game.unwrap_or(table.bound().game) == Game::Yucky => {
+                    crate::text::joined(sides, "x")
+                }
+                Value::Array(parts) if parts.iter().any(Value::is_array) => input::json_position(item),
+                other => other.to_string(),
+            };
+            if bytes > MAX_REPLY {
+                return Err(Error::bad_input(format!("the answers pass {MAX_REPLY} bytes. Split the batch")));
+            }
+            let answer = ask::answer(text, request, || Ok(table)).unwrap_or_else(|error| error_json(text, &error));
+            bytes += answer.len();
+            answers.push(answer);
+        }
+        Ok(format!("[{}]\n", answers.join(",")))
+    };
+    reply(shared, String::new(), answer_all).await
+}
+
+async fn bars(State(shared): App, query: Result<Query<Parameters>, QueryRejection>) -> Response {
+    reply(shared, String::new(), move |table, _, abandoned| {
+        let (Parameters { max_side, min_moves, .. }, view) = (parameters(query)?, table.pinned()?);
+        let mut bars = bars::list(&view, max_side.unwrap_or(u32::MAX), MAX_ITEMS, abandoned)?;
+        bars.retain(|bar| bar.moves.len() >= min_moves.unwrap_or(0));
+        Ok(render::bars::json(&bars, view.bound().game))
+    })
+    .await
+}
+
+async fn info(State(shared): App, query: Result<Query<Parameters>, QueryRejection>) -> Response {
+    reply(shared, String::new(), move |table, _, abandoned| {
+        let (with_layers, view) = (parameters(query)?.layers.unwrap_or(true), table.pinned()?);
+        if with_layers && view.stored_layers().count() > MAX_ITEMS {
+            return Err(Error::bad_input(format!(
+                "that is more than {MAX_ITEMS} layers, the limit. Add ?layers=false"
+            )));
+        }
+        Ok(render::info::json(&Info::read(&view, abandoned)?, with_layers))
+    })
+    .await
+}
+
+#[test]
+fn work_stops_when_its_request_is_dropped() {
+    let directory = tempfile::tempdir().unwrap();
+    crate::generate(directory.path(), &crate::Bound::squares(3), &crate::Options::default(), &()).unwrap();
+    let shared = Arc::new(Shared {
+        table: Table::open(directory.path()).unwrap(),
+        timeout: Duration::ZERO,
+        unsent: Unsent::new(),
+    });
+    let (started, has_started) = tokio::sync::oneshot::channel();
+    let (stopped, has_stopped) = std::sync::mpsc::channel();
+    let endless = move |_: &Table, _: &str, abandoned: &dyn Progress| {
+        started.send(()).unwrap();
+        while !abandoned.is_cancelled() {
+            std::thread::yield_now();
+        }
+        stopped.send(()).unwrap();
+        Ok(String::new())
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    runtime.block_on(async {
+        tokio::select! {
+            _ = reply(shared, String::new(), endless) => unreachable!("the work is endless"),
+            _ = has_started => {}
+        }
+    });
+    runtime.shutdown_background();
+    has_stopped.recv_timeout(Duration::from_secs(60)).unwrap();
+}

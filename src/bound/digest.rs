@@ -1,0 +1,56 @@
+//! A layer's digest: the sum of a hash of each losing position.
+//!
+//! A sum has no order, and the hash is of the diagram, not of where it is stored. So a digest does not depend on
+//! threads, waves, ranks, the engine or the index. The constants are part of the table format.
+
+/// How many positions lose, mirror images included, and their digest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode)]
+pub struct Tally {
+    pub losing: u64,
+    pub digest: u64,
+}
+
+impl Tally {
+    #[inline]
+    pub fn record(&mut self, fingerprint: u64) {
+        self.losing += 1;
+        self.digest = self.digest.wrapping_add(mix(fingerprint));
+    }
+}
+
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, more: Self) {
+        *self = [*self, more].into_iter().sum();
+    }
+}
+
+impl std::iter::Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        tallies.fold(Self::default(), |sum, next| Self {
+            losing: sum.losing + next.losing,
+            digest: sum.digest.wrapping_add(next.digest),
+        })
+    }
+}
+
+/// The finaliser of SplitMix64 (Steele, Lea and Flood). It keeps 0 at 0.
+#[inline]
+pub fn mix(value: u64) -> u64 {
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}
+
+/// The weight of the lines `from..to` of an axis: 0 for rows, 1 for columns.
+#[inline]
+pub fn span(axis: usize, from: usize, to: usize) -> u64 {
+    let mark = |line: usize| mix((line as u64).wrapping_mul([0x9e37_79b9_7f4a_7c15, 0xd1b5_4a32_d192_ed03][axis]));
+    mark(to).wrapping_sub(mark(from))
+}
+
+/// The sum, over a diagram's squares, of row weight times column weight. So the fingerprints of its pieces add up.
+#[inline]
+pub fn fingerprint(rows: &[u32]) -> u64 {
+    let of_row = |(row, &length): (usize, &u32)| span(0, row, row + 1).wrapping_mul(span(1, 0, length as usize));
+    rows.iter().enumerate().map(of_row).fold(0, u64::wrapping_add)
+}

@@ -1,0 +1,125 @@
+//! Commits closed stages to the table, in order, on a thread of its own.
+
+use super::coverage::Coverage;
+use super::ledger::{Bytes, Closed, Held, Ledger};
+use crate::error::{Error, ErrorKind, Result};
+use crate::method::chunk::chunks_of;
+use crate::method::cost::MAX_WAITING_STAGES;
+use crate::method::shelf::Shelf;
+use crate::progress::Progress;
+use crate::system::{self, lock};
+use crate::table::format::{self, LayerRecord};
+use crate::table::view::View;
+use crate::text;
+use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::time::{Duration, Instant};
+
+/// Stages that finish this close together share a commit, so that small ones do not each cost a file.
+const GATHERING: Duration = Duration::from_millis(40);
+
+/// Runs `solve` with a ledger, and returns once every stage that it closed is stored. Those in `coverage` are already.
+pub fn with_ledger(
+    view: &View,
+    coverage: &Coverage,
+    shelf: &Shelf,
+    progress: &dyn Progress,
+    solve: impl FnOnce(&Ledger<'_, '_>) -> Result<()>,
+) -> Result<()> {
+    let held = &Held::default();
+    let (sender, receiver) = sync_channel(MAX_WAITING_STAGES / 2);
+    std::thread::scope(|scope| {
+        let committer = scope.spawn(move || Committer { view, coverage, held, progress }.run(&receiver));
+        let solved = {
+            // The committer's own error is the one that is reported.
+            let on_close = &move |closed| {
+                sender.send(closed).map_err(|_| Error::new(ErrorKind::Io, "the table's writer has stopped"))
+            };
+            solve(&Ledger {
+                index: &*view.method,
+                shelf,
+                held: Some(held),
+                history: Some(view),
+                on_close,
+                accounts: Mutex::default(),
+            })
+        };
+        committer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(solved)
+    })
+}
+
+struct Committer<'a, 's> {
+    view: &'a View,
+    coverage: &'a Coverage,
+    held: &'a Held<'s>,
+    progress: &'a dyn Progress,
+}
+
+impl<'s> Committer<'_, 's> {
+    fn run(&self, closed: &Receiver<Closed>) -> Result<()> {
+        while let Ok(first) = closed.recv() {
+            let deadline = Instant::now() + GATHERING;
+            let more =
+                std::iter::from_fn(|| closed.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok());
+            let stages: Vec<Closed> = [first].into_iter().chain(more).take(MAX_WAITING_STAGES / 2).collect();
+            let new: Vec<&Closed> = stages.iter().filter(|closed| !self.coverage.has(closed.stage)).collect();
+            let same_gap =
+                |a: &&Closed, b: &&Closed| self.coverage.files_before(a.stage) == self.coverage.files_before(b.stage);
+            new.chunk_by(same_gap).try_for_each(|stages| self.commit(stages))?;
+            let mut held = lock(self.held);
+            let later = held.split_off(&(stages[stages.len() - 1].stage + 1, 0, 0));
+            let committed = std::mem::replace(&mut *held, later);
+            drop((held, committed));
+            if let Some(&(layer, _)) = stages.iter().flat_map(|closed| &closed.layers).next_back() {
+                self.progress.committed(layer);
+            }
+        }
+        Ok(())
+    }
+
+    fn blocks(&self, stage: u32) -> Vec<(u32, u64, Bytes<'s>)> {
+        let held = lock(self.held);
+        held.range((stage, 0, 0)..(stage + 1, 0, 0))
+            .map(|(&(_, layer, block), bytes)| (layer, block, bytes.clone()))
+            .collect()
+    }
+
+    fn commit(&self, stages: &[&Closed]) -> Result<()> {
+        let view = self.view;
+        self.check_room(
+            stages.iter().flat_map(|closed| self.blocks(closed.stage)).map(|(.., bytes)| bytes.len() as u64).sum(),
+        )?;
+        view.store.commit(|put| {
+            for closed in stages {
+                for (layer, block, bytes) in self.blocks(closed.stage) {
+                    (0..)
+                        .zip(chunks_of(&bytes.read(0)?))
+                        .try_for_each(|(number, chunk)| put(view.key(layer, block, number), chunk))?;
+                }
+                for &(layer, tally) in &closed.layers {
+                    put(
+                        view.record_key(layer),
+                        &format::encode(LayerRecord { positions: view.method.positions(layer), tally }),
+                    )?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// RocksDB cannot go on after it meets a full disk, so stop just before.
+    fn check_room(&self, bytes: u64) -> Result<()> {
+        let path = &self.view.store.path;
+        let (needed, free) = (bytes + bytes / 8 + (128 << 10), system::free_disk(path));
+        if free >= needed {
+            return Ok(());
+        }
+        let message = format!(
+            "the disk that holds {} is full: the next commit needs {}, and {} is free. Committed layers are safe: free some space, then run the same command again",
+            path.display(),
+            text::bytes(needed),
+            text::bytes(free)
+        );
+        Err(Error::new(ErrorKind::Resources, message))
+    }
+}

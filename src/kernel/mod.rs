@@ -1,0 +1,91 @@
+//! The inner loops, compiled once for each instruction set and chosen at run time. All the solver's `unsafe` is here.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+pub mod gather;
+pub mod histogram;
+pub mod matrix;
+mod portable;
+pub mod scan;
+mod sparse;
+pub mod strip;
+#[cfg(test)]
+mod tests;
+pub mod transpose;
+
+use crate::error::{Error, Result};
+use crate::text::{joined, quoted};
+
+/// The operations that the compiler does not vectorise well by itself.
+pub trait Isa {
+    /// Bit `bit` of each byte.
+    fn pack(bytes: &[u8; 64], bit: usize) -> u64;
+
+    /// In each pair of words, swaps the bits of the second under `mask` with those `shift` higher in the first.
+    #[inline(always)]
+    fn butterfly<const WORDS: usize>(lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
+        portable::butterfly(lines, shift, mask)
+    }
+
+    fn prefetch<T>(_address: *const T) {}
+}
+
+/// A loop to compile for each instruction set. `run` and all that it calls must be `#[inline(always)]`.
+pub trait Loop {
+    fn run<I: Isa>(self);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Set {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+/// An instruction set that this CPU has.
+#[derive(Clone, Copy, Debug)]
+pub struct Kernel {
+    set: Set,
+    pub name: &'static str,
+}
+
+impl Kernel {
+    /// Slowest first.
+    pub fn available() -> Vec<Self> {
+        let sets = [
+            (Set::Portable, "portable", true),
+            #[cfg(target_arch = "x86_64")]
+            (Set::Avx2, "avx2", avx2::is_supported()),
+            #[cfg(target_arch = "x86_64")]
+            (Set::Avx512, "avx512", avx512::is_supported()),
+        ];
+        sets.into_iter().filter(|&(_, _, supported)| supported).map(|(set, name, _)| Self { set, name }).collect()
+    }
+
+    /// The kernel that `CHOMP_KERNEL` names, else the fastest.
+    pub fn choose() -> Result<Self> {
+        let available = Self::available();
+        let wanted = std::env::var_os("CHOMP_KERNEL").unwrap_or_default();
+        available.iter().copied().rfind(|kernel| wanted.is_empty() || wanted == kernel.name).ok_or_else(|| {
+            let names = joined(available.iter().map(|kernel| kernel.name), ", ");
+            let wanted = quoted(&wanted.to_string_lossy());
+            Error::bad_input(format!("CHOMP_KERNEL is {wanted}, but this CPU's kernels are: {names}"))
+        })
+    }
+
+    pub fn run(self, work: impl Loop) {
+        match self.set {
+            Set::Portable => work.run::<portable::Portable>(),
+            // SAFETY: a kernel is made only by `available`, which checked the CPU for its instructions.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => unsafe { avx2::run(work) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512 => unsafe { avx512::run(work) },
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Bites in the core.
+//!
+//! Bite a position at its core's far corner. What is left has the previous core of the spine. Every other bite in our
+//! core is, for that smaller position, a bite in its core or on the edge of an arm, with the same result. So each
+//! block hands on a matrix: "this loses, or a bite in the core or on an edge wins". Only positions whose arms have
+//! such an edge throughout are asked for, and they rank last, so the matrix is a *corner* of the block.
+
+use super::index::{Block, Blocks, RIGHT, TOP};
+use crate::kernel::matrix::{RowLayout, or_bits};
+use crate::kernel::transpose::Transpose;
+use crate::kernel::{Isa, Kernel, Loop};
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// Where a corner lies in its block. It runs to the block's last row and column.
+#[derive(Clone, Copy, Debug, bincode::Encode, bincode::Decode)]
+pub struct Frame {
+    pub from: [usize; 2],
+    pub shape: RowLayout,
+}
+
+/// The words end with a spare one, for [`or_bits`].
+pub struct Corner<'a> {
+    pub frame: Frame,
+    pub words: Cow<'a, [u64]>,
+}
+
+/// A rectangle of a block whose core bites are a copy of the far corner of an earlier block.
+pub struct Piece {
+    pub ranks: [Range<usize>; 2],
+    pub source: Block,
+    /// The first row and column of the source that it copies.
+    pub from: [usize; 2],
+}
+
+impl Piece {
+    /// The stored block that holds the source, and the first row and column needed of that one.
+    pub fn stored_source(&self, blocks: &Blocks) -> (Block, [usize; 2]) {
+        let stored = blocks.stored(self.source);
+        (stored, if stored == self.source { self.from } else { [self.from[TOP], self.from[RIGHT]] })
+    }
+}
+
+/// How far the core after `core` reaches into each of its arms: 1 or 0.
+pub fn growth(blocks: &Blocks, core: usize) -> [usize; 2] {
+    [1, usize::from(blocks.cores[core].link.gains_row)]
+}
+
+/// A run of one arm's partitions that, with the core's far corner bitten, become the last of one area of the
+/// previous core's arm.
+struct Stretch {
+    ranks: Range<usize>,
+    source_area: usize,
+    source_rank: usize,
+}
+
+/// Cuts one arm of a block, from rank `from` on, into stretches.
+fn stretches(blocks: &Blocks, block: Block, side: usize, from: usize) -> Vec<Stretch> {
+    let previous = block.core - 1;
+    let (arm, source_arm, area) = (blocks.arm(block.core, side), blocks.arm(previous, side), block.areas[side]);
+    // The line that the core loses joins the arm.
+    let grown_area = area + source_arm.parts * growth(blocks, previous)[side];
+    let stretch = |ranks: Range<usize>, source_area: usize| {
+        let ranks = ranks.start.max(from)..ranks.end;
+        (!ranks.is_empty()).then(|| Stretch {
+            source_rank: source_arm.size(source_area) - ranks.len(),
+            ranks,
+            source_area,
+        })
+    };
+    if arm.parts == source_arm.parts {
+        return Vec::from_iter(stretch(0..arm.size(area), grown_area));
+    }
+    // The bite takes the arm's last part with it, so each length of that part leads to another area.
+    let with_last_part = |last: usize| arm.ranks_from(area, last).start..arm.ranks_from(area, last + 1).start;
+    arm.last_parts(arm.parts, 0, area).filter_map(|last| stretch(with_last_part(last), grown_area - last)).collect()
+}
+
+/// The pieces that make up a block from row and column `from` on: one for each pair of its arms' stretches.
+pub fn pieces(blocks: &Blocks, block: Block, from: [usize; 2]) -> Vec<Piece> {
+    if block.core == 0 {
+        return Vec::new();
+    }
+    let [rights, tops] = [RIGHT, TOP].map(|side| stretches(blocks, block, side, from[side]));
+    let piece = |right: &Stretch, top: &Stretch| Piece {
+        ranks: [right.ranks.clone(), top.ranks.clone()],
+        source: Block { core: block.core - 1, areas: [right.source_area, top.source_area] },
+        from: [right.source_rank, top.source_rank],
+    };
+    rights.iter().flat_map(|right| tops.iter().map(move |top| piece(right, top))).collect()
+}
+
+/// The first row and column of the corner that later blocks need of this one, if they need any.
+pub fn corner_start(blocks: &Blocks, block: Block) -> Option<[usize; 2]> {
+    let growth = growth(blocks, block.core);
+    let ranks = [RIGHT, TOP].map(|side| blocks.arm(block.core, side).ranks_from(block.areas[side], growth[side]));
+    let has_reader = block.core + 1 < blocks.cores.len() && blocks.layer(block) < blocks.diagrams.last_layer();
+    (has_reader && ranks.iter().all(|ranks| !ranks.is_empty())).then(|| ranks.map(|ranks| ranks.start))
+}
+
+/// The last layer that reads a block's corner.
+pub fn corner_expiry(blocks: &Blocks, block: Block) -> u32 {
+    let longest_new_part = |side: usize| {
+        let (arm, later) = (blocks.arm(block.core, side), blocks.arm(block.core + 1, side));
+        let least_part = block.areas[side].checked_div(arm.parts).unwrap_or(usize::MAX);
+        if later.parts == arm.parts { 0 } else { later.width.min(least_part - growth(blocks, block.core)[side]) }
+    };
+    blocks.layer(block) + 1 + (longest_new_part(RIGHT) + longest_new_part(TOP)) as u32
+}
+
+impl Corner<'_> {
+    /// The mirror image of the part from row and column `from` on, of a block with these sizes.
+    pub fn mirrored(&self, kernel: Kernel, sizes: [usize; 2], from: [usize; 2]) -> Corner<'static> {
+        let Frame { from: origin, shape } = self.frame;
+        let source_word = (from[TOP] - origin[TOP]) / 64;
+        let frame = Frame {
+            from: [origin[TOP] + source_word * 64, from[RIGHT]],
+            shape: RowLayout { stride: (sizes[RIGHT] - from[RIGHT]).div_ceil(64), planes: shape.planes },
+        };
+        let length = (sizes[TOP] - frame.from[RIGHT]) * frame.shape.row_words();
+        let mut words = vec![0; length + 1];
+        kernel.run(Transpose {
+            source: &self.words[(from[RIGHT] - origin[RIGHT]) * shape.row_words()..self.words.len() - 1],
+            source_shape: shape,
+            source_word,
+            target: &mut words[..length],
+            target_shape: frame.shape,
+            target_word: 0,
+        });
+        Corner { frame, words: words.into() }
+    }
+}
+
+/// ORs pieces into a band of a block's rows, leaving out rows and columns before `from`.
+pub struct CopyPieces<'a> {
+    pub pieces: &'a [(Piece, Corner<'a>)],
+    pub from: [usize; 2],
+    pub rows: Range<usize>,
+    pub band: &'a mut [u64],
+    pub shape: RowLayout,
+}
+
+impl Loop for CopyPieces<'_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        for (piece, corner) in self.pieces {
+            let [rows, cols] = &piece.ranks;
+            let (first_row, first_col) =
+                (rows.start.max(self.rows.start).max(self.from[RIGHT]), cols.start.max(self.from[TOP]));
+            let end_row = rows.end.min(self.rows.end);
+            if first_row >= end_row || first_col >= cols.end {
+                continue;
+            }
+            let Frame { from: origin, shape } = corner.frame;
+            let source_row = piece.from[RIGHT] + (first_row - rows.start) - origin[RIGHT];
+            let mut from =
+                source_row * shape.row_words() * 64 + piece.from[TOP] + (first_col - cols.start) - origin[TOP];
+            let mut to = (first_row - self.rows.start) * self.shape.row_words() * 64 + first_col;
+            for _ in 0..(end_row - first_row) * shape.planes {
+                or_bits(self.band, to, &corner.words, from, cols.end - first_col);
+                from += shape.stride * 64;
+                to += self.shape.stride * 64;
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The block method, for any bound of two-dimensional Chomp. `docs/design.md` explains it.
+//!
+//! Each file here uses only those listed before it.
+
+mod arm;
+mod spine;
+
+mod index;
+
+mod moves;
+
+mod arm_state;
+mod core_bites;
+
+mod block;
+mod budget;
+mod replay;
+mod shares;
+
+mod arm_cache;
+mod peaks;
+
+mod engine;
+mod plan;
+
+mod cluster;
+mod waves;
+
+pub use index::{Blocks, MAX_WIDTH, choose_bends};
+
+use super::cost::{Cost, Population, Resources, Size};
+use super::job::{Job, MoveCounter};
+use super::{Index, Method};
+use crate::error::Result;
+use crate::system;
+use engine::Engine;
+
+impl Method for Blocks {
+    fn name(&self) -> &'static str {
+        "blocks"
+    }
+
+    fn size(&self) -> Size {
+        let slots = Population::of(self).positions * if self.symmetric { 0.52 } else { 1.0 };
+        Size { losing: slots * self.density(), slots, blocks: self.block_count() }
+    }
+
+    fn cost(&self, resources: Resources) -> Result<Cost> {
+        Ok(plan::plan(self, resources)?.0)
+    }
+
+    fn solve(&self, job: &Job<'_>) -> Result<()> {
+        self.run(job, None)
+    }
+
+    fn is_shared(&self) -> bool {
+        true
+    }
+
+    fn count_moves(&self, job: &Job<'_>, counter: &dyn MoveCounter) -> Option<Result<()>> {
+        Some(self.run(job, Some(counter)))
+    }
+}
+
+impl Blocks {
+    fn run(&self, job: &Job<'_>, counter: Option<&dyn MoveCounter>) -> Result<()> {
+        let (cost, budget) = plan::plan(self, job.resources)?;
+        if budget.is_roomy {
+            system::prefer_speed();
+        } else if cost.reads_back || job.network.is_some() {
+            system::prefer_thrift();
+        }
+        let mut engine = Engine::new(self, &budget, job, counter);
+        match job.network {
+            Some(network) => cluster::run(&mut engine, network),
+            None => waves::run(&mut engine),
+        }
+    }
+
+    /// The expected share of losing positions.
+    fn density(&self) -> f64 {
+        Population::of(self).diagram_density(self.diagrams.sides.map(|side| side.min(self.last_layer())))
+    }
+}

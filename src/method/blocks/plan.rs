@@ -1,0 +1,203 @@
+//! Predicts a run's memory and time, and divides the memory budget.
+
+use super::arm_state::Tuning;
+use super::budget::{Budget, MARGIN, quick_wave_ends, wave_shape};
+use super::index::{Blocks, RIGHT};
+use super::peaks::Peaks;
+use crate::error::Result;
+use crate::method::Index;
+use crate::method::cost::{BASE_BYTES, Cost, Purpose, Resources};
+use crate::text::grouped;
+
+/// What a thread holds in part-filled huge pages, in a run that has room for them.
+const HUGE_PAGE_SLACK: f64 = (10 << 20) as f64;
+const MPI_BYTES: f64 = (8 << 20) as f64;
+/// What mimalloc takes for each byte of a rank's history, which comes and goes.
+const HOLES: f64 = 1.15;
+/// Smaller runs would gain nothing from huge pages.
+const LEAST_ROOMY_BYTES: f64 = (2 << 20) as f64;
+const MAX_BLOCKS: u64 = 100_000_000;
+/// Strips number their rows in 32 bits, and their panels their entries.
+const MAX_ARM_PARTITIONS: usize = 1 << 30;
+/// The share of memory left after allocators have rounded up and held on to a little.
+const USABLE: f64 = 0.9;
+/// The same when arm states come and go, and leave holes.
+const USABLE_IN_WAVES: f64 = 0.75;
+/// Pieces read back from scratch files add up to one more matrix.
+const SCRATCH_WITH_PIECES: f64 = 1.8;
+const SECONDS_PER_VISIT: f64 = 1.5e-9;
+/// To read a byte of an arm state back from the table.
+const SECONDS_PER_RELOADED_BYTE: f64 = 1.2e-8;
+
+pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
+    check_limits(blocks)?;
+    let tuning = tuning(blocks, resources);
+    let wave_ends = if resources.ranks > 1 { Vec::new() } else { quick_wave_ends(blocks) };
+    let peaks = Peaks::new(blocks, &tuning, &wave_ends, resources.ranks);
+    let division = Division::new(blocks, &peaks, resources);
+    let roomy_memory = division.roomy_memory();
+    let memory = match roomy_memory {
+        _ if division.outgrows => resources.memory as f64 * USABLE,
+        Some(memory) => memory,
+        None => division.memory_with(peaks.both),
+    };
+    let least_memory = division.least_memory() as u64;
+    let cost = Cost {
+        memory: (memory as u64).max(least_memory),
+        least_memory,
+        scratch_disk: division.scratch_disk() as u64,
+        seconds: division.seconds(),
+        shelf_bytes: division.shelf() as u64,
+        reads_back: division.is_in_waves(),
+    };
+    let budget = Budget {
+        tuning,
+        // A run that is planned to fit must not start on waves: its sink may have kept nothing to read back.
+        arm_bytes: if cost.reads_back || resources.purpose == Purpose::Table {
+            division.arms() as u64
+        } else {
+            u64::MAX
+        },
+        blocks_at_once: division.blocks_at_once,
+        is_roomy: roomy_memory.is_some(),
+        quick_wave_ends: if roomy_memory.is_some() { wave_ends } else { Vec::new() },
+    };
+    Ok((cost, budget))
+}
+
+fn check_limits(blocks: &Blocks) -> Result<()> {
+    let mut arms = blocks.cores.iter().flat_map(|core| &core.arms);
+    if blocks.block_count() > MAX_BLOCKS {
+        let (count, limit) = (grouped(blocks.block_count()), grouped(MAX_BLOCKS));
+        Err(blocks.bound.refused(format!("it has {count} blocks, and the limit is {limit}. Choose a shorter box")))
+    } else if arms.any(|arm| arm.start(arm.max_area + 1) > MAX_ARM_PARTITIONS) {
+        Err(blocks.bound.refused("an arm has more than 2^30 shapes, which is the limit. Choose a smaller bound"))
+    } else {
+        Ok(())
+    }
+}
+
+fn tuning(blocks: &Blocks, resources: Resources) -> Tuning {
+    // No two winning bites share a row or a column, and k such squares need a staircase of k rows.
+    let most_moves = blocks.diagrams.sides[0].min((2 * blocks.last_layer()).isqrt());
+    Tuning {
+        kernel: resources.kernel,
+        planes: match resources.purpose {
+            Purpose::CountingMoves if most_moves < 16 => 4,
+            Purpose::CountingMoves => 5,
+            _ => 1,
+        },
+        // Up to one cache line, a row of bits is read as fast as a list and is not much larger.
+        dense_cols: 512,
+        max_list_bytes: (resources.memory / 128).min(64 << 20) as usize,
+        density: blocks.density(),
+    }
+}
+
+/// One rank's memory, in bytes: a fixed part, the running blocks, and room for arm states and the shelf.
+struct Division<'a> {
+    peaks: &'a Peaks,
+    resources: Resources,
+    fixed: f64,
+    blocks_at_once: usize,
+    room: f64,
+    /// The arm states and the shelf do not all fit in the room.
+    outgrows: bool,
+}
+
+impl<'a> Division<'a> {
+    fn new(blocks: &Blocks, peaks: &'a Peaks, resources: Resources) -> Self {
+        // Rank 0 receives each layer's results, and a state on its way is held both as a message and as itself.
+        let messages = if resources.ranks > 1 { MPI_BYTES + peaks.layer_output + peaks.block_arms } else { 0.0 };
+        let fixed = BASE_BYTES + blocks.arm(0, RIGHT).counts.bytes() as f64 + peaks.bookkeeping + messages;
+        let mut division = Self { peaks, resources, fixed, blocks_at_once: 1, room: 0.0, outgrows: false };
+        division.divide(USABLE);
+        division.outgrows = (peaks.arms + division.whole_shelf()) * MARGIN > division.room / USABLE;
+        if division.is_in_waves() {
+            division.divide(USABLE_IN_WAVES);
+        }
+        division
+    }
+
+    fn divide(&mut self, usable_share: f64) {
+        let usable = (self.resources.memory as f64 - self.fixed) * usable_share;
+        let one_block = self.one_scratch() + self.peaks.block_arms * MARGIN;
+        self.blocks_at_once = ((usable / 2.0 / one_block) as usize).clamp(1, self.resources.threads);
+        self.room = (usable - self.one_scratch() * self.blocks_at_once as f64).max(0.0);
+    }
+
+    fn is_cluster(&self) -> bool {
+        self.resources.ranks > 1
+    }
+
+    fn is_in_waves(&self) -> bool {
+        self.outgrows && !self.is_cluster()
+    }
+
+    fn one_scratch(&self) -> f64 {
+        self.peaks.block_scratch * SCRATCH_WITH_PIECES
+    }
+
+    /// What the shelf holds if layers are solved one by one.
+    fn whole_shelf(&self) -> f64 {
+        self.peaks.corners + self.peaks.layer_output / self.resources.ranks as f64
+    }
+
+    /// A cluster keeps all of its history; one process needs only that of one block at a time.
+    fn least_arms(&self) -> f64 {
+        MARGIN * if self.is_cluster() { self.peaks.arms } else { self.peaks.block_arms }
+    }
+
+    fn shelf(&self) -> f64 {
+        if self.outgrows {
+            (self.room / 4.0).min(self.room - self.least_arms()).max(0.0)
+        } else {
+            self.whole_shelf() + (self.room - self.whole_shelf() - self.peaks.arms) / 4.0
+        }
+    }
+
+    fn arms(&self) -> f64 {
+        self.room - self.shelf()
+    }
+
+    fn least_memory(&self) -> f64 {
+        let slack = if self.is_cluster() { 1.0 / USABLE } else { 1.5 / USABLE_IN_WAVES };
+        self.fixed + (self.one_scratch() + self.least_arms()) * slack
+    }
+
+    fn memory_with(&self, history: f64) -> f64 {
+        self.fixed + (self.peaks.block_scratch * self.blocks_at_once as f64 + history) * MARGIN
+    }
+
+    /// The peak of a run that trades memory for speed, if the budget is at least twice that.
+    fn roomy_memory(&self) -> Option<f64> {
+        let history = if self.is_cluster() { self.peaks.both * HOLES } else { self.peaks.both_in_waves };
+        let memory = self.memory_with(history) + HUGE_PAGE_SLACK * self.resources.threads as f64;
+        let gains = !self.outgrows && self.peaks.both > LEAST_ROOMY_BYTES;
+        (gains && memory * 2.0 <= self.resources.memory as f64).then_some(memory)
+    }
+
+    /// The layers in a wave, and the width of its tiles.
+    fn wave(&self) -> (usize, usize) {
+        wave_shape(self.arms(), self.peaks.block_arms / 2.0, self.blocks_at_once)
+    }
+
+    fn scratch_disk(&self) -> f64 {
+        // A wave holds the corners of two neighbouring cores, which make about half of a layer.
+        let in_waves = self.peaks.corners + self.peaks.layer_output * self.wave().0 as f64 / 2.0;
+        let shelved = if self.is_in_waves() { in_waves } else { self.whole_shelf() };
+        (shelved - self.shelf()).max(0.0) * self.resources.ranks as f64
+    }
+
+    fn seconds(&self) -> f64 {
+        let solving = self.peaks.cost * SECONDS_PER_VISIT;
+        if !self.is_in_waves() {
+            return solving / self.resources.threads as f64;
+        }
+        // What does not fit is read back once a wave, and only by the blocks that run at once.
+        let (length, width) = self.wave();
+        let dropped: f64 = self.peaks.arms_by_layer.iter().map(|arms| (arms - self.arms()).max(0.0)).sum();
+        let reloading = dropped / length as f64 * SECONDS_PER_RELOADED_BYTE;
+        solving * 1.5 / self.resources.threads as f64 + reloading / self.blocks_at_once.min(width) as f64
+    }
+}

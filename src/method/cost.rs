@@ -1,0 +1,109 @@
+//! What a run may use, and what it is expected to need.
+
+use super::index::{Index, positions_in_layers};
+use crate::kernel::Kernel;
+
+/// The program and RocksDB, before any solving.
+pub const BASE_BYTES: f64 = (18 << 20) as f64;
+/// What a block that waits to be committed costs in memory, besides its bytes.
+pub const BYTES_PER_BLOCK: u64 = 160;
+/// The most stages that wait to be committed. A solver that is further ahead pauses.
+pub const MAX_WAITING_STAGES: usize = 1 << 13;
+
+/// What a run may use.
+#[derive(Clone, Copy)]
+pub struct Resources {
+    pub memory: u64,
+    pub threads: usize,
+    pub ranks: usize,
+    pub kernel: Kernel,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Table,
+    /// Only counts and digests are kept.
+    Tallies,
+    CountingMoves,
+}
+
+/// The prediction for a whole run. Memory is for each rank.
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    pub memory: u64,
+    pub least_memory: u64,
+    pub scratch_disk: u64,
+    pub seconds: f64,
+    /// What the shelf may hold before it spills.
+    pub shelf_bytes: u64,
+    /// The run will ask its sink for blocks that it solved earlier.
+    pub reads_back: bool,
+}
+
+impl Cost {
+    /// For a solver that needs `own_bytes` throughout, while up to `waiting_bytes` of coded blocks wait on the shelf.
+    pub fn in_memory(resources: Resources, own_bytes: f64, waiting_bytes: f64, seconds: f64) -> Self {
+        const ALLOCATOR_SLACK: f64 = 1.1;
+        let least = (BASE_BYTES + own_bytes) * ALLOCATOR_SLACK;
+        let shelf = (resources.memory as f64 - least).max(0.0) / ALLOCATOR_SLACK;
+        Self {
+            memory: (least + waiting_bytes.min(shelf)) as u64,
+            least_memory: least as u64,
+            scratch_disk: (waiting_bytes - shelf).max(0.0) as u64,
+            seconds,
+            shelf_bytes: shelf as u64,
+            reads_back: false,
+        }
+    }
+}
+
+/// What a table is expected to hold.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub losing: f64,
+    /// The bits of all blocks, gaps included.
+    pub slots: f64,
+    pub blocks: u64,
+}
+
+impl Size {
+    pub fn disk_bytes(self, index: &dyn Index) -> f64 {
+        const PER_ENTRY: f64 = 25.0;
+        const EMPTY_TABLE: f64 = 12_000.0;
+        let records = (1..=index.last_layer()).filter(|&layer| index.positions(layer) > 0).count() as f64;
+        let entries = self.blocks as f64 + records + self.slots / f64::from(1 << index.chunk_shift());
+        self.losing * ((self.slots / self.losing).log2() + 1.9) / 8.0 + entries * PER_ENTRY + EMPTY_TABLE
+    }
+}
+
+/// The figures from which each method estimates its losses.
+pub struct Population {
+    pub positions: f64,
+    pub mean_squares: f64,
+}
+
+impl Population {
+    pub fn of(index: &dyn Index) -> Self {
+        Self::up_to(index, index.last_layer())
+    }
+
+    pub fn up_to(index: &dyn Index, last_layer: u32) -> Self {
+        let layers = 1..=last_layer;
+        let positions = positions_in_layers(index, layers.clone()) as f64;
+        let squares: f64 = layers.map(|layer| f64::from(layer) * index.positions(layer) as f64).sum();
+        Self { positions, mean_squares: squares / positions }
+    }
+
+    /// The share of positions that lose, if a position has `winning_moves` on average. Callers fit that to real tables.
+    pub fn density(&self, winning_moves: f64) -> f64 {
+        (winning_moves / self.mean_squares).min(0.5).max(1.0 / self.positions)
+    }
+
+    /// The share of losses among the diagrams of a box. They are scarcest among compact shapes, which fill a square.
+    pub fn diagram_density(&self, sides: [u32; 2]) -> f64 {
+        let [rows, cols] = sides.map(f64::from);
+        let filled = (2.0 * self.mean_squares / (rows * cols)).min(1.0);
+        self.density(1.45 - 0.75 * filled * (rows / cols).powi(2))
+    }
+}

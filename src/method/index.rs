@@ -1,0 +1,157 @@
+//! Where each position's bit lives, and in what order bits are committed.
+
+use crate::bound::digest::{Tally, fingerprint};
+use crate::bound::{Bound, counts};
+use crate::error::Result;
+use crate::position::{area, column_heights};
+use std::ops::RangeInclusive;
+
+/// The place of one bit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub layer: u32,
+    pub block: u64,
+    pub index: u64,
+}
+
+/// A stored block: a run of `size` bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    pub layer: u32,
+    pub block: u64,
+    pub size: u64,
+    /// Each bit also stands for its position's mirror image, which is not stored.
+    pub mirrored: bool,
+}
+
+/// A numbering of a game's positions.
+///
+/// A position is passed as its *shape*: row lengths in Chomp, `[rows, cols]` in yucky choccy, and the heights over the
+/// box's base in higher dimensions.
+///
+/// Blocks are solved and committed in *stages*, numbered from 1. A stage is a layer, unless the numbering
+/// [is staged](Self::is_staged).
+pub trait Index: Send + Sync {
+    /// A chunk, the unit of storage, holds `2^chunk_shift` bits.
+    fn chunk_shift(&self) -> u32;
+
+    fn last_layer(&self) -> u32;
+
+    /// How many positions a layer has, mirror images included.
+    fn positions(&self, layer: u32) -> u64;
+
+    /// A layer's blocks, in order.
+    fn extents(&self, layer: u32) -> Vec<Extent>;
+
+    /// Where a position or its mirror image is, or `None` if both are outside the bound.
+    fn locate(&self, shape: &[u32]) -> Option<Slot>;
+
+    /// Visits the positions at some indexes of a block, skipping any index at which there is none.
+    fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32]));
+
+    /// How many of a block's indexes are positions, not gaps.
+    fn count(&self, extent: Extent) -> u64 {
+        extent.size
+    }
+
+    /// The index of a block's position number `number`, which is below [`Self::count`].
+    fn nth(&self, _extent: Extent, number: u64) -> u64 {
+        number
+    }
+
+    /// Counts and digests a block's losing positions.
+    fn tally(&self, extent: Extent, losing: &[u64]) -> Tally {
+        let mut tally = Tally::default();
+        self.each_shape(extent, &mut losing.iter().copied(), &mut |_, shape| tally.record(fingerprint(shape)));
+        tally
+    }
+
+    /// False only if no position of the block, as stored, fits in these rows and columns.
+    fn may_fit(&self, _extent: Extent, _sides: [u32; 2]) -> bool {
+        true
+    }
+
+    /// Whether stages cut across layers. A block's number is then its stage, which has one block in each of its layers.
+    fn is_staged(&self) -> bool {
+        false
+    }
+
+    /// The stage after which a layer is whole. It never falls from one layer to the next.
+    fn closing_stage(&self, layer: u32) -> u32 {
+        layer
+    }
+
+    fn last_stage(&self) -> u32 {
+        self.closing_stage(self.last_layer())
+    }
+
+    /// A stage's blocks, in order.
+    fn stage_extents(&self, stage: u32) -> Vec<Extent> {
+        self.extents(stage)
+    }
+
+    fn stage_positions(&self, stage: u32) -> u64 {
+        self.positions(stage)
+    }
+
+    fn stage_of(&self, layer: u32, block: u64) -> u32 {
+        if self.is_staged() { block as u32 } else { layer }
+    }
+}
+
+/// The last layer that is whole once every stage up to `stage` is.
+pub fn layers_through(index: &dyn Index, stage: u32) -> u32 {
+    let (mut whole, mut open) = (0, index.last_layer() + 1);
+    while open - whole > 1 {
+        let middle = whole.midpoint(open);
+        *(if index.closing_stage(middle) <= stage { &mut whole } else { &mut open }) = middle;
+    }
+    whole
+}
+
+pub fn positions_in_stages(index: &dyn Index, stages: RangeInclusive<u32>) -> u64 {
+    stages.map(|stage| index.stage_positions(stage)).sum()
+}
+
+pub fn positions_in_layers(index: &dyn Index, layers: RangeInclusive<u32>) -> u64 {
+    layers.map(|layer| index.positions(layer)).sum()
+}
+
+/// The Young diagrams of a two-dimensional bound.
+pub struct Diagrams {
+    /// Rows, then columns; never more rows than columns.
+    pub sides: [u32; 2],
+    by_layer: Vec<u64>,
+}
+
+impl Diagrams {
+    pub fn new(bound: &Bound) -> Result<Self> {
+        let sorted = bound.sorted_sides();
+        let by_layer = counts::partitions_by_area(sorted[0], sorted[1], bound.last_layer()).ok_or_else(|| {
+            bound.refused("it has more than 2^60 positions, which is the limit. Choose a smaller bound")
+        })?;
+        Ok(Self { sides: [sorted[0], sorted[1]], by_layer })
+    }
+
+    pub fn last_layer(&self) -> u32 {
+        self.by_layer.len() as u32 - 1
+    }
+
+    pub fn positions(&self, layer: u32) -> u64 {
+        self.by_layer[layer as usize]
+    }
+
+    /// Calls `place` with the layer and rows of a diagram, turned to fit the box.
+    #[inline]
+    pub fn locate(&self, rows: &[u32], place: impl FnOnce(u32, &[u32]) -> Slot) -> Option<Slot> {
+        let layer = u32::try_from(area(rows)).ok().filter(|&layer| layer <= self.last_layer())?;
+        let (height, width) = (rows.len() as u32, *rows.first()?);
+        if height <= self.sides[0] && width <= self.sides[1] {
+            Some(place(layer, rows))
+        } else if width <= self.sides[0] && height <= self.sides[1] {
+            Some(place(layer, &column_heights(rows).collect::<Vec<_>>()))
+        } else {
+            None
+        }
+    }
+}

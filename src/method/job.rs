@@ -1,0 +1,71 @@
+//! What a method is given to run, and where its results go.
+
+use super::chunk;
+use super::cost::Resources;
+use super::index::Extent;
+use super::network::Network;
+use super::shelf::Shelf;
+use crate::bound::digest::Tally;
+use crate::error::Result;
+use crate::progress::{Progress, check_cancelled};
+
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    /// Stages up to this one were solved by an earlier run.
+    pub done: u32,
+    /// The last stage to solve.
+    pub stop: u32,
+    pub resources: Resources,
+    pub sink: &'a dyn Sink,
+    pub shelf: &'a Shelf,
+    pub progress: &'a dyn Progress,
+    pub network: Option<&'a dyn Network>,
+}
+
+impl Job<'_> {
+    pub fn check_cancelled(&self) -> Result<()> {
+        check_cancelled(self.progress)
+    }
+
+    /// Codes a block from its losing indexes, which rise, and hands it to the sink.
+    pub fn add(&self, extent: Extent, tally: Tally, losing: impl ExactSizeIterator<Item = u64>) -> Result<()> {
+        self.check_cancelled()?;
+        let bytes = self.sink.chunk_shift().map(|shift| chunk::encode_block(losing, extent.size, shift));
+        self.sink.add(Coded { layer: extent.layer, block: extent.block, tally, bytes: bytes.unwrap_or_default() })
+    }
+}
+
+/// A block's losses, ready to store.
+#[derive(bincode::Encode, bincode::Decode)]
+pub struct Coded {
+    pub layer: u32,
+    pub block: u64,
+    pub tally: Tally,
+    pub bytes: Vec<u8>,
+}
+
+/// Takes a method's results, and gives them back on request.
+pub trait Sink: Sync {
+    /// How to cut blocks into chunks, or `None` if only their tallies are wanted.
+    fn chunk_shift(&self) -> Option<u32>;
+
+    fn add(&self, block: Coded) -> Result<()>;
+
+    /// Called for each stage, in order, once all its blocks have been added.
+    fn close(&self, stage: u32) -> Result<()>;
+
+    /// The losing indexes of a block solved earlier, in this run or another.
+    fn earlier(&self, extent: Extent) -> Result<Vec<u64>>;
+
+    /// Fails unless this is the tally that an earlier run recorded for the layer.
+    fn confirm(&self, layer: u32, tally: Tally) -> Result<()>;
+}
+
+/// Takes the numbers of winning moves.
+pub trait MoveCounter: Sync {
+    /// A bit for each number of moves whose positions in this layer are wanted.
+    fn wanted(&self, layer: u32) -> u32;
+
+    /// For part of a block: how many positions have each number of moves, and the wanted ones as (moves, index).
+    fn add(&self, extent: Extent, totals: &[u64], wanted: Vec<(usize, u64)>);
+}

@@ -1,0 +1,66 @@
+//! The messages between a cluster's ranks. Each carries a checksum.
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// Only the thread that started the run may call it.
+pub trait Network: Sync {
+    fn rank(&self) -> usize;
+
+    fn ranks(&self) -> usize;
+
+    /// Sends a message to each rank, and returns the one from each. Every rank calls it at the same point.
+    fn exchange(&self, outgoing: Vec<Vec<u8>>) -> Vec<Vec<u8>>;
+
+    /// The bytes that this rank has sent to others.
+    fn sent(&self) -> u64;
+}
+
+pub fn garbled() -> Error {
+    let message = "a message from another rank is garbled. Committed layers are safe: check the network, and that \
+                   every node has the same build of chomp, then run the same command again";
+    Error::new(ErrorKind::Io, message)
+}
+
+/// Sends one value to each rank, and returns the one from each.
+pub fn swap<T: bincode::Encode + bincode::Decode<()>>(network: &dyn Network, outgoing: Vec<T>) -> Result<Vec<T>> {
+    // Fixed-width numbers make bit matrices quick to copy.
+    let config = bincode::config::standard().with_fixed_int_encoding();
+    let encode = |value| {
+        let mut message = bincode::encode_to_vec(value, config).expect("writing to memory cannot fail");
+        message.extend(crc32fast::hash(&message).to_le_bytes());
+        message
+    };
+    let decode = |message: Vec<u8>| {
+        let (body, &checksum) = message.split_last_chunk()?;
+        let sound = (crc32fast::hash(body) == u32::from_le_bytes(checksum)).then_some(body)?;
+        let (value, used) = bincode::decode_from_slice(sound, config).ok()?;
+        (used == body.len()).then_some(value)
+    };
+    let incoming = network.exchange(outgoing.into_iter().map(encode).collect());
+    incoming.into_iter().map(|message| decode(message).ok_or_else(garbled)).collect()
+}
+
+#[test]
+fn any_changed_byte_of_a_message_is_noticed() {
+    struct Noisy(Option<usize>);
+    impl Network for Noisy {
+        fn rank(&self) -> usize {
+            0
+        }
+        fn ranks(&self) -> usize {
+            1
+        }
+        fn exchange(&self, mut outgoing: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+            self.0.into_iter().for_each(|at| outgoing[0][at] ^= 0xff);
+            outgoing
+        }
+        fn sent(&self) -> u64 {
+            0
+        }
+    }
+    let value = vec![vec![1_u64, 2, 3]];
+    assert_eq!(swap(&Noisy(None), value.clone()).unwrap(), value);
+    for at in 0..8 + 3 * 8 + 4 {
+        assert!(swap(&Noisy(Some(at)), value.clone()).unwrap_err().to_string().contains("garbled"));
+    }
+}

@@ -1,0 +1,91 @@
+//! Checks a table's bytes against its own records.
+
+use super::fault::Fault;
+use super::store::StoredFile;
+use super::view::View;
+use crate::bound::digest::Tally;
+use crate::error::{Error, ErrorKind, Mend, Result};
+use crate::progress::{Progress, check_cancelled};
+use rayon::prelude::*;
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// Runs `check` on every committed layer, in parallel, and returns the failure in the lowest.
+pub fn each_layer(view: &View, progress: &dyn Progress, check: impl Fn(u32) -> Result<()> + Sync) -> Result<()> {
+    let layers: Vec<u32> = view.stored_layers().collect();
+    progress.start(layers.iter().map(|&layer| view.method.positions(layer)).sum(), 0, view.layers);
+    let first_bad = AtomicU32::new(u32::MAX);
+    // Layers are handed out in order, so every layer below a bad one is checked.
+    let failures =
+        layers.into_iter().take_while(|&layer| layer < first_bad.load(Relaxed)).par_bridge().filter_map(|layer| {
+            let failure = check_cancelled(progress).and_then(|()| check(layer)).err().map(|error| (layer, error));
+            if failure.is_some() {
+                first_bad.fetch_min(layer, Relaxed);
+            }
+            progress.advance(view.method.positions(layer));
+            progress.committed(layer);
+            failure
+        });
+    failures.min_by_key(|(layer, _)| *layer).map_or(Ok(()), |(_, error)| Err(error))
+}
+
+fn check_layer(view: &View, layer: u32) -> Result<()> {
+    let mut tally = Tally::default();
+    let record = view.read_layer(layer, |extent, losing| {
+        let block = view.method.tally(extent, &losing);
+        if block.losing != (losing.len() as u64) << u32::from(extent.mirrored) {
+            return Err(view.damage(layer, "a bit is set where there is no position", Mend::Repair));
+        }
+        tally += block;
+        Ok(())
+    })?;
+    let figures = [
+        ("count of positions", record.positions, view.method.positions(layer)),
+        ("count of losing positions", record.tally.losing, tally.losing),
+        ("digest", record.tally.digest, tally.digest),
+    ];
+    match figures.into_iter().find(|(_, recorded, found)| recorded != found) {
+        Some((name, recorded, found)) => {
+            Err(view.damage(layer, format!("its {name} is {found}, but {recorded} is recorded"), Mend::Repair))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Reads every chunk, and checks each layer's counts and digest.
+pub fn check_records(view: &View, progress: &dyn Progress) -> Result<()> {
+    each_layer(view, progress, |layer| check_layer(view, layer))
+}
+
+/// For each of `files`, whether it is lost or fails its checksums.
+pub fn corrupt_files(view: &View, files: &[StoredFile], progress: &dyn Progress) -> Result<Vec<bool>> {
+    let is_corrupt = |file: &StoredFile| {
+        check_cancelled(progress)?;
+        match if file.is_lost()? { return Ok(true) } else { view.store.scan(file) } {
+            Ok(()) => Ok(false),
+            Err(Fault::Damage(_)) => Ok(true),
+            Err(fault) => Err(fault.while_opening(&view.store.path)),
+        }
+    };
+    files.par_iter().map(is_corrupt).collect()
+}
+
+/// The stages of every layer that is stored whole, and yet does not match its record.
+pub fn inconsistent_stages(
+    view: &View,
+    is_stored: &(dyn Fn(u32) -> bool + Sync),
+    progress: &dyn Progress,
+) -> Result<BTreeSet<u32>> {
+    let suspects = |layer: u32| -> Result<Vec<u32>, Error> {
+        check_cancelled(progress)?;
+        let mut stages: Vec<u32> =
+            view.method.extents(layer).iter().map(|extent| view.method.stage_of(layer, extent.block)).collect();
+        stages.push(view.method.closing_stage(layer));
+        match stages.iter().all(|&stage| is_stored(stage)).then(|| check_layer(view, layer)) {
+            Some(Err(error)) if error.kind() == ErrorKind::Damaged => Ok(stages),
+            checked => checked.unwrap_or(Ok(())).map(|()| Vec::new()),
+        }
+    };
+    let layers: Vec<u32> = view.stored_layers().collect();
+    Ok(layers.into_par_iter().map(suspects).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}

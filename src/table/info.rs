@@ -1,0 +1,97 @@
+//! What a table says of itself.
+
+use super::Table;
+use super::view::View;
+use super::writer::unused_files;
+use crate::bound::Bound;
+use crate::bound::digest::Tally;
+use crate::error::Result;
+use crate::method::index::positions_in_stages;
+use crate::progress::{Progress, check_cancelled};
+
+/// The positions of one number of squares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layer {
+    /// How many squares each has.
+    pub squares: u32,
+    /// How many there are.
+    pub positions: u64,
+    /// How many lose.
+    pub losing: u64,
+    /// A hash of those that lose. It does not depend on how they were solved or stored.
+    pub digest: u64,
+}
+
+impl Layer {
+    pub(crate) fn new(squares: u32, positions: u64, Tally { losing, digest }: Tally) -> Self {
+        Self { squares, positions, losing, digest }
+    }
+}
+
+#[cfg_attr(not(feature = "app"), expect(dead_code))]
+pub struct Info {
+    pub format_version: u32,
+    pub bound: Bound,
+    pub method: &'static str,
+    pub committed_layers: u32,
+    pub layers: Vec<Layer>,
+    pub bytes: u64,
+    pub growth: Option<Growth>,
+    /// Of a replaced edition that was being read when its turn came to be deleted.
+    pub unused_bytes: u64,
+}
+
+/// A larger table in the making.
+#[cfg_attr(not(feature = "app"), expect(dead_code))]
+pub struct Growth {
+    pub bound: Bound,
+    pub share_done: f64,
+    pub bytes: u64,
+}
+
+impl Info {
+    pub fn read(view: &View, progress: &dyn Progress) -> Result<Self> {
+        view.check_files_are_there()?;
+        let header = view.header()?;
+        let layer = |squares| {
+            check_cancelled(progress)?;
+            view.record(squares).map(|record| Layer::new(squares, record.positions, record.tally))
+        };
+        let bytes = |view: &View| view.files().iter().map(|file| file.bytes).sum();
+        let growth = |next: View| {
+            let stages = [next.files().last().map_or(0, |file| file.last.stage), next.method.last_stage()];
+            let [done, all] = stages.map(|last| positions_in_stages(&*next.method, 1..=last) as f64);
+            Growth { bound: next.bound().clone(), share_done: done / all, bytes: bytes(&next) }
+        };
+        Ok(Self {
+            format_version: header.version(),
+            bound: view.bound().clone(),
+            method: view.method.name(),
+            committed_layers: view.layers,
+            layers: view.stored_layers().map(layer).collect::<Result<_>>()?,
+            bytes: bytes(view),
+            unused_bytes: unused_files(&view.store, &header).iter().map(|file| file.bytes).sum(),
+            growth: header.next.map(|next| View::new(view.store.clone(), next).map(growth)).transpose()?,
+        })
+    }
+}
+
+impl Table {
+    /// The counts and digest of each committed layer that has positions.
+    ///
+    /// ```
+    /// # use chomp_tablebase::{Bound, Options, Table, generate};
+    /// # let directory = tempfile::tempdir()?;
+    /// # let path = directory.path();
+    /// generate(path, &Bound::squares(5), &Options::default(), &())?;
+    /// assert!(Table::open(path)?.layers()?.iter().map(|layer| layer.losing).eq([1, 0, 1, 0, 3]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Damaged`](crate::ErrorKind::Damaged); [`Io`](crate::ErrorKind::Io).
+    pub fn layers(&self) -> Result<Vec<Layer>> {
+        Ok(Info::read(&*self.pinned()?, &())?.layers)
+    }
+}

@@ -1,0 +1,55 @@
+//! A failure of the machine is never taken for damage, and never costs a file or yields a wrong bit.
+
+use crate::support::{Site, listing};
+use rustix::fs::{FlockOperation, fcntl_lock};
+
+#[test]
+fn a_lock_held_by_another_program_is_not_damage() {
+    let site = Site::with("--squares 30");
+    let before = site.sst_contents();
+    let lock = std::fs::File::options().write(true).open(site.table.join("LOCK")).unwrap();
+    fcntl_lock(&lock, FlockOperation::LockExclusive).unwrap();
+    for flags in ["", "--repair"] {
+        assert!(!site.run(&format!("generate --squares 35 {flags}")).fails(1, "in use").err.contains("--repair"));
+    }
+    assert_eq!(site.sst_contents(), before);
+}
+
+#[test]
+fn a_failed_read_is_not_damage() {
+    let site = Site::with("--squares 30");
+    let before = site.sst_contents();
+    for command in ["query 3x3", "verify", "generate --squares 35", "generate --squares 30 --repair"] {
+        site.run_with_fault(command, "eio").fails(1, "Input/output error");
+        assert!([0, 1].contains(&site.run_with_fault(&command.replace("35", "30"), "eio-once").code), "{command}");
+    }
+    std::fs::remove_file(site.table.join("CURRENT")).unwrap();
+    site.run_with_fault("generate --squares 30 --repair", "eio").fails(1, "Input/output error");
+    assert_eq!(site.sst_contents(), before);
+}
+
+#[test]
+fn a_changed_scratch_file_stops_the_run_before_a_wrong_layer() {
+    let (site, command) = (Site::empty(), "generate --box 16x16 --memory 32MiB");
+    let expected = Site::with("--box 16x16").layers();
+    site.run_with_fault(command, "scratch").fails(1, "has changed since it was written");
+    assert!(expected.starts_with(&site.layers()));
+    site.ok(command);
+    assert_eq!(site.layers(), expected);
+}
+
+#[test]
+fn a_file_system_needs_no_hard_links() {
+    let site = Site::empty();
+    site.run_with_fault("generate --box 9x9", "no-links").ok();
+    assert_eq!(site.layers(), Site::with("--box 9x9").layers());
+}
+
+#[test]
+fn without_locks_a_table_is_read_but_not_written() {
+    let site = Site::with("--box 5x5");
+    let before = listing(&site.table);
+    site.run_with_fault("generate --box 6x6", "no-locks").fails(1, "generate on another disk and copy");
+    assert_eq!(site.run_with_fault("export", "no-locks").ok(), site.ok("export"));
+    assert_eq!(listing(&site.table), before);
+}

@@ -1,0 +1,55 @@
+//! A program written against the first release. Add to it; never change it to suit the library.
+
+use chomp_tablebase::{Bite, Bound, Error, ErrorKind, Options, Outcome, Position, Progress, Table, generate};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+#[derive(Default)]
+struct Counter(AtomicU64);
+
+impl Progress for Counter {
+    fn start(&self, _total: u64, _done: u64, _last_layer: u32) {}
+
+    fn advance(&self, positions: u64) {
+        self.0.fetch_add(positions, Relaxed);
+    }
+
+    fn committed(&self, _layer: u32) {}
+
+    fn note(&self, _message: &str) {}
+}
+
+fn is_plain_data<T: Clone + std::fmt::Debug + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static>() {}
+
+fn is_shareable<T: std::fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe>() {}
+
+#[test]
+fn a_program_for_the_first_release_still_runs() -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    is_plain_data::<(Error, ErrorKind, Bound, Options, Position, Bite, Outcome)>();
+    is_shareable::<Table>();
+    let (directory, counter, mut options) = (tempfile::tempdir()?, Counter::default(), Options::default());
+    (options.threads, options.memory) = (Some(1), Some(1 << 30));
+    let bound = Bound::in_box(6, 13).with_squares(78);
+    generate(directory.path(), &bound, &options, &counter)?;
+    assert_eq!((counter.0.into_inner(), Bound::squares(5).to_string()), (27_131, "--squares 5".into()));
+
+    let (table, bar) = (Table::open(directory.path())?, Position::bar(6, 13)?);
+    assert_eq!(table.bound(), bound);
+    assert_eq!(table.winning_moves(&bar)?, [Bite { row: 4, col: 12 }, Bite { row: 5, col: 9 }]);
+    let left = bar.after(Bite { row: 5, col: 9 }).ok_or("no such bite")?;
+    assert_eq!((left.rows(), left.squares(), left.bites().count()), (&[13, 13, 13, 13, 8, 8][..], 68, 67));
+    let loses = match table.probe(&left.mirrored())? {
+        Outcome::Win => false,
+        Outcome::Loss => true,
+    };
+    assert!(loses);
+    let losing = table.losing_positions();
+    let missing = table.probe(&"20x20".parse()?).unwrap_err();
+    drop(table);
+    assert_eq!(
+        losing.take(2).collect::<Result<Vec<Position>, Error>>()?,
+        [Position::new([1])?, Position::new(vec![2, 1])?]
+    );
+    assert!(missing.clone().kind() == ErrorKind::NotInTable && missing.to_string().contains("not in the table"));
+    Ok(())
+}
