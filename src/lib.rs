@@ -20,6 +20,7 @@
 //! | Look positions up | [`Table::probe`], [`Table::answer`], [`Endless::answer`] |
 //! | Check a table | [`Table::verify`], [`Table::layers`] |
 //! | Study it | [`Table::bars`], [`Table::census`], [`Table::export`] |
+//! | Find the bars of a box without a table | [`search()`] |
 //! | Watch or cancel a long job | [`Progress`] |
 //!
 //! With `default-features = false` the crate is this library alone, without the `chomp` command.
@@ -56,6 +57,7 @@ pub use position::{AnyBoard, Bite, Board, Outcome, Position, Solid, YuckyBar};
 pub use progress::Progress;
 pub use research::bars::Bar;
 pub use research::census::Census;
+pub use research::search::{Found, search};
 pub use table::Table;
 pub use table::info::Layer;
 pub use table::losing::Filter;

@@ -12,11 +12,20 @@ use crate::table::format::{self, LayerRecord};
 use crate::table::view::View;
 use crate::text;
 use std::sync::Mutex;
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
 /// Stages that finish this close together share a commit, so that small ones do not each cost a file.
 const GATHERING: Duration = Duration::from_millis(40);
+
+/// Returns once every stage that has been closed is stored.
+pub type Settle<'a> = &'a (dyn Fn() -> Result<()> + Sync);
+
+enum Message {
+    Closed(Closed),
+    /// Answer once all before this is stored.
+    Settle(SyncSender<()>),
+}
 
 /// Runs `solve` with a ledger, and returns once every stage that it closed is stored. Those in `coverage` are already.
 pub fn with_ledger(
@@ -24,7 +33,7 @@ pub fn with_ledger(
     coverage: &Coverage,
     shelf: &Shelf,
     progress: &dyn Progress,
-    solve: impl FnOnce(&Ledger<'_, '_>) -> Result<()>,
+    solve: impl FnOnce(&Ledger<'_, '_>, Settle<'_>) -> Result<()>,
 ) -> Result<()> {
     let held = &Held::default();
     let (sender, receiver) = sync_channel(MAX_WAITING_STAGES / 2);
@@ -32,17 +41,14 @@ pub fn with_ledger(
         let committer = scope.spawn(move || Committer { view, coverage, held, progress }.run(&receiver));
         let solved = {
             // The committer's own error is the one that is reported.
-            let on_close = &move |closed| {
-                sender.send(closed).map_err(|_| Error::new(ErrorKind::Io, "the table's writer has stopped"))
+            let (sender, stopped) = (sender, || Error::new(ErrorKind::Io, "the table's writer has stopped"));
+            let on_close = &|closed| sender.send(Message::Closed(closed)).map_err(|_| stopped());
+            let settle = || {
+                let (answer, answered) = sync_channel(1);
+                sender.send(Message::Settle(answer)).ok().and_then(|()| answered.recv().ok()).ok_or_else(stopped)
             };
-            solve(&Ledger {
-                index: &*view.method,
-                shelf,
-                held: Some(held),
-                history: Some(view),
-                on_close,
-                accounts: Mutex::default(),
-            })
+            let (index, accounts) = (&*view.method, Mutex::default());
+            solve(&Ledger { index, shelf, held: Some(held), history: Some(view), on_close, accounts }, &settle)
         };
         committer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(solved)
     })
@@ -56,23 +62,33 @@ struct Committer<'a, 's> {
 }
 
 impl<'s> Committer<'_, 's> {
-    fn run(&self, closed: &Receiver<Closed>) -> Result<()> {
-        while let Ok(first) = closed.recv() {
-            let deadline = Instant::now() + GATHERING;
-            let more =
-                std::iter::from_fn(|| closed.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok());
-            let stages: Vec<Closed> = [first].into_iter().chain(more).take(MAX_WAITING_STAGES / 2).collect();
-            let new: Vec<&Closed> = stages.iter().filter(|closed| !self.coverage.has(closed.stage)).collect();
-            let same_gap =
-                |a: &&Closed, b: &&Closed| self.coverage.files_before(a.stage) == self.coverage.files_before(b.stage);
-            new.chunk_by(same_gap).try_for_each(|stages| self.commit(stages))?;
-            let mut held = lock(self.held);
-            let later = held.split_off(&(stages[stages.len() - 1].stage + 1, 0, 0));
-            let committed = std::mem::replace(&mut *held, later);
-            drop((held, committed));
-            if let Some(&(layer, _)) = stages.iter().flat_map(|closed| &closed.layers).next_back() {
-                self.progress.committed(layer);
+    fn run(&self, messages: &Receiver<Message>) -> Result<()> {
+        while let Ok(first) = messages.recv() {
+            let (deadline, mut stages, mut next) = (Instant::now() + GATHERING, Vec::new(), Some(first));
+            while let Some(Message::Closed(closed)) = next {
+                stages.push(closed);
+                let wait = || messages.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
+                next = (stages.len() < MAX_WAITING_STAGES / 2).then(wait).flatten();
             }
+            self.store(&stages)?;
+            if let Some(Message::Settle(answer)) = next {
+                let _ = answer.send(());
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&self, stages: &[Closed]) -> Result<()> {
+        let Some(last) = stages.last() else { return Ok(()) };
+        let new: Vec<&Closed> = stages.iter().filter(|closed| !self.coverage.has(closed.stage)).collect();
+        let gap = |closed: &Closed| self.coverage.files_before(closed.stage);
+        new.chunk_by(|a, b| gap(a) == gap(b)).try_for_each(|stages| self.commit(stages))?;
+        let mut held = lock(self.held);
+        let later = held.split_off(&(last.stage + 1, 0, 0));
+        let stored = std::mem::replace(&mut *held, later);
+        drop((held, stored));
+        if let Some(&(layer, _)) = stages.iter().flat_map(|closed| &closed.layers).next_back() {
+            self.progress.committed(layer);
         }
         Ok(())
     }

@@ -33,12 +33,26 @@ pub struct Ledger<'a, 's> {
     pub accounts: Mutex<Accounts>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, bincode::Encode, bincode::Decode)]
 pub struct Accounts {
     /// By stage: each added block's layer, number and tally.
     added: BTreeMap<u32, Vec<(u32, u64, Tally)>>,
     /// The closed stages' part of each layer that is not yet whole.
     open_layers: BTreeMap<u32, Tally>,
+    /// Kept by a search, which has no table to hold them.
+    pub findings: Option<Findings>,
+}
+
+impl Accounts {
+    pub fn for_search() -> Self {
+        Self { findings: Some(Findings::default()), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Default, bincode::Encode, bincode::Decode)]
+pub struct Findings {
+    pub layers: Vec<(u32, Tally)>,
+    pub near_bars: Vec<Vec<u32>>,
 }
 
 impl Sink for Ledger<'_, '_> {
@@ -57,15 +71,11 @@ impl Sink for Ledger<'_, '_> {
     }
 
     fn close(&self, stage: u32) -> Result<()> {
-        let expected = self.index.stage_extents(stage);
+        let expected = self.index.stage_blocks(stage);
         let mut accounts = lock(&self.accounts);
         let mut added = accounts.added.remove(&stage).unwrap_or_default();
         added.sort_unstable_by_key(|&(layer, block, _)| (layer, block));
-        if !added
-            .iter()
-            .map(|&(layer, block, _)| (layer, block))
-            .eq(expected.iter().map(|extent| (extent.layer, extent.block)))
-        {
+        if !added.iter().map(|&(layer, block, _)| (layer, block)).eq(expected.iter().copied()) {
             let (added, expected) = (added.len(), expected.len());
             let message = format!(
                 "stage {stage} has {added} blocks that are not the {expected} expected, so it was not committed. Run the same command again"
@@ -76,7 +86,8 @@ impl Sink for Ledger<'_, '_> {
             *accounts.open_layers.entry(layer).or_default() += tally;
         }
         let still_open = accounts.open_layers.split_off(&(layers_through(self.index, stage) + 1));
-        let layers = std::mem::replace(&mut accounts.open_layers, still_open).into_iter().collect();
+        let layers: Vec<_> = std::mem::replace(&mut accounts.open_layers, still_open).into_iter().collect();
+        accounts.findings.iter_mut().for_each(|findings| findings.layers.extend(&layers));
         drop(accounts);
         (self.on_close)(Closed { stage, layers })
     }
@@ -88,6 +99,16 @@ impl Sink for Ledger<'_, '_> {
         };
         decode_block(&bytes.read(0)?, extent.size, self.index.chunk_shift())
             .map_err(|_| Error::new(ErrorKind::Io, "a solved block has changed in memory. Run the same command again"))
+    }
+
+    fn wants_bars(&self) -> bool {
+        lock(&self.accounts).findings.is_some()
+    }
+
+    fn add_near_bar(&self, rows: Vec<u32>) {
+        if let Some(findings) = &mut lock(&self.accounts).findings {
+            findings.near_bars.push(rows);
+        }
     }
 
     fn confirm(&self, layer: u32, tally: Tally) -> Result<()> {

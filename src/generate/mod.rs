@@ -1,5 +1,6 @@
 //! Plans, runs, resumes and repairs the making of a table. It knows a method only by its trait.
 
+mod checkpoint;
 mod cluster;
 mod commit;
 mod coverage;
@@ -10,6 +11,7 @@ pub mod options;
 mod plan;
 mod repair;
 pub mod run;
+pub mod search;
 pub mod survey;
 mod target;
 pub mod unstored;

@@ -1,18 +1,19 @@
 //! The steps of a run, from the survey to the last commit.
 
 use super::Options;
+use super::checkpoint::{self, CheckpointFile};
 use super::cluster::{self, Orders, Relay};
 use super::commit::with_ledger;
 use super::survey::Survey;
 use crate::bound::Bound;
 use crate::error::{Error, ErrorKind, Result};
 use crate::method::index::{layers_through, positions_in_stages};
-use crate::method::job::Job;
+use crate::method::job::{Checkpoints, Job};
 use crate::method::network::Network;
 use crate::method::shelf::Shelf;
 use crate::progress::Progress;
-use crate::table::directory::{self, Lock};
-use crate::table::format::Header;
+use crate::table::directory::{self, CHECKPOINT, Lock};
+use crate::table::format::{Edition, Header};
 use crate::table::view::View;
 use crate::table::writer::Writer;
 use std::path::Path;
@@ -43,6 +44,9 @@ pub fn lead(
     let writer = prepare(&mut survey, &lock, progress)?;
     let view = View::with_method(writer.store.clone(), survey.target.edition().clone(), survey.method.clone());
     solve_missing(&survey, &view, &lock, helpers, progress)?;
+    if survey.target.grows_beside || survey.target.header.next.is_none() && survey.reaches_the_end() {
+        checkpoint::remove(&path.join(CHECKPOINT))?;
+    }
     if survey.target.grows_beside && !writer.set_header(&Header { current: view.edition, next: None })? {
         progress.note("The old table is still being read, so its files stay until this command is next run.");
     }
@@ -77,7 +81,15 @@ fn solve_missing(
     progress: &dyn Progress,
 ) -> Result<()> {
     let Some((missing, cost)) = survey.missing.clone().zip(survey.cost) else { return Ok(()) };
-    let (method, done, stop) = (&*survey.method, missing.start() - 1, *missing.end());
+    let (method, stop, path) = (&*survey.method, *missing.end(), &lock.path.join(CHECKPOINT));
+    let Edition { bound, layout, .. } = &view.edition;
+    let saved = checkpoint::find(path)?.filter(|saved| (&saved.bound, &saved.layout) == (bound, layout));
+    if saved.as_ref().is_some_and(|saved| saved.stage >= *missing.start()) {
+        // It may have been made from the very bits that are being replaced.
+        checkpoint::remove(path)?;
+    }
+    let saved = saved.filter(|saved| saved.stage < *missing.start());
+    let done = if method.is_staged() { saved.as_ref().map_or(0, |saved| saved.stage) } else { missing.start() - 1 };
     let [total, before] = [stop, done].map(|last| positions_in_stages(method, 1..=last));
     let layers_done = layers_through(method, done);
     if done > 0 {
@@ -87,9 +99,13 @@ fn solve_missing(
     if layers_done > 0 {
         progress.committed(layers_done);
     }
-    let shelf = &Shelf::new(cost.shelf_bytes, lock.staging());
-    with_ledger(view, &survey.coverage, shelf, progress, |ledger| {
-        let job = Job { done, stop, resources: survey.resources, sink: ledger, shelf, progress, network };
+    let shelf = &Shelf::for_run(cost, lock.staging());
+    with_ledger(view, &survey.coverage, shelf, progress, |ledger, settle| {
+        let accounts = &ledger.accounts;
+        *crate::system::lock(accounts) = saved.map(|saved| saved.accounts).unwrap_or_default();
+        let file = CheckpointFile { path, bound, layout, accounts, settle, clock: Mutex::default() };
+        let checkpoints = method.is_staged().then_some(&file as &dyn Checkpoints);
+        let job = Job { done, stop, resources: survey.resources, sink: ledger, shelf, progress, network, checkpoints };
         let Some(network) = network else { return method.solve(&job) };
         let orders: Orders = Some((view.edition.clone(), done, stop));
         cluster::share_orders(network, orders)?;
@@ -115,7 +131,16 @@ pub fn follow(path: &Path, options: &Options, network: &dyn Network) -> Result<(
     let store = (done > 0).then(|| Store::open_reader(path, 1 << 20)).transpose()?;
     let view = store.map(|store| View::with_method(store.into(), edition, method.clone()));
     let sink = &Relay { network, index: &*method, history: view.as_ref(), ledger: None, solved: Mutex::default() };
-    let shelf = &Shelf::new(cost.shelf_bytes, scratch);
-    method.solve(&Job { done, stop, resources, sink, shelf, progress: &(), network: Some(network) })?;
+    let shelf = &Shelf::for_run(cost, scratch);
+    method.solve(&Job {
+        done,
+        stop,
+        resources,
+        sink,
+        shelf,
+        progress: &(),
+        network: Some(network),
+        checkpoints: None,
+    })?;
     cluster::traffic(network, 0).map(drop)
 }

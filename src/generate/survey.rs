@@ -102,6 +102,12 @@ impl Survey {
         self.missing.is_some() || self.is_untidy || !self.doomed.is_empty()
     }
 
+    /// Whether the edition will be whole after the run.
+    pub fn reaches_the_end(&self) -> bool {
+        let last = self.method.last_stage();
+        self.coverage.has(last) || self.missing.as_ref().is_some_and(|missing| *missing.end() == last)
+    }
+
     pub fn positions(&self) -> u64 {
         positions_in_layers(&*self.method, 1..=self.method.last_layer())
     }
@@ -136,8 +142,9 @@ impl Survey {
     pub fn check_fits(&self) -> Result<()> {
         let Some(cost) = self.cost else { return Ok(()) };
         Error::check_memory(self.bound(), cost.least_memory, self.resources.memory)?;
-        let needed =
-            (self.disk() as f64 * self.positions_left() as f64 / self.positions() as f64) as u64 + cost.scratch_disk;
+        let needed = (self.disk() as f64 * self.positions_left() as f64 / self.positions() as f64) as u64
+            + cost.scratch_disk
+            + cost.checkpoint_disk;
         if needed <= self.disk_room() {
             return Ok(());
         }

@@ -40,13 +40,13 @@ impl Unstored<'_> {
         Error::check_memory(self.bound, cost.least_memory, resources.memory)?;
         let stop = method.closing_stage(last_layer);
         progress.start(positions_in_stages(method, 1..=stop), 0, last_layer);
-        let shelf = &Shelf::new(cost.shelf_bytes, std::env::temp_dir());
+        let shelf = &Shelf::for_run(cost, std::env::temp_dir());
         let held = (cost.reads_back && history.is_none()).then(Held::default);
         let on_close = &|closed: Closed| {
             let mut wanted = closed.layers.into_iter().filter(|&(layer, _)| layer <= last_layer);
             wanted.try_for_each(|(layer, tally)| on_layer(layer, tally).inspect(|()| progress.committed(layer)))
         };
         let sink = &Ledger { index: method, shelf, held: held.as_ref(), history, on_close, accounts: Mutex::default() };
-        solve(&Job { done: 0, stop, resources, sink, shelf, progress, network: None })
+        solve(&Job { done: 0, stop, resources, sink, shelf, progress, network: None, checkpoints: None })
     }
 }

@@ -1,5 +1,6 @@
 //! The kernel for 256-bit vectors.
 
+use super::leaf::{BATCH, segment_ends};
 use std::arch::x86_64::*;
 
 /// Private, so that its methods are reached only through [`run`].
@@ -18,6 +19,65 @@ pub fn run(work: impl super::Loop) {
 }
 
 impl super::Isa for Avx2 {
+    type Vector = __m256i;
+    const WORDS: usize = 4;
+
+    #[inline(always)]
+    fn enter(work: impl super::Loop) {
+        // SAFETY: reached only through `run` itself.
+        unsafe { run(work) }
+    }
+
+    #[inline(always)]
+    unsafe fn load(words: *const u64) -> __m256i {
+        // SAFETY: reached only through `run`, which needs AVX2; and the caller's promise.
+        unsafe { _mm256_loadu_si256(words.cast()) }
+    }
+
+    #[inline(always)]
+    unsafe fn store(words: *mut u64, vector: __m256i) {
+        // SAFETY: as above.
+        unsafe { _mm256_storeu_si256(words.cast(), vector) }
+    }
+
+    #[inline(always)]
+    fn or(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: reached only through `run`, which needs AVX2.
+        unsafe { _mm256_or_si256(a, b) }
+    }
+
+    #[inline(always)]
+    fn funnel(low: __m256i, high: __m256i, shift: usize) -> __m256i {
+        // SAFETY: reached only through `run`, which needs AVX2.
+        unsafe {
+            let (down, up) = (_mm256_set1_epi64x(shift as i64), _mm256_set1_epi64x(64 - shift as i64));
+            _mm256_or_si256(_mm256_srlv_epi64(low, down), _mm256_sllv_epi64(high, up))
+        }
+    }
+
+    #[inline(always)]
+    fn open_bytes(vector: __m256i) -> u64 {
+        // SAFETY: reached only through `run`, which needs AVX2.
+        unsafe { u64::from(!_mm256_movemask_epi8(_mm256_cmpeq_epi8(vector, _mm256_set1_epi8(-1))) as u32) }
+    }
+
+    #[inline(always)]
+    fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
+        // SAFETY: reached only through `run`, which needs AVX2; and each load is of 8 of the paths.
+        unsafe {
+            let (zero, mut parents) = (_mm256_setzero_si256(), 0);
+            let (ends, loss) = (_mm256_set1_epi32(segment_ends(loss) as i32), _mm256_set1_epi32(loss as i32));
+            for at in (0..BATCH).step_by(8) {
+                let changed = _mm256_xor_si256(_mm256_loadu_si256(paths.as_ptr().add(at).cast()), loss);
+                let later_ends = _mm256_and_si256(ends, _mm256_or_si256(changed, _mm256_sub_epi32(zero, changed)));
+                let beyond = _mm256_xor_si256(later_ends, _mm256_sub_epi32(zero, later_ends));
+                let is_parent = _mm256_cmpeq_epi32(_mm256_and_si256(changed, beyond), zero);
+                parents |= (_mm256_movemask_ps(_mm256_castsi256_ps(is_parent)) as u32) << at;
+            }
+            parents
+        }
+    }
+
     #[inline(always)]
     fn pack(bytes: &[u8; 64], bit: usize) -> u64 {
         let [low, high]: [__m256i; 2] = bytemuck::cast(*bytes);

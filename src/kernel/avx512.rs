@@ -1,5 +1,6 @@
 //! The kernel for 512-bit vectors.
 
+use super::leaf::{BATCH, segment_ends};
 use std::arch::x86_64::*;
 
 /// Private, so that its methods are reached only through [`run`].
@@ -18,6 +19,64 @@ pub fn run(work: impl super::Loop) {
 }
 
 impl super::Isa for Avx512 {
+    type Vector = __m512i;
+    const WORDS: usize = 8;
+
+    #[inline(always)]
+    fn enter(work: impl super::Loop) {
+        // SAFETY: reached only through `run` itself.
+        unsafe { run(work) }
+    }
+
+    #[inline(always)]
+    unsafe fn load(words: *const u64) -> __m512i {
+        // SAFETY: reached only through `run`, which needs AVX-512; and the caller's promise.
+        unsafe { _mm512_loadu_si512(words.cast()) }
+    }
+
+    #[inline(always)]
+    unsafe fn store(words: *mut u64, vector: __m512i) {
+        // SAFETY: as above.
+        unsafe { _mm512_storeu_si512(words.cast(), vector) }
+    }
+
+    #[inline(always)]
+    fn or(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: reached only through `run`, which needs AVX-512.
+        unsafe { _mm512_or_si512(a, b) }
+    }
+
+    #[inline(always)]
+    fn funnel(low: __m512i, high: __m512i, shift: usize) -> __m512i {
+        // SAFETY: reached only through `run`, which needs AVX-512.
+        unsafe {
+            let (down, up) = (_mm512_set1_epi64(shift as i64), _mm512_set1_epi64(64 - shift as i64));
+            _mm512_or_si512(_mm512_srlv_epi64(low, down), _mm512_sllv_epi64(high, up))
+        }
+    }
+
+    #[inline(always)]
+    fn open_bytes(vector: __m512i) -> u64 {
+        // SAFETY: reached only through `run`, which needs AVX-512.
+        unsafe { _mm512_cmpneq_epi8_mask(vector, _mm512_set1_epi8(-1)) }
+    }
+
+    #[inline(always)]
+    fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
+        // SAFETY: reached only through `run`, which needs AVX-512; and each load is of 16 of the paths.
+        unsafe {
+            let (zero, mut parents) = (_mm512_setzero_si512(), 0);
+            let (ends, loss) = (_mm512_set1_epi32(segment_ends(loss) as i32), _mm512_set1_epi32(loss as i32));
+            for at in (0..BATCH).step_by(16) {
+                let changed = _mm512_xor_si512(_mm512_loadu_si512(paths.as_ptr().add(at).cast()), loss);
+                let later_ends = _mm512_and_si512(ends, _mm512_or_si512(changed, _mm512_sub_epi32(zero, changed)));
+                let beyond = _mm512_xor_si512(later_ends, _mm512_sub_epi32(zero, later_ends));
+                parents |= u32::from(_mm512_testn_epi32_mask(changed, beyond)) << at;
+            }
+            parents
+        }
+    }
+
     #[inline(always)]
     fn pack(bytes: &[u8; 64], bit: usize) -> u64 {
         // SAFETY: reached only through `run`, which needs AVX-512BW.

@@ -4,8 +4,10 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+pub mod bitmap;
 pub mod gather;
 pub mod histogram;
+pub mod leaf;
 pub mod matrix;
 mod portable;
 pub mod scan;
@@ -20,6 +22,32 @@ use crate::text::{joined, quoted};
 
 /// The operations that the compiler does not vectorise well by itself.
 pub trait Isa {
+    /// [`Self::WORDS`] words of bits.
+    type Vector: Copy;
+    const WORDS: usize;
+
+    /// Runs a loop in a function of its own, which lets it recurse.
+    fn enter(work: impl Loop);
+
+    /// # Safety
+    /// `words` must point to [`Self::WORDS`] words.
+    unsafe fn load(words: *const u64) -> Self::Vector;
+
+    /// # Safety
+    /// As for [`Self::load`].
+    unsafe fn store(words: *mut u64, vector: Self::Vector);
+
+    fn or(a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    /// Each word of `low` shifted down by `shift`, which is below 64, and filled up from that word of `high`.
+    fn funnel(low: Self::Vector, high: Self::Vector, shift: usize) -> Self::Vector;
+
+    /// A bit for each byte that has a clear bit.
+    fn open_bytes(vector: Self::Vector) -> u64;
+
+    /// A bit for each of `paths` that is `loss`, or can be bitten down to it. See [`leaf`].
+    fn parents(paths: &[u32; leaf::BATCH], loss: u32) -> u32;
+
     /// Bit `bit` of each byte.
     fn pack(bytes: &[u8; 64], bit: usize) -> u64;
 

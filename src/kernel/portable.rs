@@ -1,8 +1,61 @@
 //! The kernel for any CPU.
 
+use super::leaf::{BATCH, segment_ends};
+
 pub struct Portable;
 
 impl super::Isa for Portable {
+    type Vector = [u64; 2];
+    const WORDS: usize = 2;
+
+    #[inline(never)]
+    fn enter(work: impl super::Loop) {
+        work.run::<Self>();
+    }
+
+    #[inline(always)]
+    unsafe fn load(words: *const u64) -> [u64; 2] {
+        // SAFETY: the caller's promise.
+        unsafe { words.cast::<[u64; 2]>().read() }
+    }
+
+    #[inline(always)]
+    unsafe fn store(words: *mut u64, vector: [u64; 2]) {
+        // SAFETY: the caller's promise.
+        unsafe { words.cast::<[u64; 2]>().write(vector) }
+    }
+
+    #[inline(always)]
+    fn or(a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
+        [a[0] | b[0], a[1] | b[1]]
+    }
+
+    #[inline(always)]
+    fn funnel(low: [u64; 2], high: [u64; 2], shift: usize) -> [u64; 2] {
+        [0, 1].map(|at| low[at] >> shift | high[at] << 1 << (63 - shift))
+    }
+
+    #[inline(always)]
+    fn open_bytes(vector: [u64; 2]) -> u64 {
+        const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+        // A sum carries into the top bit of each byte that has a clear bit, and the product gathers those.
+        let [low, high] = vector.map(|word| {
+            ((((!word & LOW_BITS) + LOW_BITS) | !word) & !LOW_BITS).wrapping_mul(0x0002_0408_1020_4081) >> 56
+        });
+        high << 8 | low
+    }
+
+    #[inline(always)]
+    fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
+        let (ends, mut parents) = (segment_ends(loss), 0);
+        for (at, path) in paths.iter().enumerate() {
+            let changed = path ^ loss;
+            let later_ends = ends & (changed | changed.wrapping_neg());
+            parents |= u32::from(changed & (later_ends ^ later_ends.wrapping_neg()) == 0) << at;
+        }
+        parents
+    }
+
     #[inline(always)]
     fn pack(bytes: &[u8; 64], bit: usize) -> u64 {
         bytes.as_chunks::<8>().0.iter().rev().fold(0, |packed, &eight| {

@@ -34,11 +34,15 @@ pub struct Cost {
     pub memory: u64,
     pub least_memory: u64,
     pub scratch_disk: u64,
+    /// Of a checkpoint, and of the next while it is written.
+    pub checkpoint_disk: u64,
     pub seconds: f64,
     /// What the shelf may hold before it spills.
     pub shelf_bytes: u64,
     /// The run will ask its sink for blocks that it solved earlier.
     pub reads_back: bool,
+    /// How many threads each fifth of the work could keep busy, where the method can tell.
+    pub busy_threads: Option<[u32; 5]>,
 }
 
 impl Cost {
@@ -54,6 +58,8 @@ impl Cost {
             seconds,
             shelf_bytes: shelf as u64,
             reads_back: false,
+            checkpoint_disk: 0,
+            busy_threads: None,
         }
     }
 }

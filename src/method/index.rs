@@ -90,6 +90,11 @@ pub trait Index: Send + Sync {
         self.extents(stage)
     }
 
+    /// The layer and number of each.
+    fn stage_blocks(&self, stage: u32) -> Vec<(u32, u64)> {
+        self.stage_extents(stage).iter().map(|extent| (extent.layer, extent.block)).collect()
+    }
+
     fn stage_positions(&self, stage: u32) -> u64 {
         self.positions(stage)
     }

@@ -20,11 +20,18 @@ pub struct Job<'a> {
     pub shelf: &'a Shelf,
     pub progress: &'a dyn Progress,
     pub network: Option<&'a dyn Network>,
+    /// For a staged method, whose state is not in its blocks.
+    pub checkpoints: Option<&'a dyn Checkpoints>,
 }
 
 impl Job<'_> {
     pub fn check_cancelled(&self) -> Result<()> {
         check_cancelled(self.progress)
+    }
+
+    /// Gives `read` the state that was saved after stage `done`, unless the job starts from nothing.
+    pub fn restore(&self, read: &mut dyn FnMut(Get<'_>) -> Result<()>) -> Result<()> {
+        self.checkpoints.filter(|_| self.done > 0).map_or(Ok(()), |checkpoints| checkpoints.restore(read))
     }
 
     /// Codes a block from its losing indexes, which rise, and hands it to the sink.
@@ -59,6 +66,29 @@ pub trait Sink: Sync {
 
     /// Fails unless this is the tally that an earlier run recorded for the layer.
     fn confirm(&self, layer: u32, tally: Tally) -> Result<()>;
+
+    /// Whether it wants the losses that are one move from a bar: those whose rows have at most two lengths.
+    fn wants_bars(&self) -> bool {
+        false
+    }
+
+    fn add_near_bar(&self, _rows: Vec<u32>) {}
+}
+
+/// Takes the next words of a state.
+pub type Put<'a> = &'a mut dyn FnMut(&[u64]) -> Result<()>;
+/// Fills a slice with the next words of a state.
+pub type Get<'a> = &'a mut dyn FnMut(&mut [u64]) -> Result<()>;
+
+/// Keeps a method's state between stages, so that a run can resume from there.
+pub trait Checkpoints: Sync {
+    /// Whether to save, now that this share of the work is done.
+    fn is_due(&self, share_done: f64) -> bool;
+
+    /// Every stage up to `stage` must be closed, and no later one begun.
+    fn save(&self, stage: u32, write: &mut dyn FnMut(Put<'_>) -> Result<()>) -> Result<()>;
+
+    fn restore(&self, read: &mut dyn FnMut(Get<'_>) -> Result<()>) -> Result<()>;
 }
 
 /// Takes the numbers of winning moves.

@@ -1,7 +1,7 @@
 //! The one place where methods are listed and chosen.
 
 use super::cost::Resources;
-use super::{Method, blocks, sieve, solids, yucky};
+use super::{Method, blocks, rows, sieve, solids, yucky};
 use crate::bound::{Bound, Game};
 use crate::error::Result;
 use std::sync::Arc;
@@ -15,36 +15,101 @@ pub enum MethodChoice {
     Auto,
     /// The block method, which suits square boxes and bounds on squares.
     Blocks,
+    /// The row method, which suits long boxes. For one or two rows it is the sieve.
+    Rows,
 }
 
 /// How a table numbers its positions. It is stored in the table, so variants keep their order.
 #[derive(Clone, Debug, PartialEq, Eq, bincode::Encode, bincode::Decode)]
 pub enum Layout {
-    Blocks { bends: Vec<u32> },
+    Blocks {
+        bends: Vec<u32>,
+    },
     FewRows,
     Solids,
     Yucky,
+    Rows {
+        head_rows: u32,
+    },
+    /// As `FewRows`, but staged.
+    Sieve,
 }
 
 impl Layout {
     /// The best layout for a new table.
-    pub fn choose(bound: &Bound, choice: MethodChoice, _resources: Resources) -> Result<Self> {
+    pub fn choose(bound: &Bound, choice: MethodChoice, resources: Resources) -> Result<Self> {
         bound.check()?;
-        Ok(if bound.game == Game::Yucky {
-            Self::Yucky
-        } else if bound.dimensions() > 2 {
-            Self::Solids
-        } else if bound.sorted_sides()[0] <= sieve::MAX_ROWS && choice == MethodChoice::Auto {
-            Self::FewRows
-        } else {
-            Self::Blocks { bends: blocks::choose_bends(bound)? }
+        let rows = bound.reachable_sides()[0];
+        match choice {
+            MethodChoice::Rows if !bound.is_of_diagrams() => {
+                Err(bound.refused("the row method is for Chomp in two dimensions"))
+            }
+            _ if bound.game == Game::Yucky => Ok(Self::Yucky),
+            _ if bound.dimensions() > 2 => Ok(Self::Solids),
+            MethodChoice::Blocks => Ok(Self::Blocks { bends: blocks::choose_bends(bound)? }),
+            MethodChoice::Rows if rows > 2 => Ok(Self::Rows { head_rows: rows::choose_head(bound, resources)?.0 }),
+            MethodChoice::Rows => Ok(Self::FewRows),
+            MethodChoice::Auto if bound.sorted_sides()[0] <= sieve::MAX_ROWS => {
+                Ok(if sieve::gains_from_stages(bound)? { Self::Sieve } else { Self::FewRows })
+            }
+            MethodChoice::Auto => Self::faster_of_blocks_and_rows(bound, resources),
+        }
+    }
+
+    fn faster_of_blocks_and_rows(bound: &Bound, resources: Resources) -> Result<Self> {
+        /// Blocks can gain layers in place, and every release reads them, which is worth this much.
+        const GRACE_SECONDS: f64 = 0.02;
+        let by_blocks = || Self::choose(bound, MethodChoice::Blocks, resources);
+        let sides = bound.reachable_sides();
+        if sides[0] == sides[1] || sides[0] <= 2 {
+            return by_blocks();
+        }
+        let Ok((head_rows, row_seconds)) = rows::choose_head(bound, resources) else { return by_blocks() };
+        // Planning blocks in a long box can take longer than solving it by rows.
+        if row_seconds + GRACE_SECONDS < blocks::least_seconds(bound, resources)? {
+            return Ok(Self::Rows { head_rows });
+        }
+        let costed = by_blocks().and_then(|layout| Ok((layout.method(bound)?.cost(resources)?, layout)));
+        Ok(match costed {
+            Ok((cost, layout))
+                if cost.least_memory <= resources.memory && cost.seconds <= row_seconds + GRACE_SECONDS =>
+            {
+                layout
+            }
+            _ => Self::Rows { head_rows },
         })
+    }
+
+    /// A layout whose solver shares nothing with this one's, for the same bound.
+    pub fn other_method(&self, bound: &Bound, resources: Resources) -> Result<Self> {
+        let others: &[MethodChoice] = match self {
+            Self::Solids | Self::Yucky => return Err(bound.refused("only Chomp in two dimensions has a second method")),
+            Self::Blocks { .. } => &[MethodChoice::Rows],
+            Self::FewRows | Self::Sieve if bound.reachable_sides()[0] > 2 => {
+                &[MethodChoice::Rows, MethodChoice::Blocks]
+            }
+            _ => &[MethodChoice::Blocks],
+        };
+        let choose = |&choice| Self::choose(bound, choice, resources);
+        others[1..].iter().fold(choose(&others[0]), |chosen, other| chosen.or_else(|_| choose(other)))
+    }
+
+    /// A layout whose method finds the bars as it solves.
+    pub fn for_search(bound: &Bound, resources: Resources) -> Result<Self> {
+        let is_few = bound.is_of_diagrams() && bound.sorted_sides()[0] <= sieve::MAX_ROWS;
+        Self::choose(bound, if is_few { MethodChoice::Auto } else { MethodChoice::Rows }, resources)
     }
 
     /// Every layout that a new table of this bound might have been given.
     pub fn candidates(bound: &Bound, resources: Resources) -> Vec<Self> {
-        let choose = |choice| Self::choose(bound, choice, resources).ok();
-        [MethodChoice::Auto, MethodChoice::Blocks].into_iter().filter_map(choose).collect()
+        let chosen =
+            [MethodChoice::Auto, MethodChoice::Blocks].map(|choice| Self::choose(bound, choice, resources).ok());
+        let by_rows = (1..bound.reachable_sides()[0].min(32)).map(|head_rows| Self::Rows { head_rows });
+        chosen
+            .into_iter()
+            .flatten()
+            .chain(by_rows.filter(|layout| bound.is_of_diagrams() && layout.method(bound).is_ok()))
+            .collect()
     }
 
     /// A quick test that [`Self::choose`] would refuse the bound. It misses some that only a full count would catch.
@@ -55,7 +120,7 @@ impl Layout {
             || match (bound.game, &bound.reachable_sides()[..]) {
                 (Game::Chomp, &[rows, cols]) if rows > sieve::MAX_ROWS => {
                     let layers = bound.last_layer().min(COUNTED_LAYERS);
-                    cols > blocks::MAX_WIDTH || crate::bound::counts::partitions_by_area(rows, cols, layers).is_none()
+                    crate::bound::counts::partitions_by_area(rows, cols, layers).is_none()
                 }
                 _ => false,
             }
@@ -65,7 +130,8 @@ impl Layout {
         bound.check()?;
         Ok(match self {
             Self::Blocks { bends } => Arc::new(blocks::Blocks::new(bound, bends)?),
-            Self::FewRows => Arc::new(sieve::FewRows::new(bound)?),
+            Self::FewRows | Self::Sieve => Arc::new(sieve::FewRows::new(bound, *self == Self::Sieve)?),
+            Self::Rows { head_rows } => Arc::new(rows::Rows::new(bound, *head_rows)?),
             Self::Solids => Arc::new(solids::Solids::new(bound)?),
             Self::Yucky => Arc::new(yucky::Yucky::new(bound)),
         })
@@ -80,13 +146,14 @@ impl Layout {
         }
     }
 
-    /// Whether more squares in the same box leave the old layers' numbering alone. The slices of solids change.
+    /// Whether more squares in the same box leave the old layers' numbering alone. The slices of solids change, and
+    /// stages that cut across layers would gain blocks.
     pub fn extends_in_place(&self) -> bool {
         matches!(self, Self::Blocks { .. } | Self::FewRows | Self::Yucky)
     }
 
     /// The first table format that has this layout.
     pub fn format_version(&self) -> u32 {
-        1
+        if matches!(self, Self::Rows { .. } | Self::Sieve) { 2 } else { 1 }
     }
 }

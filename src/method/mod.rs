@@ -9,6 +9,7 @@ pub mod index;
 pub mod job;
 mod layout;
 pub mod network;
+mod rows;
 pub mod shelf;
 mod sieve;
 mod solids;
@@ -37,6 +38,11 @@ pub trait Method: Index {
 
     /// Whether every rank of a cluster takes part in [`Self::solve`]. Otherwise rank 0 works alone.
     fn is_shared(&self) -> bool {
+        false
+    }
+
+    /// Whether it reports the losses near bars to a sink that [wants them](job::Sink::wants_bars).
+    fn reports_bars(&self) -> bool {
         false
     }
 

@@ -1,5 +1,6 @@
 //! Holds finished data until it is needed: in memory while there is room, else in scratch files.
 
+use super::cost::Cost;
 use crate::error::{Error, ErrorKind, Result};
 use crate::system::lock;
 use bytemuck::Pod;
@@ -18,6 +19,7 @@ const PIECE: usize = 16 << 10;
 
 pub struct Shelf {
     room: u64,
+    file_bytes: u64,
     used: AtomicU64,
     directory: PathBuf,
     /// The file being filled, and its length. Files have no name, so even `kill -9` leaves none behind.
@@ -36,7 +38,12 @@ enum Place<T> {
 
 impl Shelf {
     pub fn new(room: u64, directory: PathBuf) -> Self {
-        Self { room, used: AtomicU64::new(0), directory, file: Mutex::new(None) }
+        Self { room, file_bytes: LEAST_FILE_BYTES, used: AtomicU64::new(0), directory, file: Mutex::new(None) }
+    }
+
+    pub fn for_run(cost: Cost, directory: PathBuf) -> Self {
+        const FILES: u64 = 100;
+        Self { file_bytes: LEAST_FILE_BYTES.max(cost.scratch_disk / FILES), ..Self::new(cost.shelf_bytes, directory) }
     }
 
     pub fn put<T: Pod>(&self, items: Vec<T>) -> Result<Shelved<'_, T>> {
@@ -60,7 +67,7 @@ impl Shelf {
     fn reserve(&self, bytes: u64) -> std::io::Result<(Arc<File>, u64)> {
         let mut current = lock(&self.file);
         let (file, offset) = match current.take() {
-            Some((file, length)) if length < LEAST_FILE_BYTES.max(self.room / 4) => (file, length),
+            Some((file, length)) if length < self.file_bytes => (file, length),
             _ => (Arc::new(tempfile::tempfile_in(&self.directory)?), 0),
         };
         *current = Some((file.clone(), offset + bytes));

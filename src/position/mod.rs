@@ -186,6 +186,11 @@ pub(crate) fn area(rows: &[u32]) -> u64 {
     rows.iter().map(|&length| u64::from(length)).sum()
 }
 
+/// Whether a diagram is one move from a bar: a rectangle, or one with a rectangle bitten out.
+pub(crate) fn is_near_bar(rows: &[u32]) -> bool {
+    rows.iter().all(|&row| row == rows[0] || row == rows[rows.len() - 1])
+}
+
 /// The rows of the mirror image.
 pub(crate) fn column_heights(rows: &[u32]) -> impl Iterator<Item = u32> + '_ {
     let mut height = rows.len();

@@ -2,7 +2,7 @@
 
 use crate::bound::Game;
 use crate::error::{Error, Result};
-use crate::position::{Position, Solid};
+use crate::position::{Position, Solid, is_near_bar};
 use crate::progress::{Progress, check_cancelled};
 use crate::system::lock;
 use crate::table::Table;
@@ -122,10 +122,6 @@ fn moves_from_losses(view: &View, bars: &mut [Bar], progress: &dyn Progress) -> 
     })?;
     lock(&bars).iter_mut().for_each(|bar| bar.moves.sort_unstable());
     Ok(())
-}
-
-fn is_near_bar(rows: &[u32]) -> bool {
-    rows.iter().all(|&row| row == rows[0] || row == rows[rows.len() - 1])
 }
 
 /// Adds, to each bar that can move to this loss, the move that does.

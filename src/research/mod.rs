@@ -3,5 +3,6 @@
 pub mod bars;
 pub mod census;
 mod export;
+pub mod search;
 #[cfg(feature = "app")]
 pub mod tree;

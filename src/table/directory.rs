@@ -10,6 +10,8 @@ use std::time::Duration;
 pub const MARKER: &str = "CHOMP";
 /// The directory for a generator's unfinished files.
 pub const STAGING: &str = "staging";
+/// The state from which a staged method resumes.
+pub const CHECKPOINT: &str = "CHOMP.checkpoint";
 
 /// The number in a name that RocksDB gives, such as `000012.sst`. A user's `2024.log` has too few digits.
 pub fn file_number(path: &Path, prefix: &str, suffix: &str) -> Option<u64> {

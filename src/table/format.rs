@@ -5,7 +5,7 @@ use crate::bound::digest::Tally;
 use crate::method::{Index, Layout};
 
 /// The newest format that this version reads.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Sorts as its fields do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -27,6 +27,8 @@ pub enum Check {
     Deep,
     /// Checks every position by rules that share no code with the solvers.
     Exhaustive,
+    /// Solves the bound again by another method, and compares every layer's count and digest.
+    Recompute,
 }
 
 /// What a deep check did.
@@ -79,6 +81,7 @@ impl Table {
             match check {
                 Check::Records => {}
                 Check::Exhaustive => drop(deep::exhaustive(view, resources.memory, progress)?),
+                Check::Recompute => drop(again::by_other_method(view, resources, progress)?),
                 Check::Deep => {
                     if let Depth::SolvedAgain { not_solved_again: Some(cause), .. } =
                         check_deep(view, Some(1), resources, progress)?

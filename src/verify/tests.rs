@@ -85,6 +85,18 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
         assert_damage(deep::sampled(&view, deep::Sample::affordable(&view, 1), &()), saying);
         let resources = Options::default().resources(Purpose::Tallies).unwrap();
         assert_damage(again::by_own_method(&view, resources, &()), "layer 13: its digest differs");
+        assert_damage(
+            again::by_other_method(&view, resources, &()),
+            "layer 13: its digest differs from that of a run by rows",
+        );
+        #[cfg(feature = "app")]
+        {
+            let sound = crate::Table::open(directory.path().join("sound")).unwrap().layers().unwrap();
+            assert_damage(
+                again::against(&view, &sound, "another"),
+                "layer 13: its digest differs from that of another",
+            );
+        }
         assert_damage(view.answer(&crate::Position::new(rows).unwrap()), "disagrees with its moves");
         let path = directory.path().join("forged");
         generate(&path, &Bound::in_box(8, 8), &Options { rebuild_from: Some(13), ..Options::default() }, &()).unwrap();

@@ -33,5 +33,5 @@ fn a_chunk_and_a_record_byte_by_byte() {
     let value = |key: String| entries.iter().find(|entry| entry.0 == key).unwrap().1.clone();
     assert_eq!(value(key(1, 13, 2 << 32 | 4, 0)), "0100000001");
     let digest = u64::from_str_radix(site.json("info --json")["layers"][12]["digest"].as_str().unwrap(), 16).unwrap();
-    assert_eq!(value(key(1, 13, u64::MAX, u32::MAX)), format!("1402fd{:016x}", digest.swap_bytes()));
+    assert_eq!(value(key(1, 13, u64::MAX, u32::MAX)), format!("1404fd{:016x}", digest.swap_bytes()));
 }

@@ -24,7 +24,7 @@ fn in_yucky_choccy_squares_lose_and_the_rest_snap_to_one() {
     let count_nodes = |tree: String| tree.lines().filter(|line| !line.starts_with(' ')).count();
     assert_eq!(count_nodes(site.ok("tree 4x4 --game yucky")), 16);
     let pruned = site.ok("tree 4x4 --game yucky --pruned");
-    assert!(pruned.contains("W 3x4\n  * snap -> L 3x3\nW 4x2\n"), "{pruned}");
+    assert!(pruned.contains("W 3x4\n  * snap -> L 3x3\nW 4x3\n"), "{pruned}");
     assert_eq!(count_nodes(pruned), 16);
 }
 
@@ -115,7 +115,7 @@ fn every_position_in_higher_dimensions() {
         (&[2, 2, 2, 2], 99, 167),
         (&[2; 5], 99, 7580),
         (&[3, 3, 3], 4, 20),
-        (&[3, 3, 3], 14, 535),
+        (&[3, 3, 3], 14, 572),
     ];
     for (sides, squares, count) in boxes {
         let name = sides.iter().map(u32::to_string).collect::<Vec<_>>().join("x");

@@ -46,8 +46,11 @@ pub struct Generate {
     /// Drop an unfinished growth to another bound
     #[arg(long)]
     discard_growth: bool,
-    /// Use the block engine even for four rows or fewer
-    #[arg(long)]
+    /// How to solve a new table of two-dimensional Chomp. The results are the same
+    #[arg(long, value_enum, default_value = "auto")]
+    method: MethodArg,
+    /// The same as --method blocks
+    #[arg(long, conflicts_with = "method")]
     no_sieve: bool,
     /// Under mpirun, the ranks are counted for you; with --dry-run, plan for this many
     #[arg(long, value_name = "N", requires = "dry_run", value_parser = clap::value_parser!(u16).range(1..))]
@@ -56,6 +59,16 @@ pub struct Generate {
     resources: ResourceArgs,
     #[command(flatten)]
     table: TableArg,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MethodArg {
+    /// Whichever is expected to be fastest
+    Auto,
+    /// For square boxes, and bounds on squares
+    Blocks,
+    /// For long boxes
+    Rows,
 }
 
 /// How many ranks an MPI launcher says that it started, if one started this process.
@@ -70,7 +83,11 @@ impl Generate {
         let sides = self.sides.as_deref().map(parse_box).transpose()?.unwrap_or_default();
         let bound = Bound { game: self.game.into(), sides, squares: self.squares };
         let options = Options {
-            method: if self.no_sieve { MethodChoice::Blocks } else { MethodChoice::Auto },
+            method: match if self.no_sieve { MethodArg::Blocks } else { self.method } {
+                MethodArg::Auto => MethodChoice::Auto,
+                MethodArg::Blocks => MethodChoice::Blocks,
+                MethodArg::Rows => MethodChoice::Rows,
+            },
             discard_growth: self.discard_growth,
             plan_only: self.dry_run,
             repair: self.repair,
@@ -86,7 +103,7 @@ impl Generate {
                 out,
             );
         }
-        stop_on_signals()?;
+        stop_on_signals("The committed layers are safe: run the same command again to resume.")?;
         if ranks > 1 {
             self.run_as_rank(&bound, &options, ranks)
         } else {
@@ -147,13 +164,13 @@ impl Generate {
 }
 
 /// Commits are atomic, so there is nothing to finish: a signal ends the process at once.
-fn stop_on_signals() -> Result<()> {
+pub fn stop_on_signals(message: &'static str) -> Result<()> {
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ])
         .map_err(|cause| Error::io("catch signals", cause))?;
     std::thread::spawn(move || {
         // Passing a file-size limit then shows as a failed write, and is reported like a full disk.
         if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
-            say("\nStopped. The committed layers are safe: run the same command again to resume.");
+            say(format_args!("\nStopped. {message}"));
             signal_hook::low_level::exit(128 + signal);
         }
     });
@@ -182,6 +199,8 @@ fn print_plan(survey: &Survey, ranks: usize, out: &mut Output) -> Result<()> {
     let Some(cost) = survey.cost else { return Ok(()) };
     if ranks > resources.ranks {
         out.line("ranks      this method is not shared: rank 0 works alone")?;
+    } else if ranks > 1 && survey.bound().sides.first() != survey.bound().sides.last() {
+        out.line("ranks      the row method is not shared, so the run falls back to blocks")?;
     }
     print_cost(
         plan.method,
@@ -197,8 +216,8 @@ fn print_plan(survey: &Survey, ranks: usize, out: &mut Output) -> Result<()> {
 pub fn print_cost(method: &str, cost: Cost, resources: Resources, disk: (u64, u64), out: &mut Output) -> Result<()> {
     let (waves, each) =
         (if cost.reads_back { ", in waves" } else { "" }, if resources.ranks > 1 { " a rank" } else { "" });
-    let scratch = if cost.scratch_disk > 0 {
-        format!(", and up to {} of scratch", bytes(cost.scratch_disk))
+    let scratch = if cost.scratch_disk + cost.checkpoint_disk > 0 {
+        format!(", and up to {} of scratch", bytes(cost.scratch_disk + cost.checkpoint_disk))
     } else {
         String::new()
     };
@@ -208,6 +227,12 @@ pub fn print_cost(method: &str, cost: Cost, resources: Resources, disk: (u64, u6
         "method     {method}{waves}; {} threads{each}, {} kernel",
         resources.threads, resources.kernel.name
     ))?;
+    if let Some(threads) = cost.busy_threads {
+        out.line(format_args!(
+            "parallel   the fifths of the work could keep {} threads busy",
+            crate::text::joined(threads, ", ")
+        ))?;
+    }
     out.line(format_args!("memory     {memory}{each} (budget {budget}, least {least})"))?;
     out.line(format_args!("disk       {}{scratch} ({} free)", bytes(disk.0), bytes(disk.1)))?;
     out.line(format_args!("time       roughly {}", HumanDuration(time)))

@@ -1,13 +1,18 @@
 use super::meter::Meter;
 use super::output::Output;
 use super::{ResourceArgs, TableArg};
+use crate::app::input::results::read_layers;
+use crate::bound::Bound;
 use crate::error::Result;
 use crate::generate::options::with_threads;
 use crate::method::cost::Purpose;
+use crate::table::Table;
 use crate::table::check::check_records;
+use crate::table::info::Layer;
 use crate::text::grouped;
 use crate::verify::deep::{self, Sample};
-use crate::verify::{Depth, check_deep};
+use crate::verify::{Depth, again, check_deep};
+use std::path::{Path, PathBuf};
 
 /// Check a table's chunks, counts and digests, and with --deep the game's logic
 #[derive(clap::Args)]
@@ -22,6 +27,12 @@ pub struct Verify {
     /// Check by the rules N losses and N other positions in each layer [default: up to 200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     samples: Option<u32>,
+    /// Solve the bound again by the other method, storing nothing, and compare every layer's count and digest
+    #[arg(long)]
+    recompute: bool,
+    /// Compare with another table or a layers.csv, on the layers that both cover alike
+    #[arg(long, value_name = "DIR|FILE")]
+    against: Option<PathBuf>,
     /// Chooses the sample
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -52,8 +63,32 @@ impl Verify {
             meter.finish();
             out.write(deep_verdict(depth))?;
         }
+        if let Some(other) = &self.against {
+            let alike = again::against(view, &layers_in(other, view.bound())?, &other.display().to_string())?;
+            out.line(format_args!(
+                "ok: the {} layers that {} covers alike have the same counts and digests",
+                grouped(alike as u64),
+                other.display()
+            ))?;
+        }
+        if self.recompute {
+            out.flush()?;
+            let method = with_threads(threads, || again::by_other_method(view, resources, &Meter::new()))?;
+            out.line(format_args!("ok: solving again by {method} gives every layer's count and digest"))?;
+        }
         Ok(())
     }
+}
+
+/// The layers of a table, of a published run's directory, or of a file as `info --format csv` writes it.
+fn layers_in(path: &Path, bound: &Bound) -> Result<Vec<Layer>> {
+    let file = if path.is_dir() { path.join("layers.csv") } else { path.into() };
+    if !path.is_dir() || file.is_file() {
+        return read_layers(&file);
+    }
+    let other = Table::open(path)?;
+    other.view().expect_game(bound.game, bound.dimensions(), "the table to verify")?;
+    other.layers()
 }
 
 fn exhaustive_verdict(positions: u64) -> String {

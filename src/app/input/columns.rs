@@ -30,7 +30,7 @@ pub enum Columns {
     Rows(Vec<usize>),
 }
 
-fn name(cell: &str) -> String {
+pub fn name(cell: &str) -> String {
     let without_unit = cell.split(['(', '[']).next().unwrap_or(cell);
     without_unit.to_lowercase().chars().filter(|symbol| symbol.is_alphanumeric()).collect()
 }

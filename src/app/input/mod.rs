@@ -4,6 +4,7 @@ mod cells;
 mod columns;
 mod extra_column;
 mod lines;
+pub mod results;
 
 use super::cli::output::say;
 use crate::error::{Error, Result};
@@ -59,10 +60,7 @@ struct Reader<'a> {
 
 /// Passes each position, or bad line, to `visit`. A fault in the file as a whole ends the reading.
 pub fn read(path: &Path, visit: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
-    let failed = |cause: std::io::Error| match cause.kind() {
-        std::io::ErrorKind::InvalidData => Error::bad_input(format!("cannot read {}: {cause}", path.display())),
-        _ => Error::io(format_args!("read {}", path.display()), cause),
-    };
+    let failed = |cause| read_failure(&path.display().to_string(), cause);
     let source: Box<dyn std::io::Read> = if path == Path::new("-") {
         Box::new(std::io::stdin())
     } else {
@@ -99,6 +97,13 @@ pub fn read(path: &Path, visit: &mut dyn FnMut(Entry) -> Result<()>) -> Result<(
         parts.into_iter().try_for_each(|line| reader.take(line))?;
     }
     reader.finish()
+}
+
+fn read_failure(label: &str, cause: std::io::Error) -> Error {
+    match cause.kind() {
+        std::io::ErrorKind::InvalidData => Error::bad_input(format!("cannot read {label}: {cause}")),
+        _ => Error::io(format_args!("read {label}"), cause),
+    }
 }
 
 fn is_comment(line: &str) -> bool {

@@ -25,7 +25,7 @@ pub const RIGHT: usize = 0;
 pub const TOP: usize = 1;
 
 /// The longest row that the block method takes. Longer boxes have blocks too small to pay, and too many.
-pub const MAX_WIDTH: u32 = 1000;
+const MAX_WIDTH: u32 = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bincode::Encode, bincode::Decode)]
 pub struct Block {

@@ -26,7 +26,8 @@ mod plan;
 mod cluster;
 mod waves;
 
-pub use index::{Blocks, MAX_WIDTH, choose_bends};
+pub use index::{Blocks, choose_bends};
+pub use plan::least_seconds;
 
 use super::cost::{Cost, Population, Resources, Size};
 use super::job::{Job, MoveCounter};

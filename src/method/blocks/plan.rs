@@ -4,9 +4,10 @@ use super::arm_state::Tuning;
 use super::budget::{Budget, MARGIN, quick_wave_ends, wave_shape};
 use super::index::{Blocks, RIGHT};
 use super::peaks::Peaks;
+use crate::bound::Bound;
 use crate::error::Result;
-use crate::method::Index;
 use crate::method::cost::{BASE_BYTES, Cost, Purpose, Resources};
+use crate::method::index::{Diagrams, Index};
 use crate::text::grouped;
 
 /// What a thread holds in part-filled huge pages, in a run that has room for them.
@@ -49,6 +50,8 @@ pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
         seconds: division.seconds(),
         shelf_bytes: division.shelf() as u64,
         reads_back: division.is_in_waves(),
+        checkpoint_disk: 0,
+        busy_threads: None,
     };
     let budget = Budget {
         tuning,
@@ -63,6 +66,14 @@ pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
         quick_wave_ends: if roomy_memory.is_some() { wave_ends } else { Vec::new() },
     };
     Ok((cost, budget))
+}
+
+/// A quick bound from below, for a box that is not square.
+pub fn least_seconds(bound: &Bound, resources: Resources) -> Result<f64> {
+    const SECONDS_PER_POSITION: f64 = 9e-10;
+    let diagrams = Diagrams::new(bound)?;
+    let positions: u64 = (1..=diagrams.last_layer()).map(|layer| diagrams.positions(layer)).sum();
+    Ok(positions as f64 * SECONDS_PER_POSITION / (resources.threads * resources.ranks) as f64)
 }
 
 fn check_limits(blocks: &Blocks) -> Result<()> {

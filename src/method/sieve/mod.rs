@@ -1,17 +1,33 @@
 //! The sieve, for up to four long rows.
 
 mod index;
-mod solver;
+mod output;
+mod pipeline;
+mod sweep;
 
 pub use index::{FewRows, MAX_ROWS};
 
-use super::cost::{BYTES_PER_BLOCK, Cost, Population, Resources, Size};
+use super::cost::{BYTES_PER_BLOCK, Cost, MAX_WAITING_STAGES, Population, Purpose, Resources, Size};
 use super::job::Job;
 use super::{Index, Method};
-use crate::bound::digest::{Tally, fingerprint};
+use crate::bound::Bound;
 use crate::error::Result;
-use rayon::prelude::*;
-use solver::Sieve;
+use output::Output;
+use pipeline::Pipeline;
+
+/// Whether a table takes long enough to need checkpoints. A smaller one is kept in a layout that every release reads.
+pub fn gains_from_stages(bound: &Bound) -> Result<bool> {
+    let index = FewRows::new(bound, false)?;
+    Ok(index.longest(3) > 0 && Population::of(&index).positions > 1e9)
+}
+
+impl FewRows {
+    /// The pairs of second and third rows that a pass visits.
+    fn work(&self, pass: u32) -> f64 {
+        let index::Pass { fourth, thirds } = self.pass(pass);
+        thirds.map(|third| f64::from(self.longest(2).min((self.last_layer() - third - fourth) / 2) + 1 - third)).sum()
+    }
+}
 
 impl Method for FewRows {
     fn name(&self) -> &'static str {
@@ -22,64 +38,68 @@ impl Method for FewRows {
         let population = Population::of(self);
         let rows = (1..=MAX_ROWS).filter(|&row| self.longest(row) > 0).count();
         let losing = population.positions * population.density([0.0, 2.0, 1.5, 1.6][rows - 1]);
-        let blocks = (1..=self.last_layer()).map(|layer| self.fourths(layer).len() as u64).sum();
-        Size { losing, slots: population.positions * 2.2, blocks }
+        let blocks = (0..self.passes()).map(|pass| self.layers_of(pass).len() as u64).sum();
+        Size { losing, slots: population.positions * if self.is_staged() && rows == 3 { 1.1 } else { 2.2 }, blocks }
     }
 
     fn cost(&self, resources: Resources) -> Result<Cost> {
-        let (size, layers) = (self.size(), f64::from(self.last_layer()));
-        let (uncoded, waiting_share) = match self.longest(4) {
-            0 => (size.losing * 0.8, 0.0),
-            longest => (size.losing * 4.0 / f64::from(longest), 0.45),
+        const PER_PAIR: f64 = 7e-9;
+        const PER_PAIR_AND_WORD: f64 = 1.5e-10;
+        const PER_LOSS: f64 = 2.5e-8;
+        const PER_BLOCK: f64 = 1.5e-6;
+        let (size, layers, threads) = (self.size(), f64::from(self.last_layer()), resources.threads as f64);
+        let work: f64 = (0..self.passes()).map(|pass| self.work(pass)).sum();
+        let (first_pass, passes_at_once) = (self.work(0) / work, if self.longest(4) > 0 { threads } else { 1.0 });
+        // Without stages, a layer waits until the last of its fourth rows.
+        let waiting = if self.is_staged() || self.passes() == 1 { first_pass * passes_at_once * 2.0 } else { 0.45 };
+        let waiting_blocks = if self.passes() == 1 {
+            MAX_WAITING_STAGES as f64 * 2.0
+        } else {
+            size.blocks as f64 * waiting + layers * 16.0
         };
-        let waiting_blocks = (size.blocks * BYTES_PER_BLOCK) as f64 * waiting_share;
-        let own = Sieve::bytes_for(self) as f64 + uncoded * 10.0 + layers * 32.0 + waiting_blocks;
-        Ok(Cost::in_memory(resources, own, size.disk_bytes(self) * waiting_share, size.losing * 1.3e-7 + layers * 2e-6))
+        let state = Pipeline::bytes_for(self, resources.threads);
+        let uncoded = (size.losing * first_pass * 1.3).min(self.work(0)) * 22.0 + layers * 4.0;
+        // Counting the layers takes 24 bytes for each.
+        let own = state
+            + uncoded * passes_at_once
+            + layers * 24.0
+            + waiting_blocks.min(size.blocks as f64) * BYTES_PER_BLOCK as f64;
+        let sweeping = work * (PER_PAIR + PER_PAIR_AND_WORD * f64::from(self.longest(1) / 64))
+            / if self.longest(3) > 0 { threads } else { 1.0 };
+        let seconds = sweeping + (size.losing * PER_LOSS + size.blocks as f64 * PER_BLOCK) / passes_at_once;
+        let coded = if resources.purpose == Purpose::Table { size.disk_bytes(self) * waiting.min(1.0) } else { 0.0 };
+        let checkpoint_disk = if self.is_staged() { state as u64 * 2 } else { 0 };
+        Ok(Cost { checkpoint_disk, ..Cost::in_memory(resources, own, coded, seconds) })
     }
 
+    /// Without stages the state is never saved, so a resumed run sieves from the start and skips only the coding.
     fn solve(&self, job: &Job<'_>) -> Result<()> {
-        let (index, stop) = (self, job.stop);
-        let mut sieve = Sieve::new(index);
-        let first_new = job.done + 1;
-        // For each layer, the second and third rows of its losses under the current fourth row.
-        let mut found: Vec<Vec<[u32; 2]>> = vec![Vec::new(); stop as usize + 1];
-        let add = |layer: u32, fourth: u32, pairs: &mut Vec<[u32; 2]>| {
-            let (extent, rectangle) = (index.extent(layer, fourth), index.rectangle(layer, fourth));
-            let mut tally = Tally::default();
-            for &[second, third] in &*pairs {
-                tally.record(fingerprint(&[layer - second - third - fourth, second, third, fourth]));
+        /// The threads meet, so that a checkpoint can be saved, after each such share of the work.
+        const BATCH: f64 = 0.02;
+        let (mut first, end) = if self.is_staged() { (job.done, job.stop) } else { (0, self.passes_of(job.stop).end) };
+        let (pipeline, output) = (Pipeline::new(self, job.resources.kernel, first), Output::new(self, job, first));
+        job.restore(&mut |get| pipeline.each_part(get))?;
+        let work: Vec<f64> = (0..end).map(|pass| self.work(pass)).collect();
+        let (total, mut done) = (work.iter().sum::<f64>(), work[..first as usize].iter().sum::<f64>());
+        let least_passes = if self.longest(4) > 0 { 8 * job.resources.threads as u32 } else { 1 };
+        while first < end {
+            let (mut last, goal) = (first, done + total * BATCH);
+            while last < end && (done < goal || last < first + least_passes) {
+                (done, last) = (done + work[last as usize], last + 1);
             }
-            let losing = pairs.drain(..).map(|[second, third]| rectangle.index(second, third));
-            job.add(extent, tally, losing)
-        };
-        let close = |layer: u32| job.sink.close(layer).inspect(|()| job.progress.advance(index.positions(layer)));
-        let mut open = first_new;
-        let last_fourth = index.longest(4).min(stop / 4);
-        for fourth in 0..=last_fourth {
-            for third in fourth..=index.longest(3).min((stop - fourth) / 3) {
-                sieve.run(third, fourth, |rows| {
-                    let layer: u32 = rows.iter().sum();
-                    if (first_new..=stop).contains(&layer) {
-                        found[layer as usize].push([rows[1], rows[2]]);
-                    }
-                });
-                while last_fourth == 0 && open < (3 * third + 3).min(stop + 1) {
-                    add(open, 0, &mut std::mem::take(&mut found[open as usize]))?;
-                    close(open)?;
-                    open += 1;
-                }
+            pipeline
+                .run(first..last, &|pass, lanes| job.check_cancelled().and_then(|()| output.finish(pass, lanes)))?;
+            if let Some(checkpoints) =
+                job.checkpoints.filter(|checkpoints| last < end && checkpoints.is_due(done / total))
+            {
+                checkpoints.save(last, &mut |put| pipeline.each_part(&mut |words| put(words)))?;
             }
-            let reached =
-                found.par_iter_mut().enumerate().skip(open as usize).map(|(layer, pairs)| (layer as u32, pairs));
-            reached
-                .filter(|(layer, _)| index.fourths(*layer).contains(&fourth))
-                .try_for_each(|(layer, pairs)| add(layer, fourth, pairs))?;
-            while open <= stop && (open < 4 * fourth + 4 || fourth == last_fourth) {
-                found[open as usize] = Vec::new();
-                close(open)?;
-                open += 1;
-            }
+            first = last;
         }
         Ok(())
+    }
+
+    fn reports_bars(&self) -> bool {
+        true
     }
 }

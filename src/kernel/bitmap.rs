@@ -1,0 +1,94 @@
+//! Long runs of bits, moved and joined a vector at a time. Whole vectors are read and written, so every bitmap has
+//! spare words at its end, and what lies past its last bit means nothing.
+
+use super::Isa;
+
+/// Two of the widest vectors.
+pub const SPARE_WORDS: usize = 16;
+
+/// The words to allocate for a bitmap.
+pub fn words_for(bits: usize) -> usize {
+    bits / 64 + SPARE_WORDS
+}
+
+#[inline(always)]
+pub fn set(words: &mut [u64], bit: usize) {
+    bytemuck::cast_slice_mut::<u64, u8>(words)[byte_of(bit)] |= 1 << (bit % 8);
+}
+
+#[inline(always)]
+fn byte_of(bit: usize) -> usize {
+    if cfg!(target_endian = "little") { bit / 8 } else { (bit / 8) ^ 7 }
+}
+
+/// The 64 bits from `bit` on.
+#[inline(always)]
+pub fn window(words: &[u64], bit: usize) -> u64 {
+    let pair = &words[bit / 64..][..2];
+    ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (bit % 64)) as u64
+}
+
+/// Sets `count` bits of `target` to those of `source` from bit `from` on, ORed with `with` or else with their own.
+#[inline(always)]
+pub fn merge<I: Isa>(target: &mut [u64], source: &[u64], from: usize, with: Option<&[u64]>, count: usize) {
+    let words = count.div_ceil(64 * I::WORDS) * I::WORDS;
+    let (target, source) = (target[..words].as_mut_ptr(), source[from / 64..][..=words].as_ptr());
+    let with = with.map_or(target.cast_const(), |with| with[..words].as_ptr());
+    let mut word = 0;
+    while word < words {
+        // SAFETY: all three were cut to length just above.
+        unsafe {
+            let shifted = I::funnel(I::load(source.add(word)), I::load(source.add(word + 1)), from % 64);
+            I::store(target.add(word), I::or(shifted, I::load(with.add(word))));
+        }
+        word += I::WORDS;
+    }
+}
+
+/// Appends to the first `length` bits a copy of their last `count`, for each of `counts` in turn.
+#[inline(always)]
+pub fn append_tails<I: Isa>(words: &mut [u64], length: usize, counts: impl Iterator<Item = usize>) {
+    // Short tails come from this register: reading back what was just stored would wait on the store.
+    let last = if length >= 64 { window(words, length - 64) } else { words[0] << (64 - length) };
+    let mut end = length;
+    for count in counts {
+        let (word, used) = (end / 64, end % 64);
+        let first = if count <= 64 { last >> (64 - count) } else { window(words, length - count) };
+        let pair = &mut words[word..][..2];
+        (pair[0], pair[1]) = (pair[0] & !(u64::MAX << used) | first << used, first >> 1 >> (63 - used));
+        if count > 64 {
+            let (from, whole) = (length - count + 64 - used, ((count + used - 1) / 64).next_multiple_of(I::WORDS));
+            assert!(from / 64 <= word && word + 1 + whole <= words.len());
+            let (base, mut done) = (words.as_mut_ptr(), 0);
+            while done < whole {
+                // SAFETY: checked just above. What is read past the tail's end only lands past the new end.
+                unsafe {
+                    let source = base.add(from / 64 + done);
+                    I::store(base.add(word + 1 + done), I::funnel(I::load(source), I::load(source.add(1)), from % 64));
+                }
+                done += I::WORDS;
+            }
+        }
+        end += count;
+    }
+}
+
+/// The first bit that is clear in all three sets among their first `words` words, or else some bit past those.
+#[inline(always)]
+pub fn first_clear<I: Isa>(sets: [&[u64]; 3], words: usize) -> usize {
+    let [a, b, c] = sets.map(|set| &set[..words + I::WORDS]);
+    let mut word = 0;
+    while word < words {
+        // SAFETY: each set was cut to a vector past `words`.
+        let any = unsafe {
+            I::or(I::or(I::load(a.as_ptr().add(word)), I::load(b.as_ptr().add(word))), I::load(c.as_ptr().add(word)))
+        };
+        let open = I::open_bytes(any);
+        if open != 0 {
+            word += open.trailing_zeros() as usize / 8;
+            return word * 64 + (a[word] | b[word] | c[word]).trailing_ones() as usize;
+        }
+        word += I::WORDS;
+    }
+    words * 64
+}

@@ -1,0 +1,122 @@
+//! Finds the losses of a small box, given which of its diagrams already win. Few do not, so those few are listed and
+//! tested against each other.
+//!
+//! A diagram is written as its *path*: from the last row to the first, a 0 for each step right and a 1 for each row.
+//! Cut a path before each run of ones. A bite leads to a diagram from exactly those whose paths differ from its path
+//! within one of those segments.
+
+use super::Isa;
+
+/// The paths that are tested at once.
+pub const BATCH: usize = 32;
+/// The most diagrams in a leaf.
+pub const MAX_LEAF: usize = 8192;
+/// A path has 32 bits, so a leaf's rows and columns add up to at most this.
+pub const MAX_SPAN: usize = 32;
+
+pub fn path(rows: &[u32]) -> u32 {
+    rows.iter().rev().zip(0..).map(|(length, below)| 1 << (length + below)).sum()
+}
+
+/// The last bit of each segment but the highest.
+#[inline(always)]
+pub fn segment_ends(path: u32) -> u32 {
+    !path & path >> 1
+}
+
+/// For each byte, the places of its set bits.
+static SET_BITS: [[u16; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut at = 0;
+    while at < 256 * 8 {
+        let (byte, bit) = (at / 8, at % 8);
+        if byte >> bit & 1 == 1 {
+            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
+        }
+        at += 1;
+    }
+    table
+};
+
+/// Working space, and the losses of the last leaf.
+pub struct Leaf {
+    open_bytes: [u16; MAX_LEAF / 8 + 128],
+    open: [u16; MAX_LEAF + 2 * BATCH],
+    losing_paths: [u32; MAX_LEAF],
+    losses: [u16; MAX_LEAF],
+}
+
+/// Writes eight places, of which the first `byte.count_ones()` count. That needs no branch.
+///
+/// # Safety
+/// `out` must have room for eight.
+#[inline(always)]
+unsafe fn list_bits(byte: u8, base: u16, out: *mut u16) -> *mut u16 {
+    let places = SET_BITS[usize::from(byte)].map(|place| place.wrapping_add(base));
+    // SAFETY: the caller's promise.
+    unsafe {
+        out.cast::<[u16; 8]>().write_unaligned(places);
+        out.add(byte.count_ones() as usize)
+    }
+}
+
+impl Leaf {
+    pub fn new() -> Box<Self> {
+        Box::new(Self { open_bytes: [0; _], open: [0; _], losing_paths: [0; _], losses: [0; _] })
+    }
+
+    /// Lists the clear bits among the first `count`, and returns how many there are.
+    #[inline(always)]
+    fn list_open<I: Isa>(&mut self, won: &[u64], count: usize) -> usize {
+        assert!(count <= MAX_LEAF);
+        let won = &won[..count.div_ceil(64 * I::WORDS) * I::WORDS];
+        // SAFETY: `won` is whole vectors of at most `MAX_LEAF` bits, and each list has room for all of its items and
+        // eight more. Only bytes of `won` are listed.
+        let mut listed = unsafe {
+            let mut end = self.open_bytes.as_mut_ptr();
+            for word in (0..won.len()).step_by(I::WORDS) {
+                let mut open = I::open_bytes(I::load(won.as_ptr().add(word)));
+                if word + I::WORDS == won.len() {
+                    open &= u64::MAX >> (64 - (count.div_ceil(8) - word * 8));
+                }
+                for lane in 0..I::WORDS {
+                    end = list_bits((open >> (8 * lane)) as u8, ((word + lane) * 8) as u16, end);
+                }
+            }
+            let (bytes, mut end) = (end.offset_from_unsigned(self.open_bytes.as_ptr()), self.open.as_mut_ptr());
+            for &byte in self.open_bytes.get_unchecked(..bytes) {
+                let at = usize::from(if cfg!(target_endian = "little") { byte } else { byte ^ 7 });
+                end = list_bits(!won.as_ptr().cast::<u8>().add(at).read(), byte * 8, end);
+            }
+            end.offset_from_unsigned(self.open.as_ptr())
+        };
+        while listed > 0 && usize::from(self.open[listed - 1]) >= count {
+            listed -= 1;
+        }
+        listed
+    }
+
+    /// The ranks of the losses among the first `count` diagrams, whose paths are `paths`.
+    #[inline(always)]
+    pub fn solve<I: Isa>(&mut self, won: &[u64], count: usize, paths: &[u32; MAX_LEAF]) -> &[u16] {
+        let (open, mut found) = (self.list_open::<I>(won, count), 0);
+        for first in (0..open).step_by(BATCH) {
+            let ranks: &[u16; BATCH] = self.open[first..].first_chunk().expect("the list has room to spare");
+            let mut batch = [0; BATCH];
+            for (path, &rank) in batch.iter_mut().zip(ranks) {
+                *path = paths[usize::from(rank) % MAX_LEAF];
+            }
+            let mut unbeaten = u32::MAX >> (BATCH - (open - first).min(BATCH)) >> (32 - BATCH);
+            for &loss in &self.losing_paths[..found] {
+                unbeaten &= !I::parents(&batch, loss);
+            }
+            while unbeaten != 0 {
+                let at = unbeaten.trailing_zeros() as usize % BATCH;
+                unbeaten &= !I::parents(&batch, batch[at]);
+                (self.losing_paths[found % MAX_LEAF], self.losses[found % MAX_LEAF]) = (batch[at], ranks[at]);
+                found += 1;
+            }
+        }
+        &self.losses[..found]
+    }
+}

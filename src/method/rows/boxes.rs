@@ -1,0 +1,175 @@
+//! Counts and ranks the diagrams of a box.
+//!
+//! The *box* of `rows` rows and `width` columns lists its diagrams, the empty one included, by first row, then second,
+//! and so on. So a narrower box is a prefix of it, and a diagram's rank does not depend on the width.
+
+/// How many diagrams each box has.
+pub struct Sizes {
+    stride: usize,
+    table: Vec<usize>,
+}
+
+impl Sizes {
+    pub fn new(rows: usize, width: usize) -> Self {
+        let stride = width + 3;
+        let mut table = vec![0_usize; (rows + 1) * stride];
+        table[1..stride].fill(1);
+        for at in (stride..table.len()).filter(|at| at % stride > 0) {
+            table[at] = table[at - 1].saturating_add(table[at - stride]);
+        }
+        Self { stride, table }
+    }
+
+    #[inline(always)]
+    pub fn of(&self, rows: usize, width: usize) -> usize {
+        self.table[rows * self.stride + width + 1]
+    }
+
+    /// The rank of the first diagram whose first row has this length.
+    #[inline(always)]
+    pub fn before(&self, rows: usize, first: usize) -> usize {
+        self.table[rows * self.stride + first]
+    }
+
+    pub fn rank(&self, rows: &[u32]) -> usize {
+        rows.iter().rev().zip(1..).map(|(&length, count)| self.before(count, length as usize)).sum()
+    }
+
+    /// The widest box of these rows, up to `width`, that has at most `diagrams`.
+    pub fn widest(&self, rows: usize, width: usize, diagrams: usize) -> usize {
+        self.table[rows * self.stride + 2..][..width].partition_point(|&size| size <= diagrams)
+    }
+}
+
+/// Steps to the next diagram of a box with no limit on its width.
+pub fn advance(rows: &mut [u32]) {
+    let grown = (1..rows.len()).rfind(|&row| rows[row] < rows[row - 1]).unwrap_or(0);
+    rows[grown] += 1;
+    rows[grown + 1..].fill(0);
+}
+
+/// How many diagrams of a box have each area: the coefficients of a Gaussian binomial.
+///
+/// By the q-binomial theorem that is an alternating sum of a few series that do not depend on the width, each shifted
+/// by a multiple of it. So the tables stay small however long the box. Sums wrap, and the true counts fit.
+pub struct Areas {
+    /// By rows, then multiple of the width, then area.
+    series: Vec<Vec<Vec<u64>>>,
+}
+
+impl Areas {
+    pub fn new(rows: usize, width: usize) -> Self {
+        let of_rows = |rows: usize| {
+            // The counts are symmetric, so only the lower half is looked up.
+            let length = rows * width / 2 + 1;
+            let mut series = vec![vec![0_u64; length]; rows / 2 + 1];
+            series[0][0] = 1;
+            for row in 1..=rows {
+                for multiple in (1..series.len()).rev() {
+                    for area in row..length {
+                        series[multiple][area] = series[multiple][area].wrapping_sub(series[multiple - 1][area - row]);
+                    }
+                }
+                for terms in &mut series {
+                    (row..length).for_each(|area| terms[area] = terms[area].wrapping_add(terms[area - row]));
+                }
+            }
+            series
+        };
+        Self { series: (0..=rows).map(of_rows).collect() }
+    }
+
+    #[inline]
+    pub fn count(&self, rows: usize, width: usize, area: usize) -> u64 {
+        let Some(rest) = (rows * width).checked_sub(area) else { return 0 };
+        let (mut area, mut count) = (area.min(rest), 0_u64);
+        for terms in &self.series[rows] {
+            count = count.wrapping_add(terms[area]);
+            if area <= width {
+                break;
+            }
+            area -= width;
+        }
+        count
+    }
+
+    /// How many diagrams of an area have a first row shorter than `first`.
+    #[inline]
+    pub fn before(&self, rows: usize, first: usize, area: usize) -> u64 {
+        first.checked_sub(1).map_or(0, |width| self.count(rows, width, area))
+    }
+
+    /// A diagram's area, and its rank among those of that area. Rows that are left out are empty.
+    #[inline]
+    pub fn rank(
+        &self,
+        rows: usize,
+        lengths: impl DoubleEndedIterator<Item = usize> + ExactSizeIterator,
+    ) -> (usize, u64) {
+        lengths.enumerate().rev().fold((0, 0), |(area, rank), (row, length)| {
+            (area + length, rank + self.before(rows - row, length, area + length))
+        })
+    }
+}
+
+/// Finds the diagrams of one area from their ranks. It is quickest when they rise.
+pub struct Unranker<'a> {
+    areas: &'a Areas,
+    area: usize,
+    pub rows: Vec<u32>,
+    /// For each row, the ranks of the diagrams that agree with the last one up to that row.
+    agreeing: Vec<std::ops::Range<u64>>,
+}
+
+impl<'a> Unranker<'a> {
+    pub fn new(areas: &'a Areas, rows: usize, area: usize) -> Self {
+        Self { areas, area, rows: vec![0; rows], agreeing: vec![0..0; rows] }
+    }
+
+    pub fn seek(&mut self, rank: u64) {
+        let (count, mut area, mut start, mut is_new) = (self.rows.len(), self.area, 0, false);
+        for (row, (length, agreeing)) in self.rows.iter_mut().zip(&mut self.agreeing).enumerate() {
+            if is_new || !agreeing.contains(&rank) {
+                let (rows, least) = (count - row, area.div_ceil(count - row));
+                let (mut first, mut before) = match rows {
+                    1 | 2 => (least + (rank - start) as usize, rank - start),
+                    _ if !is_new && agreeing.end > 0 && rank >= agreeing.end => {
+                        (*length as usize + 1, agreeing.end - start)
+                    }
+                    _ => (least, 0),
+                };
+                let mut through = if rows <= 2 { before + 1 } else { self.areas.count(rows, first, area) };
+                while start + through <= rank {
+                    (first, before, through) = (first + 1, through, self.areas.count(rows, first + 1, area));
+                }
+                (*length, *agreeing, is_new) = (first as u32, start + before..start + through, true);
+            }
+            (area, start) = (area - *length as usize, agreeing.start);
+        }
+    }
+}
+
+#[test]
+fn counts_and_ranks_match_a_list_of_the_box() {
+    for (count, width) in [(1, 9), (2, 11), (3, 8), (4, 9), (7, 5), (5, 1)] {
+        let (sizes, areas) = (Sizes::new(count, width), Areas::new(count, width));
+        let mut by_area = vec![Vec::new(); count * width + 1];
+        let mut rows = vec![0; count];
+        for rank in 0..sizes.of(count, width) {
+            let area = rows.iter().sum::<u32>() as usize;
+            let ranked = areas.rank(count, rows.iter().map(|&length| length as usize));
+            assert_eq!((sizes.rank(&rows), ranked), (rank, (area, by_area[area].len() as u64)));
+            by_area[area].push(rows.clone());
+            advance(&mut rows);
+        }
+        assert_eq!(rows[0] as usize, width + 1);
+        for (area, diagrams) in by_area.iter().enumerate() {
+            assert_eq!(areas.count(count, width, area), diagrams.len() as u64);
+            let mut unranker = Unranker::new(&areas, count, area);
+            for rank in (0..diagrams.len()).chain((0..diagrams.len()).rev()).chain((0..diagrams.len()).step_by(3)) {
+                unranker.seek(rank as u64);
+                assert_eq!(unranker.rows, diagrams[rank]);
+            }
+        }
+    }
+}

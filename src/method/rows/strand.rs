@@ -1,0 +1,104 @@
+//! The bitmaps that heads hand on.
+//!
+//! A *strand* has a bit for each body: "under this head, the body loses, or a bite in this row of the head wins". The
+//! heads that are bitten down to this one at the end of that row take it as their own bitmap for the row. It is cut
+//! into *segments*: the first tile of the bodies, then one for each greater length of the body's first row. So it
+//! widens by gaining a segment, and spills a segment at a time.
+
+use super::body::Widen;
+use super::boxes::Sizes;
+use crate::error::Result;
+use crate::kernel::Kernel;
+use crate::kernel::bitmap::words_for;
+use crate::method::shelf::{Shelf, Shelved};
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub enum Segment<'a> {
+    Memory(Vec<u64>),
+    Disk(Shelved<'a, u64>),
+}
+
+pub type Strand<'a> = Vec<Segment<'a>>;
+
+impl Segment<'_> {
+    pub fn words(&self) -> Result<Cow<'_, [u64]>> {
+        match self {
+            Self::Memory(words) => Ok(words.into()),
+            Self::Disk(shelved) => shelved.read(0),
+        }
+    }
+}
+
+/// Holds segments: in memory while there is room, else in scratch files.
+pub struct Strands<'a> {
+    pub sizes: &'a Sizes,
+    pub body_rows: usize,
+    pub tile_width: usize,
+    pub kernel: Kernel,
+    pub shelf: &'a Shelf,
+    pub room: u64,
+    pub held: AtomicU64,
+}
+
+impl<'a> Strands<'a> {
+    /// How many segments the bodies of this width have.
+    pub fn segments(&self, width: usize) -> usize {
+        width.saturating_sub(self.tile_width) + 1
+    }
+
+    /// The box that a segment has a bit for each diagram of: its rows and width.
+    fn box_of(&self, width: usize, segment: usize) -> (usize, usize) {
+        if segment == 0 {
+            (self.body_rows, width.min(self.tile_width))
+        } else {
+            (self.body_rows - 1, self.tile_width + segment)
+        }
+    }
+
+    pub fn zeros(&self, width: usize, segment: usize) -> Vec<u64> {
+        let (rows, width) = self.box_of(width, segment);
+        vec![0; words_for(self.sizes.of(rows, width))]
+    }
+
+    pub fn keep(&self, words: Vec<u64>) -> Result<Segment<'a>> {
+        let bytes = words.capacity() as u64 * 8;
+        match self.held.fetch_update(Relaxed, Relaxed, |held| Some(held + bytes).filter(|&held| held <= self.room)) {
+            Ok(_) => Ok(Segment::Memory(words)),
+            Err(_) => self.shelf.spill(&words).map(Segment::Disk),
+        }
+    }
+
+    pub fn take(&self, segment: Segment<'a>) -> Result<Vec<u64>> {
+        match segment {
+            Segment::Memory(words) => {
+                self.held.fetch_sub(words.capacity() as u64 * 8, Relaxed);
+                Ok(words)
+            }
+            Segment::Disk(shelved) => shelved.read(0).map(Cow::into_owned),
+        }
+    }
+
+    /// Carries a strand from the bodies of `width - 1` columns to those of `width`.
+    pub fn widen(&self, strand: &mut Strand<'a>, width: usize) -> Result<()> {
+        let (rows, _) = self.box_of(width, self.segments(width) - 1);
+        let length = words_for(self.sizes.of(rows, width));
+        let mut words = Vec::with_capacity(length);
+        let last = strand[strand.len() - 1].words()?;
+        if width == self.tile_width + 1 {
+            // The new segment grows from the end of the first tile.
+            let (start, count) = (self.sizes.before(self.body_rows, width - 1), self.sizes.of(rows, width - 1));
+            words.extend((0..count).step_by(64).map(|bit| crate::kernel::bitmap::window(&last, start + bit)));
+        } else {
+            words.extend_from_slice(&last);
+        }
+        words.resize(length, 0);
+        drop(last);
+        self.kernel.run(Widen { words: &mut words, sizes: self.sizes, rows, width: width - 1 });
+        if width <= self.tile_width {
+            strand.drain(..).try_for_each(|narrower| self.take(narrower).map(drop))?;
+        }
+        strand.push(self.keep(words)?);
+        Ok(())
+    }
+}

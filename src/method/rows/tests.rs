@@ -1,0 +1,108 @@
+//! The row method, in every manner and with every kernel, against a solver that looks at each move.
+
+use super::tables::Tuning;
+use super::{Rows, fronts};
+use crate::bound::Bound;
+use crate::bound::digest::Tally;
+use crate::error::Result;
+use crate::kernel::Kernel;
+use crate::method::chunk::decode_block;
+use crate::method::cost::{Purpose, Resources};
+use crate::method::job::{Coded, Job, Sink};
+use crate::method::shelf::Shelf;
+use crate::method::{Extent, Index};
+use crate::system::lock;
+use proptest::prelude::*;
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+fn plain_losses(rows: usize, cols: u32, squares: u32) -> BTreeSet<Vec<u32>> {
+    let (mut losing, mut pending) =
+        (BTreeSet::new(), Vec::from_iter((1..=cols.min(squares)).rev().map(|first| vec![first])));
+    while let Some(position) = pending.pop() {
+        let bitten = |row: usize, kept: u32| -> Vec<u32> {
+            position
+                .iter()
+                .enumerate()
+                .map(|(at, &length)| if at < row { length } else { length.min(kept) })
+                .filter(|&length| length > 0)
+                .collect()
+        };
+        if !(0..position.len()).any(|row| (0..position[row]).any(|kept| losing.contains(&bitten(row, kept)))) {
+            losing.insert(position.clone());
+        }
+        let longest = if position.len() < rows {
+            position[position.len() - 1].min(squares - position.iter().sum::<u32>())
+        } else {
+            0
+        };
+        pending.extend((1..=longest).rev().map(|next| [&position[..], &[next]].concat()));
+    }
+    losing
+}
+
+struct Collector<'a> {
+    index: &'a Rows,
+    losing: Mutex<BTreeSet<Vec<u32>>>,
+    near_bars: Mutex<Vec<Vec<u32>>>,
+}
+
+impl Sink for Collector<'_> {
+    fn chunk_shift(&self) -> Option<u32> {
+        Some(12)
+    }
+
+    fn add(&self, coded: Coded) -> Result<()> {
+        let extent = self.index.stage_extents(coded.block as u32)[(coded.layer - coded.block as u32) as usize];
+        let indexes = decode_block(&coded.bytes, extent.size, 12).unwrap();
+        assert_eq!(self.index.tally(extent, &indexes), coded.tally);
+        self.index.each_shape(extent, &mut indexes.into_iter(), &mut |index, rows| {
+            assert_eq!(
+                self.index.locate(rows).map(|slot| (slot.layer, slot.block, slot.index)),
+                Some((coded.layer, coded.block, index))
+            );
+            lock(&self.losing).insert(rows.to_vec());
+        });
+        Ok(())
+    }
+
+    fn close(&self, _: u32) -> Result<()> {
+        Ok(())
+    }
+
+    fn earlier(&self, _: Extent) -> Result<Vec<u64>> {
+        unreachable!("the row method reads nothing back")
+    }
+
+    fn confirm(&self, _: u32, _: Tally) -> Result<()> {
+        unreachable!("the row method reads nothing back")
+    }
+
+    fn wants_bars(&self) -> bool {
+        true
+    }
+
+    fn add_near_bar(&self, rows: Vec<u32>) {
+        lock(&self.near_bars).push(rows);
+    }
+}
+
+#[test]
+fn any_head_leaf_tile_and_room_give_the_plain_solvers_losses() {
+    let boxes = prop::sample::select(vec![(3, 3), (3, 70), (4, 24), (5, 13), (6, 9), (7, 7), (8, 8)]);
+    let manners =
+        (prop::sample::select(Kernel::available()), 1..12_u32, 0..6_u32, prop::sample::select(vec![0, 4000, u64::MAX]));
+    proptest!(crate::property_config(90), |((rows, cols) in boxes, head in any::<prop::sample::Index>(), cut in prop::option::of(8..50_u32), (kernel, leaf_bits, tile_bits, room) in manners)| {
+        let bound = Bound { squares: cut, ..Bound::in_box(rows, cols) };
+        let index = Rows::new(&bound, head.index(rows as usize - 2) as u32 + 1).unwrap();
+        let sink = Collector { index: &index, losing: Mutex::default(), near_bars: Mutex::default() };
+        let resources = Resources { memory: u64::MAX, threads: 2, ranks: 1, kernel, purpose: Purpose::Table };
+        let shelf = &Shelf::new(0, std::env::temp_dir());
+        let job = Job { done: 0, stop: index.last_stage(), resources, sink: &sink, shelf, progress: &(), network: None, checkpoints: None };
+        fronts::solve(&index, &job, Tuning { leaf: 1 << leaf_bits, tile: 1 << (leaf_bits + tile_bits) }, room).unwrap();
+        let expected = plain_losses(rows as usize, cols, bound.last_layer());
+        prop_assert_eq!(&*lock(&sink.losing), &expected);
+        lock(&sink.near_bars).sort();
+        prop_assert!(lock(&sink.near_bars).iter().eq(expected.iter().filter(|rows| BTreeSet::from_iter(*rows).len() <= 2)));
+    });
+}

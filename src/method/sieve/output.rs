@@ -1,0 +1,119 @@
+//! Turns the losses of the sieve's passes into blocks, and closes stages in order.
+
+use super::index::FewRows;
+use super::sweep::Lane;
+use crate::bound::digest::{Tally, span};
+use crate::error::Result;
+use crate::method::Index;
+use crate::method::job::Job;
+use crate::position::is_near_bar;
+use crate::system::lock;
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+pub struct Output<'a> {
+    index: &'a FewRows,
+    job: &'a Job<'a>,
+    /// By length: a row's factor in a fingerprint.
+    lengths: Vec<u64>,
+    order: Mutex<Order>,
+}
+
+struct Order {
+    next_pass: u32,
+    next_stage: u32,
+    /// Passes that finished before an earlier one.
+    early: BTreeSet<u32>,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(index: &'a FewRows, job: &'a Job<'a>, first_pass: u32) -> Self {
+        let order = Order { next_pass: first_pass, next_stage: job.done + 1, early: BTreeSet::new() };
+        let lengths = (0..=index.longest(1) as usize).map(|length| span(1, 0, length)).collect();
+        Self { index, job, lengths, order: Mutex::new(order) }
+    }
+
+    pub fn finish(&self, pass: u32, lanes: &[Lane]) -> Result<()> {
+        let (index, job) = (self.index, self.job);
+        let (fourth, layers) = (index.pass(pass).fourth, index.layers_of(pass));
+        if job.sink.wants_bars() {
+            let losses = lanes
+                .iter()
+                .flat_map(|lane| lane.losses.iter().map(|&[first, second]| [first, second, lane.third, fourth]));
+            let present = |rows: &[u32; 4]| rows.partition_point(|&length| length > 0);
+            losses
+                .filter(|rows| is_near_bar(&rows[..present(rows)]))
+                .for_each(|rows| job.sink.add_near_bar(rows[..present(&rows)].to_vec()));
+        }
+        let (ends, sorted) = by_layer(lanes, layers.start - fourth, layers.len());
+        let weights = [0, 1, 2, 3].map(|row| span(0, row, row + 1));
+        let of_row = |row: usize, length: u32| weights[row].wrapping_mul(self.lengths[length as usize]);
+        let mut start = 0;
+        for (layer, end) in layers.zip(ends) {
+            let losses = &sorted[std::mem::replace(&mut start, end as usize)..end as usize];
+            if !index.is_staged() && !(job.done + 1..=job.stop).contains(&layer) {
+                continue;
+            }
+            let (mut tally, rectangle) = (Tally::default(), index.rectangle(layer, pass));
+            for &[second, third] in losses {
+                let rows = [
+                    of_row(0, layer - second - third - fourth),
+                    of_row(1, second),
+                    of_row(2, third),
+                    of_row(3, fourth),
+                ];
+                tally.record(rows.into_iter().fold(0, u64::wrapping_add));
+            }
+            job.add(
+                index.extent(layer, pass),
+                tally,
+                losses.iter().map(|&[second, third]| rectangle.index(second, third)),
+            )?;
+            // A lone pass may have millions of layers, which must not all wait.
+            if index.passes() == 1 && !index.is_staged() {
+                self.close_through(&mut lock(&self.order), layer)?;
+            }
+        }
+        let order = &mut *lock(&self.order);
+        order.early.insert(pass);
+        while order.early.remove(&order.next_pass) {
+            order.next_pass += 1;
+        }
+        let whole = match order.next_pass {
+            passes if index.is_staged() => passes,
+            passes if passes == index.passes() => u32::MAX,
+            passes => (4 * passes).saturating_sub(1),
+        };
+        self.close_through(order, whole)
+    }
+
+    fn close_through(&self, order: &mut Order, last: u32) -> Result<()> {
+        while order.next_stage <= last.min(self.job.stop) {
+            self.job.check_cancelled()?;
+            self.job.sink.close(order.next_stage)?;
+            self.job.progress.advance(self.index.stage_positions(order.next_stage));
+            order.next_stage += 1;
+        }
+        Ok(())
+    }
+}
+
+/// The losses' second and third rows, sorted by the sum of the first three, and where each sum's losses end.
+fn by_layer(lanes: &[Lane], least_sum: u32, sums: usize) -> (Vec<u32>, Vec<[u32; 2]>) {
+    let (mut ends, mut total) = (vec![0; sums], 0);
+    for lane in lanes {
+        lane.losses.iter().for_each(|[first, second]| ends[(first + second + lane.third - least_sum) as usize] += 1);
+    }
+    for count in &mut ends {
+        total += std::mem::replace(count, total);
+    }
+    let mut sorted = vec![[0; 2]; total as usize];
+    for lane in lanes {
+        for &[first, second] in &lane.losses {
+            let end = &mut ends[(first + second + lane.third - least_sum) as usize];
+            sorted[*end as usize] = [second, lane.third];
+            *end += 1;
+        }
+    }
+    (ends, sorted)
+}
