@@ -92,3 +92,55 @@ pub fn first_clear<I: Isa>(sets: [&[u64]; 3], words: usize) -> usize {
     }
     words * 64
 }
+
+/// Scans a box of two rows, from the run of `won` that starts at bit `start` and has a first row of `first`. Stops at
+/// the first run with a bit that is clear in `used` too, and returns that bit's place in the run: its second row.
+#[inline(always)]
+pub fn next_open_pair<I: Isa>(
+    won: &[u64],
+    used: &[u64],
+    start: &mut usize,
+    first: &mut usize,
+    width: usize,
+) -> Option<usize> {
+    /// A run of up to this many bits lies within eight bytes.
+    const SHORT: usize = if cfg!(target_endian = "little") { 56 } else { 0 };
+    let runs_left = (width + 1).checked_sub(*first)?;
+    assert!(words_for(*start + runs_left * (*first + width + 2) / 2) <= won.len() && words_for(width) <= used.len());
+    while *first < SHORT.min(width + 1) {
+        // SAFETY: every run lies within `won`, as checked above, and spare words follow.
+        let bits = unsafe { won.as_ptr().cast::<u8>().add(*start / 8).cast::<u64>().read_unaligned() };
+        let second = (bits >> (*start % 8) | used[0]).trailing_ones() as usize;
+        if second <= *first {
+            return Some(second);
+        }
+        (*start, *first) = (*start + *first + 1, *first + 1);
+    }
+    while *first <= width {
+        let mut word = 0;
+        loop {
+            // SAFETY: as above; and `word` is within the run, which is no longer than `used`.
+            let open = unsafe {
+                let run = won.as_ptr().add(*start / 64 + word);
+                I::open_bytes(I::or(
+                    I::funnel(I::load(run), I::load(run.add(1)), *start % 64),
+                    I::load(used.as_ptr().add(word)),
+                ))
+            };
+            let byte = word * 8 + open.trailing_zeros() as usize;
+            if (byte * 8 <= *first) & (open != 0) {
+                let second =
+                    byte / 8 * 64 + (window(won, *start + byte / 8 * 64) | used[byte / 8]).trailing_ones() as usize;
+                if second <= *first {
+                    return Some(second);
+                }
+            }
+            word += I::WORDS;
+            if word * 64 > *first {
+                break;
+            }
+        }
+        (*start, *first) = (*start + *first + 1, *first + 1);
+    }
+    None
+}

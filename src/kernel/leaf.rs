@@ -38,12 +38,11 @@ static SET_BITS: [[u16; 8]; 256] = {
     table
 };
 
-/// Working space, and the losses of the last leaf.
+/// Working space.
 pub struct Leaf {
     open_bytes: [u16; MAX_LEAF / 8 + 128],
     open: [u16; MAX_LEAF + 2 * BATCH],
     losing_paths: [u32; MAX_LEAF],
-    losses: [u16; MAX_LEAF],
 }
 
 /// Writes eight places, of which the first `byte.count_ones()` count. That needs no branch.
@@ -62,7 +61,7 @@ unsafe fn list_bits(byte: u8, base: u16, out: *mut u16) -> *mut u16 {
 
 impl Leaf {
     pub fn new() -> Box<Self> {
-        Box::new(Self { open_bytes: [0; _], open: [0; _], losing_paths: [0; _], losses: [0; _] })
+        Box::new(Self { open_bytes: [0; _], open: [0; _], losing_paths: [0; _] })
     }
 
     /// Lists the clear bits among the first `count`, and returns how many there are.
@@ -96,9 +95,10 @@ impl Leaf {
         listed
     }
 
-    /// The ranks of the losses among the first `count` diagrams, whose paths are `paths`.
+    /// Reports the rank of each loss among the first `count` diagrams, whose paths are `paths`. Each test waits on the
+    /// last, so the processor has time to spare for `report`.
     #[inline(always)]
-    pub fn solve<I: Isa>(&mut self, won: &[u64], count: usize, paths: &[u32; MAX_LEAF]) -> &[u16] {
+    pub fn solve<I: Isa>(&mut self, won: &[u64], count: usize, paths: &[u32; MAX_LEAF], mut report: impl FnMut(usize)) {
         let (open, mut found) = (self.list_open::<I>(won, count), 0);
         for first in (0..open).step_by(BATCH) {
             let ranks: &[u16; BATCH] = self.open[first..].first_chunk().expect("the list has room to spare");
@@ -106,17 +106,17 @@ impl Leaf {
             for (path, &rank) in batch.iter_mut().zip(ranks) {
                 *path = paths[usize::from(rank) % MAX_LEAF];
             }
-            let mut unbeaten = u32::MAX >> (BATCH - (open - first).min(BATCH)) >> (32 - BATCH);
+            let mut unbeaten = u32::MAX >> (BATCH - (open - first).min(BATCH));
             for &loss in &self.losing_paths[..found] {
                 unbeaten &= !I::parents(&batch, loss);
             }
             while unbeaten != 0 {
                 let at = unbeaten.trailing_zeros() as usize % BATCH;
                 unbeaten &= !I::parents(&batch, batch[at]);
-                (self.losing_paths[found % MAX_LEAF], self.losses[found % MAX_LEAF]) = (batch[at], ranks[at]);
+                self.losing_paths[found % MAX_LEAF] = batch[at];
+                report(usize::from(ranks[at]) % MAX_LEAF);
                 found += 1;
             }
         }
-        &self.losses[..found]
     }
 }

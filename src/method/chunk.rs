@@ -6,6 +6,8 @@
 //!
 //! That is about two bits an entry above the low bits, and a probe can skip to its place by counting zeros.
 
+use crate::kernel::{Isa, Loop};
+
 /// The bytes are not a chunk.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Malformed;
@@ -13,31 +15,32 @@ pub struct Malformed;
 const HEAD: usize = 4;
 const MAX_LOW_WIDTH: usize = 24;
 
-/// Appends the chunk that has these offsets, which rise, and of which there are fewer than 2^24.
-pub fn encode(offsets: &[u32], out: &mut Vec<u8>) {
-    let (count, last) = (offsets.len(), offsets.last().map_or(0, |&last| last as usize));
+/// Appends the chunk that has these items, whose offsets rise, and of which there are fewer than 2^24.
+#[inline(always)]
+pub fn encode<T>(items: &[T], offset_of: impl Fn(&T) -> u64, out: &mut Vec<u8>) {
+    let (count, last) = (items.len(), items.last().map_or(0, &offset_of) as usize);
     let low_width = (last / count.max(1)).checked_ilog2().unwrap_or(0) as usize;
     out.extend_from_slice(&(count as u32 | (low_width as u32) << 24).to_le_bytes());
     let (low_bytes, high_bytes) = ((count * low_width).div_ceil(8), ((last >> low_width) + count).div_ceil(8));
+    // Both parts are written eight bytes at a time, so each has that much to spare until the end.
     let start = out.len();
-    out.resize(start + low_bytes + high_bytes + 8, 0);
-    let body = &mut out[start..];
-    let (mut pending, mut pending_bits, mut written) = (0_u64, 0, 0);
-    for &offset in offsets {
-        pending |= u64::from(offset & ((1 << low_width) - 1)) << pending_bits;
-        body[written..written + 8].copy_from_slice(&pending.to_le_bytes());
-        pending_bits += low_width;
-        (pending, written, pending_bits) =
-            (pending >> (pending_bits & !7), written + pending_bits / 8, pending_bits % 8);
-    }
-    // The word being filled stays in a register: reading it back from memory would wait on the last store.
-    let (mut word, mut at) = (0_u64, 0);
-    for (number, &offset) in offsets.iter().enumerate() {
-        let place = (offset as usize >> low_width) + number;
+    out.resize(start + low_bytes + high_bytes + 16, 0);
+    let (lows, highs) = out[start..].split_at_mut(low_bytes + 8);
+    let highs = highs.as_chunks_mut::<8>().0;
+    // The words being filled stay in registers: reading them back from memory would wait on the last store.
+    let (mut pending, mut low_bits, mut word, mut at) = (0_u64, 0, 0_u64, 0);
+    for (number, item) in items.iter().enumerate() {
+        let offset = offset_of(item);
+        pending |= (offset & ((1 << low_width) - 1)) << (low_bits % 8);
+        lows[low_bits / 8..][..8].copy_from_slice(&pending.to_le_bytes());
+        pending >>= (low_bits % 8 + low_width) & !7;
+        low_bits += low_width;
+        let place = (offset >> low_width) as usize + number;
         word = word & u64::from(place / 64 == at).wrapping_neg() | 1 << (place % 64);
         at = place / 64;
-        body[low_bytes + at * 8..][..8].copy_from_slice(&word.to_le_bytes());
+        highs[at] = word.to_le_bytes();
     }
+    out.copy_within(start + low_bytes + 8.., start + low_bytes);
     out.truncate(start + low_bytes + high_bytes);
 }
 
@@ -121,30 +124,37 @@ impl<'a> Chunk<'a> {
     }
 }
 
-/// Codes a block of `size` bits from its losing indexes, which rise: every chunk in turn, each after its length.
-pub fn encode_block(losing: impl ExactSizeIterator<Item = u64>, size: u64, shift: u32) -> Vec<u8> {
-    let mut out = Vec::with_capacity(losing.len() * 3 / 2 + 32);
-    let (mut offsets, mut chunks) = (Vec::with_capacity(losing.len().min(8192)), 0);
-    let mut close_until = |chunk: u64, offsets: &mut Vec<u32>, chunks: &mut u64| {
-        while *chunks < chunk {
-            let start = out.len();
-            out.extend_from_slice(&[0; 4]);
-            encode(offsets, &mut out);
-            let length = (out.len() - start - 4) as u32;
-            out[start..start + 4].copy_from_slice(&length.to_le_bytes());
-            offsets.clear();
-            *chunks += 1;
-        }
-    };
-    for index in losing {
-        if index >> shift != chunks {
-            close_until(index >> shift, &mut offsets, &mut chunks);
-        }
-        offsets.push((index & ((1 << shift) - 1)) as u32);
+/// Codes a block of `size` bits from its losses, whose indexes rise: every chunk in turn, each after its length.
+#[inline(always)]
+pub fn encode_block<T>(mut losses: &[T], index_of: impl Fn(&T) -> u64, size: u64, shift: u32) -> Vec<u8> {
+    let bits_each = (size / losses.len().max(1) as u64).max(1).ilog2() as usize + 3;
+    let mut out = Vec::with_capacity(losses.len() * bits_each / 8 + (size >> shift) as usize * 10 + 32);
+    for base in (0..size).step_by(1 << shift) {
+        let (chunk, start) =
+            (losses.split_off(..losses.partition_point(|loss| index_of(loss) < base + (1 << shift))), out.len());
+        out.extend_from_slice(&[0; 4]);
+        encode(chunk.unwrap_or_default(), |loss| index_of(loss) - base, &mut out);
+        let length = (out.len() - start - 4) as u32;
+        out[start..start + 4].copy_from_slice(&length.to_le_bytes());
     }
-    close_until(size.div_ceil(1 << shift), &mut offsets, &mut chunks);
     out.shrink_to_fit();
     out
+}
+
+/// [`encode_block`], with the kernel's instructions.
+pub struct Encode<'a, T, F> {
+    pub losses: &'a [T],
+    pub index_of: F,
+    pub size: u64,
+    pub shift: u32,
+    pub out: &'a mut Vec<u8>,
+}
+
+impl<T, F: Fn(&T) -> u64> Loop for Encode<'_, T, F> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        *self.out = encode_block(self.losses, self.index_of, self.size, self.shift);
+    }
 }
 
 /// The chunks of a block from [`encode_block`].
@@ -181,7 +191,7 @@ mod tests {
             offsets.sort_unstable();
             offsets.dedup();
             let (mut bytes, mut decoded) = (vec![7], Vec::new());
-            encode(&offsets, &mut bytes);
+            encode(&offsets, |&offset| offset.into(), &mut bytes);
             let chunk = Chunk::new(&bytes[1..]).unwrap();
             chunk.decode(5, span.into(), &mut decoded).unwrap();
             prop_assert!(decoded.iter().map(|index| (index - 5) as u32).eq(offsets.iter().copied()));
@@ -197,7 +207,7 @@ mod tests {
         let cases = (prop::collection::vec(0..50_u32, 40), any::<prop::sample::Index>(), any::<Option<u8>>());
         proptest!(property_config(5000), |((steps, place, new_byte) in cases)| {
             let (mut bytes, mut decoded) = (Vec::new(), Vec::new());
-            encode(&(0..).zip(steps).map(|(number, step)| number * 50 + step).collect::<Vec<_>>(), &mut bytes);
+            encode(&(0..).zip(steps).map(|(number, step)| number * 50 + step).collect::<Vec<u32>>(), |&offset| offset.into(), &mut bytes);
             let at = place.index(bytes.len());
             match new_byte {
                 Some(byte) => bytes[at] = byte,
@@ -213,7 +223,7 @@ mod tests {
 
     #[test]
     fn a_block_keeps_its_empty_chunks() {
-        let block = encode_block([3, 40].into_iter(), 70, 4);
+        let block = encode_block(&[3, 40], |&index| index, 70, 4);
         let counts: Vec<usize> = chunks_of(&block).map(|bytes| Chunk::new(bytes).unwrap().count).collect();
         assert_eq!(counts, [1, 0, 1, 0, 0]);
     }

@@ -4,7 +4,7 @@ use super::index::{Index, positions_in_layers};
 use crate::kernel::Kernel;
 
 /// The program and RocksDB, before any solving.
-pub const BASE_BYTES: f64 = (18 << 20) as f64;
+pub const BASE_BYTES: f64 = (21 << 20) as f64;
 /// What a block that waits to be committed costs in memory, besides its bytes.
 pub const BYTES_PER_BLOCK: u64 = 160;
 /// The most stages that wait to be committed. A solver that is further ahead pauses.

@@ -1,6 +1,6 @@
 //! What a method is given to run, and where its results go.
 
-use super::chunk;
+use super::chunk::Encode;
 use super::cost::Resources;
 use super::index::Extent;
 use super::network::Network;
@@ -34,11 +34,14 @@ impl Job<'_> {
         self.checkpoints.filter(|_| self.done > 0).map_or(Ok(()), |checkpoints| checkpoints.restore(read))
     }
 
-    /// Codes a block from its losing indexes, which rise, and hands it to the sink.
-    pub fn add(&self, extent: Extent, tally: Tally, losing: impl ExactSizeIterator<Item = u64>) -> Result<()> {
+    /// Codes a block from its losses, whose indexes rise, and hands it to the sink.
+    pub fn add<T>(&self, extent: Extent, tally: Tally, losses: &[T], index_of: impl Fn(&T) -> u64) -> Result<()> {
         self.check_cancelled()?;
-        let bytes = self.sink.chunk_shift().map(|shift| chunk::encode_block(losing, extent.size, shift));
-        self.sink.add(Coded { layer: extent.layer, block: extent.block, tally, bytes: bytes.unwrap_or_default() })
+        let mut bytes = Vec::new();
+        if let Some(shift) = self.sink.chunk_shift() {
+            self.resources.kernel.run(Encode { losses, index_of, size: extent.size, shift, out: &mut bytes });
+        }
+        self.sink.add(Coded { layer: extent.layer, block: extent.block, tally, bytes })
     }
 }
 

@@ -40,7 +40,7 @@ fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
                     }
                 }
                 tallies.push(view.method.tally(extent, &losing));
-                let block = encode_block(losing.into_iter(), extent.size, view.method.chunk_shift());
+                let block = encode_block(&losing, |&index| index, extent.size, view.method.chunk_shift());
                 (0..)
                     .zip(chunks_of(&block))
                     .try_for_each(|(chunk, bytes)| put(view.key(layer, extent.block, chunk), bytes))

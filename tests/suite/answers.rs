@@ -56,6 +56,15 @@ fn every_position_with_few_rows_by_both_engines() {
 }
 
 #[test]
+fn every_position_by_the_row_method() {
+    for (rows, cols, squares) in
+        [(3, 40, 999), (14, 5, 999), (5, 17, 999), (8, 8, 999), (2, 9, 999), (7, 12, 30), (20, 20, 19), (3, 3, 4)]
+    {
+        matches_naive(&format!("--box {rows}x{cols} --squares {squares} --method rows"), rows, cols, squares);
+    }
+}
+
+#[test]
 fn every_position_in_mixed_bounds() {
     for (rows, cols, squares) in
         [(7, 12, 30), (9, 9, 28), (12, 5, 26), (4, 20, 33), (3, 90, 40), (40, 900, 17), (5, 5, 1)]
@@ -123,7 +132,7 @@ fn digests_do_not_depend_on_threads_or_kernel() {
 
 #[test]
 fn digests_do_not_depend_on_waves() {
-    for (bound, memory) in [("--box 16x16", "32MiB"), ("--squares 84", "36MiB"), ("--box 9x26 --no-sieve", "36MiB")] {
+    for (bound, memory) in [("--box 16x16", "38MiB"), ("--squares 84", "40MiB"), ("--box 9x26 --no-sieve", "40MiB")] {
         let site = Site::empty();
         let ran = site.run(&format!("generate {bound} --memory {memory}"));
         assert!(ran.err.contains("solving in waves"), "{bound}: {}", ran.err);
@@ -185,7 +194,14 @@ fn tables_of_format_1_still_open() {
         assert!(old.ok("verify --deep").contains("exhaustive)"));
         assert_eq!((old.layers(), old.ok("bars")), (new.layers(), new.ok("bars")));
     }
-    let old = Site::copy_of(&project_file("tests/data/format-1/square"));
-    old.ok("generate --squares 20");
-    assert_eq!(old.layers(), Site::with("--squares 20").layers());
+    for (name, bound) in [
+        ("square", "--squares 20"),
+        ("long", "--box 5x12 --rebuild-from 20"),
+        ("long", "--box 6x50"),
+        ("sieve", "--box 4x9 --rebuild-from 9"),
+    ] {
+        let old = Site::copy_of(&project_file(&format!("tests/data/format-1/{name}")));
+        old.ok(&format!("generate {bound}"));
+        assert_eq!(old.layers(), Site::with(bound).layers());
+    }
 }

@@ -24,7 +24,8 @@ fn mpirun(site: &Site, ranks: usize, bound: &str) -> Command {
 fn digests_do_not_depend_on_ranks() {
     for (bound, all_ranks) in [
         ("--box 14x14", &[1, 2, 3, 4][..]),
-        ("--box 7x19", &[3]),
+        ("--box 7x19 --method blocks", &[3]),
+        ("--box 6x50", &[2]),
         ("--squares 50", &[4]),
         ("--box 3x40", &[2]),
         ("--box 15x15 --memory 70MiB", &[3]),
@@ -88,4 +89,11 @@ fn a_panic_in_one_rank_ends_the_job() {
     wait_until(|| job.0.try_wait().unwrap().is_some());
     let ran = job.finish();
     assert!(ran.code != 0 && ran.err.contains("panicked"), "{}", ran.err);
+}
+
+#[test]
+fn the_plan_says_how_a_long_box_uses_the_ranks() {
+    let plan = |flags: &str| Site::empty().ok(&format!("generate --dry-run --ranks 4 {flags}"));
+    assert!(plan("--box 6x120").contains("rank 0 works alone"));
+    assert!(plan("--box 17x19").contains("falls back to blocks"));
 }

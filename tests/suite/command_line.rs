@@ -74,7 +74,7 @@ fn bad_input_is_refused_and_creates_nothing() {
         "--squares 5000",
         "--box 999999x999999",
         "--box 9x9x9",
-        "--box 6x2000",
+        "--box 6x9000",
         "--game yucky --box 2x2x2",
     ] {
         site.run(&format!("generate {bound}")).fails(2, "cannot make a table");

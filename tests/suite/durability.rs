@@ -12,10 +12,12 @@ fn killed_at_random_moments() {
     let jobs = [
         (None, "--box 15x15"),
         (Some("--squares 40"), "--squares 76"),
-        (None, "--box 16x16 --memory 32MiB"),
+        (None, "--box 16x16 --memory 38MiB"),
         (Some("--box 6x6"), "--box 8x22"),
         (None, "--box 4x300"),
         (None, "--box 4x4x5"),
+        (None, "--box 7x50"),
+        (None, "--box 4x500"),
     ];
     let unbroken = jobs.map(|(_, bound)| {
         let started = Instant::now();
@@ -23,7 +25,7 @@ fn killed_at_random_moments() {
         (started.elapsed(), site.layers())
     });
     let mut interrupted = 0;
-    for round in 0..setting("CHOMP_KILL_ROUNDS", 6) as usize {
+    for round in 0..setting("CHOMP_KILL_ROUNDS", 8) as usize {
         let ((before, bound), (time, expected)) = (jobs[round % jobs.len()], &unbroken[round % jobs.len()]);
         let site = before.map_or_else(Site::empty, Site::with);
         for _ in 0..3 {

@@ -18,5 +18,6 @@ mod play;
 mod relatives;
 mod released;
 mod research;
+mod rows;
 mod server;
 mod support;

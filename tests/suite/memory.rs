@@ -20,11 +20,13 @@ fn planned_mib(bound: &str) -> [f64; 2] {
 #[test]
 fn a_run_in_the_least_memory_keeps_to_it() {
     for bound in [
-        "--box 16x16",
-        "--squares 80",
+        "--box 14x14",
+        "--squares 70",
         "--box 2x300000",
         "--box 3x2000",
         "--box 4x300",
+        "--box 4x600",
+        "--box 9x36",
         "--box 2x3x40",
         "--game yucky --box 500x500",
     ] {
@@ -32,6 +34,12 @@ fn a_run_in_the_least_memory_keeps_to_it() {
         let peak = peak_mib(&Site::empty(), &format!("generate {bound} --threads 2 --memory {budget}MiB"));
         assert!(peak <= budget, "{bound}: {peak} MiB in {budget}");
     }
+}
+
+#[test]
+fn a_run_in_waves_keeps_to_its_budget() {
+    let peak = peak_mib(&Site::empty(), "generate --box 17x17 --threads 2 --memory 50MiB");
+    assert!(peak <= 50, "{peak} MiB");
 }
 
 #[test]

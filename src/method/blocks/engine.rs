@@ -129,8 +129,7 @@ impl<'a> Engine<'a> {
         let losses = if extent.layer > self.job.done {
             let losses = task.losses(&|band| self.count_moves(block, &band));
             let cols = blocks.sizes(block)[TOP] as u64;
-            let indexes = losses.iter().map(|&[row, col]| u64::from(row) * cols + u64::from(col));
-            self.job.add(extent, task.tally(&losses), indexes)?;
+            self.job.add(extent, task.tally(&losses), &losses, |&[row, col]| u64::from(row) * cols + u64::from(col))?;
             losses
         } else {
             self.earlier(block)?

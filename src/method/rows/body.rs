@@ -4,12 +4,23 @@ use super::boxes::Sizes;
 use super::index::Rows;
 use super::tables::{Ending, Level};
 use crate::bound::digest::Tally;
-use crate::kernel::bitmap::{append_tails, merge, set, window, words_for};
+use crate::kernel::bitmap::{append_tails, merge, next_open_pair, set, words_for};
 use crate::kernel::leaf::Leaf;
 use crate::kernel::{Isa, Kernel, Loop};
 
-/// A loss's body: its area, and its rank among the bodies of that area.
-pub type Body = [u32; 2];
+/// Lets the losses be shifted up, to any place in a source.
+const MARGIN: usize = 64;
+const PREFETCHED_LINES: usize = 6;
+const TERMS_AT_ONCE: usize = super::tables::SPARE_COUNTS;
+
+/// The losses that a thread has found among the bodies of one area.
+#[derive(Clone, Default)]
+pub struct Bucket {
+    /// For the current front.
+    pub tally: Tally,
+    /// For the current head: each body's rank among those of the area.
+    pub ranks: Vec<u32>,
+}
 
 /// The rows that are fixed so far.
 #[derive(Clone, Copy)]
@@ -25,14 +36,6 @@ pub struct Source {
     pub at: usize,
 }
 
-/// What a fixed row of the body adds to the body's rank.
-struct RankTerm<'a> {
-    /// By the area of the row and all after it.
-    counts: &'a [u32],
-    /// The part of that area that is fixed.
-    shift: usize,
-}
-
 /// One thread's working space and results.
 pub struct Solver<'a> {
     sizes: &'a Sizes,
@@ -42,17 +45,20 @@ pub struct Solver<'a> {
     /// By rows left: which diagrams of the rows after the first win by a bite in the first.
     by_row: Vec<Vec<u64>>,
     pub sources: Vec<Source>,
-    rank_terms: Vec<RankTerm<'a>>,
+    /// By rows left, then their area: what the fixed rows of the body add to a body's rank.
+    rank_terms: Vec<Vec<u32>>,
+    head_rows: usize,
+    /// The bits in the current tile.
+    tile: usize,
     leaf: Box<Leaf>,
     used_lengths: Vec<u64>,
-    /// The losses of the current tile, by their place in it.
-    found: Vec<u32>,
+    /// The losses of the current tile, after [`MARGIN`] clear bits.
+    lost: Vec<u64>,
     /// Larger bodies are outside the bound.
     pub largest_body: usize,
     /// By the body's area.
-    pub tallies: Vec<Tally>,
+    pub buckets: Vec<Bucket>,
     pub keeps_bodies: bool,
-    pub bodies: Vec<Body>,
 }
 
 /// Carries a bitmap from the box of `rows` rows and `width` columns to the next wider: each new diagram takes the bit
@@ -87,7 +93,7 @@ struct Node {
 enum Step {
     /// The bits of the fixed rows are in the sources.
     Large,
-    /// They are in `won`, and the box starts at this place in its tile.
+    /// They are in `won`, and the box starts at this place in `lost`.
     Small(usize),
     /// The box's first tile alone.
     Start,
@@ -120,14 +126,15 @@ impl<'a> Solver<'a> {
             won: levels.iter().map(|_| vec![0; words_for(tile)]).collect(),
             by_row: (0..levels.len()).map(|rows| bitmap(rows.saturating_sub(1), index.width)).collect(),
             sources: Vec::new(),
-            rank_terms: Vec::new(),
+            rank_terms: (0..levels.len()).map(|rows| vec![0; rows * index.width + 2 * TERMS_AT_ONCE]).collect(),
+            head_rows: index.head_rows,
+            tile: 0,
             leaf: Leaf::new(),
-            used_lengths: vec![0; index.width / 64 + 1],
-            found: Vec::new(),
+            used_lengths: vec![0; words_for(index.width)],
+            lost: vec![0; words_for(tile + MARGIN)],
             largest_body: 0,
-            tallies: vec![Tally::default(); index.body_rows * index.width + 1],
+            buckets: vec![Bucket::default(); index.body_rows * index.width + 1],
             keeps_bodies: false,
-            bodies: Vec::new(),
         }
     }
 
@@ -141,26 +148,24 @@ impl<'a> Solver<'a> {
         });
     }
 
-    /// Fixes the first row of a box at `length`, until [`Self::unfix`].
+    /// Fixes the first row of a box at `length`.
     #[inline(always)]
     fn fix(&mut self, Node { rows, prefix, .. }: Node, length: usize) -> Node {
         let level = &self.levels[rows];
         if self.keeps_bodies {
-            self.rank_terms.iter_mut().for_each(|term| term.shift += length);
-            self.rank_terms.push(RankTerm { counts: &level.counts[length - 1], shift: length });
+            let (inner, outer) = self.rank_terms.split_at_mut(rows);
+            let [outer, counts] =
+                [&outer[0], &level.counts[length - 1]].map(|terms| terms[length..].as_chunks::<TERMS_AT_ONCE>().0);
+            let inner = &mut inner[rows - 1].as_chunks_mut::<TERMS_AT_ONCE>().0[..=(rows - 1) * length / TERMS_AT_ONCE];
+            for ((inner, outer), counts) in inner.iter_mut().zip(outer).zip(counts) {
+                *inner = std::array::from_fn(|at| outer[at].wrapping_add(counts[at]));
+            }
         }
         let prefix = Prefix {
             area: prefix.area + length,
             fingerprint: prefix.fingerprint.wrapping_add(level.fingerprints[length]),
         };
         Node { rows: rows - 1, width: length, prefix }
-    }
-
-    #[inline(always)]
-    fn unfix(&mut self) {
-        if let Some(last) = self.rank_terms.pop() {
-            self.rank_terms.iter_mut().for_each(|term| term.shift -= last.shift);
-        }
     }
 
     #[inline(always)]
@@ -193,15 +198,14 @@ impl<'a> Solver<'a> {
         for source in earlier.iter().skip(1) {
             merge::<I>(won, &source.words, source.at, None, count);
         }
-        self.found.clear();
-        I::enter(Call(self, Step::Small(0), Node { width, ..node }));
+        self.lost[..words_for(count + MARGIN)].fill(0);
+        self.tile = count;
+        I::enter(Call(self, Step::Small(MARGIN), Node { width, ..node }));
         for Source { words, at } in &mut self.sources {
-            for &place in &self.found {
-                set(words, *at + place as usize);
-            }
+            merge::<I>(&mut words[*at / 64..], &self.lost, MARGIN - *at % 64, None, count + *at % 64);
         }
         if width < node.width {
-            self.gather_by_row::<I>(node.rows, width, 0, 0);
+            self.gather_by_row::<I>(node.rows, width, MARGIN);
         }
     }
 
@@ -215,23 +219,25 @@ impl<'a> Solver<'a> {
         self.sources.push(Source { words, at: 0 });
         let rest = self.fix(node, node.width);
         I::enter(Call(self, Step::Large, rest));
-        self.unfix();
         self.by_row[node.rows] = self.sources.pop().expect("it was pushed above").words;
     }
 
     /// Makes the bitmap for the first row of a box that was solved in one piece, from its losses.
     #[inline(always)]
-    fn gather_by_row<I: Isa>(&mut self, rows: usize, width: usize, place: usize, first_found: usize) {
-        let (words, mut losses) = (&mut self.by_row[rows], self.found[first_found..].iter().peekable());
+    fn gather_by_row<I: Isa>(&mut self, rows: usize, width: usize, place: usize) {
+        let words = &mut self.by_row[rows];
         words[0] = 0;
         for length in 0..=width {
             if length > 0 {
                 widen::<I>(words, self.sizes, rows - 1, length - 1);
             }
-            let (start, end) = (place + self.sizes.before(rows, length), place + self.sizes.of(rows, length));
-            while let Some(&loss) = losses.next_if(|&&loss| (loss as usize) < end) {
-                set(words, loss as usize - start);
-            }
+            merge::<I>(
+                words,
+                &self.lost,
+                place + self.sizes.before(rows, length),
+                None,
+                self.sizes.of(rows - 1, length),
+            );
         }
     }
 
@@ -239,99 +245,93 @@ impl<'a> Solver<'a> {
     fn small<I: Isa>(&mut self, node: Node, place: usize) {
         let (rows, sizes, leaf_width) = (node.rows, self.sizes, self.levels[node.rows].leaf_width);
         if rows == 2 && node.width > leaf_width {
-            return self.two_rows(node, place);
+            return self.two_rows::<I>(node, place);
         }
-        let first_found = self.found.len();
         self.solve_leaf::<I>(Node { width: node.width.min(leaf_width), ..node }, place);
         if node.width <= leaf_width {
             return;
         }
-        self.gather_by_row::<I>(rows, leaf_width, place, first_found);
+        self.gather_by_row::<I>(rows, leaf_width, place);
         for length in leaf_width + 1..=node.width.min(self.largest_body - node.prefix.area) {
-            let (start, first_found) = (sizes.before(rows, length), self.found.len());
+            let (start, count) = (sizes.before(rows, length), sizes.of(rows - 1, length));
             widen::<I>(&mut self.by_row[rows], sizes, rows - 1, length - 1);
             let (inner, outer) = self.won.split_at_mut(rows);
-            merge::<I>(&mut inner[rows - 1], &outer[0], start, Some(&self.by_row[rows]), sizes.of(rows - 1, length));
+            merge::<I>(&mut inner[rows - 1], &outer[0], start, Some(&self.by_row[rows]), count);
             let rest = self.fix(node, length);
             I::enter(Call(self, Step::Small(place + start), rest));
-            self.unfix();
             if length < node.width {
-                let words = &mut self.by_row[rows][..];
-                for &loss in &self.found[first_found..] {
-                    set(words, loss as usize - place - start);
-                }
+                merge::<I>(&mut self.by_row[rows], &self.lost, place + start, None, count);
             }
         }
     }
 
     #[inline(always)]
     fn solve_leaf<I: Isa>(&mut self, node: Node, place: usize) {
-        let level = &self.levels[node.rows];
-        let losses = self.leaf.solve::<I>(&self.won[node.rows], self.sizes.of(node.rows, node.width), &level.paths);
-        self.found.extend(losses.iter().map(|&rank| place as u32 + u32::from(rank)));
-        let endings = losses.iter().map(|&rank| level.endings[usize::from(rank)]);
-        record(
-            endings,
-            node.prefix,
-            &mut self.tallies,
-            &self.rank_terms,
-            self.keeps_bodies.then_some(&mut self.bodies),
+        // The same part of the next tile arrives from memory meanwhile.
+        for Source { words, at } in &self.sources[..self.head_rows] {
+            let next = words.as_ptr().wrapping_add((at + self.tile + place) / 64);
+            (0..PREFETCHED_LINES).for_each(|line| I::prefetch(next.wrapping_add(line * 8)));
+        }
+        let (level, count) = (&self.levels[node.rows], self.sizes.of(node.rows, node.width));
+        let (endings, lost) = (&*level.endings, &mut self.lost[..]);
+        let mut recorder = Recorder::new(node, &mut self.buckets, &self.rank_terms, self.keeps_bodies);
+        self.leaf.solve::<I>(
+            &self.won[node.rows],
+            count,
+            &level.paths,
+            #[inline(always)]
+            |rank| {
+                set(lost, place + rank);
+                recorder.record(endings[rank]);
+            },
         );
     }
 
     /// Each length of the second row has at most one loss, and so has each length of the first.
     #[inline(always)]
-    fn two_rows(&mut self, node: Node, place: usize) {
-        let (won, used) = (&self.won[2][..], &mut self.used_lengths[..=node.width / 64]);
-        let fingerprints = [1, 2].map(|rows| &self.levels[rows].fingerprints[..]);
+    fn two_rows<I: Isa>(&mut self, node: Node, place: usize) {
+        let (won, used) = (&self.won[2][..], &mut self.used_lengths[..words_for(node.width)]);
+        let (of_first, of_second) = (&self.levels[2].fingerprints[..], &self.levels[1].fingerprints[..]);
+        let mut recorder = Recorder::new(node, &mut self.buckets, &self.rank_terms, self.keeps_bodies);
         used.fill(0);
-        let mut start = 0;
-        for first in 0..=node.width {
-            let mut word = 0;
-            let mut beaten = window(won, start) | used[0];
-            while beaten == u64::MAX && word < first / 64 {
-                word += 1;
-                beaten = window(won, start + word * 64) | used[word];
+        let (mut start, mut first) = (0, 0);
+        while let Some(second) = next_open_pair::<I>(won, used, &mut start, &mut first, node.width) {
+            let word = second / 64;
+            used[word] |= 1 << (second % 64);
+            if second == first {
+                // Every longer pair of rows can be bitten down to this one.
+                used[word] |= u64::MAX << (second % 64);
+                used[word + 1..].fill(u64::MAX);
             }
-            let second = word * 64 + beaten.trailing_ones() as usize;
-            if second <= first {
-                used[word] |= 1 << (second % 64);
-                if second == first {
-                    // Every longer pair of rows can be bitten down to this one.
-                    used[word] |= u64::MAX << (second % 64);
-                    used[word + 1..].fill(u64::MAX);
-                }
-                self.found.push((place + start + second) as u32);
-                let fingerprint = fingerprints[1][first].wrapping_add(fingerprints[0][second]);
-                let ending = Ending { fingerprint, area: (first + second) as u32, rank: ((first - second) / 2) as u32 };
-                record(
-                    [ending].into_iter(),
-                    node.prefix,
-                    &mut self.tallies,
-                    &self.rank_terms,
-                    self.keeps_bodies.then_some(&mut self.bodies),
-                );
-            }
-            start += first + 1;
+            set(&mut self.lost, place + start + second);
+            let fingerprint = of_first[first].wrapping_add(of_second[second]);
+            recorder.record(Ending { fingerprint, area: (first + second) as u32, rank: ((first - second) / 2) as u32 });
+            (start, first) = (start + first + 1, first + 1);
         }
     }
 }
 
-#[inline(always)]
-fn record(
-    endings: impl ExactSizeIterator<Item = Ending>,
-    prefix: Prefix,
-    tallies: &mut [Tally],
-    rank_terms: &[RankTerm<'_>],
-    bodies: Option<&mut Vec<Body>>,
-) {
-    let mut tally = |ending: Ending| {
-        tallies[prefix.area + ending.area as usize].record(prefix.fingerprint.wrapping_add(ending.fingerprint))
-    };
-    let Some(bodies) = bodies else { return endings.for_each(tally) };
-    bodies.extend(endings.map(|ending| {
-        tally(ending);
-        let rank = rank_terms.iter().map(|term| term.counts[term.shift + ending.area as usize]).sum::<u32>();
-        [prefix.area as u32 + ending.area, rank + ending.rank]
-    }));
+/// Notes the losses under one prefix.
+struct Recorder<'r> {
+    fingerprint: u64,
+    /// From the prefix's area on.
+    buckets: &'r mut [Bucket],
+    rank_terms: Option<&'r [u32]>,
+}
+
+impl<'r> Recorder<'r> {
+    #[inline(always)]
+    fn new(node: Node, buckets: &'r mut [Bucket], rank_terms: &'r [Vec<u32>], keeps_bodies: bool) -> Self {
+        let rank_terms = keeps_bodies.then_some(&rank_terms[node.rows][..]);
+        Self { fingerprint: node.prefix.fingerprint, buckets: &mut buckets[node.prefix.area..], rank_terms }
+    }
+
+    #[inline(always)]
+    fn record(&mut self, ending: Ending) {
+        let bucket = &mut self.buckets[ending.area as usize];
+        bucket.tally.record(self.fingerprint.wrapping_add(ending.fingerprint));
+        if let Some(terms) = self.rank_terms {
+            bucket.ranks.push(terms[ending.area as usize] + ending.rank);
+        }
+    }
 }

@@ -212,7 +212,9 @@ impl<'a> Run<'a> {
                     .try_for_each(|(strand, words)| strands.keep(words).map(|kept| strand.push(kept)))?;
             }
         }
-        *losses = HeadLosses::sorted(&mut solver.bodies, self.index.body_rows * width);
+        if solver.keeps_bodies {
+            *losses = HeadLosses::take(&mut solver.buckets[..=self.index.body_rows * width]);
+        }
         if may_near_bar {
             losses.report_near_bars(self.index, rows, self.job.sink);
         }
@@ -236,9 +238,9 @@ impl<'a> Run<'a> {
             solved.heads.push((width, losses));
         }
         for solver in &self.solvers {
-            let tallies = &mut lock(solver).tallies;
-            solved.tallies.iter_mut().zip(&*tallies).for_each(|(sum, &tally)| *sum += tally);
-            tallies.fill(Default::default());
+            let buckets = &mut lock(solver).buckets;
+            solved.tallies.iter_mut().zip(&*buckets).for_each(|(sum, bucket)| *sum += bucket.tally);
+            buckets.iter_mut().for_each(|bucket| bucket.tally = Default::default());
         }
         solved
     }

@@ -55,7 +55,7 @@ impl Method for Rows {
         } else {
             system::prefer_thrift();
         }
-        fronts::solve(self, job, tables::Tuning::best(), plan.strand_bytes)
+        fronts::solve(self, job, tables::TUNING, plan.strand_bytes)
     }
 
     fn reports_bars(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Turns the losses of a front's heads into blocks.
 
-use super::body::Body;
+use super::body::Bucket;
 use super::index::Rows;
 use super::tables::Level;
 use crate::bound::digest::Tally;
@@ -18,22 +18,14 @@ pub struct HeadLosses {
 }
 
 impl HeadLosses {
-    /// Takes bodies whose ranks rise within each area.
-    pub fn sorted(bodies: &mut Vec<Body>, largest_area: usize) -> Self {
-        if bodies.is_empty() {
-            return Self::default();
-        }
-        let (mut ends, mut ranks, mut start) = (vec![0; largest_area + 1], vec![0; bodies.len()], 0);
-        bodies.iter().for_each(|&[area, _]| ends[area as usize] += 1);
-        for count in &mut ends {
-            start += std::mem::replace(count, start);
-        }
-        for [area, rank] in bodies.drain(..) {
-            let end = &mut ends[area as usize];
-            ranks[*end as usize] = rank;
-            *end += 1;
-        }
-        Self { ends, ranks }
+    /// Empties the buckets' lists.
+    pub fn take(buckets: &mut [Bucket]) -> Self {
+        let mut ranks = Vec::with_capacity(buckets.iter().map(|bucket| bucket.ranks.len()).sum());
+        let take = |bucket: &mut Bucket| {
+            ranks.append(&mut bucket.ranks);
+            ranks.len() as u32
+        };
+        Self { ends: buckets.iter_mut().map(take).collect(), ranks }
     }
 
     #[inline]
@@ -95,7 +87,7 @@ impl Solved {
                 size += u64::from(counts[*width][area]);
             }
             let extent = Extent { layer: (self.front + area) as u32, block: self.front as u64, size, mirrored: false };
-            job.add(extent, tally, losing.iter().copied())
+            job.add(extent, tally, losing, |&index| index)
         })?;
         job.sink.close(self.front as u32)
     }

@@ -1,7 +1,7 @@
 //! Predicts a run of the row method, and chooses the length of the head.
 
 use super::index::Rows;
-use super::tables::{Level, Tuning};
+use super::tables::{Level, TUNING};
 use crate::bound::Bound;
 use crate::error::Result;
 use crate::method::Index;
@@ -13,14 +13,15 @@ const HOLES: f64 = 1.2;
 const BYTES_PER_STRAND: f64 = 200.0;
 
 // One thread's seconds, fitted to measured runs.
-const PER_POSITION: f64 = 6e-11;
-const PER_POSITION_AND_HEAD_ROW: f64 = 1.2e-11;
-const PER_LOSS: f64 = 2e-8;
-const PER_STORED_LOSS: f64 = 8e-9;
+const PER_POSITION: f64 = 1.3e-10;
+const PER_POSITION_AND_HEAD_ROW: f64 = 4e-12;
+const PER_LOSS: f64 = 4e-8;
+const PER_STORED_LOSS: f64 = 1.2e-8;
 const PER_HEAD_ROW: f64 = 1.5e-6;
 const PER_HEAD_AND_AREA: f64 = 8e-9;
 const PER_FRONT: f64 = 1e-4;
 const PER_SPILLED_BYTE: f64 = 2e-9;
+const PER_NEW_BYTE: f64 = 1e-9;
 const TO_START: f64 = 4e-3;
 
 pub struct Plan {
@@ -66,12 +67,12 @@ pub fn plan(index: &Rows, resources: Resources) -> Option<Plan> {
     let most = |measure: &dyn Fn(&Front) -> f64| fronts.iter().map(measure).fold(0.0, f64::max);
     let strand_bytes = |front: &Front| head_rows as f64 * front.positions / 8.0;
 
-    let tile_width = Level::tile_width(index, Tuning::best(), body_rows);
+    let tile_width = Level::tile_width(index, TUNING, body_rows);
     let segment = index.sizes.of(body_rows - 1, width).max(index.sizes.of(body_rows, tile_width)) as f64 / 8.0;
-    let tile = index.sizes.of(2, width).max(Tuning::best().tile) as f64 / 8.0;
+    let tile = index.sizes.of(2, width).max(TUNING.tile) as f64 / 8.0;
     let largest_losses = most(&|front| front.largest) * density;
     let thread = segment * (head_rows + 3) as f64 + tile * body_rows as f64 + largest_losses * 16.0 + 500_000.0;
-    let tables = (body_rows * body_rows * width * width) as f64 + body_rows as f64 * 120_000.0;
+    let tables = (body_rows * body_rows * width * width) as f64 + body_rows as f64 * 170_000.0;
     let segments =
         |front: &Front| front.heads * head_rows as f64 * BYTES_PER_STRAND * (1.0 + (width - tile_width) as f64 / 4.0);
     // One front's losses are coded while the next one's are found.
@@ -93,7 +94,10 @@ pub fn plan(index: &Rows, resources: Resources) -> Option<Plan> {
             + front.heads * head_rows as f64 * PER_HEAD_ROW
             + front.areas * PER_HEAD_AND_AREA;
         let spilling = (strand_bytes(front) - room).max(0.0) * PER_SPILLED_BYTE;
-        (work / threads).max(front.largest * per_position) + spilling + PER_FRONT
+        // Threads wait for the last head.
+        let (largest, idle) =
+            (front.largest * per_position, front.positions / front.heads * per_position * (1.0 - 1.0 / threads));
+        (work / threads + idle / 2.0).max(largest) + spilling + PER_FRONT
     };
     let memory = least + (needed.min(room) + coded.min(shelf)) * HOLES;
     let cost = Cost {
@@ -102,7 +106,7 @@ pub fn plan(index: &Rows, resources: Resources) -> Option<Plan> {
         // A scratch file is freed only with the last of its segments.
         scratch_disk: ((needed - room).max(0.0) * 2.0 + (coded - shelf).max(0.0)) as u64,
         checkpoint_disk: (needed * 2.0) as u64,
-        seconds: fronts.iter().map(seconds).sum::<f64>() + TO_START,
+        seconds: fronts.iter().map(seconds).sum::<f64>() + memory * PER_NEW_BYTE + TO_START,
         shelf_bytes: shelf as u64,
         reads_back: false,
         busy_threads: Some(busy_threads(&fronts)),
@@ -124,11 +128,6 @@ fn busy_threads(fronts: &[Front]) -> [u32; 5] {
 pub fn choose_head(bound: &Bound, resources: Resources) -> Result<(u32, f64)> {
     let mut best: Option<(bool, f64, u32)> = None;
     for head_rows in 1..bound.reachable_sides()[0] - 1 {
-        if let Ok(forced) = std::env::var("HEAD")
-            && forced != head_rows.to_string()
-        {
-            continue;
-        }
         let index = Rows::new(bound, head_rows)?;
         if index.sizes.of(index.head_rows, index.width) > MAX_HEADS {
             break;

@@ -6,6 +6,9 @@ use crate::bound::digest::span;
 use crate::kernel::leaf::{MAX_LEAF, MAX_SPAN, path};
 use rayon::prelude::*;
 
+/// Lists of counts are read this many at a time.
+pub const SPARE_COUNTS: usize = 16;
+
 /// Where the recursion changes its manner. These change speed, never results.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
@@ -15,12 +18,7 @@ pub struct Tuning {
     pub tile: usize,
 }
 
-impl Tuning {
-    pub fn best() -> Self {
-        let get = |name, default| std::env::var(name).map_or(default, |value: String| value.parse().unwrap());
-        Self { leaf: get("LEAF", 4096), tile: get("TILE", 1 << 17) }
-    }
-}
+pub const TUNING: Tuning = Tuning { leaf: 6000, tile: 1 << 17 };
 
 /// What a leaf's diagram adds to a loss.
 #[derive(Clone, Copy, Default)]
@@ -36,7 +34,7 @@ pub struct Level {
     pub leaf_width: usize,
     pub tile_width: usize,
     pub paths: Box<[u32; MAX_LEAF]>,
-    pub endings: Vec<Ending>,
+    pub endings: Box<[Ending; MAX_LEAF]>,
     /// By the length of the first of the rows: its part of a fingerprint.
     pub fingerprints: Vec<u64>,
     /// By width and area: how many diagrams the box has. Empty if no positions are kept.
@@ -62,19 +60,22 @@ impl Level {
         let first_row = index.head_rows + index.body_rows - rows;
         let tile_width = Self::tile_width(index, tuning, rows);
         let leaf_width = index.sizes.widest(rows, tile_width.min(MAX_SPAN - rows), tuning.leaf);
-        let (mut paths, mut endings) = (Box::new([0; MAX_LEAF]), Vec::new());
+        let (mut paths, mut endings) = (Box::new([0; MAX_LEAF]), Box::new([Ending::default(); MAX_LEAF]));
         let (mut diagram, mut ranks) = (vec![0; rows], vec![0; rows * leaf_width + 1]);
-        for place in paths.iter_mut().take(if rows < 2 { 0 } else { index.sizes.of(rows, leaf_width) }) {
+        for (place, ending) in
+            paths.iter_mut().zip(&mut *endings).take(if rows < 2 { 0 } else { index.sizes.of(rows, leaf_width) })
+        {
             let of_row = |(row, &length): (usize, &u32)| row_fingerprint(first_row + row, length as usize);
             let (fingerprint, area) =
                 (diagram.iter().enumerate().map(of_row).fold(0, u64::wrapping_add), diagram.iter().sum());
-            endings.push(Ending { fingerprint, area, rank: ranks[area as usize] });
+            *ending = Ending { fingerprint, area, rank: ranks[area as usize] };
             (*place, ranks[area as usize]) = (path(&diagram), ranks[area as usize] + 1);
             advance(&mut diagram);
         }
         // Each list runs on to the greatest area that a box one wider has.
-        let of_width =
-            |width| (0..=rows * (width + 1)).map(|area| index.areas.count(rows, width, area) as u32).collect();
+        let of_width = |width| {
+            (0..=rows * (width + 1) + SPARE_COUNTS).map(|area| index.areas.count(rows, width, area) as u32).collect()
+        };
         let is_ranked = keeps_positions && (rows > 2 || rows == index.body_rows);
         Self {
             leaf_width,

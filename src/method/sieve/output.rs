@@ -64,11 +64,7 @@ impl<'a> Output<'a> {
                 ];
                 tally.record(rows.into_iter().fold(0, u64::wrapping_add));
             }
-            job.add(
-                index.extent(layer, pass),
-                tally,
-                losses.iter().map(|&[second, third]| rectangle.index(second, third)),
-            )?;
+            job.add(index.extent(layer, pass), tally, losses, |&[second, third]| rectangle.index(second, third))?;
             // A lone pass may have millions of layers, which must not all wait.
             if index.passes() == 1 && !index.is_staged() {
                 self.close_through(&mut lock(&self.order), layer)?;

@@ -53,3 +53,20 @@ pub fn level(index: &Solids, level: usize, [belows, budgets, slices]: [usize; 3]
     }
     Level { slices, budgets, offsets }
 }
+
+/// A stack under conpub struction: its next level, its top slice, its cells and its number so far.
+#[derive(Clone, Copy, Default)]
+pub struct Prefix {
+    pub level: usize,
+    pub top: u16,
+    pub used: usize,
+    pub number: u64,
+}
+
+impl Prefix {
+    #[inline]
+    pub fn stacked(self, index: &Solids, levels: &[Level], slice: u16) -> Self {
+        let number = self.number + levels[self.level].offsets(self.top, self.used)[usize::from(slice)] - 1;
+        Self { level: self.level + 1, top: slice, used: self.used + index.area(slice), number }
+    }
+}

@@ -2,7 +2,9 @@
 
 mod index;
 mod level;
+mod parents;
 mod solver;
+mod tops;
 
 pub use index::Solids;
 
@@ -30,11 +32,19 @@ impl Method for Solids {
         let (size, positions) = (self.size(), Population::of(self).positions);
         let waiting_blocks = size.blocks.min(self.slices.len() as u64 * 32) * BYTES_PER_BLOCK;
         let own = Solver::bytes_for(self, positions as u64) + self.bytes() + waiting_blocks;
-        Ok(Cost::in_memory(resources, own as f64, 0.0, positions * 8e-8 / resources.threads as f64))
+        // Tall stacks take longer to walk, and a layer's work lies in the blocks of a few of the slices.
+        let seconds = positions * (8e-8 + 2.5e-11 * (self.height() as f64).powi(2));
+        let busy_threads = (resources.threads as f64).min(1.0 + self.slices.len() as f64 / 40.0);
+        let largest_layer = (1..=self.last_layer()).map(|layer| self.positions(layer)).max().unwrap_or(0) as f64;
+        let found = largest_layer * size.losing / positions * 10.0 + (resources.threads << 20) as f64;
+        Ok(Cost::in_memory(resources, own as f64 + found, 0.0, seconds / busy_threads))
     }
 
     /// The marks are not stored, so a resumed run first makes them again from the committed losses.
     fn solve(&self, job: &Job<'_>) -> Result<()> {
+        if self.cost(job.resources)?.memory * 2 + (40 << 20) <= job.resources.memory {
+            crate::system::prefer_speed();
+        }
         let solver = Solver::new(self, (1..=self.last_layer()).map(|layer| self.positions(layer)).sum());
         for layer in 1..=job.done {
             job.check_cancelled()?;
@@ -44,7 +54,7 @@ impl Method for Solids {
         for layer in job.done + 1..=job.stop {
             self.extents(layer).into_par_iter().with_max_len(1).try_for_each(|extent| {
                 let (losing, tally) = solver.solve(extent);
-                job.add(extent, tally, losing.into_iter())
+                job.add(extent, tally, &losing, |&index| index)
             })?;
             job.sink.close(layer)?;
             job.progress.advance(self.positions(layer));

@@ -2,10 +2,11 @@
 //! unmarked when its layer comes, loses.
 
 use super::index::{Mask, Solids};
-use super::level::{Level, level, level_sizes};
+use super::level::{Level, Prefix, level, level_sizes};
+use super::parents::{Finder, Search};
+use super::tops::Tops;
 use crate::bound::digest::{Tally, span};
 use crate::method::Extent;
-use crate::position::solid::removes;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub struct Solver<'a> {
@@ -13,45 +14,12 @@ pub struct Solver<'a> {
     levels: Vec<Level>,
     /// For each slice and area, where slices of that area start in the list of those within it.
     area_starts: Vec<Vec<u16>>,
-    base: Vec<BaseCell>,
+    finder: Finder<'a>,
+    tops: Tops,
+    /// By level: its factor in a fingerprint.
+    level_weights: Vec<u64>,
     slice_fingerprints: Vec<u64>,
     wins: Vec<AtomicU64>,
-}
-
-struct BaseCell {
-    /// The cells that a slice must have before it can have this one.
-    support: Mask,
-    /// For each slice, those that a bite here cuts down to it; itself first.
-    extensions: Vec<Vec<u16>>,
-}
-
-fn base_cell(index: &Solids, bit: usize) -> BaseCell {
-    let cell = &index.cells[bit].1;
-    let cells_where = |test: &dyn Fn(&[u32]) -> bool| -> Mask {
-        index.cells.iter().enumerate().filter(|(_, (_, other))| test(other)).map(|(bit, _)| 1 << bit).sum()
-    };
-    let removed = cells_where(&|other| removes(cell, other));
-    let mut extensions = vec![Vec::new(); index.slices.len()];
-    for (&slice, number) in index.slices.iter().zip(0..) {
-        extensions[usize::from(index.numbers[&(slice & !removed)])].push(number);
-    }
-    BaseCell { support: cells_where(&|other| removes(other, cell)) & !(1 << bit), extensions }
-}
-
-/// A stack under construction: its next level, its top slice, its cells and its number so far.
-#[derive(Clone, Copy, Default)]
-struct Prefix {
-    level: usize,
-    top: u16,
-    used: usize,
-    number: u64,
-}
-
-/// A loss, and the bite that its parents take.
-struct Bitten<'a> {
-    cell: &'a BaseCell,
-    level: usize,
-    loss: &'a [u16],
 }
 
 #[derive(Default)]
@@ -61,6 +29,7 @@ struct Found<'a> {
     /// Parents with fewer cells than this more than their loss are not marked.
     least_gain: usize,
     stack: Vec<u16>,
+    prefixes: Vec<Prefix>,
     parents: Vec<u64>,
     seen: u64,
     losing: Vec<u64>,
@@ -73,7 +42,7 @@ impl<'a> Solver<'a> {
         let touched = |&[belows, budgets, slices]: &[usize; 3]| {
             (belows * budgets) as u64 * if slices > 2048 { 5 } else { 8 } * slices as u64
         };
-        positions / 8 + level_sizes(index).iter().map(touched).sum::<u64>()
+        positions / 8 + Tops::bytes_for(index) + level_sizes(index).iter().map(touched).sum::<u64>()
     }
 
     pub fn new(index: &'a Solids, positions: u64) -> Self {
@@ -82,7 +51,7 @@ impl<'a> Solver<'a> {
                 .map(|area| within.partition_point(|&slice| index.area(slice) < area) as u16)
                 .collect()
         };
-        let slice_print = |slice: &Mask| {
+        let slice_fingerprint = |slice: &Mask| {
             let filled = index.cells.iter().enumerate().filter(|(bit, _)| slice >> bit & 1 == 1);
             filled.map(|(_, (place, _))| span(0, *place, place + 1)).fold(0, u64::wrapping_add)
         };
@@ -90,8 +59,10 @@ impl<'a> Solver<'a> {
             index,
             levels: level_sizes(index).into_iter().enumerate().map(|(at, sizes)| level(index, at, sizes)).collect(),
             area_starts: index.within.iter().map(starts).collect(),
-            base: (0..index.cells.len()).map(|bit| base_cell(index, bit)).collect(),
-            slice_fingerprints: index.slices.iter().map(slice_print).collect(),
+            finder: Finder::new(index),
+            tops: Tops::new(index),
+            level_weights: (0..index.height()).map(|level| span(1, level, level + 1)).collect(),
+            slice_fingerprints: index.slices.iter().map(slice_fingerprint).collect(),
             wins: (0..=positions / 64).map(|_| AtomicU64::new(0)).collect(),
         }
     }
@@ -111,102 +82,53 @@ impl<'a> Solver<'a> {
     fn walk<'k>(&self, extent: Extent, mut found: Found<'k>) -> Found<'k> {
         let bottom = extent.block as u16;
         found.stack = vec![bottom; self.levels.len()];
-        self.visit(self.stacked(Prefix::default(), bottom), extent.layer as usize, &mut found);
+        self.visit(Prefix::default().stacked(self.index, &self.levels, bottom), extent.layer as usize, &mut found);
         self.mark(&mut found.parents);
         found
-    }
-
-    #[inline]
-    fn stacked(&self, prefix: Prefix, slice: u16) -> Prefix {
-        let number = prefix.number + self.levels[prefix.level].offsets(prefix.top, prefix.used)[usize::from(slice)] - 1;
-        Prefix { level: prefix.level + 1, top: slice, used: prefix.used + self.index.area(slice), number }
     }
 
     /// Visits, in order, the stacks of `layer` cells that start with `prefix`.
     fn visit(&self, prefix: Prefix, layer: usize, found: &mut Found<'_>) {
         let (left, levels_left) = (layer - prefix.used, self.levels.len() - prefix.level);
-        if levels_left == 0 {
-            return self.check(prefix.number, found);
+        if prefix.level == self.tops.level {
+            return self.check_tops(prefix, left, found);
         }
         let starts = &self.area_starts[usize::from(prefix.top)];
         let start = |area: usize| usize::from(starts[area.min(starts.len() - 1)]);
-        let choices = start(left.div_ceil(levels_left))..start(left + 1);
-        for choice in choices {
-            let slice = self.index.within[usize::from(prefix.top)][choice];
+        for &slice in &self.index.within[usize::from(prefix.top)][start(left.div_ceil(levels_left))..start(left + 1)] {
             found.stack[prefix.level] = slice;
-            if levels_left == 1 {
-                self.check(prefix.number + choice as u64, found);
-            } else {
-                self.visit(self.stacked(prefix, slice), layer, found);
-            }
+            self.visit(prefix.stacked(self.index, &self.levels, slice), layer, found);
         }
     }
 
     #[inline]
-    fn check(&self, number: u64, found: &mut Found<'_>) {
-        let stored = |known: &[u64]| known.get(found.losing.len()) == Some(&found.seen);
-        if found.known.map_or_else(|| !self.is_marked(number), stored) {
+    fn check_tops(&self, prefix: Prefix, cells: usize, found: &mut Found<'_>) {
+        let (ways, first) = (self.tops.with_cells(prefix.top, cells), found.seen);
+        found.seen += ways.len() as u64;
+        let mut next = 0;
+        while let Some(skipped) = match found.known {
+            None => ways[next..].iter().position(|&way| !self.is_marked(prefix.number + u64::from(way))),
+            Some(known) => known
+                .get(found.losing.len())
+                .filter(|&&index| index < found.seen)
+                .map(|index| (index - first) as usize - next),
+        } {
+            next += skipped + 1;
+            self.tops.write_way(prefix.top, ways[next - 1], &mut found.stack[prefix.level..]);
+            found.losing.push(first + next as u64 - 1);
             self.record_loss(found);
         }
-        found.seen += 1;
     }
 
     fn record_loss(&self, found: &mut Found<'_>) {
-        const BATCH: usize = 2048;
-        found.losing.push(found.seen);
         // A diagram's fingerprint is a sum over its squares, and here each slice is one column of them.
-        let print = |(level, &slice): (usize, &u16)| {
-            self.slice_fingerprints[usize::from(slice)].wrapping_mul(span(1, level, level + 1))
+        let of_level = |(level, &slice): (usize, &u16)| {
+            self.slice_fingerprints[usize::from(slice)].wrapping_mul(self.level_weights[level])
         };
-        found.tally.record(found.stack.iter().enumerate().map(print).fold(0, u64::wrapping_add));
-        self.find_parents(&found.stack, found.least_gain, &mut found.parents);
-        if found.parents.len() >= BATCH {
-            self.mark(&mut found.parents);
-        }
-    }
-
-    fn find_parents(&self, loss: &[u16], least_gain: usize, parents: &mut Vec<u64>) {
-        let spare = self.index.last_layer - loss.iter().map(|&slice| self.index.area(slice)).sum::<usize>();
-        let (mut prefix, mut below) = (Prefix::default(), Mask::MAX);
-        for &slice in loss {
-            let mask = self.index.slices[usize::from(slice)];
-            let mut missing = below & !mask & (Mask::MAX >> (Mask::BITS as usize - self.base.len()));
-            while missing != 0 {
-                let cell = &self.base[missing.trailing_zeros() as usize];
-                missing &= missing - 1;
-                if cell.support & !mask == 0 {
-                    self.extend(&Bitten { cell, loss, level: prefix.level }, prefix, [least_gain, spare], parents);
-                }
-            }
-            (prefix, below) = (self.stacked(prefix, slice), mask);
-        }
-    }
-
-    /// Lists the stacks that start with `prefix` and that the bite cuts down to the loss. Their other levels have from
-    /// `wanted` to `spare` more cells than its.
-    fn extend(&self, bitten: &Bitten<'_>, prefix: Prefix, [wanted, spare]: [usize; 2], parents: &mut Vec<u64>) {
-        let own = bitten.loss[prefix.level];
-        let most = self.index.area(own) + spare;
-        // At the bite's own level the slice must differ from the loss's.
-        let mut slices = &bitten.cell.extensions[usize::from(own)][usize::from(prefix.level == bitten.level)..];
-        if wanted > 0 {
-            // No level gains more cells than the one below it.
-            let least = self.index.area(own) + wanted.div_ceil(bitten.loss.len() - prefix.level);
-            slices = &slices[slices.partition_point(|&slice| self.index.area(slice) < least)..];
-        }
-        let offsets = self.levels[prefix.level].offsets(prefix.top, prefix.used);
-        let limit = if prefix.level == 0 { offsets.len() } else { offsets.len().min(usize::from(prefix.top) + 1) };
-        let slices = slices.iter().take_while(|&&slice| usize::from(slice) < limit && self.index.area(slice) <= most);
-        let fitting = slices.filter_map(|&slice| Some((slice, offsets[usize::from(slice)].checked_sub(1)?)));
-        if prefix.level + 1 == bitten.loss.len() {
-            return fitting.for_each(|(_, offset)| parents.push(prefix.number + offset));
-        }
-        for (top, offset) in fitting {
-            let area = self.index.area(top);
-            let taller =
-                Prefix { level: prefix.level + 1, top, used: prefix.used + area, number: prefix.number + offset };
-            self.extend(bitten, taller, [wanted.saturating_sub(area - self.index.area(own)), most - area], parents);
-        }
+        found.tally.record(found.stack.iter().enumerate().map(of_level).fold(0, u64::wrapping_add));
+        let Found { stack, prefixes, parents, least_gain, .. } = found;
+        let flush = |parents: &mut Vec<u64>| self.mark(parents);
+        Search { finder: &self.finder, levels: &self.levels, loss: stack, prefixes, parents, flush }.run(*least_gain);
     }
 
     /// The marks lie far apart. Sifting out those already set, without a branch, lets their reads overlap.

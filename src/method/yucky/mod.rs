@@ -47,7 +47,7 @@ impl Method for Yucky {
             let in_layer = bars[from..].iter().take_while(|[rows, cols]| rows * cols == layer);
             let losing: Vec<u64> = in_layer.map(|&[rows, _]| u64::from(rows) - 1).collect();
             let extent = self.extent(layer);
-            job.add(extent, self.tally(extent, &losing), losing.into_iter())?;
+            job.add(extent, self.tally(extent, &losing), &losing, |&index| index)?;
             job.sink.close(layer)?;
             job.progress.advance(self.positions(layer));
         }
