@@ -51,7 +51,7 @@ pub(crate) enum Cause {
     )]
     NotYet { miss: Miss, layers: u32 },
     #[error("the table at {} is damaged in layer {layer}: {finding}", path.display())]
-    Damaged { path: PathBuf, bound: Bound, layer: u32, finding: String, mend: Mend },
+    Damaged { path: PathBuf, bound: Bound, layer: u32, finding: String, mend: Mend, in_values: bool },
     #[error("the table at {} is damaged, and does not open ({finding})", path.display())]
     Unopenable { path: PathBuf, finding: String },
     #[error("there is no table at {}", .0.display())]
@@ -66,7 +66,6 @@ pub(crate) enum Cause {
     #[error("cannot {doing}: {source}")]
     Io { doing: String, source: io::Error },
     #[error("{place}: {inner}")]
-    #[cfg_attr(not(feature = "app"), expect(dead_code))]
     Within { place: String, inner: Error },
 }
 
@@ -78,6 +77,8 @@ pub(crate) struct Miss {
     pub held: Bound,
     /// The position's own box and squares.
     pub own: Bound,
+    /// It has few enough sub-diagrams to be solved without a table.
+    pub is_solvable: bool,
 }
 
 impl Miss {
@@ -105,6 +106,7 @@ pub(crate) enum Remedy {
     OtherDisk,
     TableOfGame,
     FewerThreads,
+    AddValues,
 }
 
 impl Error {

@@ -17,13 +17,17 @@
 //! | To | Use |
 //! |---|---|
 //! | Make a table, or predict the run | [`generate()`], [`plan()`] |
-//! | Look positions up | [`Table::probe`], [`Table::answer`], [`Endless::answer`] |
+//! | Look positions up | [`Table::probe`], [`Table::answer`], [`Table::probe_all`] |
+//! | Answer without a table | [`solve()`], [`Endless::answer`] |
 //! | Check a table | [`Table::verify`], [`Table::layers`] |
 //! | Study it | [`Table::bars`], [`Table::census`], [`Table::export`] |
 //! | Find the bars of a box without a table | [`search()`] |
 //! | Watch or cancel a long job | [`Progress`] |
 //!
 //! With `default-features = false` the crate is this library alone, without the `chomp` command.
+
+// Some facts are gathered only for the app to show.
+#![cfg_attr(not(feature = "app"), allow(dead_code))]
 
 #[cfg(feature = "app")]
 mod app;
@@ -35,7 +39,10 @@ mod kernel;
 mod method;
 mod position;
 mod progress;
+#[cfg(feature = "python")]
+mod python;
 mod research;
+mod solve;
 mod system;
 mod table;
 mod text;
@@ -53,11 +60,12 @@ pub use endless::{Endless, EndlessAnswer, EndlessBite};
 pub use error::{Error, ErrorKind};
 pub use generate::{Options, Plan, generate, plan};
 pub use method::MethodChoice;
-pub use position::{AnyBoard, Bite, Board, Outcome, Position, Solid, YuckyBar};
+pub use position::{AnyBoard, Bite, Board, Outcome, Position, Solid, Values, YuckyBar};
 pub use progress::Progress;
 pub use research::bars::Bar;
 pub use research::census::Census;
 pub use research::search::{Found, search};
+pub use solve::solve;
 pub use table::Table;
 pub use table::info::Layer;
 pub use table::losing::Filter;

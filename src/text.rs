@@ -1,6 +1,6 @@
 //! Numbers and quoted input, as messages show them.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
@@ -16,7 +16,12 @@ pub fn bytes(count: u64) -> String {
 }
 
 pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+    let mut text = String::new();
+    for (number, item) in items.into_iter().enumerate() {
+        text.push_str(if number == 0 { "" } else { separator });
+        write!(text, "{item}").expect("writing to memory cannot fail");
+    }
+    text
 }
 
 /// A user's text in quotes, shortened, and with nothing that a terminal would obey.

@@ -37,19 +37,28 @@ fn advice(error: &Error) -> Option<String> {
             Remedy::OtherDirectoryOrBound => "Give --table another directory, or a bound that covers both",
             Remedy::OtherDisk => "Free some space, or give --table another disk",
             Remedy::TableOfGame => "Give --table a table of that game",
+            Remedy::AddValues => "Add them with chomp generate --values, under the table's bound or a smaller one",
             Remedy::FewerThreads => "Lower --threads",
         }
         .into(),
-        Cause::Outside(miss) => how_to_cover(miss),
+        Cause::Outside(miss) => published_sentence(miss) + &how_to_cover(miss),
         Cause::NotYet { miss, .. } => {
-            format!("Wait for its generator, or carry on with: {}", generate_command(&miss.held, &miss.path))
+            format!(
+                "{}Wait for its generator, or carry on with: {}",
+                published_sentence(miss),
+                generate_command(&miss.held, &miss.path)
+            )
         }
-        Cause::Damaged { path, bound, mend, .. } => {
+        Cause::Damaged { path, bound, mend, in_values, .. } => {
             let flag = match mend {
                 Mend::Repair => "--repair".into(),
                 Mend::RebuildFrom(layer) => format!("--rebuild-from {layer}"),
             };
-            format!("To repair it, run: {} {flag}", generate_command(bound, path))
+            format!(
+                "To repair it, run: {} {flag}{}",
+                generate_command(bound, path),
+                if *in_values { " --values" } else { "" }
+            )
         }
         Cause::Unopenable { path, .. } => format!(
             "To recover what is whole, run: chomp generate --repair --table {} with its --box or --squares",
@@ -72,13 +81,37 @@ fn advice(error: &Error) -> Option<String> {
     })
 }
 
-fn how_to_cover(miss: &Miss) -> String {
-    let (own, grown) = (Bound { squares: None, ..miss.own.clone() }, miss.grown());
-    let command = generate_command(&grown, &miss.path);
-    match [&own, &grown].map(Layout::is_plainly_too_large) {
-        [false, false] => format!("A separate table of {own} would hold it; to grow this one, run: {command}"),
-        [true, false] => format!("To grow it, run: {command}"),
-        [false, true] => format!("It cannot grow that far. Make another: chomp generate {own} --table DIR"),
-        [true, true] => format!("It would take chomp generate {grown}, which is past the limits"),
+fn published_sentence(miss: &Miss) -> String {
+    match miss.own.sides[..] {
+        [rows, cols] if miss.own.is_of_diagrams() && !miss.own.is_cut() => {
+            super::published::about(rows, cols).map_or_else(String::new, |about| about + ". ")
+        }
+        _ => String::new(),
     }
+}
+
+fn how_to_cover(miss: &Miss) -> String {
+    /// Beyond a few seconds' work, growth is proposed only if it is not far more than a table of the position's own.
+    const QUICK: u64 = 10_000_000_000;
+    let size = |bound: &Bound| Layout::positions_if_feasible(bound);
+    let (own_box, grown) = (Bound { squares: None, ..miss.own.clone() }, miss.grown());
+    let by_squares = miss.own.squares.filter(|_| miss.own.is_of_diagrams()).map(Bound::squares);
+    let own = [own_box]
+        .into_iter()
+        .chain(by_squares)
+        .filter_map(|bound| Some((size(&bound)?, bound)))
+        .min_by_key(|(size, _)| *size);
+    let command = generate_command(&grown, &miss.path);
+    let tables = match (own, size(&grown)) {
+        (None, None) => format!("It would take chomp generate {grown}, which is past the limits"),
+        (Some((_, own)), None) => format!("It cannot grow that far. Make another: chomp generate {own} --table DIR"),
+        (Some((size, own)), Some(grown_size)) if grown_size > QUICK.max(size.saturating_mul(100)) => {
+            format!("A separate table would be far smaller than this one grown: chomp generate {own} --table DIR")
+        }
+        (Some((_, own)), Some(_)) if own != grown => {
+            format!("A separate table of {own} would hold it; to grow this one, run: {command}")
+        }
+        _ => format!("To grow it, run: {command}"),
+    };
+    if miss.is_solvable { format!("--solve answers it without a table. {tables}") } else { tables }
 }

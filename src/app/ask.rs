@@ -1,16 +1,17 @@
 //! Turns the text of a position into its answer. The command line and the server share it.
 
+use super::oracle::{Asked, Oracle};
 use super::render::board::Shown;
 use super::render::finite::Findings;
-use super::render::{drawing, endless, to_json};
-use super::solve;
+use super::render::{endless, to_json};
 use crate::bound::Game;
 use crate::endless::Endless;
 use crate::error::{Error, Result};
 use crate::position::notation::{self, Written};
-use crate::position::{AnyBoard, Outcome, YuckyBar};
-use crate::table::Table;
+use crate::position::{AnyBoard, Board, Outcome, Position, YuckyBar};
+use crate::table::bulk::Verdict;
 use crate::table::probe::{Answer, Reply};
+use rayon::prelude::*;
 
 /// A whole game takes time in the square of the number of moves.
 pub const MAX_GAME_MOVES: usize = 4096;
@@ -25,6 +26,8 @@ pub enum Format {
     Brief,
     /// One line of JSON for each position
     Json,
+    /// One row for each position, under a header
+    Csv,
     /// A figure of one position
     Svg,
     /// The same figure for LaTeX
@@ -38,8 +41,7 @@ pub struct Request {
     pub line: bool,
     /// By default, the table's.
     pub game: Option<Game>,
-    /// Beside a table of another game.
-    pub may_solve_yucky: bool,
+    pub outcome_only: bool,
     /// A position with more is refused before any is looked up.
     pub max_moves: u64,
 }
@@ -57,20 +59,85 @@ pub fn board_of(written: Written, game: Game) -> Result<AnyBoard> {
     }
 }
 
-/// `table` is called only if the position needs one.
-pub fn answer<'a>(text: &str, request: Request, table: impl FnOnce() -> Result<&'a Table>) -> Result<String> {
-    let written = notation::parse(text)?;
+/// Answers each text, in order. Plain positions of Chomp are looked up together.
+pub fn answer_all(
+    texts: &[&str],
+    request: Request,
+    oracle: &Oracle<'_>,
+    emit: &mut dyn FnMut(usize, Result<String>) -> Result<()>,
+) -> Result<()> {
+    let written: Vec<Result<Written>> = texts.par_iter().map(|text| notation::parse(text)).collect();
+    let is_plain = |position: &Position| {
+        !request.line && request.game != Some(Game::Yucky) && position.squares() <= request.max_moves
+    };
+    let plain = |written| {
+        if let &Ok(Written::Finite(ref position)) = written {
+            Some(position).filter(|position| is_plain(position))
+        } else {
+            None
+        }
+    };
+    let positions: Vec<&Position> = written.iter().filter_map(plain).collect();
+    let view = (!positions.is_empty()).then(oracle.table).and_then(Result::ok).map(|table| table.view());
+    let mut verdicts = view.iter().flat_map(|view| view.look_up_all(&positions, !request.outcome_only));
+    let verdicts: Vec<Option<Verdict>> =
+        written.iter().map(|written| plain(written).and_then(|_| verdicts.next().flatten())).collect();
+    let answer = |(written, verdict): (Result<Written>, Option<Verdict>)| match (written?, verdict.zip(view.as_ref())) {
+        (Written::Finite(position), Some((verdict, view))) => {
+            let values = if request.outcome_only { Ok(None) } else { view.values_of(position.rows()) };
+            match values {
+                Ok(values) if values.is_none_or(|values| !request.all_moves && values.outcome() == verdict.outcome) => {
+                    render(&from_verdict(position, verdict, values, request)?, request.format)
+                }
+                _ => answer_finite(position, request, oracle),
+            }
+        }
+        (written, _) => answer(written, request, oracle),
+    };
+    // Lists of moves are long, so few are held at once.
+    let at_once = if request.all_moves || request.line { rayon::current_num_threads() } else { 1 << 12 };
+    let (mut pending, mut done) = (written.into_iter().zip(verdicts), 0);
+    while done < texts.len() {
+        let answers: Vec<Result<String>> =
+            Vec::from_iter(pending.by_ref().take(at_once)).into_par_iter().map(answer).collect();
+        for answer in answers {
+            emit(done, answer)?;
+            done += 1;
+        }
+    }
+    Ok(())
+}
+
+fn from_verdict(
+    position: Position,
+    verdict: Verdict,
+    values: Option<crate::Values>,
+    request: Request,
+) -> Result<Findings<Position>> {
+    let all_moves = || {
+        check_listable(&position, position.squares() - 1)?;
+        let outcomes = position.bites().map(|bite| Outcome::from_losing(verdict.winning.contains(&bite)));
+        Ok(Answer::from_outcomes(position.moves(), outcomes).moves)
+    };
+    let moves = request.all_moves.then(all_moves).transpose()?;
+    Ok(Findings {
+        outcome: verdict.outcome,
+        winning: (!request.outcome_only).then_some(verdict.winning),
+        values,
+        moves,
+        line: None,
+        board: position,
+    })
+}
+
+pub fn answer(written: Written, request: Request, oracle: &Oracle<'_>) -> Result<String> {
     if let Some(position) = Endless::new(&written) {
         return answer_endless(&position, request);
     }
-    let table = table()?;
-    match board_of(written, request.game.unwrap_or(table.bound().game))? {
-        AnyBoard::Diagram(position) => answer_finite(position, request, |board| table.answer(board)),
-        AnyBoard::Solid(solid) => answer_finite(solid, request, |board| table.answer(board)),
-        AnyBoard::Yucky(bar) if request.may_solve_yucky && table.bound().game != Game::Yucky => {
-            answer_finite(bar, request, solve::yucky)
-        }
-        AnyBoard::Yucky(bar) => answer_finite(bar, request, |board| table.answer(board)),
+    match board_of(written, request.game.unwrap_or_else(|| oracle.game()))? {
+        AnyBoard::Diagram(position) => answer_finite(position, request, oracle),
+        AnyBoard::Solid(solid) => answer_finite(solid, request, oracle),
+        AnyBoard::Yucky(bar) => answer_finite(bar, request, oracle),
     }
 }
 
@@ -80,15 +147,22 @@ fn answer_endless(position: &Endless, request: Request) -> Result<String> {
     } else if matches!(request.format, Format::Svg | Format::Tikz) || request.line {
         return Err(Error::bad_input("an infinite position has no figure and no whole game"));
     }
-    let render = if request.format == Format::Json { endless::json } else { endless::text };
-    Ok(render(position, &position.answer()?))
+    let render = match request.format {
+        Format::Json => endless::json,
+        Format::Csv => endless::csv,
+        _ => endless::text,
+    };
+    Ok(render(position, &position.answer()?, request.outcome_only))
 }
 
-fn answer_finite<B: Shown>(
-    board: B,
-    request: Request,
-    look_up: impl Fn(&B) -> Result<Answer<B::Move>>,
-) -> Result<String> {
+fn answer_finite<B: Shown + Asked>(board: B, request: Request, oracle: &Oracle<'_>) -> Result<String> {
+    if request.outcome_only {
+        let outcome = oracle.outcome(&board)?;
+        return render(
+            &Findings { board, outcome, winning: None, values: None, moves: None, line: None },
+            request.format,
+        );
+    }
     let moves = if B::GAME == Game::Yucky { board.sides().into_iter().map(u64::from).sum() } else { board.size() };
     if moves > request.max_moves {
         return Err(Error::bad_input(format!(
@@ -97,7 +171,7 @@ fn answer_finite<B: Shown>(
             request.max_moves
         )));
     }
-    let answer = look_up(&board)?;
+    let answer = oracle.answer(&board)?;
     if request.line && answer.moves.len() > MAX_GAME_MOVES {
         return Err(Error::bad_input(format!(
             "a whole game is listed only from a position with up to {MAX_GAME_MOVES} moves"
@@ -105,28 +179,18 @@ fn answer_finite<B: Shown>(
     } else if request.all_moves {
         check_listable(&board, answer.moves.len() as u64)?;
     }
-    let findings = Findings {
-        outcome: answer.outcome,
-        winning: answer.winning_moves().cloned().collect(),
-        line: request.line.then(|| whole_game(&board, &look_up)).transpose()?,
-        moves: request.all_moves.then_some(answer.moves),
-        board,
-    };
-    render(&findings, request.format)
+    let line = request.line.then(|| whole_game(&board, |board| oracle.answer(board))).transpose()?;
+    let findings = Findings::of(board, &answer);
+    render(&Findings { line, moves: request.all_moves.then_some(answer.moves), ..findings }, request.format)
 }
 
 fn render<B: Shown>(findings: &Findings<B>, format: Format) -> Result<String> {
-    let picture = || {
-        findings
-            .board
-            .picture(&findings.winning)
-            .ok_or_else(|| Error::bad_input("only a position in two dimensions has a figure"))
-    };
     match format {
         Format::Text | Format::Brief => Ok(findings.text(format == Format::Text)),
         Format::Json => Ok(findings.json()),
-        Format::Svg => picture().and_then(|(position, bites)| drawing::svg(&position, &bites, &findings.headline())),
-        Format::Tikz => picture().and_then(|(position, bites)| drawing::tikz(&position, &bites, &findings.headline())),
+        Format::Csv => Ok(findings.csv()),
+        Format::Svg => findings.figure().map(|figure| figure.svg()),
+        Format::Tikz => findings.figure()?.tikz(),
     }
 }
 
@@ -144,9 +208,14 @@ fn check_listable<B: Shown>(board: &B, moves: u64) -> Result<()> {
     Err(Error::bad_input(format!("a list of every move would pass 16 MiB, the limit. {advice}")))
 }
 
-/// A winning move if there is one; else the smallest bite, which leaves the opponent the most room to go wrong.
+/// With values, best play. Without, a winning move if there is one; else the smallest bite that does not leave a
+/// single line, which the opponent would win at once.
 pub fn chosen_move<B: Shown>(board: &B, answer: &Answer<B::Move>) -> Option<Reply<B::Move>> {
-    answer.moves.iter().max_by_key(|reply| (reply.outcome == Outcome::Loss, board.left_by(&reply.play).size())).cloned()
+    let appeal = |reply: &&Reply<B::Move>| {
+        let left = board.left_by(&reply.play);
+        (reply.outcome == Outcome::Loss, left.sides().iter().filter(|&&side| side > 1).count() > 1, left.size())
+    };
+    answer.best_move().or_else(|| answer.moves.iter().max_by_key(appeal)).cloned()
 }
 
 fn whole_game<B: Shown>(start: &B, look_up: impl Fn(&B) -> Result<Answer<B::Move>>) -> Result<Vec<Reply<B::Move>>> {

@@ -1,12 +1,13 @@
 //! The command line and the server: they read input, call the library, and render what it returns.
 
-mod advice;
+pub(crate) mod advice;
 mod ask;
 pub mod cli;
 mod input;
+mod oracle;
+mod published;
 mod render;
 mod server;
-mod solve;
 
 use crate::bound::Game;
 

@@ -3,13 +3,14 @@
 //! For each diagram within those rows, at most one first row loses: the shortest from which no bite reaches a loss.
 
 use crate::position::area;
+use crate::position::within::rank_terms;
 
 /// The most work: the finite rows' squares, times the diagrams within them.
 pub const MAX_WORK: u64 = 200_000_000;
 
 /// `None` if that is more than [`MAX_WORK`].
 pub fn winning_length(rest: &[u32]) -> Option<u32> {
-    let before = rank_terms(rest)?;
+    let before = rank_terms(rest, MAX_WORK.checked_div(area(rest)).unwrap_or(1) as usize)?;
     let count = before.first().map_or(1, |terms| terms[terms.len() - 1]);
     // By rank, the first row that loses, or 0 if every one wins by a cut that also shortens the other rows.
     let mut losing = vec![0_u32; count];
@@ -43,20 +44,4 @@ pub fn winning_length(rest: &[u32]) -> Option<u32> {
         rows[grown + 1..].fill(0);
     }
     unreachable!("the last diagram is the whole")
-}
-
-/// A diagram's rank in lexicographic order is the sum of `terms[row][length]`.
-fn rank_terms(rest: &[u32]) -> Option<Vec<Vec<usize>>> {
-    let most = MAX_WORK.checked_div(area(rest)).unwrap_or(1) as usize;
-    let mut terms: Vec<Vec<usize>> = Vec::new();
-    for &longest in rest.iter().rev() {
-        let mut sums = vec![0];
-        for length in 0..=longest as usize {
-            let completions = terms.last().map_or(1, |next| next[(length + 1).min(next.len() - 1)]);
-            sums.push(Some(sums[length] + completions).filter(|&sum| sum <= most)?);
-        }
-        terms.push(sums);
-    }
-    terms.reverse();
-    Some(terms)
 }

@@ -6,6 +6,7 @@ use crate::method::chunk::decode_block;
 use crate::method::index::layers_through;
 use crate::method::job::{Coded, Sink};
 use crate::method::shelf::{Shelf, Shelved};
+use crate::method::values::packed::Pair;
 use crate::method::{Extent, Index};
 use crate::system::lock;
 use crate::table::view::View;
@@ -99,6 +100,10 @@ impl Sink for Ledger<'_, '_> {
         };
         decode_block(&bytes.read(0)?, extent.size, self.index.chunk_shift())
             .map_err(|_| Error::new(ErrorKind::Io, "a solved block has changed in memory. Run the same command again"))
+    }
+
+    fn earlier_values(&self, extent: Extent) -> Result<Vec<Pair>> {
+        self.history.expect("a resumed run has a table").pairs(extent)
     }
 
     fn wants_bars(&self) -> bool {

@@ -19,6 +19,8 @@ pub struct Options {
     pub memory: Option<u64>,
     /// The method for a new table. An unfinished one keeps its own.
     pub method: MethodChoice,
+    /// Also store each position's Grundy value and distance. Only for Chomp in two dimensions.
+    pub values: bool,
     /// Check the stored layers first, recover those that are whole, and make the others again.
     pub repair: bool,
     /// Drop the layers from this one on, and make them again.

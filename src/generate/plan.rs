@@ -47,11 +47,26 @@ pub struct Plan {
 pub fn plan(path: impl AsRef<Path>, bound: &Bound, options: &Options) -> Result<Plan> {
     let (path, options) = (path.as_ref(), Options { plan_only: true, ..options.clone() });
     with_threads(options.resources(Purpose::Table)?.threads, || {
-        Ok(Plan::of(&Survey::new(path, bound, &options, 1, &())?))
+        let bits = Plan::of(&Survey::new(path, bound, &options, 1, &())?);
+        Ok(if options.values { bits.then(Plan::of(&Survey::of_values(path, bound, &options, &())?)) } else { bits })
     })
 }
 
 impl Plan {
+    /// With the plan for the values after it.
+    fn then(self, values: Self) -> Self {
+        Self {
+            positions_left: self.positions_left.max(values.positions_left),
+            memory: self.memory.max(values.memory),
+            least_memory: self.least_memory.max(values.least_memory),
+            disk: self.disk + values.disk,
+            scratch_disk: self.scratch_disk.max(values.scratch_disk),
+            time: self.time.saturating_add(values.time),
+            deletions: [self.deletions, values.deletions].concat(),
+            ..self
+        }
+    }
+
     pub(crate) fn of(survey: &Survey) -> Self {
         let (positions, positions_left, cost) = (survey.positions(), survey.positions_left(), survey.cost);
         let seconds = cost.map_or(0.0, |cost| cost.seconds * positions_left as f64 / positions as f64);

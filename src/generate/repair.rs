@@ -76,7 +76,7 @@ fn infer_header(salvage: &Salvage, bound: &Bound, resources: Resources, progress
         let corrupt = corrupt_files(&view, &files, progress)?;
         let coverage = Coverage::of(files.iter().zip(corrupt).filter(|(_, corrupt)| !corrupt).map(|(file, _)| file));
         if inconsistent_stages(&view, &|stage| coverage.has(stage), progress)?.is_empty() {
-            return Ok(Header { current: view.edition, next: None });
+            return Ok(Header::of(view.edition));
         }
     }
     let message = format!(

@@ -5,6 +5,7 @@ use super::checkpoint::{self, CheckpointFile};
 use super::cluster::{self, Orders, Relay};
 use super::commit::with_ledger;
 use super::survey::Survey;
+use super::target::{Part, Target};
 use crate::bound::Bound;
 use crate::error::{Error, ErrorKind, Result};
 use crate::method::index::{layers_through, positions_in_stages};
@@ -27,8 +28,34 @@ pub fn lead(
     network: Option<&dyn Network>,
     progress: &dyn Progress,
 ) -> Result<()> {
-    let mut survey = Survey::new(path, bound, options, network.map_or(1, Network::ranks), progress)?;
+    let survey = Survey::new(path, bound, options, network.map_or(1, Network::ranks), progress)?;
     survey.check_fits()?;
+    if !options.values {
+        return carry_out(survey, bound, options, network, progress);
+    }
+    // What cannot fit is refused before the bits are made. Their survey has dealt with a table that does not open.
+    if survey.salvage.is_none() {
+        Survey::of_values(path, bound, &Options { repair: false, ..options.clone() }, progress)?.check_fits()?;
+    }
+    if survey.has_work() || network.is_some() {
+        carry_out(survey, bound, options, network, progress)?;
+    }
+    let survey = Survey::of_values(path, bound, options, progress)?;
+    survey.check_fits()?;
+    if survey.missing.is_some() {
+        progress.note("Finding Grundy values and distances.");
+    }
+    carry_out(survey, bound, options, None, progress)
+}
+
+fn carry_out(
+    mut survey: Survey,
+    bound: &Bound,
+    options: &Options,
+    network: Option<&dyn Network>,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let path = &survey.path.clone();
     let helpers = network.filter(|_| survey.missing.is_some() && survey.method.is_shared());
     if let Some(idle) = network.filter(|_| helpers.is_none()) {
         cluster::share_orders(idle, None)?;
@@ -44,10 +71,13 @@ pub fn lead(
     let writer = prepare(&mut survey, &lock, progress)?;
     let view = View::with_method(writer.store.clone(), survey.target.edition().clone(), survey.method.clone());
     solve_missing(&survey, &view, &lock, helpers, progress)?;
-    if survey.target.grows_beside || survey.target.header.next.is_none() && survey.reaches_the_end() {
+    let Target { header, fills } = &survey.target;
+    if *fills == Part::Next || *fills == Part::Current && header.next.is_none() && survey.reaches_the_end() {
         checkpoint::remove(&path.join(CHECKPOINT))?;
     }
-    if survey.target.grows_beside && !writer.set_header(&Header { current: view.edition, next: None })? {
+    if *fills == Part::Next
+        && !writer.set_header(&Header { current: view.edition, next: None, values: header.values.clone() })?
+    {
         progress.note("The old table is still being read, so its files stay until this command is next run.");
     }
     Ok(())

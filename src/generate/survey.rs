@@ -3,7 +3,7 @@
 use super::coverage::Coverage;
 use super::options::{Options, cost_with_scratch_in};
 use super::repair::{self, Doomed};
-use super::target::Target;
+use super::target::{Part, Target};
 use crate::bound::Bound;
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::method::Method;
@@ -43,7 +43,24 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// Of the win and loss bits.
     pub fn new(path: &Path, bound: &Bound, options: &Options, ranks: usize, progress: &dyn Progress) -> Result<Self> {
+        Self::of_part(path, bound, options, ranks, false, progress)
+    }
+
+    /// Of the values, once the bits are there.
+    pub fn of_values(path: &Path, bound: &Bound, options: &Options, progress: &dyn Progress) -> Result<Self> {
+        Self::of_part(path, bound, options, 1, true, progress)
+    }
+
+    fn of_part(
+        path: &Path,
+        bound: &Bound,
+        options: &Options,
+        ranks: usize,
+        of_values: bool,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         bound.check()?;
         let resources = Resources { ranks, ..options.resources(Purpose::Table)? };
         let stamp = directory::stamp(path);
@@ -58,6 +75,9 @@ impl Survey {
             Some((store, header)) => Target::within(store, header.clone(), bound, options, resources)?,
             None => Target::new_table(bound, options, resources)?,
         };
+        let unused =
+            existing.as_ref().map_or(1, |(store, _)| store.last_revision()) + 1 + u32::from(target.fills == Part::Next);
+        let target = if of_values { Target::of_values(target.header, bound, unused) } else { target };
         let edition = target.edition().clone();
         let method = edition.layout.method(&edition.bound)?;
         let mut last = method.closing_stage(bound.last_layer());
@@ -65,7 +85,7 @@ impl Survey {
         if let Some((store, header)) = existing {
             unused_bytes = unused_files(&store, &target.header).iter().map(|file| file.bytes).sum();
             is_untidy = salvage.is_some()
-                || target.grows_beside
+                || target.fills == Part::Next
                 || header != target.header
                 || unused_bytes > 0
                 || path.join(STAGING).exists();

@@ -8,17 +8,25 @@ use crate::method::{Layout, MethodChoice};
 use crate::table::format::{Edition, Header};
 use crate::table::store::Store;
 
-/// The header under which to work. The edition to fill is its `next` if `grows_beside`, else its `current`.
+/// The header under which to work, and which of its editions to fill.
 pub struct Target {
     pub header: Header,
-    pub grows_beside: bool,
+    pub fills: Part,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Current,
+    /// It replaces the current one when it is whole.
+    Next,
+    Values,
 }
 
 impl Target {
     pub fn new_table(bound: &Bound, options: &Options, resources: Resources) -> Result<Self> {
         let current =
             Edition { number: 1, bound: bound.clone(), layout: Layout::choose(bound, options.method, resources)? };
-        Ok(Self { header: Header { current, next: None }, grows_beside: false })
+        Ok(Self { header: Header::of(current), fills: Part::Current })
     }
 
     pub fn within(
@@ -28,11 +36,16 @@ impl Target {
         options: &Options,
         resources: Resources,
     ) -> Result<Self> {
-        let Header { current, next } = header;
+        let Header { current, next, values } = header;
         let in_place = |current, next: Option<Edition>| {
-            Ok(Self { header: Header { current, next: next.filter(|_| !options.discard_growth) }, grows_beside: false })
+            Ok(Self {
+                header: Header { current, next: next.filter(|_| !options.discard_growth), values: values.clone() },
+                fills: Part::Current,
+            })
         };
-        let beside = |current, next| Ok(Self { header: Header { current, next: Some(next) }, grows_beside: true });
+        let beside = |current, next| {
+            Ok(Self { header: Header { current, next: Some(next), values: values.clone() }, fills: Part::Next })
+        };
         if current.bound.covers(bound) {
             return in_place(current, next);
         }
@@ -55,8 +68,25 @@ impl Target {
         beside(current, Edition { number: store.last_revision() + 1, bound: bound.clone(), layout })
     }
 
+    /// The values for `bound`, in a table whose bits cover it, or will. `unused` is a number that no edition has had.
+    pub fn of_values(mut header: Header, bound: &Bound, unused: u32) -> Self {
+        let fresh = |bound: &Bound| Edition { number: unused, bound: bound.clone(), layout: Layout::Values };
+        header.values = Some(match header.values.take() {
+            Some(old) if old.bound.covers(bound) => old,
+            Some(old) if old.bound.sides == bound.sides => Edition { bound: bound.clone(), ..old },
+            Some(old) if !bound.covers(&old.bound) => fresh(&header.current.bound),
+            _ => fresh(bound),
+        });
+        Self { header, fills: Part::Values }
+    }
+
     pub fn edition(&self) -> &Edition {
-        self.header.next.as_ref().filter(|_| self.grows_beside).unwrap_or(&self.header.current)
+        let other = match self.fills {
+            Part::Current => &None,
+            Part::Next => &self.header.next,
+            Part::Values => &self.header.values,
+        };
+        other.as_ref().unwrap_or(&self.header.current)
     }
 }
 

@@ -54,7 +54,7 @@ pub struct Chunk<'a> {
 
 /// Eight bytes from `at`, with zeros past the end.
 #[inline]
-fn word_at(bytes: &[u8], at: usize) -> u64 {
+pub fn word_at(bytes: &[u8], at: usize) -> u64 {
     let rest = bytes.get(at..).unwrap_or_default();
     match rest.first_chunk() {
         Some(&eight) => u64::from_le_bytes(eight),

@@ -71,15 +71,21 @@ pub struct Size {
     /// The bits of all blocks, gaps included.
     pub slots: f64,
     pub blocks: u64,
+    /// Of its chunks.
+    pub bytes: f64,
 }
 
 impl Size {
+    pub fn of_losses(losing: f64, slots: f64, blocks: u64) -> Self {
+        Self { losing, slots, blocks, bytes: losing * ((slots / losing).log2() + 1.9) / 8.0 }
+    }
+
     pub fn disk_bytes(self, index: &dyn Index) -> f64 {
         const PER_ENTRY: f64 = 25.0;
         const EMPTY_TABLE: f64 = 12_000.0;
         let records = (1..=index.last_layer()).filter(|&layer| index.positions(layer) > 0).count() as f64;
         let entries = self.blocks as f64 + records + self.slots / f64::from(1 << index.chunk_shift());
-        self.losing * ((self.slots / self.losing).log2() + 1.9) / 8.0 + entries * PER_ENTRY + EMPTY_TABLE
+        self.bytes + entries * PER_ENTRY + EMPTY_TABLE
     }
 }
 

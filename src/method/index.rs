@@ -1,9 +1,10 @@
 //! Where each position's bit lives, and in what order bits are committed.
 
+use super::chunk::{Malformed, decode_block};
 use crate::bound::digest::{Tally, fingerprint};
 use crate::bound::{Bound, counts};
 use crate::error::Result;
-use crate::position::{area, column_heights};
+use crate::position::{Position, Stored, area, column_heights};
 use std::ops::RangeInclusive;
 
 /// The place of one bit.
@@ -46,6 +47,11 @@ pub trait Index: Send + Sync {
     /// Where a position or its mirror image is, or `None` if both are outside the bound.
     fn locate(&self, shape: &[u32]) -> Option<Slot>;
 
+    /// Visits the place of what each bite leaves of a diagram that is itself within the bound, by row, then column.
+    fn locate_children(&self, rows: &[u32], visit: &mut dyn FnMut(Option<Slot>)) {
+        locate_each_child(self, rows, visit);
+    }
+
     /// Visits the positions at some indexes of a block, skipping any index at which there is none.
     fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32]));
 
@@ -64,6 +70,14 @@ pub trait Index: Send + Sync {
         let mut tally = Tally::default();
         self.each_shape(extent, &mut losing.iter().copied(), &mut |_, shape| tally.record(fingerprint(shape)));
         tally
+    }
+
+    /// The same from a block's chunks, each after its length.
+    fn tally_coded(&self, extent: Extent, block: &[u8]) -> Result<Tally, Malformed> {
+        let losing = decode_block(block, extent.size, self.chunk_shift())?;
+        let tally = self.tally(extent, &losing);
+        // Otherwise a bit is set where there is no position.
+        if tally.losing == (losing.len() as u64) << u32::from(extent.mirrored) { Ok(tally) } else { Err(Malformed) }
     }
 
     /// False only if no position of the block, as stored, fits in these rows and columns.
@@ -102,6 +116,14 @@ pub trait Index: Send + Sync {
     fn stage_of(&self, layer: u32, block: u64) -> u32 {
         if self.is_staged() { block as u32 } else { layer }
     }
+}
+
+pub fn locate_each_child(index: &(impl Index + ?Sized), rows: &[u32], visit: &mut dyn FnMut(Option<Slot>)) {
+    let located = Position::from_valid(rows.to_vec()).each_child(&Bound::squares(1), &mut |child| {
+        visit(index.locate(child));
+        Ok(())
+    });
+    located.expect("the visitor does not fail");
 }
 
 /// The last layer that is whole once every stage up to `stage` is.

@@ -67,6 +67,11 @@ pub trait Sink: Sync {
     /// The losing indexes of a block solved earlier, in this run or another.
     fn earlier(&self, extent: Extent) -> Result<Vec<u64>>;
 
+    /// The values of a block that an earlier run committed.
+    fn earlier_values(&self, _extent: Extent) -> Result<Vec<super::values::packed::Pair>> {
+        unreachable!("only a table holds values")
+    }
+
     /// Fails unless this is the tally that an earlier run recorded for the layer.
     fn confirm(&self, layer: u32, tally: Tally) -> Result<()>;
 

@@ -1,7 +1,7 @@
 //! The one place where methods are listed and chosen.
 
 use super::cost::Resources;
-use super::{Method, blocks, rows, sieve, solids, yucky};
+use super::{Method, blocks, rows, sieve, solids, values, yucky};
 use crate::bound::{Bound, Game};
 use crate::error::Result;
 use std::sync::Arc;
@@ -33,6 +33,8 @@ pub enum Layout {
     },
     /// As `FewRows`, but staged.
     Sieve,
+    /// Grundy values and distances, beside a table of another layout.
+    Values,
 }
 
 impl Layout {
@@ -112,18 +114,20 @@ impl Layout {
             .collect()
     }
 
-    /// A quick test that [`Self::choose`] would refuse the bound. It misses some that only a full count would catch.
+    /// About how many positions a bound has, or `None` if [`Self::choose`] would refuse it. It is quick, and so passes
+    /// some that only a full count would refuse.
     #[cfg(feature = "app")]
-    pub fn is_plainly_too_large(bound: &Bound) -> bool {
+    pub fn positions_if_feasible(bound: &Bound) -> Option<u64> {
         const COUNTED_LAYERS: u32 = 10_000;
-        bound.check().is_err()
-            || match (bound.game, &bound.reachable_sides()[..]) {
-                (Game::Chomp, &[rows, cols]) if rows > sieve::MAX_ROWS => {
-                    let layers = bound.last_layer().min(COUNTED_LAYERS);
-                    crate::bound::counts::partitions_by_area(rows, cols, layers).is_none()
-                }
-                _ => false,
-            }
+        bound.check().ok()?;
+        match bound.reachable_sides()[..] {
+            [rows, cols] if bound.is_of_diagrams() => Some(
+                crate::bound::counts::partitions_by_area(rows, cols, bound.last_layer().min(COUNTED_LAYERS))?
+                    .iter()
+                    .sum(),
+            ),
+            _ => Some(bound.last_layer().into()),
+        }
     }
 
     pub fn method(&self, bound: &Bound) -> Result<Arc<dyn Method>> {
@@ -132,6 +136,7 @@ impl Layout {
             Self::Blocks { bends } => Arc::new(blocks::Blocks::new(bound, bends)?),
             Self::FewRows | Self::Sieve => Arc::new(sieve::FewRows::new(bound, *self == Self::Sieve)?),
             Self::Rows { head_rows } => Arc::new(rows::Rows::new(bound, *head_rows)?),
+            Self::Values => Arc::new(values::ValueBlocks::new(bound)?),
             Self::Solids => Arc::new(solids::Solids::new(bound)?),
             Self::Yucky => Arc::new(yucky::Yucky::new(bound)),
         })
@@ -149,11 +154,11 @@ impl Layout {
     /// Whether more squares in the same box leave the old layers' numbering alone. The slices of solids change, and
     /// stages that cut across layers would gain blocks.
     pub fn extends_in_place(&self) -> bool {
-        matches!(self, Self::Blocks { .. } | Self::FewRows | Self::Yucky)
+        matches!(self, Self::Blocks { .. } | Self::FewRows | Self::Yucky | Self::Values)
     }
 
     /// The first table format that has this layout.
     pub fn format_version(&self) -> u32 {
-        if matches!(self, Self::Rows { .. } | Self::Sieve) { 2 } else { 1 }
+        if matches!(self, Self::Rows { .. } | Self::Sieve | Self::Values) { 2 } else { 1 }
     }
 }

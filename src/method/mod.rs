@@ -13,6 +13,7 @@ mod rows;
 pub mod shelf;
 mod sieve;
 mod solids;
+pub mod values;
 pub mod yucky;
 
 pub use index::{Extent, Index, Slot};

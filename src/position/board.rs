@@ -1,6 +1,7 @@
 //! What the three finite games have in common.
 
 use super::solid::Solid;
+use super::within::{MAX_SUB_DIAGRAMS, sub_diagrams};
 use super::{Bite, Position, YuckyBar};
 use crate::bound::{Bound, Game};
 use crate::error::Result;
@@ -43,6 +44,11 @@ pub trait Stored {
     /// Visits the shape that each move leaves, or its mirror image, in the order of [`Board::moves`].
     fn each_child(&self, bound: &Bound, visit: &mut dyn FnMut(&[u32]) -> Result<()>) -> Result<()>;
 
+    /// Whether it has few enough sub-diagrams to be solved without a table.
+    fn is_solvable(&self) -> bool {
+        false
+    }
+
     fn own_bound(&self) -> Bound {
         Bound { game: Self::GAME, sides: self.sides(), squares: Some(self.size().try_into().unwrap_or(u32::MAX)) }
     }
@@ -77,6 +83,10 @@ impl Stored for Position {
 
     fn is_box(&self) -> bool {
         self.is_bar()
+    }
+
+    fn is_solvable(&self) -> bool {
+        self.squares() <= MAX_SUB_DIAGRAMS && sub_diagrams(self.rows()) <= MAX_SUB_DIAGRAMS as f64
     }
 
     fn shape(&self, _: &Bound) -> Cow<'_, [u32]> {

@@ -4,6 +4,7 @@ mod board;
 pub(crate) mod notation;
 pub(crate) mod ordinal;
 pub(crate) mod solid;
+pub(crate) mod within;
 mod yucky;
 
 pub(crate) use board::Stored;
@@ -39,6 +40,27 @@ impl fmt::Display for Outcome {
             Self::Win => "win",
             Self::Loss => "loss",
         })
+    }
+}
+
+/// What a position is worth, beyond its [`Outcome`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Values {
+    /// The least number that is the Grundy value of no move's result. It is 0 exactly for a loss.
+    pub grundy: u32,
+    /// The moves until only the poison is left, when the winner hurries and the loser stalls. It is odd for a win.
+    pub distance: u32,
+}
+
+impl Values {
+    pub(crate) fn outcome(self) -> Outcome {
+        Outcome::from_losing(self.grundy == 0)
+    }
+
+    /// How much a player would like to move here: any loss before any win, a quick loss and a slow win first.
+    pub(crate) fn appeal(self) -> u32 {
+        if self.grundy == 0 { u32::MAX - self.distance } else { self.distance }
     }
 }
 
@@ -161,9 +183,16 @@ impl Position {
         } else if self.rows.len() <= 8 {
             self.to_string()
         } else {
-            let run =
-                |run: &[u32]| if run.len() == 1 { run[0].to_string() } else { format!("{}^{}", run[0], run.len()) };
-            crate::text::joined(self.rows.chunk_by(u32::eq).map(run), ",")
+            let mut label = String::with_capacity(3 * self.rows.len().min(40));
+            for run in self.rows.chunk_by(u32::eq) {
+                label.push_str(itoa::Buffer::new().format(run[0]));
+                if run.len() > 1 {
+                    label.extend(["^", itoa::Buffer::new().format(run.len())]);
+                }
+                label.push(',');
+            }
+            label.pop();
+            label
         }
     }
 }

@@ -74,7 +74,79 @@ impl Written {
 }
 
 pub fn parse(text: &str) -> Result<Written> {
+    if let Some(rows) = falling_rows(text) {
+        return Ok(Written::Finite(Position::from_valid(rows)));
+    }
     read(text).map_err(|cause| Error::bad_input(format!("{} is not a position: {cause}", quoted(text))))
+}
+
+/// The commonest form, read quickly: `5,5,3`, `[5, 5, 3]` or `5 5 3 0`. All else is left to [`read`].
+fn falling_rows(text: &str) -> Option<Vec<u32>> {
+    let list = text.strip_prefix('[').and_then(|inside| inside.strip_suffix(']')).unwrap_or(text).as_bytes();
+    let (mut rows, mut length, mut last) = (Vec::with_capacity(list.len().min(MAX_TEXT) / 2 + 1), None, b' ');
+    for &byte in list.iter().chain(b",") {
+        match (byte, length) {
+            (b'0'..=b'9', None | Some(..=MAX_SIDE)) => length = Some(length.unwrap_or(0) * 10 + u32::from(byte - b'0')),
+            (b',' | b' ', Some(_)) => rows.extend(length.take()),
+            (b' ', None) if last == b',' => {}
+            _ => return None,
+        }
+        last = byte;
+    }
+    let is_sound = text.len() <= MAX_TEXT && rows.is_sorted_by(|a, b| a >= b) && (1..=MAX_SIDE).contains(rows.first()?);
+    rows.truncate(rows.partition_point(|&length| length > 0));
+    is_sound.then_some(rows)
+}
+
+/// A whole number as a spreadsheet or NumPy writes it, such as `5.0` or `5.000e+00`, in plain digits. `None` for all
+/// else: `5.000` may be five thousand. An error if digits may have been rounded away.
+pub(crate) fn plain_number(text: &str) -> Option<Result<String, String>> {
+    let (mantissa, exponent) =
+        text.split_once(['e', 'E']).map_or((text, None), |(mantissa, exponent)| (mantissa, Some(exponent)));
+    let decimals = mantissa.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    if exponent.map_or(!(1..=2).contains(&decimals), |exponent| !exponent.starts_with('+')) {
+        return None;
+    }
+    let number = text.parse::<f64>().ok().filter(|number| number.fract() == 0.0)?;
+    Some(if exponent.and_then(|exponent| exponent.parse().ok()).is_some_and(|exponent: usize| exponent > decimals) {
+        Err(format!("{} has been rounded, so digits may have been lost. Save the numbers in full", quoted(text)))
+    } else {
+        Ok(number.to_string())
+    })
+}
+
+fn with_plain_numbers(text: &str) -> Result<String, String> {
+    let is_edge = |symbol: char| symbol.is_whitespace() || ",;()[]{}x/".contains(symbol);
+    let plain = |piece: &str| {
+        let word = piece.trim_end_matches(is_edge);
+        plain_number(word).map_or(Ok(piece.into()), |number| Ok(number? + &piece[word.len()..]))
+    };
+    text.split_inclusive(is_edge).map(plain).collect()
+}
+
+/// SymPy's form: each part with how often it occurs, in any order.
+fn counted_parts(text: &str) -> Result<Written, String> {
+    let counted = |item: &str| {
+        let (part, count) = item
+            .split_once(':')
+            .ok_or_else(|| format!("{} is not a part and its count, such as 2: 3", quoted(item)))?;
+        Ok(Run { length: Length::Finite(number(part.trim())?), count: Length::Finite(number(count.trim())?) })
+    };
+    let mut runs =
+        text.split(',').filter(|item| !item.trim().is_empty()).map(counted).collect::<Result<Vec<_>, String>>()?;
+    runs.sort_by_key(|run| std::cmp::Reverse(run.length));
+    from_runs(runs)
+}
+
+/// `5+5+3` is one position, but a plus sign among other separators joins several.
+fn check_plus(text: &str) -> Result<(), String> {
+    let has_parts =
+        |term: &str| term.trim().contains(|symbol: char| symbol.is_whitespace() || ",;x×*/".contains(symbol));
+    let is_ordinal = text.contains('w') && text.contains(['x', '×', '*']);
+    if text.contains('+') && !is_ordinal && text.trim_end_matches([',', ';']).split('+').any(has_parts) {
+        return Err("it mixes + with other separators. For a sum of games, give each as an argument after --sum".into());
+    }
+    Ok(())
 }
 
 /// The sides of a finite box, such as `6x13` or `2x2x2`.
@@ -95,8 +167,12 @@ fn read(text: &str) -> Result<Written, String> {
     if text.len() > MAX_TEXT {
         return Err(format!("it is longer than {} bytes. Repeat rows with ^, as in 13^4", grouped(MAX_TEXT as u64)));
     }
-    let text = normalised(text);
+    let text = with_plain_numbers(&normalised(text))?;
+    if text.starts_with('{') && text.contains(':') {
+        return counted_parts(unbracketed(&text));
+    }
     let text = unbracketed(&text);
+    check_plus(text)?;
     let sides = split_sides(text);
     if sides.len() > 2 {
         Solid::whole(&sides.into_iter().map(number).collect::<Result<Vec<_>, _>>()?).map(Written::Solid)

@@ -2,7 +2,7 @@
 
 use crate::bound::Game;
 use crate::error::{Error, Result};
-use crate::position::{Position, Solid, is_near_bar};
+use crate::position::{Position, Solid, Values, is_near_bar};
 use crate::progress::{Progress, check_cancelled};
 use crate::system::lock;
 use crate::table::Table;
@@ -19,6 +19,8 @@ pub struct Bar {
     pub sides: Vec<u32>,
     /// In order. Each is the bitten cell's coordinates or, in yucky choccy, the sides of the bar that is left.
     pub moves: Vec<Vec<u32>>,
+    /// If the table has them.
+    pub values: Option<Values>,
 }
 
 impl Table {
@@ -58,6 +60,11 @@ pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress
             "that is more than {max_bars} bars, the limit. Set a shorter longest side"
         )));
     }
+    if view.values()?.is_some() {
+        bars.par_iter_mut().try_for_each(|bar| {
+            view.values_of(&vec![bar.sides[1]; bar.sides[0] as usize]).map(|values| bar.values = values)
+        })?;
+    }
     let squares = |bar: &Bar| bar.sides.iter().map(|&side| u64::from(side)).product::<u64>();
     let probes: u64 = bars.iter().map(squares).sum();
     let is_long = view.bound().dimensions() == 2 && probes as f64 * LOSSES_A_PROBE > view.method.size().losing;
@@ -80,7 +87,7 @@ pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress
 /// Adds, in order, the boxes that `is_listed`, until there are more than `most`.
 pub fn add_boxes(is_listed: &dyn Fn(&[u32]) -> bool, most: usize, sides: &mut [u32], axis: usize, bars: &mut Vec<Bar>) {
     if axis == sides.len() {
-        return bars.push(Bar { sides: sides.to_vec(), moves: Vec::new() });
+        return bars.push(Bar { sides: sides.to_vec(), moves: Vec::new(), values: None });
     }
     for side in sides[axis].. {
         sides[axis..].fill(side);

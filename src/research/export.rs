@@ -51,18 +51,22 @@ impl Table {
     /// An item is [`Damaged`](crate::ErrorKind::Damaged) in place of a part that cannot be read. With a limit on the rows
     /// or columns of solids, the only item is [`BadInput`](crate::ErrorKind::BadInput).
     pub fn export(&self, filter: Filter) -> impl Iterator<Item = Result<AnyBoard>> + use<> {
-        self.losing(filter.check(&self.bound()), filter)
+        self.losing(Ok(()), filter)
     }
 
     fn losing(&self, refusal: Result<()>, filter: Filter) -> impl Iterator<Item = Result<AnyBoard>> + use<> {
-        let view = refusal.and_then(|()| self.pinned()).map(Arc::new);
+        let view = refusal
+            .and_then(|()| self.pinned())
+            .and_then(|view| filter.source(&view).map(drop).map(|()| Arc::new(view)));
         let failure = view.as_ref().err().cloned();
         let boards = view.into_iter().flat_map(move |view| {
-            let method = view.method.clone();
-            (1..=filter.last_layer(&view)).flat_map(move |layer| method.extents(layer)).flat_map(move |extent| {
+            let source = filter.source(&view).expect("it was checked above");
+            let (method, layers) = (source.method.clone(), filter.layers(source));
+            layers.flat_map(move |layer| method.extents(layer)).flat_map(move |extent| {
+                let view = filter.source(&view).expect("it was checked above");
                 let mut found = Vec::new();
                 let mut keep = |shape: &[u32]| found.push(Ok(AnyBoard::from_shape(view.bound(), shape)));
-                let failure = losing::each(&view, extent, filter, &mut keep).err();
+                let failure = losing::each(view, extent, filter, &mut keep).err();
                 found.into_iter().chain(failure.map(Err))
             })
         });

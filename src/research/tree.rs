@@ -9,6 +9,8 @@ pub const MAX_POSITIONS: usize = 1000;
 pub struct Node {
     pub label: String,
     pub squares: u64,
+    /// As a diagram.
+    pub rows: Vec<u32>,
     pub loses: bool,
     pub edges: Vec<Edge>,
 }
@@ -27,7 +29,12 @@ impl Node {
 }
 
 /// The nodes, largest first. With `pruned`, a winner plays only winning moves.
-pub fn build<B: Board + Ord>(root: &B, pruned: bool, move_label: fn(&B::Move) -> String) -> Result<Vec<Node>> {
+pub fn build<B: Board + Ord>(
+    root: &B,
+    pruned: bool,
+    move_label: fn(&B::Move) -> String,
+    rows: fn(&B) -> Vec<u32>,
+) -> Result<Vec<Node>> {
     let too_large = || {
         Error::bad_input(format!(
             "the tree of {} has more than {MAX_POSITIONS} positions, which is the limit. Choose a smaller position",
@@ -69,6 +76,7 @@ pub fn build<B: Board + Ord>(root: &B, pruned: bool, move_label: fn(&B::Move) ->
     let node = |board: &B| Node {
         label: board.label(),
         squares: board.size(),
+        rows: rows(board),
         loses: loses[&key(board)],
         edges: kept_moves(board)
             .into_iter()

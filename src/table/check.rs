@@ -31,12 +31,8 @@ pub fn each_layer(view: &View, progress: &dyn Progress, check: impl Fn(u32) -> R
 
 fn check_layer(view: &View, layer: u32) -> Result<()> {
     let mut tally = Tally::default();
-    let record = view.read_layer(layer, |extent, losing| {
-        let block = view.method.tally(extent, &losing);
-        if block.losing != (losing.len() as u64) << u32::from(extent.mirrored) {
-            return Err(view.damage(layer, "a bit is set where there is no position", Mend::Repair));
-        }
-        tally += block;
+    let record = view.read_coded_layer(layer, |extent, block| {
+        tally += view.method.tally_coded(extent, &block).map_err(|fault| view.fault(layer, fault.into()))?;
         Ok(())
     })?;
     let figures = [

@@ -67,17 +67,19 @@ pub struct Edition {
     pub layout: Layout,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, bincode::Encode, bincode::Decode)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
     /// What readers use.
     pub current: Edition,
     /// A larger box in the making, which replaces `current` once it is whole.
     pub next: Option<Edition>,
+    /// Grundy values and distances, for a bound that `current` covers.
+    pub values: Option<Edition>,
 }
 
 impl Header {
     pub fn editions(&self) -> impl Iterator<Item = &Edition> {
-        [&self.current].into_iter().chain(&self.next)
+        [&self.current].into_iter().chain(&self.next).chain(&self.values)
     }
 
     /// The oldest format that can hold it, so that older programs read all that they can.
@@ -86,7 +88,19 @@ impl Header {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        [&self.version().to_be_bytes()[..], &encode(self)].concat()
+        let values = self.values.as_ref().map(encode).unwrap_or_default();
+        [&self.version().to_be_bytes()[..], &encode((&self.current, &self.next)), &values].concat()
+    }
+
+    /// From the bytes after the version.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let without_values = decode(bytes).map(|(current, next)| Self { current, next, values: None });
+        without_values
+            .or_else(|| decode(bytes).map(|(current, next, values)| Self { current, next, values: Some(values) }))
+    }
+
+    pub fn of(current: Edition) -> Self {
+        Self { current, next: None, values: None }
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Table {
 /// A view whose files no generator will delete while this lives.
 pub(crate) struct Pinned {
     view: Arc<View>,
-    _first_file: Option<File>,
+    _first_files: Vec<File>,
 }
 
 impl std::ops::Deref for Pinned {
@@ -88,12 +88,13 @@ impl Table {
     pub(crate) fn pinned(&self) -> Result<Pinned> {
         loop {
             let view = self.refreshed()?;
-            let file = view.files().first().and_then(|first| File::open(&first.path).ok());
+            let editions = [&*view].into_iter().chain(view.values()?);
+            let files = editions.filter_map(|edition| File::open(&edition.files().first()?.path).ok());
             // Where there are no locks there is no generator either.
-            let file = file.filter(|file| file.lock_shared().is_ok());
+            let files = files.filter(|file| file.lock_shared().is_ok()).collect();
             // A generator replaces the header before it drops an edition.
-            if self.refreshed()?.edition.number == view.edition.number {
-                return Ok(Pinned { view, _first_file: file });
+            if self.refreshed()?.store.last_revision() == view.store.last_revision() {
+                return Ok(Pinned { view, _first_files: files });
             }
         }
     }

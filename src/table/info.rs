@@ -23,13 +23,18 @@ pub struct Layer {
     pub digest: u64,
 }
 
+/// One digest for a whole table: the sum of its layers', modulo 2^64.
+#[cfg(feature = "app")]
+pub fn whole_digest(layers: &[Layer]) -> u64 {
+    layers.iter().fold(0, |sum, layer| sum.wrapping_add(layer.digest))
+}
+
 impl Layer {
     pub(crate) fn new(squares: u32, positions: u64, Tally { losing, digest }: Tally) -> Self {
         Self { squares, positions, losing, digest }
     }
 }
 
-#[cfg_attr(not(feature = "app"), expect(dead_code))]
 pub struct Info {
     pub format_version: u32,
     pub bound: Bound,
@@ -38,12 +43,12 @@ pub struct Info {
     pub layers: Vec<Layer>,
     pub bytes: u64,
     pub growth: Option<Growth>,
+    pub values: Option<Box<Info>>,
     /// Of a replaced edition that was being read when its turn came to be deleted.
     pub unused_bytes: u64,
 }
 
 /// A larger table in the making.
-#[cfg_attr(not(feature = "app"), expect(dead_code))]
 pub struct Growth {
     pub bound: Bound,
     pub share_done: f64,
@@ -72,6 +77,7 @@ impl Info {
             layers: view.stored_layers().map(layer).collect::<Result<_>>()?,
             bytes: bytes(view),
             unused_bytes: unused_files(&view.store, &header).iter().map(|file| file.bytes).sum(),
+            values: view.values()?.map(|values| Self::read(values, progress).map(Box::new)).transpose()?,
             growth: header.next.map(|next| View::new(view.store.clone(), next).map(growth)).transpose()?,
         })
     }

@@ -16,6 +16,10 @@ pub struct Filter {
     pub max_cols: Option<u32>,
     /// Only positions of at most this many squares.
     pub max_squares: Option<u32>,
+    /// Only positions of exactly this many squares.
+    pub squares: Option<u32>,
+    /// Positions with this Grundy value, instead of the losses. The table must have values.
+    pub grundy: Option<u32>,
 }
 
 impl Filter {
@@ -23,7 +27,7 @@ impl Filter {
         [self.max_rows, self.max_cols].map(|limit| limit.unwrap_or(u32::MAX))
     }
 
-    pub(crate) fn check(self, bound: &Bound) -> Result<()> {
+    fn check(self, bound: &Bound) -> Result<()> {
         if self.limits_sides() && bound.dimensions() > 2 {
             return Err(Error::bad_input(
                 "limits on rows and columns are for two dimensions. Limit the squares instead",
@@ -36,10 +40,17 @@ impl Filter {
         self.max_rows.or(self.max_cols).is_some()
     }
 
-    /// The last committed layer in which a position can pass.
-    pub(crate) fn last_layer(self, view: &View) -> u32 {
+    /// The part of a table that has what the filter asks for.
+    pub(crate) fn source(self, view: &View) -> Result<&View> {
+        self.check(view.bound())?;
+        if self.grundy.is_some() { view.expect_values() } else { Ok(view) }
+    }
+
+    /// The committed layers in which a position can pass.
+    pub(crate) fn layers(self, view: &View) -> std::ops::RangeInclusive<u32> {
         let [rows, cols] = self.sides();
-        view.layers.min(self.max_squares.unwrap_or(u32::MAX)).min(rows.saturating_mul(cols))
+        let limits = [self.max_squares, self.squares, Some(rows.saturating_mul(cols))];
+        self.squares.unwrap_or(1).max(1)..=limits.into_iter().flatten().fold(view.layers, u32::min)
     }
 }
 
@@ -52,12 +63,21 @@ fn ways(index: &dyn Index, bound: &Bound, extent: Extent, filter: Filter) -> [bo
     ]
 }
 
-/// Visits the shape of each losing position that a block stands for. It reads nothing if none can pass the filter.
+/// Visits the shape of each position that the filter asks for and that a block stands for. It reads nothing if none can pass the filter.
 pub fn each(view: &View, extent: Extent, filter: Filter, visit: &mut dyn FnMut(&[u32])) -> Result<()> {
     if ways(&*view.method, view.bound(), extent, filter).contains(&true) {
-        unfold(&*view.method, view.bound(), extent, &view.losing(extent)?, filter, visit);
+        unfold(&*view.method, view.bound(), extent, &chosen(view, extent, filter)?, filter, visit);
     }
     Ok(())
+}
+
+fn chosen(view: &View, extent: Extent, filter: Filter) -> Result<Vec<u64>> {
+    let Some(wanted) = filter.grundy else { return view.losing(extent) };
+    Ok((0..)
+        .zip(view.pairs(extent)?)
+        .filter(|(_, [grundy, _])| u32::from(*grundy) == wanted)
+        .map(|(index, _)| index)
+        .collect())
 }
 
 /// Visits the shapes that some indexes of a block stand for.

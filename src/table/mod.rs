@@ -1,5 +1,6 @@
 //! The table on disk: its format, and reading and writing it. The only module that uses RocksDB.
 
+pub mod bulk;
 pub mod check;
 pub mod directory;
 mod fault;
@@ -10,6 +11,7 @@ pub mod losing;
 pub mod probe;
 pub mod salvage;
 pub mod store;
+mod values;
 pub mod view;
 pub mod writer;
 

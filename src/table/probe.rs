@@ -3,7 +3,7 @@
 use super::view::View;
 use crate::bound::{Bound, Game};
 use crate::error::{Cause, Error, ErrorKind, Mend, Miss, Remedy, Result};
-use crate::position::{Board, Outcome};
+use crate::position::{Board, Outcome, Values};
 
 /// All that is known of a position. `M` is its game's kind of move.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,6 +11,8 @@ use crate::position::{Board, Outcome};
 pub struct Answer<M> {
     /// For the player to move.
     pub outcome: Outcome,
+    /// If they are known. Then every move has them too.
+    pub values: Option<Values>,
     /// Every move, in the order of [`Board::moves`].
     pub moves: Vec<Reply<M>>,
 }
@@ -23,12 +25,33 @@ pub struct Reply<M> {
     pub play: M,
     /// Of the position that it leaves, so a winning move has [`Outcome::Loss`].
     pub outcome: Outcome,
+    /// Likewise.
+    pub values: Option<Values>,
 }
 
 impl<M> Answer<M> {
     pub(crate) fn from_outcomes(moves: Vec<M>, outcomes: impl IntoIterator<Item = Outcome>) -> Self {
-        let moves: Vec<_> = moves.into_iter().zip(outcomes).map(|(play, outcome)| Reply { play, outcome }).collect();
-        Self { outcome: Outcome::from_losing(moves.iter().all(|reply| reply.outcome == Outcome::Win)), moves }
+        let moves: Vec<_> =
+            moves.into_iter().zip(outcomes).map(|(play, outcome)| Reply { play, outcome, values: None }).collect();
+        Self {
+            outcome: Outcome::from_losing(moves.iter().all(|reply| reply.outcome == Outcome::Win)),
+            values: None,
+            moves,
+        }
+    }
+
+    pub(crate) fn from_values(values: Values, moves: Vec<M>, of_moves: impl IntoIterator<Item = Values>) -> Self {
+        let reply = |(play, values): (M, Values)| Reply { play, outcome: values.outcome(), values: Some(values) };
+        Self {
+            outcome: values.outcome(),
+            values: Some(values),
+            moves: moves.into_iter().zip(of_moves).map(reply).collect(),
+        }
+    }
+
+    /// The move of best play, by which a winner wins soonest and a loser lasts longest. `None` without values or moves.
+    pub fn best_move(&self) -> Option<&Reply<M>> {
+        self.values.and(self.moves.iter().max_by_key(|reply| reply.values.map(Values::appeal)))
     }
 
     /// The moves that leave the opponent a loss.
@@ -71,6 +94,7 @@ impl View {
             path: self.store.path.clone(),
             held: self.bound().clone(),
             own: board.own_bound(),
+            is_solvable: board.is_solvable(),
         };
         Error::of(if miss.grown() == miss.held {
             Cause::NotYet { miss, layers: self.layers }
@@ -105,7 +129,14 @@ impl View {
         if own.is_some_and(|own| own != answer.outcome) {
             return Err(self.disagreement(board));
         }
-        Ok(answer)
+        let Some(values) = self.values_of(&board.shape(self.bound()))? else { return Ok(answer) };
+        let mut of_moves = Vec::new();
+        board.each_child(self.bound(), &mut |shape| self.values_of(shape).map(|values| of_moves.extend(values)))?;
+        let valued = Answer::from_values(values, board.moves(), of_moves);
+        if valued.outcome != answer.outcome || !valued.winning_moves().eq(answer.winning_moves()) {
+            return Err(self.expect_values()?.disagreement(board));
+        }
+        Ok(valued)
     }
 
     pub(super) fn disagreement(&self, board: &impl Board) -> Error {

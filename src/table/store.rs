@@ -5,7 +5,7 @@
 
 use super::directory::{self, MARKER, STAGING, is_established};
 use super::fault::Fault;
-use super::format::{self, Header, Key, VERSION};
+use super::format::{Header, Key, VERSION};
 use crate::error::{Error, ErrorKind, Result};
 use rocksdb::{BlockBasedIndexType, BlockBasedOptions, Cache, DB, Options, ReadOptions};
 use std::fs::{File, TryLockError};
@@ -141,7 +141,7 @@ impl Store {
             );
             return Err(Error::new(ErrorKind::NoTable, message));
         }
-        format::decode(body).map(Some).ok_or_else(|| unreadable("its header is malformed"))
+        Header::from_bytes(body).map(Some).ok_or_else(|| unreadable("its header is malformed"))
     }
 
     pub fn put_header(&self, header: &Header) -> Result<()> {

@@ -5,12 +5,12 @@ use super::format::{self, Edition, Header, Key, LayerRecord};
 use super::store::{Cursor, Store, StoredFile};
 use crate::bound::{Bound, Game};
 use crate::error::{Cause, Error, Mend, Result};
-use crate::method::chunk::Chunk;
+use crate::method::chunk::{Chunk, decode_block};
 use crate::method::cost::Population;
 use crate::method::index::layers_through;
-use crate::method::{Extent, Method, Slot};
+use crate::method::{Extent, Layout, Method, Slot};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub struct View {
     pub store: Arc<Store>,
@@ -18,13 +18,15 @@ pub struct View {
     pub method: Arc<dyn Method>,
     /// Layers 1 to this are committed.
     pub layers: u32,
+    values_edition: Option<Edition>,
+    values: OnceLock<Result<Option<Box<View>>>>,
 }
 
 impl View {
     pub fn open(path: &Path, cache_bytes: usize) -> Result<Self> {
         let store = Store::open_reader(path, cache_bytes)?;
         let header = store.header()?.ok_or_else(|| Error::no_table(path))?;
-        Self::new(Arc::new(store), header.current)
+        Ok(Self { values_edition: header.values, ..Self::new(Arc::new(store), header.current)? })
     }
 
     pub fn new(store: Arc<Store>, edition: Edition) -> Result<Self> {
@@ -33,7 +35,7 @@ impl View {
     }
 
     pub fn with_method(store: Arc<Store>, edition: Edition, method: Arc<dyn Method>) -> Self {
-        let mut view = Self { store, edition, method, layers: 0 };
+        let mut view = Self { store, edition, method, layers: 0, values_edition: None, values: OnceLock::new() };
         let written = view.files().last().map_or(0, |file| file.last.stage);
         view.layers = layers_through(&*view.method, view.next_stage(written).map_or(u32::MAX, |next| next - 1));
         view
@@ -42,6 +44,14 @@ impl View {
     /// The first stage after this one that has positions.
     fn next_stage(&self, stage: u32) -> Option<u32> {
         (stage + 1..=self.method.last_stage()).find(|&next| self.method.is_staged() || self.method.positions(next) > 0)
+    }
+
+    /// The table's values, if it has any. Their index is built at the first call.
+    pub fn values(&self) -> Result<Option<&View>> {
+        let open = || {
+            self.values_edition.clone().map(|edition| Self::new(self.store.clone(), edition).map(Box::new)).transpose()
+        };
+        self.values.get_or_init(open).as_ref().map(Option::as_deref).map_err(Error::clone)
     }
 
     pub fn header(&self) -> Result<Header> {
@@ -74,7 +84,14 @@ impl View {
 
     pub fn damage(&self, layer: u32, finding: impl Into<String>, mend: Mend) -> Error {
         let (path, bound) = (self.store.path.clone(), self.bound().clone());
-        Error::of(Cause::Damaged { path, bound, layer, finding: finding.into(), mend })
+        Error::of(Cause::Damaged {
+            path,
+            bound,
+            layer,
+            finding: finding.into(),
+            mend,
+            in_values: self.edition.layout == Layout::Values,
+        })
     }
 
     pub(super) fn fault(&self, layer: u32, fault: Fault) -> Error {
@@ -108,15 +125,34 @@ impl View {
 
     /// A block's losing indexes, in order.
     pub fn losing(&self, extent: Extent) -> Result<Vec<u64>> {
+        self.decoded(extent, &self.coded(extent)?)
+    }
+
+    fn decoded(&self, extent: Extent, block: &[u8]) -> Result<Vec<u64>> {
+        decode_block(block, extent.size, self.method.chunk_shift())
+            .map_err(|fault| self.fault(extent.layer, fault.into()))
+    }
+
+    /// A block's chunks, each after its length.
+    pub(super) fn coded(&self, extent: Extent) -> Result<Vec<u8>> {
         let first = self.key(extent.layer, extent.block, 0);
         self.next_block(&mut self.store.cursor(first, Key { block: first.block + 1, ..first }), extent)
     }
 
-    /// Reads a whole layer. A layer that is a stage is read in one pass, which also finds any entry that is extra.
+    /// Visits the losing indexes of each of a layer's blocks.
     pub fn read_layer(&self, layer: u32, mut visit: impl FnMut(Extent, Vec<u64>) -> Result<()>) -> Result<LayerRecord> {
+        self.read_coded_layer(layer, |extent, block| visit(extent, self.decoded(extent, &block)?))
+    }
+
+    /// A layer that is a stage is read in one pass, which also finds any entry that is extra.
+    pub(super) fn read_coded_layer(
+        &self,
+        layer: u32,
+        mut visit: impl FnMut(Extent, Vec<u8>) -> Result<()>,
+    ) -> Result<LayerRecord> {
         let (edition, extents) = (self.edition.number, self.method.extents(layer));
         if self.method.is_staged() {
-            extents.into_iter().try_for_each(|extent| visit(extent, self.losing(extent)?))?;
+            extents.into_iter().try_for_each(|extent| visit(extent, self.coded(extent)?))?;
             return self.record(layer);
         }
         let mut cursor = self.store.cursor(Key::first(edition, layer), Key::first(edition, layer + 1));
@@ -126,14 +162,16 @@ impl View {
         cursor.expect(self.record_key(layer)).and_then(decode_record).map_err(|fault| self.fault(layer, fault))
     }
 
-    fn next_block(&self, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Vec<u64>> {
-        let span = 1 << self.method.chunk_shift();
-        let mut losing = Vec::new();
-        let read = (0..extent.size.div_ceil(span)).try_for_each(|chunk| {
-            let bytes = cursor.expect(self.key(extent.layer, extent.block, chunk))?;
-            Ok(Chunk::new(bytes)?.decode(chunk * span, span.min(extent.size - chunk * span), &mut losing)?)
-        });
-        read.map(|()| losing).map_err(|fault| self.fault(extent.layer, fault))
+    fn next_block(&self, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Vec<u8>> {
+        let mut block = Vec::new();
+        for chunk in 0..extent.size.div_ceil(1 << self.method.chunk_shift()) {
+            let bytes = cursor
+                .expect(self.key(extent.layer, extent.block, chunk))
+                .map_err(|fault| self.fault(extent.layer, fault))?;
+            block.extend_from_slice(&(bytes.len() as u32).to_le_bytes());
+            block.extend_from_slice(bytes);
+        }
+        Ok(block)
     }
 
     /// Fails if a file is lost, has the wrong length, or has yet to be made again. It reads no file, so it is quick.

@@ -6,6 +6,7 @@ pub mod deep;
 pub mod rules;
 #[cfg(test)]
 mod tests;
+pub mod values;
 
 use crate::error::{Cause, Result};
 use crate::generate::options::{Options, with_threads};
@@ -32,10 +33,9 @@ pub enum Check {
 }
 
 /// What a deep check did.
-#[cfg_attr(not(feature = "app"), expect(dead_code))]
 pub(crate) enum Depth {
     Exhaustive { positions: u64 },
-    SolvedAgain { sampled: Option<(u64, Sample)>, not_solved_again: Option<crate::Error> },
+    SolvedAgain { sampled: Option<(u64, Option<Sample>)>, not_solved_again: Option<crate::Error> },
 }
 
 /// Without a seed, the caller has drawn a sample of its own.
@@ -49,13 +49,37 @@ pub(crate) fn check_deep(
         return Ok(Depth::Exhaustive { positions: deep::exhaustive(view, resources.memory, progress)? });
     }
     let sample = seed.map(|seed| Sample::affordable(view, seed));
-    let sampled = sample.map(|sample| deep::sampled(view, sample, progress)).transpose()?.zip(sample);
-    // One wrong bit breaks the rules at one position, and all that is solved from it agrees with it. No sample finds that.
-    let not_solved_again = match again::by_own_method(view, resources, progress) {
-        Err(error) if matches!(error.cause(), Cause::Memory { .. }) => Some(error),
-        solved => solved.map(|()| None)?,
-    };
-    Ok(Depth::SolvedAgain { sampled, not_solved_again })
+    let sampled =
+        sample.map(|sample| deep::sampled(view, sample, progress)).transpose()?.map(|positions| (positions, sample));
+    Ok(Depth::SolvedAgain { sampled, not_solved_again: solve_again(view, resources, progress)? })
+}
+
+/// One wrong bit breaks the rules at one position, and all that is solved from it agrees with it. No sample finds that.
+/// Returns the reason if memory is too short.
+fn solve_again(view: &View, resources: Resources, progress: &dyn Progress) -> Result<Option<crate::Error>> {
+    match again::by_own_method(view, resources, progress) {
+        Err(error) if matches!(error.cause(), Cause::Memory { .. }) => Ok(Some(error)),
+        solved => solved.map(|()| None),
+    }
+}
+
+/// The same for the values of a table that has them.
+pub(crate) fn check_values(
+    view: &View,
+    is_exhaustive: bool,
+    seed: u64,
+    resources: Resources,
+    progress: &dyn Progress,
+) -> Result<Depth> {
+    let stored = view.expect_values()?;
+    if is_exhaustive || values::is_small(stored) {
+        return Ok(Depth::Exhaustive { positions: values::exhaustive(view, resources.memory, progress)? });
+    }
+    let positions = values::sampled(view, seed, progress)?;
+    Ok(Depth::SolvedAgain {
+        sampled: Some((positions, None)),
+        not_solved_again: solve_again(stored, resources, progress)?,
+    })
 }
 
 impl Table {
@@ -78,6 +102,12 @@ impl Table {
         let (view, resources) = (&*self.pinned()?, options.resources(Purpose::Tallies)?);
         with_threads(resources.threads, || {
             check_records(view, progress)?;
+            if let Some(values) = view.values()? {
+                check_records(values, progress)?;
+                if matches!(check, Check::Deep | Check::Exhaustive) {
+                    check_values(view, check == Check::Exhaustive, 1, resources, progress)?;
+                }
+            }
             match check {
                 Check::Records => {}
                 Check::Exhaustive => drop(deep::exhaustive(view, resources.memory, progress)?),

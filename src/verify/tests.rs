@@ -103,3 +103,41 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
         assert_eq!(deep::exhaustive(&View::open(&path, 0).unwrap(), u64::MAX, &()).unwrap(), 12_869);
     }
 }
+
+#[test]
+fn a_wrong_value_with_a_valid_digest_breaks_its_definition() {
+    use crate::method::values::packed;
+    for part in [0, 1] {
+        let directory = tempfile::tempdir().unwrap();
+        generate(directory.path(), &Bound::in_box(5, 5), &Options { values: true, ..Options::default() }, &()).unwrap();
+        let sound = View::open(directory.path(), 0).unwrap();
+        let values = sound.expect_values().unwrap();
+        let (slot, mut entries) = (values.method.locate(&[5, 5, 5]).unwrap(), Vec::new());
+        for layer in values.stored_layers() {
+            let mut tally = Tally::default();
+            for extent in values.method.extents(layer) {
+                let (mut pairs, mut block) = (values.pairs(extent).unwrap(), Vec::new());
+                if (layer, extent.block) == (slot.layer, slot.block) {
+                    pairs[slot.index as usize][part] += 1;
+                }
+                packed::encode(&pairs, &mut block);
+                tally += values.method.tally_coded(extent, &block).unwrap();
+                entries.push((values.key(layer, extent.block, 0), block.split_off(4)));
+            }
+            entries.push((
+                values.record_key(layer),
+                format::encode(LayerRecord { tally, ..values.record(layer).unwrap() }),
+            ));
+        }
+        let lock = Lock::take(directory.path()).unwrap();
+        let writer = Writer::open(&lock).unwrap();
+        writer.store.drop_files(entries[0].0, entries[entries.len() - 1].0).unwrap();
+        writer.store.commit(|put| entries.iter().try_for_each(|(key, value)| put(*key, value))).unwrap();
+        drop(writer);
+        drop(lock);
+        let table = crate::Table::open(directory.path()).unwrap();
+        table.verify(crate::Check::Records, &Options::default(), &()).unwrap();
+        assert_damage(table.verify(crate::Check::Deep, &Options::default(), &()), "5,5,5 is stored with value");
+        assert_damage(super::values::sampled(&table.view(), 1, &()), "5,5,5 is stored with value");
+    }
+}

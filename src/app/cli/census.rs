@@ -1,10 +1,15 @@
 use super::meter::Meter;
 use super::output::Output;
 use super::{ResourceArgs, TableArg, TableFormat};
+use crate::app::render::board::any_json;
+use crate::app::render::info::digest_text;
 use crate::app::render::to_json;
 use crate::error::Result;
+use crate::generate::options::with_threads;
+use crate::method::cost::Purpose;
 use crate::position::AnyBoard;
 use crate::research::census;
+use crate::research::values::{self, ValueLayer};
 use crate::text::joined;
 use serde_json::{Value, json};
 
@@ -14,6 +19,9 @@ use serde_json::{Value, json};
 pub struct Census {
     #[arg(long, value_enum, default_value = "text")]
     format: TableFormat,
+    /// Sum up the values instead: each layer's longest game, and how many positions have each Grundy value
+    #[arg(long)]
+    values: bool,
     #[command(flatten)]
     resources: ResourceArgs,
     #[command(flatten)]
@@ -22,14 +30,23 @@ pub struct Census {
 
 impl Census {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let census = census::take(&*self.table.open_whole()?, &self.resources.options(), &Meter::new())?;
+        let view = self.table.open_whole()?;
+        if self.values {
+            let threads = self.resources.options().resources(Purpose::Tallies)?.threads;
+            return write_values(
+                &with_threads(threads, || values::layers(view.expect_values()?, u32::MAX, &Meter::new()))?,
+                self.format,
+                out,
+            );
+        }
+        let census = census::take(&view, &self.resources.options(), &Meter::new())?;
         let labels = |boards: &[AnyBoard]| boards.iter().map(AnyBoard::to_string).collect::<Vec<_>>();
         let first_in = |layer: u32| {
             census
                 .smallest
                 .iter()
                 .filter(move |(_, (first, _))| *first == layer)
-                .map(|(moves, (_, shapes))| (moves, labels(shapes)))
+                .map(|(moves, (_, boards))| (moves, boards))
         };
         let columns = census.layers.values().map(Vec::len).max().unwrap_or(0);
         let padded =
@@ -39,7 +56,7 @@ impl Census {
                 let layer = |(&squares, counts): (&u32, &Vec<u64>)| {
                     let mut layer = json!({ "squares": squares, "by_winning_moves": counts });
                     let smallest: Vec<Value> = first_in(squares)
-                        .map(|(moves, positions)| json!({ "winning_moves": moves, "positions": positions }))
+                        .map(|(moves, positions)| json!({ "winning_moves": moves, "positions": labels(positions), "arrays": Vec::from_iter(positions.iter().map(any_json)), "within": view.bound().to_string() }))
                         .collect();
                     if !smallest.is_empty() {
                         layer["smallest"] = smallest.into();
@@ -55,7 +72,8 @@ impl Census {
                 ))?;
                 census.layers.iter().try_for_each(|(&squares, counts)| {
                     let smallest = joined(
-                        first_in(squares).map(|(moves, positions)| format!("with {moves}: {}", positions.join(" "))),
+                        first_in(squares)
+                            .map(|(moves, positions)| format!("with {moves}: {}", labels(positions).join(" "))),
                         "; ",
                     );
                     out.line(format_args!("{squares},{},\"{smallest}\"", joined(padded(counts), ",")))
@@ -73,11 +91,39 @@ impl Census {
                         joined(padded(counts).iter().map(|count| format!("{count:>width$}")), "")
                     ))?;
                 }
-                out.line("\nThe smallest positions, by number of winning moves:")?;
+                out.line(format_args!(
+                    "\nThe smallest positions within {}, by number of winning moves:",
+                    view.bound()
+                ))?;
                 census.smallest.iter().try_for_each(|(moves, (squares, shapes))| {
                     out.line(format_args!("  {moves} (layer {squares}): {}", labels(shapes).join("  ")))
                 })
             }
         }
     }
+}
+
+fn write_values(layers: &[ValueLayer], format: TableFormat, out: &mut Output) -> Result<()> {
+    if format == TableFormat::Json {
+        let layer = |layer: &ValueLayer| json!({ "squares": layer.squares, "longest_game": layer.longest_game, "by_grundy": layer.by_grundy, "digest": digest_text(layer.digest) });
+        return out.write(to_json(&Vec::from_iter(layers.iter().map(layer))));
+    }
+    let mut row = |cells: [String; 5]| {
+        out.line(if format == TableFormat::Csv {
+            cells.join(",")
+        } else {
+            joined(cells.map(|cell| format!("{cell:>18}")), " ")
+        })
+    };
+    row(["squares", "longest_game", "greatest_grundy", "with_grundy_1", "digest"].map(String::from))?;
+    layers.iter().try_for_each(|ValueLayer { squares, longest_game, by_grundy, digest }| {
+        let (greatest, ones) = (by_grundy.len() - 1, by_grundy.get(1).unwrap_or(&0));
+        row([
+            squares.to_string(),
+            longest_game.to_string(),
+            greatest.to_string(),
+            ones.to_string(),
+            digest_text(*digest),
+        ])
+    })
 }

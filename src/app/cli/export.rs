@@ -1,12 +1,20 @@
-use super::TableArg;
-use super::output::Output;
+use super::meter::Meter;
+use super::output::{Output, say};
+use super::{ResourceArgs, TableArg};
 use crate::app::render::export::{self, Format};
-use crate::error::Result;
+use crate::bound::Bound;
+use crate::error::{Error, Result};
+use crate::generate::options::with_threads;
+use crate::method::cost::Purpose;
+use crate::research::census::Counting;
 use crate::table::losing::Filter;
+use std::sync::Mutex;
 
-/// Stream the losing positions, or their number for each count of squares
+/// Stream the losing positions or others, or their number for each count of squares
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  chomp export --max-rows 3 > losing.csv\n  chomp export --format bfile")]
+#[command(
+    after_help = "Examples:\n  chomp export --max-rows 3 > losing.csv\n  chomp export --format bfile\n  chomp export --winning-moves 5 --squares 40 --columns rows"
+)]
 pub struct Export {
     /// Only positions of at most this many rows
     #[arg(long, value_name = "R")]
@@ -17,15 +25,70 @@ pub struct Export {
     /// Only positions of at most this many squares
     #[arg(long, value_name = "N")]
     max_squares: Option<u32>,
+    /// Only positions of exactly this many squares
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    squares: Option<u32>,
+    /// The positions with exactly K winning moves, instead of the losses
+    #[arg(long, value_name = "K", conflicts_with = "grundy", value_parser = clap::value_parser!(u16))]
+    winning_moves: Option<u16>,
+    /// The positions with this Grundy value, instead of the losses
+    #[arg(long, value_name = "G")]
+    grundy: Option<u32>,
+    /// In CSV, one column for the position, or one for each row
+    #[arg(long, value_enum, default_value = "position")]
+    columns: Columns,
     #[arg(long, value_enum, default_value = "csv")]
     format: Format,
+    #[command(flatten)]
+    resources: ResourceArgs,
     #[command(flatten)]
     table: TableArg,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Columns {
+    Position,
+    Rows,
+}
+
+/// The most rows and columns of a listed position.
+fn extent(bound: &Bound) -> [u32; 2] {
+    let sides = bound.reachable_sides();
+    if bound.is_tall() { [sides[1], sides[0]] } else { [sides[0], sides[1]] }
+}
+
 impl Export {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let filter = Filter { max_rows: self.max_rows, max_cols: self.max_cols, max_squares: self.max_squares };
-        export::write(&*self.table.open_whole()?, filter, self.format, &mut |text| out.write(text))
+        let Self { max_rows, max_cols, max_squares, squares, grundy, format, .. } = self;
+        let (filter, table) = (Filter { max_rows, max_cols, max_squares, squares, grundy }, self.table.open_whole()?);
+        let (view, resources) = (filter.source(&table)?, self.resources.options().resources(Purpose::CountingMoves)?);
+        let (bound, [rows, cols]) = (view.bound(), extent(view.bound()));
+        if self.columns == Columns::Rows && !(format == Format::Csv && bound.is_of_diagrams()) {
+            return Err(Error::bad_input("--columns rows is for CSV of Chomp in two dimensions"));
+        }
+        let most_squares = squares.or(max_squares);
+        let passes = |asked: Option<u32>, held: u32| {
+            asked.is_some_and(|asked| asked.min(most_squares.unwrap_or(u32::MAX)) > held)
+        };
+        let is_whole_layer =
+            |limit: Option<u32>, held| limit.is_some() || bound.dimensions() > 2 || !passes(most_squares, held);
+        if passes(max_rows, rows)
+            || passes(max_cols, cols)
+            || passes(most_squares, view.layers)
+            || !is_whole_layer(max_rows, rows)
+            || !is_whole_layer(max_cols, cols)
+        {
+            say(format_args!("The filter is wider than the table, so the list is cut to {bound}."));
+        }
+        let row_columns = (self.columns == Columns::Rows)
+            .then(|| [max_rows, most_squares].into_iter().flatten().fold(rows, u32::min).max(1) as usize);
+        let mut write = |text: &[u8]| out.write(text);
+        let export = export::Export { view, filter, format, row_columns, out: Mutex::new(&mut write) };
+        with_threads(resources.threads, || match self.winning_moves {
+            Some(moves @ 1..) => {
+                export.with_winning_moves(moves.into(), &Counting::new(view, resources), &Meter::new())
+            }
+            _ => export.stored(),
+        })
     }
 }

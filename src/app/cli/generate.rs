@@ -34,6 +34,9 @@ pub struct Generate {
     /// The game
     #[arg(long, value_enum, default_value_t)]
     game: GameArg,
+    /// Also store each position's Grundy value and distance, or add them to a table
+    #[arg(long)]
+    values: bool,
     /// Print the plan, and touch nothing
     #[arg(long)]
     dry_run: bool,
@@ -89,6 +92,7 @@ impl Generate {
                 MethodArg::Rows => MethodChoice::Rows,
             },
             discard_growth: self.discard_growth,
+            values: self.values,
             plan_only: self.dry_run,
             repair: self.repair,
             rebuild_from: self.rebuild_from,
@@ -97,11 +101,12 @@ impl Generate {
         let (ranks, threads) = (launched_ranks().unwrap_or(1), options.resources(Purpose::Table)?.threads);
         if self.dry_run {
             let ranks = self.ranks.map_or(ranks, usize::from);
-            return print_plan(
-                &with_threads(threads, || Survey::new(&self.table.path, &bound, &options, ranks, &()))?,
-                ranks,
-                out,
-            );
+            let survey = with_threads(threads, || Survey::new(self.table.path(), &bound, &options, ranks, &()))?;
+            let of_values = || with_threads(threads, || Survey::of_values(self.table.path(), &bound, &options, &()));
+            let of_values = self.values.then(of_values).transpose()?;
+            print_plan(&survey, ranks, out)?;
+            return of_values
+                .map_or(Ok(()), |survey| out.line("\nThen the values:").and_then(|()| print_plan(&survey, 1, out)));
         }
         stop_on_signals("The committed layers are safe: run the same command again to resume.")?;
         if ranks > 1 {
@@ -113,9 +118,9 @@ impl Generate {
 
     fn lead(&self, bound: &Bound, options: &Options, network: Option<&dyn Network>) -> Result<()> {
         let meter = Meter::new();
-        run::lead(&self.table.path, bound, options, network, &meter)?;
+        run::lead(self.table.path(), bound, options, network, &meter)?;
         if let (positions @ 1.., time) = meter.finish() {
-            let (seconds, path) = (time.as_secs_f64(), self.table.path.display());
+            let (seconds, path) = (time.as_secs_f64(), self.table.path().display());
             say(format_args!(
                 "Solved {} positions in {seconds:.2} s: {}. The table is at {path}.",
                 grouped(positions),
@@ -149,7 +154,7 @@ impl Generate {
             if network.rank() == 0 {
                 self.lead(bound, options, Some(&network))
             } else {
-                run::follow(&self.table.path, options, &network)
+                run::follow(self.table.path(), options, &network)
             }
         };
         run().map_err(|error| network.abort(super::output::report(&error)))

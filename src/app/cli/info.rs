@@ -24,7 +24,7 @@ impl Info {
         out.write(match if self.json { TableFormat::Json } else { self.format } {
             TableFormat::Json => render::json(&info, true),
             TableFormat::Csv => render::layers_csv(&info.layers),
-            TableFormat::Text => render::text(&info, &self.table.path),
+            TableFormat::Text => render::text(&info, self.table.path()),
         })
     }
 }

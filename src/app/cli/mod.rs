@@ -1,27 +1,33 @@
 //! The command line: one file for each subcommand.
 
+mod atlas;
 mod bars;
 mod census;
 mod export;
 mod generate;
 mod info;
 mod manual;
-mod meter;
+pub(crate) mod meter;
 pub(super) mod output;
 mod play;
 mod plot;
 mod query;
+mod sequence;
 mod serve;
+mod three_rows;
 mod tree;
 mod verify;
 
-use crate::error::Result;
+use super::oracle::{Oracle, Solving};
+use crate::error::{Error, Result};
 use crate::generate::Options;
+use crate::method::cost::Purpose;
 use crate::table::{Pinned, Table};
 use clap::{Args, Parser, Subcommand};
 use output::{Output, say};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::{Mutex, OnceLock};
 
 /// A tablebase for the game of Chomp
 #[derive(Parser)]
@@ -47,8 +53,11 @@ enum Command {
     Info(info::Info),
     Verify(verify::Verify),
     Bars(bars::Bars),
+    Atlas(atlas::Atlas),
     Census(census::Census),
     Export(export::Export),
+    ThreeRows(three_rows::ThreeRows),
+    Sequence(sequence::Sequence),
     Plot(plot::Plot),
     Tree(tree::Tree),
     Play(play::Play),
@@ -57,16 +66,59 @@ enum Command {
     Man(manual::Man),
 }
 
+const DEFAULT_TABLE: &str = "tables/chomp";
+
 #[derive(Args)]
 struct TableArg {
-    /// The table's directory
-    #[arg(long = "table", value_name = "DIR", env = "CHOMP_TABLE", default_value = "tables/chomp")]
-    path: PathBuf,
+    /// The table's directory [default: tables/chomp]
+    #[arg(long = "table", value_name = "DIR", env = "CHOMP_TABLE")]
+    named: Option<PathBuf>,
+}
+
+/// How `query` and `play` may answer without the table.
+#[derive(Args)]
+struct SolveArgs {
+    /// Answer what the table lacks by solving the position's sub-diagrams in memory, up to a billion of them
+    #[arg(long)]
+    solve: bool,
+    /// The most memory for that, such as 1GiB [default: four fifths of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
+    memory: Option<u64>,
+}
+
+impl SolveArgs {
+    /// Gives `work` an oracle, which opens the table when it first needs it. Without the flag it solves `usually`.
+    fn with_oracle<T>(
+        &self,
+        table: &TableArg,
+        usually: Solving,
+        wants_values: bool,
+        work: impl FnOnce(&Oracle<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let solving = match table.named.is_none() && !table.path().exists() {
+            _ if self.solve => Solving::Anything,
+            true => Solving::Small,
+            false => usually,
+        };
+        let options = Options { memory: self.memory, ..Options::default() };
+        let memory = if matches!(solving, Solving::Small | Solving::Anything) {
+            options.resources(Purpose::Tallies)?.memory
+        } else {
+            0
+        };
+        let opened = OnceLock::new();
+        let table = &|| opened.get_or_init(|| table.open()).as_ref().map_err(Error::clone);
+        work(&Oracle { table, solving, memory, wants_values, progress: &(), solved: Mutex::default() })
+    }
 }
 
 impl TableArg {
+    fn path(&self) -> &Path {
+        self.named.as_deref().unwrap_or(Path::new(DEFAULT_TABLE))
+    }
+
     fn open(&self) -> Result<Table> {
-        Table::open(&self.path)
+        Table::open(self.path())
     }
 
     /// For commands about a whole table, which would otherwise pass for complete.
@@ -137,14 +189,22 @@ fn group_positions(words: &[String]) -> Vec<String> {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    run(std::env::args_os()).into()
+}
+
+/// Returns the exit code.
+pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
     let mut out = Output::new();
     let done = |result: Result<()>| result.map(|()| 0);
-    let code = match Cli::parse().command {
+    let code = match Cli::parse_from(arguments).command {
         Command::Generate(command) => done(command.run(&mut out)),
         Command::Query(command) => command.run(&mut out),
         Command::Info(command) => done(command.run(&mut out)),
         Command::Verify(command) => done(command.run(&mut out)),
         Command::Bars(command) => done(command.run(&mut out)),
+        Command::Atlas(command) => done(command.run(&mut out)),
+        Command::ThreeRows(command) => done(command.run(&mut out)),
+        Command::Sequence(command) => done(command.run(&mut out)),
         Command::Census(command) => done(command.run(&mut out)),
         Command::Export(command) => done(command.run(&mut out)),
         Command::Plot(command) => done(command.run(&mut out)),
@@ -156,8 +216,8 @@ pub fn main() -> ExitCode {
     };
     let flushed = out.flush();
     match code.and_then(|code| flushed.map(|()| code)) {
-        Ok(code) => code.into(),
-        Err(_) if out.is_closed() => ExitCode::SUCCESS,
-        Err(error) => output::report(&error).into(),
+        Ok(code) => code,
+        Err(_) if out.is_closed() => 0,
+        Err(error) => output::report(&error),
     }
 }

@@ -1,18 +1,18 @@
-use super::TableArg;
 use super::output::Output;
+use super::{SolveArgs, TableArg};
+use crate::app::GameArg;
 use crate::app::ask::{MAX_GAME_MOVES, board_of, chosen_move};
+use crate::app::oracle::Solving;
 use crate::app::render::board::Shown;
 use crate::app::render::finite::Findings;
-use crate::app::{GameArg, solve};
-use crate::bound::Game;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::position::AnyBoard;
 use crate::position::notation::{self, MAX_TEXT};
 use crate::table::probe::Answer;
 use crate::text::quoted;
 use std::io::{BufRead, Read};
 
-/// Play against the table in the terminal
+/// Play against the table in the terminal. With values, the computer plays best
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  chomp play 6x13\n  chomp play 4x7 --game yucky --first computer")]
 pub struct Play {
@@ -25,6 +25,8 @@ pub struct Play {
     /// Who moves first
     #[arg(long, value_enum, default_value = "you")]
     first: Player,
+    #[command(flatten)]
+    solving: SolveArgs,
     #[command(flatten)]
     table: TableArg,
 }
@@ -39,18 +41,13 @@ enum Player {
 impl Play {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let written = notation::parse(&self.position.join(" "))?;
-        let table = self.table.open();
-        let table_game = table.as_ref().ok().map(|table| table.bound().game);
-        match (board_of(written, self.game.map(Game::from).or(table_game).unwrap_or_default())?, table) {
-            (AnyBoard::Yucky(bar), Ok(table)) if table_game == Some(Game::Yucky) => {
-                game(bar, self.first, out, |bar| table.answer(bar))
+        self.solving.with_oracle(&self.table, Solving::Yucky, true, |oracle| {
+            match board_of(written, self.game.map_or_else(|| oracle.game(), Into::into))? {
+                AnyBoard::Diagram(position) => game(position, self.first, out, |board| oracle.answer(board)),
+                AnyBoard::Solid(solid) => game(solid, self.first, out, |board| oracle.answer(board)),
+                AnyBoard::Yucky(bar) => game(bar, self.first, out, |board| oracle.answer(board)),
             }
-            (AnyBoard::Yucky(_), Err(error)) if error.kind() != ErrorKind::NoTable => Err(error),
-            (AnyBoard::Yucky(bar), _) => game(bar, self.first, out, solve::yucky),
-            (_, Err(error)) => Err(error),
-            (AnyBoard::Diagram(position), Ok(table)) => game(position, self.first, out, |board| table.answer(board)),
-            (AnyBoard::Solid(solid), Ok(table)) => game(solid, self.first, out, |board| table.answer(board)),
-        }
+        })
     }
 }
 
@@ -104,13 +101,7 @@ fn game<B: Shown>(
         out.flush()?;
         match read_line()?.as_deref() {
             None | Some("quit" | "q" | "exit") => return out.line("Goodbye."),
-            Some("hint" | "h") => {
-                let winning = answer.winning_moves().cloned().collect();
-                out.line(
-                    Findings { board: board.clone(), outcome: answer.outcome, winning, moves: None, line: None }
-                        .headline(),
-                )?;
-            }
+            Some("hint" | "h") => out.line(Findings::of(board.clone(), &answer).headline())?,
             Some("undo" | "u") => match earlier.pop() {
                 Some(before) => (board, is_new) = (before, true),
                 None => out.line("There is nothing to undo.")?,

@@ -1,31 +1,127 @@
 use super::TableArg;
-use super::output::Output;
-use crate::app::render::plot::{self, Kind};
+use super::output::{Output, say};
+use crate::app::published;
+use crate::app::render::figure::FigureFormat;
+use crate::app::render::plot::{self, Plot as Data, Style};
+use crate::bound::Game;
 use crate::error::{Error, Result};
+use crate::position::notation::parse_box;
+use crate::research::{bars, three_rows};
+use crate::table::info::Info;
 use std::path::PathBuf;
 
-/// Draw a figure of the table, as SVG
+/// Draw a figure of the table, as SVG or TikZ
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  chomp plot multiplicity --out multiplicity.svg")]
+#[command(
+    after_help = "Examples:\n  chomp plot multiplicity --out multiplicity.svg\n  chomp plot atlas --x-range 1..120 --size 900x420 --out map.tex"
+)]
 pub struct Plot {
     #[arg(value_enum)]
     kind: Kind,
     /// The file to write; - is standard output
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Leave out bars and rows longer than this
-    #[arg(long, value_name = "N", default_value_t = 150, value_parser = clap::value_parser!(u32).range(1..=2000))]
-    max_side: u32,
+    /// [default: tikz for a name that ends in .tex or .tikz, else svg]
+    #[arg(long, value_enum)]
+    format: Option<FigureFormat>,
+    /// In pixels. In TikZ a pixel is 0.16 mm
+    #[arg(long, value_name = "WxH", default_value = "860x720", value_parser = parse_size)]
+    size: [u32; 2],
+    /// A title above the plot
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// The horizontal range [default: that of the data]
+    #[arg(long, value_name = "A..B", value_parser = parse_range)]
+    x_range: Option<[f64; 2]>,
+    /// The vertical range
+    #[arg(long, value_name = "A..B", value_parser = parse_range)]
+    y_range: Option<[f64; 2]>,
+    /// Leave out bars and rows longer than this [default: 150, or the end of a longer range]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SIDE)))]
+    max_side: Option<u32>,
     #[command(flatten)]
     table: TableArg,
 }
 
+const MAX_SIDE: u32 = 2000;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Kind {
+    /// How many winning moves each bar has
+    Multiplicity,
+    /// The same for the published results. It needs no table
+    Atlas,
+    /// Where the winning bites fall, scaled to the bar
+    Bites,
+    /// The Grundy value of each bar
+    Grundy,
+    /// The length of best play from each bar
+    Distance,
+    /// The share of each layer's positions that lose
+    #[value(alias = "density")]
+    LosingShare,
+    /// The losing positions with three rows
+    ThreeRows,
+    /// The first row f(q, r) that loses over a second row q and a third row r
+    FirstRows,
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
+    let size = parse_box(text).ok().and_then(|sides| <[u32; 2]>::try_from(sides).ok());
+    size.filter(|size| size.iter().all(|side| (200..=10_000).contains(side)))
+        .ok_or("write a width and a height from 200 to 10000, as in 860x720")
+}
+
+fn parse_range(text: &str) -> Result<[f64; 2], &'static str> {
+    let range = text.split_once("..").and_then(|(from, to)| Some([from.trim().parse().ok()?, to.trim().parse().ok()?]));
+    range
+        .filter(|&[from, to]: &[f64; 2]| 0.0 <= from && from + 1e-6 < to && to <= 1e7)
+        .ok_or("write two rising numbers from 0 up, as in 1..120")
+}
+
 impl Plot {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        if self.out.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("svg")) {
-            return Err(Error::bad_input("plots are SVG. Give --out a name that ends in .svg"));
+        let extension = self.out.extension().map(|extension| extension.to_string_lossy().to_lowercase());
+        let format = match (self.format, extension.as_deref()) {
+            (Some(format), _) => format,
+            (None, Some("tex" | "tikz")) => FigureFormat::Tikz,
+            (None, None | Some("svg")) => FigureFormat::Svg,
+            _ => return Err(Error::bad_input("plots are SVG or TikZ. Give --out a name that ends in .svg or .tex")),
+        };
+        let style = Style { size: self.size, title: self.title.clone(), ranges: [self.x_range, self.y_range] };
+        out.write_to(&self.out, plot::figure(&self.data()?, &style)?.write(format)?)
+    }
+
+    fn data(&self) -> Result<Data> {
+        let ends = [self.x_range, self.y_range].into_iter().flatten().map(|[_, to]| to as u32);
+        let max_side = self.max_side.unwrap_or(ends.fold(150, u32::max).min(MAX_SIDE));
+        if self.kind == Kind::Atlas {
+            return Ok(Data::Multiplicity(
+                published::atlas().bars().filter(|bar| bar.sides[1] <= max_side).cloned().collect(),
+            ));
         }
-        let svg = plot::svg(&*self.table.open_whole()?, self.kind, self.max_side)?;
-        out.write_to(&self.out, svg)
+        let view = &*self.table.open_whole()?;
+        if self.kind == Kind::LosingShare {
+            return Ok(Data::LosingShare(Info::read(view, &())?.layers));
+        }
+        view.expect_game(
+            if self.kind == Kind::Multiplicity { view.bound().game } else { Game::Chomp },
+            2,
+            "this plot",
+        )?;
+        if view.bound().reachable_sides()[1] > max_side && self.x_range.is_none() {
+            say(format_args!(
+                "The plot leaves out all that is longer than {max_side}. --max-side or --x-range shows more."
+            ));
+        }
+        let (bars, losses) = (|| bars::list(view, max_side, usize::MAX, &()), || three_rows::losses(view, max_side));
+        match self.kind {
+            Kind::Bites => bars().map(Data::Bites),
+            Kind::Grundy => view.expect_values().and_then(|_| bars()).map(Data::Grundy),
+            Kind::Distance => view.expect_values().and_then(|_| bars()).map(Data::Distance),
+            Kind::ThreeRows => losses().map(Data::ThreeRows),
+            Kind::FirstRows => losses().map(Data::FirstRows),
+            _ => bars().map(Data::Multiplicity),
+        }
     }
 }

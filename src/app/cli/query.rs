@@ -1,13 +1,20 @@
 use super::output::{Output, report};
-use super::{TableArg, group_positions};
+use super::{SolveArgs, TableArg, group_positions};
 use crate::app::GameArg;
 use crate::app::advice::exit_code;
 use crate::app::ask::{self, Format, Request};
-use crate::app::input::{self, Entry};
-use crate::app::render::error_json;
-use crate::error::{Cause, Error, Result};
-use std::cell::OnceCell;
+use crate::app::input::{self, Entry, Form, Visitor, lists};
+use crate::app::oracle::{Oracle, Solving};
+use crate::app::render::finite::{csv_failure, csv_header};
+use crate::app::render::{self, error_json};
+use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
+use crate::position::Position;
+use crate::research::sum;
 use std::path::PathBuf;
+
+/// The lines that are looked up together, and the most bytes in them.
+const BATCH_LINES: usize = 1 << 18;
+const BATCH_BYTES: usize = 32 << 20;
 
 /// Look up positions: who wins, and by which moves
 #[derive(clap::Args)]
@@ -15,7 +22,9 @@ use std::path::PathBuf;
 Examples:
   chomp query 6x13
   chomp query 5,5,3 --json
-  chomp query --file positions.csv
+  chomp query --file positions.csv --outcome-only --format csv
+  chomp query 40,20,10,5 --solve
+  chomp query --sum 3x5 4x4 2,1
   chomp query w,5,3")]
 pub struct Query {
     /// A bar (6x13), or row lengths, poisoned row first (5,5,3)
@@ -29,6 +38,18 @@ pub struct Query {
     /// Read positions from a text, CSV or JSON-lines file; - is standard input
     #[arg(long)]
     file: Option<PathBuf>,
+    /// What a line of the file is
+    #[arg(long, value_enum, default_value_t, requires = "file")]
+    input: Form,
+    /// Pass over the file's first N lines
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "file")]
+    skip_lines: u64,
+    /// Give no moves, which is far faster
+    #[arg(long, conflicts_with_all = ["all_moves", "line"])]
+    outcome_only: bool,
+    /// Take the positions as one sum of games, each with its own poison. It needs their Grundy values
+    #[arg(long, conflicts_with_all = ["file", "all_moves", "line", "outcome_only", "game"])]
+    sum: bool,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
@@ -38,12 +59,14 @@ pub struct Query {
     /// List every move with its outcome
     #[arg(long)]
     all_moves: bool,
-    /// Print a whole game of best play
+    /// Print a whole game. With values it is best play; without, the winner wins, but may not hurry
     #[arg(long)]
     line: bool,
     /// Refuse a table of any other game
     #[arg(long, value_enum)]
     game: Option<GameArg>,
+    #[command(flatten)]
+    solving: SolveArgs,
     #[command(flatten)]
     table: TableArg,
 }
@@ -53,49 +76,137 @@ impl Query {
     pub fn run(self, out: &mut Output) -> Result<u8> {
         let default = if self.file.is_some() { Format::Brief } else { Format::Text };
         let format = if self.json { Format::Json } else { self.format.unwrap_or(default) };
-        let request = Request {
-            format,
-            all_moves: self.all_moves,
-            line: self.line,
-            game: self.game.map(Into::into),
-            may_solve_yucky: false,
-            max_moves: u64::MAX,
-        };
-        let positions = group_positions(&self.positions);
-        if matches!(format, Format::Svg | Format::Tikz) && positions.len() != 1 {
-            return Err(Error::bad_input("a figure shows one position. Give exactly one, as an argument"));
+        let Self { all_moves, line, outcome_only, .. } = self;
+        let request =
+            Request { format, all_moves, line, outcome_only, game: self.game.map(Into::into), max_moves: u64::MAX };
+        if format == Format::Csv && (all_moves || line) {
+            return Err(Error::bad_input("CSV has one row for each position. For --all-moves or --line, use --json"));
         }
-        let table = OnceCell::new();
-        let open = || table.get_or_init(|| self.table.open()).as_ref().map_err(Error::clone);
-        // Whoever feeds a pipe a line at a time waits for each answer.
-        let is_live = self.file.as_ref().is_some_and(|file| !file.is_file());
-        let mut worst = 0;
-        let mut ask = |Entry { line, text, fault }: Entry| {
-            match fault.map_or_else(|| ask::answer(&text, request, open), Err) {
-                Ok(answer) => out.write(answer)?,
-                Err(error) if exit_code(&error) == 1 => return Err(error),
-                Err(error) => {
-                    let error = line.map_or(error.clone(), |line| {
-                        Error::of(Cause::Within { place: format!("line {line}"), inner: error })
-                    });
-                    worst = worst.max(exit_code(&error));
-                    if format == Format::Json {
-                        out.write(error_json(&text, &error))?;
-                    } else {
-                        out.flush()?;
-                        report(&error);
-                    }
-                }
+        self.solving.with_oracle(&self.table, Solving::Nothing, !outcome_only, |oracle| {
+            let is_solid = &|| (oracle.table)().is_ok_and(|table| table.bound().dimensions() > 2);
+            let texts: Vec<String> = group_positions(&self.positions)
+                .into_iter()
+                .flat_map(|text| lists::in_argument(text, is_solid))
+                .collect();
+            if self.sum {
+                return out.write(answer_sum(&texts, format, oracle)?).map(|()| 0);
+            } else if matches!(format, Format::Svg | Format::Tikz) && texts.len() != 1 {
+                return Err(Error::bad_input("a figure shows one position. Give exactly one, as an argument"));
             }
-            if is_live { out.flush() } else { Ok(()) }
+            let mut batch = Batch {
+                request,
+                oracle,
+                out,
+                entries: Vec::new(),
+                bytes: 0,
+                is_headed: format != Format::Csv,
+                worst: 0,
+            };
+            let read = match &self.file {
+                Some(path) => input::read(
+                    path,
+                    &input::Settings { form: self.input, skipped_lines: self.skip_lines, is_solid },
+                    &mut batch,
+                ),
+                None => texts.into_iter().try_for_each(|text| batch.take(Entry { line: None, text, fault: None })),
+            };
+            match batch.catch_up().and(read) {
+                Err(error) if !batch.out.is_closed() => batch.out.flush().map(|()| batch.worst.max(report(&error))),
+                asked => asked.map(|()| batch.worst),
+            }
+        })
+    }
+}
+
+fn answer_sum(texts: &[String], format: Format, oracle: &Oracle<'_>) -> Result<String> {
+    let render = match format {
+        Format::Text | Format::Brief => render::sum::text,
+        Format::Json => render::sum::json,
+        _ => return Err(Error::bad_input("a sum is given as text or JSON")),
+    };
+    let parts = texts.iter().filter(|text| *text != "+").map(|text| text.parse()).collect::<Result<Vec<Position>>>()?;
+    let answers = parts.iter().map(|part| oracle.valued(part)).collect::<Result<Vec<_>>>()?;
+    sum::of(&answers).map(|sum| render(&parts, &sum)).ok_or_else(|| {
+        let lacking =
+            parts.iter().zip(&answers).filter(|(_, answer)| answer.values.is_none()).map(|(part, _)| part.label());
+        let message = format!(
+            "a sum needs values, and none are stored for {}. --solve finds them up to about 13x13",
+            crate::text::joined(lacking, " or ")
+        );
+        Error::with_remedy(ErrorKind::NotInTable, message, Remedy::AddValues)
+    })
+}
+
+/// Gathers entries, so that they can be looked up together.
+struct Batch<'a, 'o> {
+    request: Request,
+    oracle: &'a Oracle<'o>,
+    out: &'a mut Output,
+    entries: Vec<Entry>,
+    bytes: usize,
+    is_headed: bool,
+    worst: u8,
+}
+
+impl Visitor for Batch<'_, '_> {
+    fn take(&mut self, entry: Entry) -> Result<()> {
+        // A short text can stand for a million rows.
+        self.bytes += if entry.text.bytes().any(|byte| !byte.is_ascii_digit() && !b", []".contains(&byte)) {
+            repeated_bytes(&entry.text)
+        } else {
+            entry.text.len()
         };
-        let asked = match &self.file {
-            Some(path) => input::read(path, &mut ask),
-            None => positions.into_iter().try_for_each(|text| ask(Entry { line: None, text, fault: None })),
-        };
-        match asked {
-            Err(error) if !out.is_closed() => out.flush().map(|()| worst.max(report(&error))),
-            asked => asked.map(|()| worst),
+        self.entries.push(entry);
+        if self.entries.len() >= BATCH_LINES || self.bytes >= BATCH_BYTES { self.catch_up() } else { Ok(()) }
+    }
+
+    fn catch_up(&mut self) -> Result<()> {
+        let entries = std::mem::take(&mut self.entries);
+        let texts: Vec<&str> =
+            entries.iter().map(|entry| if entry.fault.is_some() { "" } else { &entry.text }).collect();
+        self.bytes = 0;
+        ask::answer_all(&texts, self.request, self.oracle, &mut |number, answer| {
+            let entry = &entries[number];
+            match entry.fault.clone().map_or(answer, Err) {
+                Ok(answer) => self.write(answer),
+                Err(error) => self.fail(entry, error),
+            }
+        })?;
+        self.out.flush()
+    }
+}
+
+/// The most that the rows of a bar, or of a list with repeats, can take.
+fn repeated_bytes(text: &str) -> usize {
+    text.split(|symbol: char| !symbol.is_ascii_digit())
+        .filter_map(|digits| digits.parse::<u32>().ok())
+        .map(|count| count.min(crate::position::MAX_SIDE) as usize * 4)
+        .sum()
+}
+
+impl Batch<'_, '_> {
+    fn write(&mut self, text: String) -> Result<()> {
+        if !std::mem::replace(&mut self.is_headed, true) {
+            self.out.write(csv_header(self.request.outcome_only))?;
         }
+        self.out.write(text)
+    }
+
+    fn fail(&mut self, entry: &Entry, error: Error) -> Result<()> {
+        if exit_code(&error) == 1 {
+            return Err(error);
+        }
+        let error = entry
+            .line
+            .map_or(error.clone(), |line| Error::of(Cause::Within { place: format!("line {line}"), inner: error }));
+        self.worst = self.worst.max(exit_code(&error));
+        match self.request.format {
+            Format::Json => return self.write(error_json(&entry.text, &error)),
+            Format::Csv => self.write(csv_failure(&entry.text, &error, self.request.outcome_only))?,
+            _ => {}
+        }
+        self.out.flush()?;
+        report(&error);
+        Ok(())
     }
 }

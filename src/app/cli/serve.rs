@@ -26,7 +26,7 @@ fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let announce = |address| say(format_args!("Serving {} at http://{address}", self.table.path.display()));
+        let announce = |address| say(format_args!("Serving {} at http://{address}", self.table.path().display()));
         crate::app::server::serve(
             self.table.open()?,
             self.listen,

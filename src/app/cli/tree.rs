@@ -31,19 +31,27 @@ enum Format {
     Text,
     Dot,
     Svg,
+    Tikz,
 }
 
 impl Tree {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let position: Position = self.position.join(" ").parse()?;
         let nodes = match self.game {
-            GameArg::Chomp => tree::build(&position, self.pruned, Position::move_label),
-            GameArg::Yucky => tree::build(&YuckyBar::from_diagram(&position)?, self.pruned, YuckyBar::move_label),
+            GameArg::Chomp => {
+                tree::build(&position, self.pruned, Position::move_label, |position| position.rows().to_vec())
+            }
+            GameArg::Yucky => {
+                tree::build(&YuckyBar::from_diagram(&position)?, self.pruned, YuckyBar::move_label, |bar| {
+                    vec![bar.0[1]; bar.0[0] as usize]
+                })
+            }
         }?;
         out.write(match self.format {
             Format::Text => render::text(&nodes),
             Format::Dot => render::dot(&nodes),
-            Format::Svg => render::svg(&nodes),
+            Format::Svg => render::figure(&nodes).svg(),
+            Format::Tikz => render::figure(&nodes).tikz()?,
         })
     }
 }

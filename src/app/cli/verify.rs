@@ -11,7 +11,7 @@ use crate::table::check::check_records;
 use crate::table::info::Layer;
 use crate::text::grouped;
 use crate::verify::deep::{self, Sample};
-use crate::verify::{Depth, again, check_deep};
+use crate::verify::{Depth, again, check_deep, check_values};
 use std::path::{Path, PathBuf};
 
 /// Check a table's chunks, counts and digests, and with --deep the game's logic
@@ -54,7 +54,7 @@ impl Verify {
             out.line(exhaustive_verdict(with_threads(threads, || deep::exhaustive(view, resources.memory, meter))?))?;
         } else if let Some(samples) = self.samples {
             let sample = Sample { per_layer: samples as usize, layer_step: 1, seed: self.seed };
-            out.line(sample_verdict(with_threads(threads, || deep::sampled(view, sample, meter))?, sample))?;
+            out.line(sample_verdict(with_threads(threads, || deep::sampled(view, sample, meter))?, Some(sample)))?;
         }
         if self.deep && !self.exhaustive {
             let is_sampled = self.samples.is_some();
@@ -62,6 +62,16 @@ impl Verify {
                 with_threads(threads, || check_deep(view, (!is_sampled).then_some(self.seed), resources, meter))?;
             meter.finish();
             out.write(deep_verdict(depth))?;
+        }
+        if let Some(values) = view.values()? {
+            with_threads(threads, || check_records(values, &Meter::new()))?;
+            out.line(format_args!("ok: the values of {} layers match their digests", grouped(values.layers.into())))?;
+            if self.deep || self.exhaustive {
+                out.flush()?;
+                let depth =
+                    with_threads(threads, || check_values(view, self.exhaustive, self.seed, resources, &Meter::new()))?;
+                out.write(deep_verdict(depth).replace("ok: ", "ok: values: "))?;
+            }
         }
         if let Some(other) = &self.against {
             let alike = again::against(view, &layers_in(other, view.bound())?, &other.display().to_string())?;
@@ -95,7 +105,10 @@ fn exhaustive_verdict(positions: u64) -> String {
     format!("ok: all {} positions follow the rules (exhaustive)", grouped(positions))
 }
 
-fn sample_verdict(positions: u64, Sample { per_layer, layer_step, seed }: Sample) -> String {
+fn sample_verdict(positions: u64, sample: Option<Sample>) -> String {
+    let Some(Sample { per_layer, layer_step, seed }) = sample else {
+        return format!("ok: a sample of {} positions follows the rules", grouped(positions));
+    };
     let layers = if layer_step == 1 { "each layer".to_string() } else { format!("about one layer in {layer_step}") };
     format!(
         "ok: a sample of {} positions follows the rules (up to {per_layer} of the losses and {per_layer} of all in {layers}, seed {seed}). --exhaustive checks all",

@@ -1,5 +1,6 @@
 //! Splits a line into cells, and takes off what spreadsheets wrap them in.
 
+use crate::position::notation::plain_number;
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 /// In order of precedence: a line with a tab may have commas inside its cells.
@@ -78,11 +79,6 @@ fn fields(reader: &mut Reader, mut input: &[u8]) -> Vec<String> {
 pub fn cleaned(cell: &str) -> String {
     let cell = cell.trim();
     let cell = cell.strip_prefix("=\"").unwrap_or(cell).trim_matches(['"', '\'', '“', '”', '‘', '’']).trim();
-    // A column with gaps comes back from pandas as 5.0, and a formatted one from a spreadsheet as 5E+00. But 5.000 may
-    // be five thousand.
-    let is_decorated = cell.ends_with(".0") || cell.ends_with(".00") || cell.contains("E+") || cell.contains("e+");
-    cell.parse::<f64>()
-        .ok()
-        .filter(|number| is_decorated && number.fract() == 0.0)
-        .map_or_else(|| cell.into(), |number| number.to_string())
+    // A column with gaps comes back from pandas as 5.0, and a formatted one from a spreadsheet as 5E+00.
+    plain_number(cell).and_then(Result::ok).unwrap_or_else(|| cell.into())
 }

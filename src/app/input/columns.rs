@@ -1,9 +1,10 @@
 //! Decides which cells of a line are the position. It never guesses: what is unclear is an error.
 
+use crate::position::notation::plain_number;
 use crate::text::quoted;
 use serde_json::Value;
 
-pub const HEADER_HELP: &str = "Name the columns in a header: position; or rows and cols; or row1, row2 and so on";
+pub const HEADER_HELP: &str = "Name the columns in a header: position; or rows and cols; or row1, row2 and so on. Or say what a line is with --input rows or --input bars";
 
 const POSITION_NAMES: [&str; 13] = [
     "position",
@@ -90,6 +91,7 @@ impl Columns {
 pub fn row_list(cells: &[&str]) -> Result<String, String> {
     let is_padding = |cell: &&str| matches!(&*cell.to_lowercase(), "" | "na" | "n/a" | "nan" | "null" | "-");
     let cells = &cells[..cells.iter().rposition(|cell| !is_padding(cell)).map_or(0, |last| last + 1)];
+    cells.iter().filter_map(|cell| plain_number(cell)).try_for_each(|number| number.map(drop))?;
     let is_several = |cell: &&&str| cell.contains(|symbol: char| symbol.is_whitespace() || ",;+/xX×*".contains(symbol));
     match cells.iter().find(is_several) {
         Some(cell) => {

@@ -1,76 +1,107 @@
 //! Splits a file into lines of text, whatever its encoding and line endings, in constant memory.
 
 use crate::position::notation::MAX_TEXT;
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 
 pub struct Line {
     pub number: u64,
-    /// Cut short if it is too long.
     pub text: String,
-    pub too_long: bool,
+    /// The line is too long for one piece, and goes on in the next.
+    pub goes_on: bool,
 }
 
 pub struct Lines {
-    source: Box<dyn BufRead>,
+    source: BufReader<Box<dyn Read>>,
+    /// The source, if it is a pipe or a terminal.
+    live: Option<File>,
     count: u64,
     after_return: bool,
+    bytes: Vec<u8>,
 }
 
 impl Lines {
+    pub fn of_file(file: File) -> io::Result<Self> {
+        let live = (!file.metadata()?.is_file()).then(|| file.try_clone()).transpose()?;
+        Ok(Self { live, ..Self::new(Box::new(file))? })
+    }
+
     pub fn new(source: Box<dyn Read>) -> io::Result<Self> {
-        let mut source = BufReader::new(source);
-        let encoding = match source.fill_buf()? {
-            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return Err(unreadable("UTF-32 text")),
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => return Err(unreadable("a workbook")),
-            [0x1f, 0x8b, ..] => return Err(unreadable("compressed")),
-            [0xff, 0xfe, ..] | [1..0x80, 0, ..] => Some(UTF_16LE),
-            [0xfe, 0xff, ..] | [0, 1..0x80, ..] => Some(UTF_16BE),
-            _ => None,
-        };
-        let source: Box<dyn BufRead> = match encoding {
-            None => Box::new(source),
-            Some(_) => Box::new(BufReader::new(
-                encoding_rs_io::DecodeReaderBytesBuilder::new().encoding(encoding).build(source),
-            )),
-        };
-        Ok(Self { source, count: 0, after_return: false })
+        let mut source = BufReader::with_capacity(MAX_TEXT, source);
+        let start = source.fill_buf()?;
+        if let [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] | [0x1f, 0x8b, ..] = start {
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidData,
+                "it is a workbook, or compressed. Save it as CSV or plain text",
+            ));
+        }
+        // The decoder would wait for three bytes of its own, and a live pipe's first line may have two.
+        if encoding_rs::Encoding::for_bom(start).is_some() {
+            source = BufReader::new(Box::new(encoding_rs_io::DecodeReaderBytes::new(source)));
+        }
+        Ok(Self { source, live: None, count: 1, after_return: false, bytes: Vec::new() })
+    }
+
+    /// Whether the next line has yet to be written.
+    pub fn would_wait(&self) -> bool {
+        const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000 };
+        let Some(live) = &self.live else { return false };
+        let buffer = self.source.buffer();
+        let has_line = buffer
+            .strip_prefix(b"\n")
+            .filter(|_| self.after_return)
+            .unwrap_or(buffer)
+            .iter()
+            .any(|&byte| is_break(byte));
+        !has_line && poll(&mut [PollFd::new(live, PollFlags::IN)], Some(&PATIENCE)) != Ok(1)
     }
 
     pub fn next(&mut self) -> io::Result<Option<Line>> {
-        let (mut bytes, mut too_long) = (Vec::new(), false);
-        loop {
+        self.bytes.clear();
+        let goes_on = loop {
             let buffer = self.source.fill_buf()?;
-            if std::mem::take(&mut self.after_return) && buffer.first() == Some(&b'\n') {
+            if buffer.first() == Some(&0) || std::mem::take(&mut self.after_return) && buffer.first() == Some(&b'\n') {
                 self.source.consume(1);
                 continue;
-            }
-            if buffer.is_empty() && bytes.is_empty() {
+            } else if buffer.is_empty() && self.bytes.is_empty() {
                 return Ok(None);
             }
-            let end = buffer.iter().position(|&byte| byte == b'\n' || byte == b'\r');
+            let buffer = &buffer[..buffer.len().min(MAX_TEXT + 1 - self.bytes.len())];
+            let end = buffer.iter().position(|&byte| is_break(byte));
             let part = &buffer[..end.unwrap_or(buffer.len())];
-            too_long |= bytes.len() + part.len() > MAX_TEXT;
-            bytes.extend_from_slice(&part[..part.len().min(MAX_TEXT - bytes.len())]);
+            self.bytes.extend_from_slice(part);
             self.after_return = end.is_some_and(|end| buffer[end] == b'\r');
-            let (used, is_done) = (part.len() + usize::from(end.is_some()), end.is_some() || buffer.is_empty());
+            let (used, is_ended) = (part.len() + usize::from(end.is_some()), end.is_some() || buffer.is_empty());
             self.source.consume(used);
-            if is_done {
-                break;
+            if is_ended || self.bytes.len() > MAX_TEXT {
+                break !is_ended;
             }
-        }
-        self.count += 1;
-        // What is not UTF-8 is most likely from a spreadsheet on Windows.
-        let mut text = String::from_utf8(bytes)
-            .unwrap_or_else(|error| WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into());
-        text.retain(|symbol| !matches!(symbol, '\u{feff}' | '\u{200b}' | '\u{1a}'));
-        Ok(Some(Line { number: self.count, text, too_long }))
+        };
+        let number = self.count;
+        self.count += u64::from(!goes_on);
+        Ok(Some(Line { number, text: text_of(&mut self.bytes), goes_on }))
     }
 }
 
-fn unreadable(what: &str) -> io::Error {
-    io::Error::new(
-        io::ErrorKind::InvalidData,
-        format!("it is {what}. Save it as CSV or plain text, in UTF-8 or UTF-16"),
-    )
+fn is_break(byte: u8) -> bool {
+    byte == b'\n' || byte == b'\r'
+}
+
+/// Leaves out what cannot be seen. That takes in the zeros with which UTF-16 pads digits and letters.
+fn text_of(bytes: &mut Vec<u8>) -> String {
+    if bytes.iter().fold(false, |found, &byte| found | (byte == 0) | (byte == 0x1a)) {
+        bytes.retain(|byte| !matches!(byte, 0 | 0x1a));
+    }
+    if bytes.is_ascii() {
+        return String::from_utf8_lossy(bytes).into();
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector
+        .guess(None, Utf8Detection::Allow)
+        .decode_without_bom_handling(bytes)
+        .0
+        .replace(['\u{feff}', '\u{200b}'], "")
 }

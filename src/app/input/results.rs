@@ -2,20 +2,24 @@
 
 use super::cells::{self, Splitter};
 use super::columns::name;
+use super::guesses::{is_blank, is_comment};
 use super::lines::Lines;
-use super::{is_blank, is_comment};
 use crate::error::{Error, Result};
+use crate::position::{MAX_SIDE, Values};
+use crate::research::bars::Bar;
 use crate::table::info::Layer;
 use crate::text::quoted;
 use std::io::Read;
 use std::path::Path;
 
+const REQUIRED: usize = 4;
+
 pub fn open(path: &Path) -> Result<Box<dyn Read>> {
     Ok(Box::new(std::fs::File::open(path).map_err(|cause| Error::io(format_args!("read {}", path.display()), cause))?))
 }
 
-/// Parses the named cells of each line below the header that has all of `names`.
-pub fn read_rows<const N: usize, T>(
+/// Parses the named cells of each line below the header that has the first four of `names`. The others may be empty.
+fn read_rows<const N: usize, T>(
     source: Box<dyn Read>,
     label: &str,
     names: [&str; N],
@@ -31,8 +35,8 @@ pub fn read_rows<const N: usize, T>(
         );
         let cells = splitter.split(cells::uncommented(&line.text), delimiter);
         let places = names.map(|wanted| cells.iter().position(|cell| name(cell) == name(wanted)));
-        if !places.contains(&None) {
-            header = Some((places.map(Option::unwrap_or_default), delimiter));
+        if !places[..REQUIRED].contains(&None) {
+            header = Some((places.map(|place| place.unwrap_or(usize::MAX)), delimiter));
         } else if let Some((places, _)) = header.filter(|_| !is_blank(line.text.trim()) && !is_comment(&line.text)) {
             let row = parse(places.map(|at| cells.get(at).map_or("", String::as_str)));
             rows.push(row.map_err(|cause| Error::bad_input(format!("{label}, line {}: {cause}", line.number)))?);
@@ -41,13 +45,13 @@ pub fn read_rows<const N: usize, T>(
     if rows.is_empty() {
         return Err(Error::bad_input(format!(
             "{label} has no rows under a header with the columns {}",
-            names.join(", ")
+            names[..REQUIRED].join(", ")
         )));
     }
     Ok(rows)
 }
 
-pub fn whole_number<T: std::str::FromStr>(cell: &str) -> Result<T, String> {
+fn whole_number<T: std::str::FromStr>(cell: &str) -> Result<T, String> {
     cell.parse().map_err(|_| format!("{} is not a whole number in plain digits", quoted(cell)))
 }
 
@@ -73,4 +77,30 @@ pub fn read_layers(path: &Path) -> Result<Vec<Layer>> {
         return Err(Error::bad_input(format!("{} must start at the layer of 1 square", path.display())));
     }
     Ok(layers)
+}
+
+/// A list as `bars --format csv` writes it. A bar with more rows than columns is turned.
+pub fn read_bars(source: Box<dyn Read>, label: &str) -> Result<Vec<Bar>> {
+    let parse = |[rows, cols, count, moves, grundy, distance]: [&str; 6]| {
+        let (rows, cols, count): (u32, u32, usize) = (whole_number(rows)?, whole_number(cols)?, whole_number(count)?);
+        let numbers = moves
+            .split(|symbol: char| symbol.is_whitespace() || "[](),;".contains(symbol))
+            .filter(|part| !part.is_empty());
+        let mut moves: Vec<Vec<u32>> =
+            numbers.map(whole_number).collect::<Result<Vec<u32>, _>>()?.chunks(2).map(<[u32]>::to_vec).collect();
+        let is_bite = |bite: &Vec<u32>| matches!(bite[..], [row, col] if (1..=rows).contains(&row) && (1..=cols).contains(&col) && row + col > 2);
+        if [rows, cols].iter().any(|side| !(1..=MAX_SIDE).contains(side))
+            || moves.len() != count
+            || !moves.iter().all(is_bite)
+        {
+            return Err(format!("its moves are not {count} bites of a bar {rows}x{cols}"));
+        } else if rows > cols {
+            moves.iter_mut().for_each(|bite| bite.reverse());
+        }
+        moves.sort_unstable();
+        let values = (!grundy.is_empty())
+            .then(|| Ok::<_, String>(Values { grundy: whole_number(grundy)?, distance: whole_number(distance)? }));
+        Ok(Bar { sides: vec![rows.min(cols), rows.max(cols)], moves, values: values.transpose()? })
+    };
+    read_rows(source, label, ["rows", "cols", "winning_moves", "moves", "grundy", "distance"], parse)
 }

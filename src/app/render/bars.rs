@@ -1,5 +1,6 @@
 //! Lists of bars, as text, a grid, CSV or JSON.
 
+use super::finite::values_cells;
 use crate::bound::Game;
 use crate::research::bars::Bar;
 use crate::text::joined;
@@ -13,7 +14,12 @@ fn bar_json(bar: &Bar, game: Game) -> Value {
     };
     let moves: Vec<Value> = bar.moves.iter().map(name).collect();
     match bar.sides[..] {
-        [rows, cols] => json!({ "rows": rows, "cols": cols, "winning_moves": moves }),
+        [rows, cols] => match bar.values {
+            Some(values) => {
+                json!({ "rows": rows, "cols": cols, "winning_moves": moves, "grundy": values.grundy, "distance": values.distance })
+            }
+            None => json!({ "rows": rows, "cols": cols, "winning_moves": moves }),
+        },
         _ => json!({ "box": bar.sides, "winning_moves": moves }),
     }
 }
@@ -31,15 +37,29 @@ pub fn moves(bar: &Bar, game: Game) -> String {
 
 pub fn csv(bars: &[Bar], game: Game, dimensions: usize) -> String {
     let (columns, separator) = if dimensions == 2 { ("rows,cols", ",") } else { ("box", "x") };
+    let has_values = bars.iter().any(|bar| bar.values.is_some());
     // Bare brackets would make a spreadsheet read (2,100) as a negative amount.
-    let row = |bar: &Bar| format!("{},{},\"[{}]\"\n", joined(&bar.sides, separator), bar.moves.len(), moves(bar, game));
-    [format!("{columns},winning_moves,moves\n")].into_iter().chain(bars.iter().map(row)).collect()
+    let row = |bar: &Bar| {
+        let values = if has_values { format!(",{}", values_cells(bar.values)) } else { String::new() };
+        format!("{},{},\"[{}]\"{values}\n", joined(&bar.sides, separator), bar.moves.len(), moves(bar, game))
+    };
+    let header = format!("{columns},winning_moves,moves{}\n", if has_values { ",grundy,distance" } else { "" });
+    [header].into_iter().chain(bars.iter().map(row)).collect()
 }
 
 pub fn text(bars: &[Bar], game: Game) -> String {
     let width = bars.iter().map(|bar| joined(&bar.sides, "x").len()).max().unwrap_or(0).max(3);
-    let row = |bar: &Bar| format!("{:<width$}  {:>5}  {}", joined(&bar.sides, "x"), bar.moves.len(), moves(bar, game));
-    lines([format!("{:<width$}  count  winning moves", "bar")].into_iter().chain(bars.iter().map(row)))
+    let has_values = bars.iter().any(|bar| bar.values.is_some());
+    let row = |bar: &Bar| {
+        let [grundy, distance] = bar.values.map_or(["-".into(), "-".into()], |values| {
+            [values.grundy, values.distance].map(|number| number.to_string())
+        });
+        let values = if has_values { format!("{grundy:>6}  {distance:>8}  ") } else { String::new() };
+        format!("{:<width$}  {:>5}  {values}{}", joined(&bar.sides, "x"), bar.moves.len(), moves(bar, game))
+    };
+    let header =
+        format!("{:<width$}  count  {}winning moves", "bar", if has_values { "Grundy  distance  " } else { "" });
+    lines([header].into_iter().chain(bars.iter().map(row)))
 }
 
 pub fn grid(bars: &[Bar], game: Game) -> String {

@@ -2,7 +2,7 @@
 
 use super::drawing;
 use crate::position::solid::Cell;
-use crate::position::{Bite, Board, Position, Solid, YuckyBar};
+use crate::position::{AnyBoard, Bite, Board, Position, Solid, YuckyBar};
 use crate::text::joined;
 use serde::Serialize;
 use serde_json::Value;
@@ -120,5 +120,13 @@ impl Shown for Solid {
 
     fn picture(&self, _: &[Cell]) -> Option<(Position, Vec<Bite>)> {
         None
+    }
+}
+
+pub fn any_json(board: &AnyBoard) -> Json {
+    match board {
+        AnyBoard::Diagram(position) => position.json(),
+        AnyBoard::Solid(solid) => solid.json(),
+        AnyBoard::Yucky(bar) => bar.json(),
     }
 }

@@ -1,9 +1,11 @@
 //! Pictures of a position with its winning bites marked. The poison is at the bottom left.
 
+use super::figure::{BLACK, Colour, Figure, Mark, Paint, Point, Text};
 use crate::error::{Error, Result};
-use crate::position::{Bite, Position};
+use crate::position::{Bite, Position, column_heights};
 use crate::text::joined;
 
+pub const CHOCOLATE: Colour = Colour([0xea, 0xd9, 0xc4], 1.0);
 const MAX_TEXT_SIDE: u32 = 60;
 const MAX_FIGURE_SQUARES: u64 = 20_000;
 
@@ -25,65 +27,59 @@ pub fn text(position: &Position, winning: &[Bite]) -> String {
     lines + &format!("    {}\n", joined((1..=position.width()).map(|col| format!("{col:>width$}")), ""))
 }
 
-fn check_size(position: &Position) -> Result<()> {
+/// The squares of a diagram whose bottom left corner is at `origin`, each `side` long, with the poison crossed.
+pub fn squares(rows: &[u32], origin: Point, side: f64, fill: Colour, line_width: f64) -> Vec<Mark> {
+    const EDGE: Colour = Colour([0x5b, 0x3a, 0x1e], 1.0);
+    let at = |x: f64, y: f64| [origin[0] + x * side, origin[1] + y * side];
+    let (mut marks, edge) = (Vec::new(), Paint::Stroke(EDGE, line_width));
+    for (row, &length) in (0..).map(f64::from).zip(rows) {
+        let corners = [at(0.0, row), at(length.into(), row + 1.0)];
+        marks.extend([Mark::Rectangle(corners, Paint::Fill(fill)), Mark::Rectangle(corners, edge)]);
+    }
+    let columns = (0..).map(f64::from).zip(column_heights(rows)).skip(1).filter(|_| line_width > 0.0);
+    marks.extend(columns.map(|(col, height)| Mark::Line(vec![at(col, 0.0), at(col, height.into())], edge)));
+    let cross = |from, to| Mark::Line(vec![at(0.2, from), at(0.8, to)], Paint::Stroke(BLACK, line_width * 2.5));
+    marks.extend([cross(0.2, 0.8), cross(0.8, 0.2)]);
+    marks
+}
+
+/// Each winning bite has a dot, and what it removes is shaded and outlined. `notes` are written on the other squares.
+pub fn figure(position: &Position, winning: &[Bite], notes: &[(Bite, String)], caption: &str) -> Result<Figure> {
+    const PIXELS: f64 = 28.0;
+    const SHADES: [[u8; 3]; 4] = [[0, 90, 181], [220, 50, 32], [0, 130, 90], [120, 60, 160]];
     if position.squares() > MAX_FIGURE_SQUARES {
         return Err(Error::bad_input(format!(
             "a figure may have at most {MAX_FIGURE_SQUARES} squares. Use --json or text"
         )));
     }
-    Ok(())
-}
-
-pub fn svg(position: &Position, winning: &[Bite], caption: &str) -> Result<String> {
-    const SIDE: u32 = 28;
-    check_size(position)?;
-    let (width, height) =
-        (((position.width() + 2) * SIDE).max(caption.len() as u32 * 8 + 2 * SIDE), (position.height() + 3) * SIDE);
-    let corner = |row: u32, col: u32| (col * SIDE, height - (row + 1) * SIDE - SIDE / 4);
-    let label = |(x, y): (u32, u32), text: &str| {
-        format!(r#"<text x="{}" y="{}" text-anchor="middle">{text}</text>"#, x + SIDE / 2, y + 19)
-    };
-    let mut parts = vec![
-        format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13">"#
-        ),
-        format!(
-            r#"<title>{caption}</title><rect width="100%" height="100%" fill="white"/><text x="{SIDE}" y="{SIDE}">{caption}</text>"#
-        ),
-    ];
-    for square in [Bite { row: 1, col: 1 }].into_iter().chain(position.bites()) {
-        let (x, y) = corner(square.row, square.col);
-        parts.push(format!(
-            r##"<rect x="{x}" y="{y}" width="{SIDE}" height="{SIDE}" fill="#ead9c4" stroke="#5b3a1e"/>"##
-        ));
-        if winning.contains(&square) {
-            parts.push(format!(r#"<circle cx="{}" cy="{}" r="8"/>"#, x + SIDE / 2, y + SIDE / 2));
-        }
+    let (rows, [height, width]) = (position.rows(), [position.height(), position.width()].map(f64::from));
+    let mut marks = squares(rows, [0.0; 2], 1.0, CHOCOLATE, 1.0);
+    let centre = |bite: &Bite| [bite.col, bite.row].map(|line| f64::from(line) - 0.5);
+    for (bite, shade) in winning.iter().zip(SHADES.into_iter().cycle()) {
+        let (left, bitten) = (
+            f64::from(bite.col - 1),
+            (1..).zip(rows).skip(bite.row as usize - 1).filter(|&(_, &length)| length >= bite.col),
+        );
+        let mut outline = vec![[left, f64::from(bite.row - 1)]];
+        outline.extend(bitten.flat_map(|(row, &length)| [row - 1, row].map(|y: u32| [length.into(), y.into()])));
+        outline.push([left, outline[outline.len() - 1][1]]);
+        marks.extend([
+            Mark::Polygon(outline.clone(), Paint::Fill(Colour(shade, 0.25))),
+            Mark::Polygon(outline, Paint::Stroke(Colour(shade, 1.0), 2.5)),
+        ]);
     }
-    let (x, y) = corner(1, 1);
-    parts.push(format!(r#"<path d="M{} {}l16 16m0 -16l-16 16" stroke="black" stroke-width="3"/>"#, x + 6, y + 6));
-    parts.extend((1..=position.height()).map(|row| label(corner(row, 0), &row.to_string())));
-    parts.extend((1..=position.width()).map(|col| label(corner(0, col), &col.to_string())));
-    Ok(parts.join("\n") + "\n</svg>\n")
-}
-
-pub fn tikz(position: &Position, winning: &[Bite], caption: &str) -> Result<String> {
-    check_size(position)?;
-    // TeX takes no number above 16,383, and no length above that many points, which is 5.7 m.
-    const MAX_SIDE: u32 = 16_000;
-    let side = position.height().max(position.width());
-    if side > MAX_SIDE {
-        return Err(Error::bad_input(format!("TeX can draw at most {MAX_SIDE} squares a side. Use --format svg")));
-    }
-    let unit = f64::from((500_000 / side).min(500)) / 100.0;
-    let mut lines = vec![format!("% {caption}"), format!(r"\begin{{tikzpicture}}[x={unit}mm, y={unit}mm]")];
-    for (row, length) in (1..).zip(position.rows()) {
-        lines.push(format!(
-            r"  \fill[brown!25] (0,{0}) rectangle ({length},{row}); \draw[step=1] (0,{0}) grid ({length},{row});",
-            row - 1
-        ));
-    }
-    lines.push(r"  \draw[very thick] (0.2,0.2) -- (0.8,0.8) (0.2,0.8) -- (0.8,0.2);".into());
-    lines.extend(winning.iter().map(|bite| format!(r"  \fill ({}.5,{}.5) circle (0.28);", bite.col - 1, bite.row - 1)));
-    Ok(lines.join("\n") + "\n\\end{tikzpicture}\n")
+    marks.extend(winning.iter().map(|bite| Mark::Circle(centre(bite), 0.28, Paint::Fill(BLACK))));
+    let label = |at, text: String| Mark::Text(Text::centred(at, text, 12.0));
+    marks.extend(
+        notes.iter().filter(|(bite, _)| !winning.contains(bite)).map(|(bite, note)| label(centre(bite), note.clone())),
+    );
+    let is_labelled = |line: &u32| position.width().max(position.height()) < 100 || line.is_multiple_of(10);
+    marks.extend(
+        (1..=position.height()).filter(is_labelled).map(|row| label([-0.5, f64::from(row) - 0.5], row.to_string())),
+    );
+    marks.extend(
+        (1..=position.width()).filter(is_labelled).map(|col| label([f64::from(col) - 0.5, -0.5], col.to_string())),
+    );
+    let corners = [[-1.2, -1.2], [width + 0.4, height + 0.4]];
+    Ok(Figure { description: caption.into(), corners, pixels_a_unit: PIXELS, millimetres_a_unit: 5.0, marks })
 }

@@ -7,12 +7,18 @@ use crate::endless::{Endless, EndlessAnswer, EndlessBite};
 use crate::text::joined;
 use serde_json::{Value, json};
 
-pub fn json(position: &Endless, answer: &EndlessAnswer) -> String {
+pub fn json(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> String {
+    if outcome_only {
+        return to_json(
+            &json!({ "position": position.to_string(), "squares": null, "outcome": answer.outcome.to_string() }),
+        );
+    }
     let place = |line: Option<u32>| line.map_or_else(|| "w".into(), Value::from);
     let report = |bite: &EndlessBite| MoveReport {
         name: MoveJson::Bite { row: place(bite.row), col: place(bite.col) },
         result: bite.finite_result.as_ref().map_or_else(|| Json::Other(bite.result.clone().into()), Shown::json),
         outcome: None,
+        values: None,
     };
     to_json(&json!({
         "position": position.to_string(),
@@ -24,11 +30,20 @@ pub fn json(position: &Endless, answer: &EndlessAnswer) -> String {
     }))
 }
 
-pub fn bite_label(bite: &EndlessBite) -> String {
+fn bite_label(bite: &EndlessBite) -> String {
     format!("({})", joined([bite.row, bite.col].map(|line| line.map_or("w".into(), |line| line.to_string())), ","))
 }
 
-pub fn text(position: &Endless, answer: &EndlessAnswer) -> String {
+pub fn csv(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> String {
+    let count = if answer.is_complete { answer.winning_moves.len().to_string() } else { String::new() };
+    let moves = format!("{count},\"[{}]\",,,", joined(answer.winning_moves.iter().map(bite_label), " "));
+    format!("\"[{position}]\",,{},{}\n", answer.outcome, if outcome_only { "" } else { &moves })
+}
+
+pub fn text(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> String {
+    if outcome_only {
+        return format!("{position}: {}\n", answer.outcome);
+    }
     let bites = &answer.winning_moves;
     let by =
         if bites.is_empty() { String::new() } else { format!(", by {}", joined(bites.iter().map(bite_label), " or ")) };

@@ -1,13 +1,20 @@
-//! Writes losing positions out as text.
+//! Writes lists of positions as text.
 
 use super::board::Shown;
-use crate::bound::Game;
+use crate::bound::{Bound, Game};
 use crate::error::Result;
 use crate::method::Extent;
 use crate::position::Solid;
+use crate::progress::Progress;
+use crate::research::census::Counting;
+use crate::research::multiplicity;
+use crate::system::lock;
 use crate::table::losing::{self, Filter};
 use crate::table::view::View;
+use crate::text::joined;
 use rayon::prelude::*;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -15,86 +22,156 @@ pub enum Format {
     Csv,
     /// The same as JSON lines
     Jsonl,
-    /// An OEIS b-file: how many positions lose, for each number of squares
+    /// An OEIS b-file: how many positions there are, for each number of squares
     Bfile,
 }
 
 /// Blocks are formatted in parallel, in batches of about this many bits, and written in order.
 const BATCH_BITS: u64 = 1 << 24;
 
-pub fn write(view: &View, filter: Filter, format: Format, out: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    filter.check(view.bound())?;
-    match format {
-        Format::Bfile => return write_counts(view, filter, out),
-        Format::Csv => out(b"position,squares\n")?,
-        Format::Jsonl => {}
-    }
-    let mut extents = (1..=filter.last_layer(view)).flat_map(|layer| view.method.extents(layer)).peekable();
-    while extents.peek().is_some() {
-        let (mut batch, mut bits) = (Vec::new(), 0);
-        while let Some(extent) = extents.next_if(|_| bits < BATCH_BITS || batch.len() < rayon::current_num_threads()) {
-            bits += extent.size.max(BATCH_BITS >> 10);
-            batch.push(extent);
-        }
-        let texts: Vec<_> =
-            batch.into_par_iter().with_max_len(1).map(|extent| lines(view, extent, filter, format)).collect();
-        texts.into_iter().try_for_each(|text| out(&text?))?;
-    }
-    Ok(())
+type Writer<'a> = &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send);
+
+pub struct Export<'a> {
+    /// The part of the table that the filter reads.
+    pub view: &'a View,
+    pub filter: Filter,
+    pub format: Format,
+    /// In CSV, a column for each of this many rows, in place of one for the position.
+    pub row_columns: Option<usize>,
+    pub out: Mutex<Writer<'a>>,
 }
 
-fn lines(view: &View, extent: Extent, filter: Filter, format: Format) -> Result<Vec<u8>> {
-    let (bound, is_csv) = (view.bound(), format == Format::Csv);
-    let sides = bound.reachable_sides();
-    // Brackets keep a spreadsheet from reading a position as a number or a date.
-    let (start, end) = match format {
-        Format::Csv => ("\"[", format!("]\",{}\n", extent.layer)),
-        _ if bound.game == Game::Yucky => {
-            ("{\"position\":[", format!("],\"squares\":{},\"game\":\"yucky\"}}\n", extent.layer))
+impl Export<'_> {
+    fn write(&self, text: impl AsRef<[u8]>) -> Result<()> {
+        lock(&self.out)(text.as_ref())
+    }
+
+    fn write_header(&self, subject: &str) -> Result<()> {
+        let limits = [("rows", self.filter.max_rows), ("columns", self.filter.max_cols)];
+        let limits: String =
+            limits.iter().filter_map(|(name, limit)| limit.map(|limit| format!(", at most {limit} {name}"))).collect();
+        self.write(match (self.format, self.row_columns) {
+            (Format::Bfile, _) => format!("# {subject} with n squares, within {}{limits}.\n", self.view.bound()),
+            (Format::Csv, None) => "position,squares\n".into(),
+            (Format::Csv, Some(rows)) => {
+                format!("{},squares\n", joined((1..=rows).map(|row| format!("row{row}")), ","))
+            }
+            (Format::Jsonl, _) => String::new(),
+        })
+    }
+
+    /// The losses, or the positions with the filter's Grundy value.
+    pub fn stored(&self) -> Result<()> {
+        let Self { view, filter, .. } = *self;
+        self.write_header(
+            &filter.grundy.map_or("Losing positions".into(), |grundy| format!("Positions of Grundy value {grundy}")),
+        )?;
+        if self.format == Format::Bfile {
+            return filter.layers(view).try_for_each(|layer| self.write(format!("{layer} {}\n", self.count(layer)?)));
         }
-        _ if sides.len() > 2 => ("{\"position\":", format!(",\"squares\":{}}}\n", extent.layer)),
-        _ => ("{\"position\":[", format!("],\"squares\":{}}}\n", extent.layer)),
-    };
-    let separator = if is_csv && bound.game == Game::Yucky { b'x' } else { b',' };
-    let (mut text, mut digits) = (Vec::new(), itoa::Buffer::new());
-    losing::each(view, extent, filter, &mut |shape| {
-        text.extend_from_slice(start.as_bytes());
-        if sides.len() > 2 {
-            let solid = Solid::from_shape(&sides, shape);
+        let mut extents = filter.layers(view).flat_map(|layer| view.method.extents(layer)).peekable();
+        while extents.peek().is_some() {
+            let (mut batch, mut bits) = (Vec::new(), 0);
+            while let Some(extent) =
+                extents.next_if(|_| bits < BATCH_BITS || batch.len() < rayon::current_num_threads())
+            {
+                bits += extent.size.max(BATCH_BITS >> 10);
+                batch.push(extent);
+            }
+            let lines = |extent: Extent| {
+                let mut lines = Lines::new(self, extent.layer);
+                losing::each(view, extent, filter, &mut |shape| lines.add(shape)).map(|()| lines.text)
+            };
+            batch
+                .into_par_iter()
+                .with_max_len(1)
+                .map(lines)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .try_for_each(|text| self.write(text?))?;
+        }
+        Ok(())
+    }
+
+    fn count(&self, layer: u32) -> Result<u64> {
+        let Self { view, filter, .. } = *self;
+        if !filter.limits_sides() && filter.grundy.is_none() && view.method.positions(layer) > 0 {
+            return Ok(view.record(layer)?.tally.losing);
+        }
+        let count_block = |extent| {
+            let mut count = 0;
+            losing::each(view, extent, filter, &mut |_| count += 1).map(|()| count)
+        };
+        view.method.extents(layer).into_par_iter().map(count_block).sum()
+    }
+
+    pub fn with_winning_moves(&self, moves: usize, counting: &Counting<'_>, progress: &dyn Progress) -> Result<()> {
+        let (layers, counts) = (self.filter.layers(self.view), Mutex::new(BTreeMap::<u32, u64>::new()));
+        self.write_header(&format!("Positions that have {moves} winning moves,"))?;
+        let visit = |(extent, indexes): (Extent, Vec<u64>)| {
+            let (mut lines, mut count) = (Lines::new(self, extent.layer), 0);
+            let mut add = |shape: &[u32]| if self.format == Format::Bfile { count += 1 } else { lines.add(shape) };
+            losing::unfold(counting.index(), self.view.bound(), extent, &indexes, self.filter, &mut add);
+            *lock(&counts).entry(extent.layer).or_default() += count;
+            self.write(lines.text)
+        };
+        multiplicity::each(counting, moves, layers.clone(), &visit, progress)?;
+        layers
+            .filter(|_| self.format == Format::Bfile)
+            .try_for_each(|layer| self.write(format!("{layer} {}\n", lock(&counts).get(&layer).unwrap_or(&0))))
+    }
+}
+
+/// The text of some positions of one layer.
+struct Lines {
+    text: Vec<u8>,
+    start: &'static str,
+    end: String,
+    separator: u8,
+    padded_rows: usize,
+    /// If the positions are solids: the box, and whether they go in CSV.
+    solid: Option<(Vec<u32>, bool)>,
+}
+
+impl Lines {
+    fn new(export: &Export<'_>, layer: u32) -> Self {
+        let (bound, is_csv): (&Bound, _) = (export.view.bound(), export.format == Format::Csv);
+        // Brackets keep a spreadsheet from reading a position as a number or a date.
+        let (start, end) = match export.format {
+            Format::Csv if export.row_columns.is_some() => ("", format!(",{layer}\n")),
+            Format::Csv => ("\"[", format!("]\",{layer}\n")),
+            _ if bound.game == Game::Yucky => {
+                ("{\"position\":[", format!("],\"squares\":{layer},\"game\":\"yucky\"}}\n"))
+            }
+            _ if bound.dimensions() > 2 => ("{\"position\":", format!(",\"squares\":{layer}}}\n")),
+            _ => ("{\"position\":[", format!("],\"squares\":{layer}}}\n")),
+        };
+        let (separator, solid) = (
+            if is_csv && bound.game == Game::Yucky { b'x' } else { b',' },
+            (bound.dimensions() > 2).then(|| (bound.reachable_sides(), is_csv)),
+        );
+        Self { text: Vec::new(), start, end, separator, padded_rows: export.row_columns.unwrap_or(0), solid }
+    }
+
+    fn add(&mut self, shape: &[u32]) {
+        let Self { text, separator, .. } = self;
+        text.extend_from_slice(self.start.as_bytes());
+        if let Some((sides, is_csv)) = &self.solid {
+            let solid = Solid::from_shape(sides, shape);
             text.extend_from_slice(
-                if is_csv { solid.to_string() } else { super::to_json(&solid.json()) }.trim_end().as_bytes(),
+                if *is_csv { solid.to_string() } else { super::to_json(&solid.json()) }.trim_end().as_bytes(),
             );
         } else {
             for &row in shape {
                 match row {
-                    0..10 => text.extend_from_slice(&[b'0' + row as u8, separator]),
-                    10..100 => text.extend_from_slice(&[b'0' + row as u8 / 10, b'0' + row as u8 % 10, separator]),
-                    _ => text.extend(digits.format(row).bytes().chain([separator])),
+                    0..10 => text.extend_from_slice(&[b'0' + row as u8, *separator]),
+                    10..100 => text.extend_from_slice(&[b'0' + row as u8 / 10, b'0' + row as u8 % 10, *separator]),
+                    _ => text.extend(itoa::Buffer::new().format(row).bytes().chain([*separator])),
                 }
             }
+            (shape.len()..self.padded_rows).for_each(|_| text.extend_from_slice(b"0,"));
             text.pop();
         }
-        text.extend_from_slice(end.as_bytes());
-    })?;
-    Ok(text)
-}
-
-fn write_counts(view: &View, filter: Filter, out: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let limits = [("rows", filter.max_rows), ("columns", filter.max_cols)];
-    let limits: String =
-        limits.iter().filter_map(|(name, limit)| limit.map(|limit| format!(", at most {limit} {name}"))).collect();
-    out(format!("# Losing positions with n squares, within {}{limits}.\n", view.bound()).as_bytes())?;
-    for layer in 1..=filter.last_layer(view) {
-        let count_block = |extent| {
-            let mut count = 0_u64;
-            losing::each(view, extent, filter, &mut |_| count += 1).map(|()| count)
-        };
-        let count = if filter.limits_sides() || view.method.positions(layer) == 0 {
-            view.method.extents(layer).into_par_iter().map(count_block).sum::<Result<u64>>()?
-        } else {
-            view.record(layer)?.tally.losing
-        };
-        out(format!("{layer} {count}\n").as_bytes())?;
+        text.extend_from_slice(self.end.as_bytes());
     }
-    Ok(())
 }

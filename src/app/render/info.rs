@@ -3,7 +3,7 @@
 use super::to_json;
 use crate::app::advice::generate_command;
 use crate::bound::Bound;
-use crate::table::info::{Info, Layer};
+use crate::table::info::{Info, Layer, whole_digest};
 use crate::text::{bytes, grouped};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -22,6 +22,9 @@ struct Report {
     sides: Option<Vec<u32>>,
     max_squares: Option<u32>,
     engine: &'static str,
+    digest: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     growth: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,6 +37,11 @@ struct LayerReport {
     positions: u64,
     losing: u64,
     digest: String,
+}
+
+/// The prefix keeps a spreadsheet from reading a digest as a number.
+pub fn digest_text(digest: u64) -> String {
+    format!("{digest:#018x}")
 }
 
 fn sides(bound: &Bound) -> Option<Vec<u32>> {
@@ -63,6 +71,12 @@ pub fn json(info: &Info, with_layers: bool) -> String {
         sides: sides(bound),
         max_squares: bound.squares,
         engine: info.method,
+        digest: digest_text(whole_digest(&info.layers)),
+        values: info.values.as_ref().map(|values| {
+            let (bound, digest) = (&values.bound, digest_text(whole_digest(&values.layers)));
+            let complete = values.committed_layers == bound.last_layer();
+            json!({ "box": sides(bound), "max_squares": bound.squares, "complete": complete, "bytes": values.bytes, "digest": digest })
+        }),
         growth: info.growth.as_ref().map(|growth| {
             json!({ "box": sides(&growth.bound), "max_squares": growth.bound.squares, "share_done": growth.share_done, "bytes": growth.bytes })
         }),
@@ -71,9 +85,9 @@ pub fn json(info: &Info, with_layers: bool) -> String {
 }
 
 pub fn layers_csv(layers: &[Layer]) -> String {
-    // The prefix keeps a spreadsheet from reading a digest as a number.
-    let row =
-        |layer: &Layer| format!("{},{},{},{:#018x}\n", layer.squares, layer.positions, layer.losing, layer.digest);
+    let row = |layer: &Layer| {
+        format!("{},{},{},{}\n", layer.squares, layer.positions, layer.losing, digest_text(layer.digest))
+    };
     ["squares,positions,losing,digest\n".into()].into_iter().chain(layers.iter().map(row)).collect()
 }
 
@@ -93,7 +107,13 @@ pub fn text(info: &Info, path: &Path) -> String {
         format!("positions  {}", grouped(positions)),
         format!("losing     {} ({:.3}%)", grouped(losing), 100.0 * each(losing)),
         format!("on disk    {} ({:.4} bit a position)", bytes(info.bytes), 8.0 * each(info.bytes)),
+        format!("digest     {}", digest_text(whole_digest(&info.layers))),
     ];
+    lines.extend(info.values.iter().map(|values| {
+        let (layers, last, digest) =
+            (values.committed_layers, values.bound.last_layer(), digest_text(whole_digest(&values.layers)));
+        format!("values     {}: {layers} of {last} layers, in {}; digest {digest}", values.bound, bytes(values.bytes))
+    }));
     lines.extend(info.growth.iter().map(|growth| {
         let (done, size, command) =
             (100.0 * growth.share_done, bytes(growth.bytes), generate_command(&growth.bound, path));

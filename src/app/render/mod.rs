@@ -1,13 +1,17 @@
 //! Turns the library's data into text, CSV, JSON and figures.
 
+pub mod atlas;
 pub mod bars;
 pub mod board;
+mod canvas;
 pub mod drawing;
 pub mod endless;
 pub mod export;
+pub mod figure;
 pub mod finite;
 pub mod info;
 pub mod plot;
+pub mod sum;
 pub mod tree;
 
 use super::advice::explain;
@@ -18,12 +22,15 @@ pub fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("our types are all JSON") + "\n"
 }
 
-pub fn error_json(input: &str, error: &Error) -> String {
-    let name = match error.kind() {
+fn error_name(error: &Error) -> &'static str {
+    match error.kind() {
         ErrorKind::BadInput => "bad_position",
         ErrorKind::NotInTable => "not_in_table",
         ErrorKind::Damaged => "damaged_table",
         _ => "failed",
-    };
-    to_json(&serde_json::json!({ "input": input, "error": name, "message": explain(error) }))
+    }
+}
+
+pub fn error_json(input: &str, error: &Error) -> String {
+    to_json(&serde_json::json!({ "input": input, "error": error_name(error), "message": explain(error) }))
 }

@@ -1,189 +1,260 @@
-//! Figures of a table, as SVG. Shapes and digits carry the meaning, so they read without colour.
+//! Plots of a table or of the atlas. Shapes and digits carry the meaning, so they read without colour.
 
-use crate::bound::Game;
+use super::canvas::Canvas;
+use super::figure::Figure;
 use crate::error::{Error, ErrorKind, Result};
-use crate::research::bars;
-use crate::table::losing::{self, Filter};
-use crate::table::view::View;
+use crate::research::bars::Bar;
+use crate::table::info::Layer;
 use plotters::coord::Shift;
 use plotters::coord::ranged1d::{Ranged, ValueFormatter};
+use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::ops::Range;
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-pub enum Kind {
-    /// How many winning moves each bar has
-    Multiplicity,
-    /// Where the winning bites fall, scaled to the bar
-    Bites,
-    /// The share of each layer's positions that lose
-    #[value(alias = "density")]
-    LosingShare,
-    /// The losing positions with three rows
-    ThreeRows,
+pub enum Plot {
+    Multiplicity(Vec<Bar>),
+    Bites(Vec<Bar>),
+    Grundy(Vec<Bar>),
+    Distance(Vec<Bar>),
+    LosingShare(Vec<Layer>),
+    /// Each loss's three rows.
+    ThreeRows(Vec<[u32; 3]>),
+    FirstRows(Vec<[u32; 3]>),
+}
+
+pub struct Style {
+    pub size: [u32; 2],
+    pub title: Option<String>,
+    /// For each axis, where it is not to fit the data.
+    pub ranges: [Option<[f64; 2]>; 2],
 }
 
 const FONT: &str = "sans-serif";
 const GREY: RGBColor = RGBColor(120, 120, 120);
+const PALE: RGBColor = RGBColor(228, 228, 228);
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Chart<'a, 'b, X, Y> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<X, Y>>;
+type Chart<'a, 'b, Y = RangedCoordf64> = ChartContext<'a, Canvas<'b>, Cartesian2d<RangedCoordf64, Y>>;
+type Drawn = Result<(), DrawingAreaErrorKind<std::convert::Infallible>>;
+type Point = (f64, f64);
 
-/// Keeps the plotting library's error type out of our own.
-struct Failure(Error);
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self(error)
-    }
+struct Sheet<'a> {
+    area: DrawingArea<Canvas<'a>, Shift>,
+    style: &'a Style,
 }
 
-impl From<DrawingAreaErrorKind<std::io::Error>> for Failure {
-    fn from(cause: DrawingAreaErrorKind<std::io::Error>) -> Self {
-        Self(Error::new(ErrorKind::Io, format!("cannot draw the plot: {cause}")))
-    }
+pub fn figure(plot: &Plot, style: &Style) -> Result<Figure> {
+    let mut marks = Vec::new();
+    let sheet = Sheet { area: Canvas { size: style.size, marks: &mut marks }.into_drawing_area(), style };
+    let (drawn, description) = match plot {
+        Plot::Multiplicity(bars) => (sheet.multiplicity(bars), "The number of winning moves of each bar"),
+        Plot::Bites(bars) => (sheet.bites(bars), "Winning bites, scaled to the bar"),
+        Plot::Grundy(bars) => {
+            (sheet.shaded(over_bars(bars, |values| values.grundy), ["columns", "rows"]), "The Grundy value of each bar")
+        }
+        Plot::Distance(bars) => (
+            sheet.shaded(over_bars(bars, |values| values.distance), ["columns", "rows"]),
+            "The length of best play from each bar",
+        ),
+        Plot::LosingShare(layers) => (sheet.losing_share(layers), "The share of positions that lose"),
+        Plot::ThreeRows(losses) => (sheet.three_rows(losses), "Losing positions with three rows"),
+        Plot::FirstRows(losses) => {
+            let cells =
+                losses.iter().map(|&[first, second, third]| ((second.into(), third.into()), first - second)).collect();
+            (sheet.shaded(cells, ["second row q (cells show f(q, r) - q)", "third row r"]), "The first row that loses")
+        }
+    };
+    drop(sheet);
+    drawn.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot draw the plot: {cause}")))?;
+    let corners = [[0.0; 2], style.size.map(f64::from)];
+    Ok(Figure { description: description.into(), corners, pixels_a_unit: 1.0, millimetres_a_unit: 0.16, marks })
 }
 
-/// Bars and rows longer than `max_side` are left out.
-pub fn svg(view: &View, kind: Kind, max_side: u32) -> Result<String> {
-    match kind {
-        Kind::LosingShare => {}
-        Kind::Multiplicity => view.expect_game(view.bound().game, 2, "this plot")?,
-        Kind::Bites | Kind::ThreeRows => view.expect_game(Game::Chomp, 2, "this plot")?,
-    }
-    draw(view, kind, max_side).map_err(|failure| failure.0)
+fn place(bar: &Bar) -> Point {
+    (bar.sides[1].into(), bar.sides[0].into())
 }
 
-fn draw(view: &View, kind: Kind, max_side: u32) -> Result<String, Failure> {
-    let mut svg = String::new();
-    let area = SVGBackend::with_string(&mut svg, (860, 720)).into_drawing_area();
-    area.fill(&WHITE)?;
-    match kind {
-        Kind::Multiplicity => multiplicity(view, &area, max_side),
-        Kind::Bites => bites(view, &area, max_side),
-        Kind::LosingShare => losing_share(view, &area),
-        Kind::ThreeRows => three_rows(view, &area, max_side),
-    }?;
-    area.present()?;
-    drop(area);
-    Ok(svg)
+fn over_bars(bars: &[Bar], value: impl Fn(crate::Values) -> u32) -> Vec<(Point, u32)> {
+    bars.iter().filter_map(|bar| Some((place(bar), value(bar.values?)))).collect()
 }
 
-fn frame<'a, 'b>(area: &'a Area<'b>, view: &View, title: &str) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {
-    let mut builder = ChartBuilder::on(area);
-    let caption = format!("{title} ({})", view.bound().to_string().replace("--", ""));
-    builder.caption(caption, (FONT, 24)).margin(20).x_label_area_size(55).y_label_area_size(75);
-    builder
+fn is_within((x, y): Point, [xs, ys]: &[Range<f64>; 2]) -> bool {
+    (xs.start..=xs.end).contains(&x) && (ys.start..=ys.end).contains(&y)
 }
 
-fn axes<X, Y>(chart: &mut Chart<'_, '_, X, Y>, x: &str, y: &str, whole_numbers: bool) -> Result<(), Failure>
-where
-    X: Ranged<ValueType = f64> + ValueFormatter<f64>,
-    Y: Ranged<ValueType = f64> + ValueFormatter<f64>,
-{
+fn axes<Y: Ranged<ValueType = f64> + ValueFormatter<f64>>(
+    chart: &mut Chart<'_, '_, Y>,
+    [x, y]: [&str; 2],
+    whole_numbers: bool,
+) -> Drawn {
     let label = |value: &f64| match (value * 1e6).round() / 1e6 {
         value if whole_numbers && value.fract() != 0.0 => String::new(),
         value => value.to_string(),
     };
     let mut mesh = chart.configure_mesh();
-    mesh.x_desc(x).y_desc(y).label_style((FONT, 17)).max_light_lines(0).bold_line_style(BLACK.mix(0.1));
-    Ok(mesh.x_label_formatter(&label).y_label_formatter(&label).draw()?)
+    mesh.x_desc(x).y_desc(y).label_style((FONT, 19)).max_light_lines(0).bold_line_style(BLACK.mix(0.1));
+    mesh.x_label_formatter(&label).y_label_formatter(&label).draw()
 }
 
-fn legend<'a, 'b: 'a, X: Ranged, Y: Ranged>(
-    chart: &mut Chart<'a, 'b, X, Y>,
-    place: SeriesLabelPosition,
-) -> Result<(), Failure> {
-    Ok(chart
+fn legend<'a, 'b: 'a>(chart: &mut Chart<'a, 'b>, place: SeriesLabelPosition) -> Drawn {
+    chart
         .configure_series_labels()
         .position(place)
-        .label_font((FONT, 17))
+        .label_font((FONT, 19))
         .background_style(WHITE)
         .border_style(BLACK)
-        .draw()?)
+        .draw()
 }
 
-fn multiplicity(view: &View, area: &Area<'_>, max_side: u32) -> Result<(), Failure> {
-    let bars = bars::list(view, max_side, usize::MAX, &())?;
-    let [rows, cols] = [0, 1].map(|axis| f64::from(bars.iter().map(|bar| bar.sides[axis]).max().unwrap_or(1)));
-    let mut chart =
-        frame(area, view, "Winning moves of each bar").build_cartesian_2d(0.4..cols + 0.6, 0.4..rows + 0.6)?;
-    axes(&mut chart, "columns", "rows", true)?;
-    let size = (900.0 / cols).clamp(4.0, 20.0);
-    for bar in &bars {
-        let (y, x) = (f64::from(bar.sides[0]), f64::from(bar.sides[1]));
-        let (fill, ink) = match bar.moves.len() {
-            0 => (WHITE, BLACK),
-            1 => (RGBColor(228, 228, 228), BLACK),
-            2 => (RGBColor(95, 95, 95), WHITE),
-            _ => (BLACK, WHITE),
-        };
-        let style = (FONT, size).into_font().color(&ink).pos(Pos::new(HPos::Center, VPos::Center));
-        chart.plotting_area().draw(&Rectangle::new([(x - 0.46, y - 0.46), (x + 0.46, y + 0.46)], fill.filled()))?;
-        chart.plotting_area().draw(&Text::new(bar.moves.len().to_string(), (x, y), style))?;
-    }
-    Ok(())
+/// The size of text that fits a cell one unit square, if that can be read.
+fn cell_text_size(chart: &Chart<'_, '_>, digits: usize) -> Option<f64> {
+    let ((width, height), (xs, ys)) = (chart.plotting_area().dim_in_pixel(), (chart.x_range(), chart.y_range()));
+    let across = f64::from(width) / (xs.end - xs.start) * 1.7 / digits.max(2) as f64;
+    Some(across.min(f64::from(height) / (ys.end - ys.start)).min(20.0)).filter(|&size| size >= 9.0)
 }
 
-fn bites(view: &View, area: &Area<'_>, max_side: u32) -> Result<(), Failure> {
-    let bars = bars::list(view, max_side, usize::MAX, &())?;
-    let centre = |place: u32, side: u32| (f64::from(place) - 0.5) / f64::from(side);
-    let points = |several: bool| {
-        let chosen = bars.iter().filter(move |bar| (bar.moves.len() > 1) == several);
-        chosen
-            .flat_map(|bar| bar.moves.iter().map(|bite| (centre(bite[1], bar.sides[1]), centre(bite[0], bar.sides[0]))))
-    };
-    let mut chart = frame(area, view, "Winning bites, scaled to the bar").build_cartesian_2d(0.0..1.0, 0.0..1.0)?;
-    axes(&mut chart, "column, as a share of the longer side", "row, as a share of the shorter side", false)?;
-    let (only, one_of_several) = (|at| Circle::new(at, 4, GREY), |at| TriangleMarker::new(at, 7, BLACK.filled()));
-    chart.draw_series(points(false).map(only))?.label("the only winning bite").legend(|at| Circle::new(at, 4, GREY));
+fn cell(chart: &Chart<'_, '_>, (x, y): Point, shade: u8, text: Option<(u32, f64)>) -> Drawn {
+    let half = if text.is_some() { 0.46 } else { 0.5 };
     chart
-        .draw_series(points(true).map(one_of_several))?
-        .label("one of several")
-        .legend(|at| TriangleMarker::new(at, 7, BLACK.filled()));
-    legend(&mut chart, SeriesLabelPosition::LowerRight)
+        .plotting_area()
+        .draw(&Rectangle::new([(x - half, y - half), (x + half, y + half)], RGBColor(shade, shade, shade).filled()))?;
+    let Some((number, size)) = text else { return Ok(()) };
+    let style = (FONT, size)
+        .into_font()
+        .color(if shade < 140 { &WHITE } else { &BLACK })
+        .pos(Pos::new(HPos::Center, VPos::Center));
+    chart.plotting_area().draw(&Text::new(number.to_string(), (x, y), style))
 }
 
-fn losing_share(view: &View, area: &Area<'_>) -> Result<(), Failure> {
-    let share = |layer| {
-        view.record(layer)
-            .map(|record| (f64::from(layer), 100.0 * record.tally.losing as f64 / record.positions as f64))
-    };
-    let mut points: Vec<(f64, f64)> = view.stored_layers().map(share).collect::<Result<_>>()?;
-    points.retain(|&(_, share)| share > 0.0);
-    let least = points.iter().map(|&(_, share)| share).fold(10.0, f64::min);
-    let mut frame = frame(area, view, "Share of positions that lose");
-    let mut chart = frame.build_cartesian_2d(0.0..f64::from(view.layers) + 1.0, (least / 1.5..150.0).log_scale())?;
-    axes(&mut chart, "squares (layers with no loss are left out)", "per cent of the layer", false)?;
-    chart.draw_series(points.into_iter().map(|at| Circle::new(at, 2, BLACK.filled())))?;
-    Ok(())
-}
+impl<'b> Sheet<'b> {
+    /// The ranges that were asked for, or else those of the points; each with a margin.
+    fn ranges(&self, points: impl Iterator<Item = Point> + Clone, margin: f64) -> [Range<f64>; 2] {
+        [0, 1].map(|axis| {
+            let values = points.clone().map(|(x, y)| [x, y][axis]);
+            let [least, most] =
+                self.style.ranges[axis].unwrap_or([values.clone().fold(1.0, f64::min), values.fold(1.0, f64::max)]);
+            least - margin..most + margin
+        })
+    }
 
-fn three_rows(view: &View, area: &Area<'_>, max_side: u32) -> Result<(), Failure> {
-    let mut losses = Vec::new();
-    let mut filter = Filter { max_rows: Some(3), max_cols: Some(max_side), max_squares: None };
-    // A tall box holds its long positions as columns.
-    let is_tall = view.bound().is_tall();
-    if is_tall {
-        std::mem::swap(&mut filter.max_rows, &mut filter.max_cols);
+    fn frame(&self) -> ChartBuilder<'_, 'static, Canvas<'b>> {
+        let mut builder = ChartBuilder::on(&self.area);
+        if let Some(title) = &self.style.title {
+            builder.caption(title, (FONT, 26));
+        }
+        builder.margin(20).x_label_area_size(55).y_label_area_size(75);
+        builder
     }
-    for extent in (1..=filter.last_layer(view)).flat_map(|layer| view.method.extents(layer)) {
-        losing::each(view, extent, filter, &mut |shape| {
-            let rows = if is_tall { crate::position::column_heights(shape).collect() } else { shape.to_vec() };
-            if let [first, second, third] = rows[..] {
-                losses.push((first == second, (f64::from(third), f64::from(first))));
-            }
-        })?;
+
+    fn multiplicity(&self, bars: &[Bar]) -> Drawn {
+        let ranges = self.ranges(bars.iter().map(place), 0.6);
+        let bars: Vec<&Bar> = bars.iter().filter(|bar| is_within(place(bar), &ranges)).collect();
+        let mut chart = self.frame().build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
+        axes(&mut chart, ["columns", "rows"], true)?;
+        if let Some(size) = cell_text_size(&chart, 1) {
+            let shade = |bar: &Bar| [255, PALE.0, 95].get(bar.moves.len()).copied().unwrap_or(0);
+            return bars
+                .iter()
+                .try_for_each(|bar| cell(&chart, place(bar), shade(bar), Some((bar.moves.len() as u32, size))));
+        }
+        // Cells would be slivers, so each run of bars is one band, and the exceptions are marked on it.
+        let band = |run: &[&Bar]| {
+            let [(left, y), (right, _)] = [run[0], run[run.len() - 1]].map(place);
+            Rectangle::new([(left - 0.5, y - 0.42), (right + 0.5, y + 0.42)], PALE.filled())
+        };
+        let runs = bars.chunk_by(|a, b| a.sides[0] == b.sides[0] && a.sides[1] + 1 == b.sides[1]);
+        chart
+            .draw_series(runs.map(band))?
+            .label("one winning move")
+            .legend(|(x, y)| Rectangle::new([(x - 8, y - 6), (x + 8, y + 6)], PALE.filled()));
+        let with = |counts: Range<usize>| {
+            bars.iter().filter(move |bar| counts.contains(&bar.moves.len())).map(|bar| place(bar))
+        };
+        chart
+            .draw_series(with(2..3).map(|at| Circle::new(at, 3, BLACK.filled())))?
+            .label("two")
+            .legend(|at| Circle::new(at, 3, BLACK.filled()));
+        chart
+            .draw_series(with(3..4).map(|at| TriangleMarker::new(at, 9, RED.filled())))?
+            .label("three")
+            .legend(|at| TriangleMarker::new(at, 9, RED.filled()));
+        if with(4..usize::MAX).next().is_some() {
+            chart
+                .draw_series(with(4..usize::MAX).map(|at| Cross::new(at, 7, BLUE.stroke_width(3))))?
+                .label("four or more")
+                .legend(|at| Cross::new(at, 7, BLUE.stroke_width(3)));
+        }
+        legend(&mut chart, SeriesLabelPosition::UpperRight)
     }
-    let (right, top) = losses.iter().fold((1.0, 1.0), |most, (_, at)| (at.0.max(most.0), at.1.max(most.1)));
-    let mut chart =
-        frame(area, view, "Losing positions with three rows").build_cartesian_2d(0.0..right + 1.0, 0.0..top + 1.0)?;
-    axes(&mut chart, "length of the third row", "length of the first (poisoned) row", true)?;
-    let points = |level: bool| losses.iter().filter(move |loss| loss.0 == level).map(|loss| loss.1);
-    let size = if top > 60.0 { 2 } else { 4 };
-    let longer = chart.draw_series(points(false).map(|at| Circle::new(at, size, GREY.filled())))?;
-    longer.label("the second row is shorter than the first").legend(|at| Circle::new(at, 3, GREY.filled()));
-    let level = chart.draw_series(points(true).map(|at| Cross::new(at, size + 2, BLACK.stroke_width(2))))?;
-    level.label("the first two rows are equal").legend(|at| Cross::new(at, 4, BLACK.stroke_width(2)));
-    legend(&mut chart, SeriesLabelPosition::LowerRight)
+
+    /// A number for each cell: darker if greater, and written out if there is room.
+    fn shaded(&self, mut cells: Vec<(Point, u32)>, names: [&str; 2]) -> Drawn {
+        let ranges = self.ranges(cells.iter().map(|&(at, _)| at), 0.6);
+        cells.retain(|&(at, _)| is_within(at, &ranges));
+        let mut chart = self.frame().build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
+        let most = cells.iter().map(|&(_, value)| value).max().unwrap_or(0).max(1);
+        axes(&mut chart, [&format!("{}; pale is 0 and black is {most}", names[0]), names[1]], true)?;
+        let size = cell_text_size(&chart, most.to_string().len());
+        cells.into_iter().try_for_each(|(at, value)| {
+            cell(&chart, at, (240 - 240 * value / most) as u8, size.map(|size| (value, size)))
+        })
+    }
+
+    fn bites(&self, bars: &[Bar]) -> Drawn {
+        let (ranges, centre) = (self.ranges([(0.0, 0.0)].into_iter(), 0.0), |place: u32, side: u32| {
+            (f64::from(place) - 0.5) / f64::from(side)
+        });
+        let points = |several: bool| {
+            let chosen = bars.iter().filter(move |bar| (bar.moves.len() > 1) == several);
+            let points = chosen.flat_map(|bar| {
+                bar.moves.iter().map(|bite| (centre(bite[1], bar.sides[1]), centre(bite[0], bar.sides[0])))
+            });
+            points.filter(|&at| is_within(at, &ranges))
+        };
+        let mut chart = self.frame().build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
+        axes(&mut chart, ["column, as a share of the longer side", "row, as a share of the shorter side"], false)?;
+        let (only, one_of_several) = (|at| Circle::new(at, 4, GREY), |at| TriangleMarker::new(at, 7, BLACK.filled()));
+        chart
+            .draw_series(points(false).map(only))?
+            .label("the only winning bite")
+            .legend(|at| Circle::new(at, 4, GREY));
+        chart
+            .draw_series(points(true).map(one_of_several))?
+            .label("one of several")
+            .legend(|at| TriangleMarker::new(at, 7, BLACK.filled()));
+        legend(&mut chart, SeriesLabelPosition::LowerRight)
+    }
+
+    fn losing_share(&self, layers: &[Layer]) -> Drawn {
+        let share = |layer: &Layer| (f64::from(layer.squares), 100.0 * layer.losing as f64 / layer.positions as f64);
+        let points = layers.iter().filter(|layer| layer.losing > 0).map(share);
+        let least = points.clone().map(|(_, share)| share).fold(10.0, f64::min);
+        let [low, high] = self.style.ranges[1].filter(|&[_, high]| high > least).unwrap_or([0.0, 150.0]);
+        let ranges = [self.ranges(layers.iter().map(share), 1.0)[0].clone(), low.max(least / 1.5)..high];
+        let mut chart = self.frame().build_cartesian_2d(ranges[0].clone(), ranges[1].clone().log_scale())?;
+        axes(&mut chart, ["squares (layers with no loss are left out)", "per cent of the layer"], false)?;
+        chart
+            .draw_series(points.filter(|&at| is_within(at, &ranges)).map(|at| Circle::new(at, 2, BLACK.filled())))
+            .map(drop)
+    }
+
+    fn three_rows(&self, losses: &[[u32; 3]]) -> Drawn {
+        let place = |&[first, _, third]: &[u32; 3]| (f64::from(third), f64::from(first));
+        let ranges = self.ranges(losses.iter().map(place), 1.0);
+        let mut chart = self.frame().build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
+        axes(&mut chart, ["length of the third row", "length of the first (poisoned) row"], true)?;
+        let points = |level: bool| {
+            losses
+                .iter()
+                .filter(move |[first, second, third]| *third > 0 && (first == second) == level)
+                .map(place)
+                .filter(|&at| is_within(at, &ranges))
+        };
+        let size = if ranges[1].end - ranges[1].start > 60.0 { 2 } else { 4 };
+        let longer = chart.draw_series(points(false).map(|at| Circle::new(at, size, GREY.filled())))?;
+        longer.label("the second row is shorter than the first").legend(|at| Circle::new(at, 3, GREY.filled()));
+        let level = chart.draw_series(points(true).map(|at| Cross::new(at, size + 2, BLACK.stroke_width(2))))?;
+        level.label("the first two rows are equal").legend(|at| Cross::new(at, 4, BLACK.stroke_width(2)));
+        legend(&mut chart, SeriesLabelPosition::LowerRight)
+    }
 }

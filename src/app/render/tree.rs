@@ -1,5 +1,7 @@
-//! Writes a game tree as text, DOT or SVG. Labels are made of digits and punctuation, so none needs escaping.
+//! Writes a game tree as text, DOT or a figure. Labels are made of digits and punctuation, so none needs escaping.
 
+use super::drawing::{CHOCOLATE, squares};
+use super::figure::{BLACK, Colour, Figure, GREY, Mark, Paint, Point, Text, WHITE};
 use crate::research::tree::Node;
 
 pub fn text(nodes: &[Node]) -> String {
@@ -29,67 +31,118 @@ pub fn dot(nodes: &[Node]) -> String {
     text + "}\n"
 }
 
-/// A row of boxes for each number of squares. Each edge bends as little as it can to miss the boxes between.
-pub fn svg(nodes: &[Node]) -> String {
-    const MAX_STEERED_EDGES: usize = 3000;
-    const ROW: f64 = 72.0;
-    const BOX_HEIGHT: f64 = 26.0;
-    let rows: Vec<&[Node]> = nodes.chunk_by(|a, b| a.squares == b.squares).collect();
-    let box_width = nodes.iter().map(|node| node.label.len()).max().unwrap_or(0) as f64 * 8.0 + 36.0;
-    let width = (rows.iter().map(|row| row.len()).max().unwrap_or(1) + 2).max(6) as f64 * (box_width + 30.0);
-    let height = (rows.len() as f64 + 0.6) * ROW;
-    let places = rows.iter().zip(1..).flat_map(|(row, level)| {
-        (1..=row.len()).map(move |at| (width * at as f64 / (row.len() + 1) as f64, f64::from(level) * ROW))
-    });
-    let places: Vec<(f64, f64)> = places.collect();
-    let mut parts = vec![
-        format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13" text-anchor="middle">"#
-        ),
-        format!(
-            r#"<rect width="100%" height="100%" fill="white"/><text x="{}" y="24">W wins and L loses, for the player to move. Solid lines are winning moves.</text>"#,
-            width / 2.0
-        ),
-    ];
-    // In a crowded tree no bend is free, and looking for one takes time in the cube of the positions.
-    let tried_bends =
-        if nodes.iter().map(|node| node.edges.len()).sum::<usize>() <= MAX_STEERED_EDGES { 16 } else { 0 };
-    for (node, &(x, y)) in nodes.iter().zip(&places) {
-        for edge in &node.edges {
-            let (to_x, to_y) = places[edge.to];
-            let style = if edge.wins {
-                r#"stroke="black" stroke-width="2""#
-            } else {
-                r#"stroke="gray" stroke-dasharray="4 3""#
-            };
-            let (from_y, end_y) = (y + BOX_HEIGHT / 2.0, to_y - BOX_HEIGHT / 2.0);
-            let boxes_hit = |bend_x: f64| {
-                let passed = places.iter().filter(|place| y < place.1 && place.1 < to_y);
-                let is_hit = |&&(box_x, box_y): &&(f64, f64)| {
-                    [box_y - BOX_HEIGHT / 2.0, box_y + BOX_HEIGHT / 2.0].into_iter().any(|level| {
-                        let along = (level - from_y) / (end_y - from_y);
-                        let at =
-                            (1.0 - along).powi(2) * x + 2.0 * along * (1.0 - along) * bend_x + along.powi(2) * to_x;
-                        (at - box_x).abs() < box_width / 2.0 + 6.0
-                    })
+/// In a more crowded tree no bend is free, and looking for one takes time in the cube of the positions.
+const MAX_STEERED_EDGES: usize = 3000;
+const MAX_LABELLED_EDGES: usize = 200;
+/// Between one row of positions and the next.
+const GAP: f64 = 62.0;
+
+/// Where the positions are drawn, in pixels.
+struct Places {
+    /// The middle of the bottom of each.
+    feet: Vec<Point>,
+    square: f64,
+    /// Of the root, which is the largest.
+    size: [f64; 2],
+    width: f64,
+}
+
+impl Places {
+    /// A row for each number of squares.
+    fn new(nodes: &[Node]) -> Self {
+        let levels: Vec<&[Node]> = nodes.chunk_by(|a, b| a.squares == b.squares).collect();
+        let sides = [f64::from(nodes[0].rows[0]), nodes[0].rows.len() as f64];
+        let square = (96.0 / sides[0].max(sides[1])).min(13.0);
+        let size = sides.map(|side| side * square);
+        let width = (levels.iter().map(|level| level.len()).max().unwrap_or(1) + 1).max(5) as f64 * (size[0] + 60.0);
+        let feet = levels.iter().rev().zip(0..).collect::<Vec<_>>().into_iter().rev().flat_map(|(level, height)| {
+            (1..=level.len()).map(move |at| {
+                [width * at as f64 / (level.len() + 1) as f64, 40.0 + f64::from(height) * (size[1] + GAP)]
+            })
+        });
+        Self { feet: feet.collect(), square, size, width }
+    }
+
+    /// The edge bends as little as it can to miss the positions between its ends.
+    fn steered(&self, [from, to]: [Point; 2], tried_bends: i32) -> [Point; 3] {
+        let curve =
+            |bend: f64| [from, [(from[0].midpoint(to[0]) + bend).clamp(0.0, self.width), from[1].midpoint(to[1])], to];
+        let hits = |curve: &[Point; 3]| {
+            let is_hit = |&&[x, y]: &&Point| {
+                let misses = |level: f64| {
+                    (along(curve, (level - from[1]) / (to[1] - from[1]))[0] - x).abs() > self.size[0] / 2.0 + 16.0
                 };
-                passed.filter(is_hit).count()
+                !(misses(y) && misses(y + self.size[1]))
             };
-            let bends = (0..tried_bends)
-                .flat_map(|step| [step, -step])
-                .map(|step| ((x + to_x) / 2.0 + f64::from(step) * 30.0).clamp(0.0, width));
-            let arc = ((x + to_x) / 2.0 + (end_y - from_y - ROW).max(0.0)).min(width);
-            let (bend_x, bend_y) = (bends.min_by_key(|&bend_x| boxes_hit(bend_x)).unwrap_or(arc), (y + to_y) / 2.0);
-            parts.push(format!(
-                r#"<path d="M{x:.1} {from_y}Q{bend_x:.1} {bend_y} {to_x:.1} {end_y}" fill="none" {style}/>"#
-            ));
+            self.feet.iter().filter(|foot| to[1] < foot[1] && foot[1] + self.size[1] < from[1]).filter(is_hit).count()
+        };
+        let bends = (0..tried_bends).flat_map(|step| [step, -step]).map(|step| curve(f64::from(step) * 30.0));
+        bends.min_by_key(hits).unwrap_or_else(|| curve((from[1] - to[1] - GAP - self.size[1]).max(0.0)))
+    }
+}
+
+fn along([from, via, to]: &[Point; 3], share: f64) -> Point {
+    [0, 1].map(|axis| {
+        (1.0 - share).powi(2) * from[axis] + 2.0 * share * (1.0 - share) * via[axis] + share.powi(2) * to[axis]
+    })
+}
+
+/// Positions are small bars, dark if they lose. Each move is labelled where it arrives at less of a crowd.
+pub fn figure(nodes: &[Node]) -> Figure {
+    const DARK: Colour = Colour([0xa8, 0x7c, 0x55], 1.0);
+    let (places, edges) = (Places::new(nodes), nodes.iter().map(|node| node.edges.len()).sum::<usize>());
+    let (mut marks, mut labels, mut taken) = (Vec::new(), Vec::new(), Vec::<Point>::new());
+    for (node, &[x, y]) in nodes.iter().zip(&places.feet) {
+        for edge in &node.edges {
+            let [to_x, to_y] = places.feet[edge.to];
+            let top = [to_x, to_y + nodes[edge.to].rows.len() as f64 * places.square + 3.0];
+            let curve = places.steered([[x, y - 3.0], top], if edges <= MAX_STEERED_EDGES { 16 } else { 0 });
+            marks.push(Mark::Curve(curve, if edge.wins { Paint::Stroke(BLACK, 2.0) } else { Paint::Dashes(GREY) }));
+            if edges <= MAX_LABELLED_EDGES && edge.label != "snap" {
+                let crowd = |at: &Point| {
+                    taken
+                        .iter()
+                        .filter(|other| (other[0] - at[0]).abs() < 30.0 && (other[1] - at[1]).abs() < 13.0)
+                        .count()
+                };
+                let at = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8]
+                    .map(|share| along(&curve, share))
+                    .into_iter()
+                    .min_by_key(crowd)
+                    .unwrap_or(top);
+                taken.push(at);
+                labels.push(Mark::Rectangle(
+                    [[at[0] - 14.0, at[1] - 6.0], [at[0] + 14.0, at[1] + 6.0]],
+                    Paint::Fill(WHITE),
+                ));
+                labels.push(Mark::Text(Text::centred(at, &edge.label, 10.0)));
+            }
         }
     }
-    for (node, &(x, y)) in nodes.iter().zip(&places) {
-        let (fill, ink) = if node.loses { ("black", "white") } else { ("white", "black") };
-        let (left, top) = (x - box_width / 2.0, y - BOX_HEIGHT / 2.0);
-        parts.push(format!(r#"<rect x="{left:.1}" y="{top}" width="{box_width}" height="{BOX_HEIGHT}" rx="5" fill="{fill}" stroke="black"/>"#));
-        parts.push(format!(r#"<text x="{x:.1}" y="{}" fill="{ink}">{} {}</text>"#, y + 5.0, node.letter(), node.label));
+    marks.append(&mut labels);
+    for (node, &[x, y]) in nodes.iter().zip(&places.feet) {
+        let left = x - f64::from(node.rows[0]) * places.square / 2.0;
+        let line_width = if places.square < 3.0 { 0.0 } else { 0.7 };
+        marks.extend(squares(
+            &node.rows,
+            [left, y],
+            places.square,
+            if node.loses { DARK } else { CHOCOLATE },
+            line_width,
+        ));
+        marks.push(Mark::Text(Text::centred([left - 9.0, y + 6.0], node.letter(), 12.0)));
     }
-    parts.join("\n") + "\n</svg>\n"
+    marks.push(Mark::Text(Text::centred(
+        [places.width / 2.0, 14.0],
+        "W wins and L loses, for the player to move. Solid lines win.",
+        11.0,
+    )));
+    let corners = [[0.0; 2], [places.width, places.feet[0][1] + places.size[1] + 12.0]];
+    Figure {
+        description: format!("The game tree of {}", nodes[0].label),
+        corners,
+        pixels_a_unit: 1.0,
+        millimetres_a_unit: 0.25,
+        marks,
+    }
 }

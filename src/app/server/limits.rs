@@ -14,6 +14,9 @@ pub const MAX_BATCH: usize = 1000;
 pub const MAX_REPLY: usize = 64 << 20;
 /// Every move is looked up and listed.
 pub const MAX_MOVES: u64 = 250_000;
+/// The positions of a batch that are looked up together.
+pub const LOT: usize = 50;
+pub const MAX_SOLVING_BYTES: u64 = 128 << 20;
 /// Of bars or of layers, in one reply.
 pub const MAX_ITEMS: usize = 600_000;
 const MAX_UNSENT_BYTES: usize = 192 << 20;

@@ -1,11 +1,15 @@
 //! The API's routes and limits, and the explorer's files.
 
-use super::limits::{MAX_BATCH, MAX_BODY, MAX_ITEMS, MAX_MOVES, MAX_REPLY, MAX_URL, Unsent, Waiting};
+use super::limits::{
+    LOT, MAX_BATCH, MAX_BODY, MAX_ITEMS, MAX_MOVES, MAX_REPLY, MAX_SOLVING_BYTES, MAX_URL, Unsent, Waiting,
+};
 use crate::app::ask::{self, Format};
+use crate::app::oracle::{Oracle, Solving};
 use crate::app::render::{self, error_json, to_json};
-use crate::app::{GameArg, input};
+use crate::app::{GameArg, input, published};
 use crate::bound::Game;
 use crate::error::{Error, ErrorKind, Result};
+use crate::position::notation;
 use crate::progress::{Progress, check_cancelled};
 use crate::research::bars;
 use crate::table::Table;
@@ -34,6 +38,9 @@ type App = State<Arc<Shared>>;
 struct Parameters {
     game: Option<GameArg>,
     layers: Option<bool>,
+    outcome_only: Option<bool>,
+    all_moves: Option<bool>,
+    solve: Option<bool>,
     max_side: Option<u32>,
     min_moves: Option<usize>,
 }
@@ -48,11 +55,14 @@ pub fn router(table: Table, timeout: Duration) -> Router {
         .route("/style.css", file("text/css; charset=utf-8", include_str!("page/style.css")))
         .route("/explorer.js", script(include_str!("page/explorer.js")))
         .route("/board.js", script(include_str!("page/board.js")))
+        .route("/state.js", script(include_str!("page/state.js")))
+        .route("/cells.js", script(include_str!("page/cells.js")))
         .route("/map.js", script(include_str!("page/map.js")))
         .route("/api.js", script(include_str!("page/api.js")))
         .route("/api/position/{*position}", get(position))
         .route("/api/positions", post(positions))
         .route("/api/bars", get(bars))
+        .route("/api/atlas", get(atlas))
         .route("/api/info", get(info))
         .fallback(async || {
             refuse(StatusCode::NOT_FOUND, "no such route. Try /api/position/6x13, /api/bars or /api/info")
@@ -114,16 +124,27 @@ async fn reply(
     tokio::task::spawn_blocking(respond).await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
-fn request(Parameters { game, .. }: Parameters) -> ask::Request {
-    let game = game.map(Game::from);
-    ask::Request {
-        format: Format::Json,
-        all_moves: true,
-        line: false,
-        game,
-        may_solve_yucky: true,
-        max_moves: MAX_MOVES,
-    }
+fn request(Parameters { game, outcome_only, all_moves, .. }: Parameters) -> ask::Request {
+    let (game, outcome_only) = (game.map(Game::from), outcome_only.unwrap_or(false));
+    let all_moves = all_moves.unwrap_or(true) && !outcome_only;
+    ask::Request { format: Format::Json, all_moves, line: false, outcome_only, game, max_moves: MAX_MOVES }
+}
+
+fn with_oracle<T>(
+    table: &Table,
+    parameters: Parameters,
+    progress: &dyn Progress,
+    work: impl FnOnce(&Oracle<'_>) -> T,
+) -> T {
+    let solving = if parameters.solve == Some(true) { Solving::Small } else { Solving::Yucky };
+    work(&Oracle {
+        table: &|| Ok(table),
+        solving,
+        memory: MAX_SOLVING_BYTES,
+        wants_values: true,
+        progress,
+        solved: Default::default(),
+    })
 }
 
 fn parameters(query: Result<Query<Parameters>, QueryRejection>) -> Result<Parameters> {
@@ -137,8 +158,13 @@ async fn position(
 ) -> Response {
     match text {
         Ok(Path(text)) => {
-            reply(shared, text, move |table, text, _| ask::answer(text, request(parameters(query)?), || Ok(table)))
-                .await
+            reply(shared, text, move |table, text, abandoned| {
+                let parameters = parameters(query)?;
+                with_oracle(table, parameters, abandoned, |oracle| {
+                    ask::answer(notation::parse(text)?, request(parameters), oracle)
+                })
+            })
+            .await
         }
         Err(_) => reply(shared, String::new(), |_, _, _| Err(Error::bad_input("the position is not UTF-8 text"))).await,
     }
@@ -173,23 +199,31 @@ async fn positions(
     }
     let items = items.clone();
     let answer_all = move |table: &Table, _: &str, abandoned: &dyn Progress| {
-        let (request, mut answers, mut bytes) = (request(parameters(query)?), Vec::new(), 0);
-        for item in &items {
-            check_cancelled(abandoned)?;
-            let text = &match item {
-                Value::String(text) => text.clone(),
-                Value::Array(sides) if request.game.unwrap_or(table.bound().game) == Game::Yucky => {
-                    crate::text::joined(sides, "x")
-                }
-                Value::Array(parts) if parts.iter().any(Value::is_array) => input::json_position(item),
-                other => other.to_string(),
-            };
+        let (parameters, mut answers, mut bytes) = (parameters(query)?, Vec::new(), 0);
+        let request = request(parameters);
+        let text = |item: &Value| match item {
+            Value::String(text) => text.clone(),
+            Value::Array(sides) if request.game.unwrap_or(table.bound().game) == Game::Yucky => {
+                crate::text::joined(sides, "x")
+            }
+            Value::Array(parts) if parts.iter().any(Value::is_array) => input::json_position(item),
+            other => other.to_string(),
+        };
+        let texts: Vec<String> = items.iter().map(text).collect();
+        let mut add = |number: usize, answer: Result<String>| {
+            answers.push(answer.unwrap_or_else(|error| error_json(&texts[number], &error)));
+            bytes += answers[number].len();
             if bytes > MAX_REPLY {
                 return Err(Error::bad_input(format!("the answers pass {MAX_REPLY} bytes. Split the batch")));
             }
-            let answer = ask::answer(text, request, || Ok(table)).unwrap_or_else(|error| error_json(text, &error));
-            bytes += answer.len();
-            answers.push(answer);
+            check_cancelled(abandoned)
+        };
+        // In small lots, since a short text can stand for many rows and moves.
+        for (lot, texts) in texts.chunks(LOT).enumerate() {
+            let (texts, emit) = (Vec::from_iter(texts.iter().map(String::as_str)), &mut |number, answer| {
+                add(lot * LOT + number, answer)
+            });
+            with_oracle(table, parameters, abandoned, |oracle| ask::answer_all(&texts, request, oracle, emit))?;
         }
         Ok(format!("[{}]\n", answers.join(",")))
     };
@@ -202,6 +236,17 @@ async fn bars(State(shared): App, query: Result<Query<Parameters>, QueryRejectio
         let mut bars = bars::list(&view, max_side.unwrap_or(u32::MAX), MAX_ITEMS, abandoned)?;
         bars.retain(|bar| bar.moves.len() >= min_moves.unwrap_or(0));
         Ok(render::bars::json(&bars, view.bound().game))
+    })
+    .await
+}
+
+async fn atlas(State(shared): App, query: Result<Query<Parameters>, QueryRejection>) -> Response {
+    reply(shared, String::new(), move |_, _, _| {
+        let Parameters { max_side, min_moves, .. } = parameters(query)?;
+        let is_wanted = |bar: &&bars::Bar| {
+            bar.sides[1] <= max_side.unwrap_or(u32::MAX) && bar.moves.len() >= min_moves.unwrap_or(0)
+        };
+        Ok(render::bars::json(&Vec::from_iter(published::atlas().bars().filter(is_wanted).cloned()), Game::Chomp))
     })
     .await
 }

@@ -25,7 +25,7 @@ pub const RIGHT: usize = 0;
 pub const TOP: usize = 1;
 
 /// The longest row that the block method takes. Longer boxes have blocks too small to pay, and too many.
-const MAX_WIDTH: u32 = 1000;
+pub const MAX_WIDTH: u32 = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bincode::Encode, bincode::Decode)]
 pub struct Block {
@@ -161,9 +161,14 @@ impl Blocks {
         Extent { layer: self.layer(block), block: block.id(), size: rows as u64 * cols as u64, mirrored }
     }
 
-    fn block(&self, extent: Extent) -> Block {
+    pub fn block(&self, extent: Extent) -> Block {
         let (core, right) = ((extent.block >> 32) as usize, extent.block as u32 as usize);
         Block { core, areas: [right, extent.layer as usize - self.cores[core].area() - right] }
+    }
+
+    /// The last core that lacks a square, whose row and column are counted from 0.
+    pub fn last_core_without(&self, [row, col]: [usize; 2]) -> usize {
+        self.cores.partition_point(|core| core.link.rows as usize <= row || core.link.cols as usize <= col) - 1
     }
 
     pub fn cost(&self, block: Block) -> f64 {
@@ -175,8 +180,18 @@ impl Blocks {
         let core = self.cores.partition_point(contains) - 1;
         let Core { link, arms } = &self.cores[core];
         let (beside, above) = rows.split_at(link.rows as usize);
-        let mut right = arms[RIGHT].rank(beside.iter().map(|row| row - link.cols));
-        let mut top = arms[TOP].rank(column_heights(above));
+        self.slot(
+            layer,
+            core,
+            arms[RIGHT].rank(beside.iter().map(|row| row - link.cols)),
+            arms[TOP].rank(column_heights(above)),
+        )
+    }
+
+    /// Each arm is given as its area and rank.
+    #[inline]
+    fn slot(&self, layer: u32, core: usize, mut right: (usize, usize), mut top: (usize, usize)) -> Slot {
+        let arms = &self.cores[core].arms;
         if self.symmetric && right.0 < top.0 {
             (right, top) = (top, right);
         }
@@ -237,6 +252,33 @@ impl Index for Blocks {
 
     fn locate(&self, rows: &[u32]) -> Option<Slot> {
         self.diagrams.locate(rows, |layer, rows| self.place(layer, rows))
+    }
+
+    /// A bite in one arm leaves the other's rank alone, and no child needs to be written out.
+    fn locate_children(&self, rows: &[u32], visit: &mut dyn FnMut(Option<Slot>)) {
+        if rows.len() > self.diagrams.sides[0] as usize || rows[0] > self.diagrams.sides[1] {
+            return crate::method::index::locate_each_child(self, rows, visit);
+        }
+        let lines = [rows, &column_heights(rows).collect::<Vec<_>>()];
+        let own = self
+            .cores
+            .partition_point(|core| rows.get(core.link.rows as usize - 1).is_some_and(|&row| row >= core.link.cols))
+            - 1;
+        let rank = |core: usize, side: usize, bite: [usize; 2]| {
+            let (edge, kept) = (self.cores[core].sides()[1 - side] as u32, bite[1 - side] as u32);
+            let bitten = |(line, &length): (usize, &u32)| if line < bite[side] { length } else { length.min(kept) };
+            self.arm(core, side)
+                .rank(lines[side].iter().enumerate().map(bitten).map(|length| length.saturating_sub(edge)))
+        };
+        let (whole, sides) = ([RIGHT, TOP].map(|side| rank(own, side, [usize::MAX; 2])), self.cores[own].sides());
+        for bite in
+            rows.iter().enumerate().flat_map(|(row, &length)| (0..length as usize).map(move |col| [row, col])).skip(1)
+        {
+            let core = if bite[0] < sides[0] && bite[1] < sides[1] { self.last_core_without(bite) } else { own };
+            let [right, top] =
+                [RIGHT, TOP].map(|side| if bite[side] < sides[side] { rank(core, side, bite) } else { whole[side] });
+            visit(Some(self.slot((self.cores[core].area() + right.0 + top.0) as u32, core, right, top)));
+        }
     }
 
     fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {

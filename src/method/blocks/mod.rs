@@ -26,7 +26,9 @@ mod plan;
 mod cluster;
 mod waves;
 
-pub use index::{Blocks, choose_bends};
+pub use arm::Arm;
+pub use index::{Block, Blocks, MAX_WIDTH, RIGHT, TOP, choose_bends};
+pub use moves::{Bites, children};
 pub use plan::least_seconds;
 
 use super::cost::{Cost, Population, Resources, Size};
@@ -43,7 +45,7 @@ impl Method for Blocks {
 
     fn size(&self) -> Size {
         let slots = Population::of(self).positions * if self.symmetric { 0.52 } else { 1.0 };
-        Size { losing: slots * self.density(), slots, blocks: self.block_count() }
+        Size::of_losses(slots * self.density(), slots, self.block_count())
     }
 
     fn cost(&self, resources: Resources) -> Result<Cost> {

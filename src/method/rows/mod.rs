@@ -41,7 +41,7 @@ impl Method for Rows {
     fn size(&self) -> Size {
         let slots = Population::of(self).positions;
         let blocks = (1..=self.last_stage()).map(|front| self.largest_body(front as usize) as u64 + 1).sum();
-        Size { losing: slots * plan::density(self), slots, blocks }
+        Size::of_losses(slots * plan::density(self), slots, blocks)
     }
 
     fn cost(&self, resources: Resources) -> Result<Cost> {

@@ -39,7 +39,7 @@ impl Method for FewRows {
         let rows = (1..=MAX_ROWS).filter(|&row| self.longest(row) > 0).count();
         let losing = population.positions * population.density([0.0, 2.0, 1.5, 1.6][rows - 1]);
         let blocks = (0..self.passes()).map(|pass| self.layers_of(pass).len() as u64).sum();
-        Size { losing, slots: population.positions * if self.is_staged() && rows == 3 { 1.1 } else { 2.2 }, blocks }
+        Size::of_losses(losing, population.positions * if self.is_staged() && rows == 3 { 1.1 } else { 2.2 }, blocks)
     }
 
     fn cost(&self, resources: Resources) -> Result<Cost> {

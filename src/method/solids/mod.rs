@@ -25,7 +25,7 @@ impl Method for Solids {
         let population = Population::of(self);
         let density = population.density(if self.is_cut() { 1.6 } else { 2.2 });
         let blocks = (1..=self.last_layer()).map(|layer| self.extents(layer).len() as u64).sum();
-        Size { losing: population.positions * density, slots: population.positions, blocks }
+        Size::of_losses(population.positions * density, population.positions, blocks)
     }
 
     fn cost(&self, resources: Resources) -> Result<Cost> {

@@ -32,7 +32,7 @@ impl Method for Yucky {
 
     fn size(&self) -> Size {
         let blocks = (1..=self.last_layer()).filter(|&layer| self.positions(layer) > 0).count() as u64;
-        Size { losing: 1.0, slots: Population::of(self).positions, blocks }
+        Size::of_losses(1.0, Population::of(self).positions, blocks)
     }
 
     fn cost(&self, resources: Resources) -> Result<Cost> {

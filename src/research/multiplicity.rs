@@ -1,0 +1,60 @@
+//! Lists the positions that have some number of winning moves.
+
+use super::census::Counting;
+use crate::error::Result;
+use crate::method::Extent;
+use crate::method::job::MoveCounter;
+use crate::progress::Progress;
+use crate::system::lock;
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::sync::Mutex;
+
+/// A block, and some of its indexes, in order.
+pub type Chosen = (Extent, Vec<u64>);
+
+struct Collector {
+    moves: usize,
+    layers: RangeInclusive<u32>,
+    /// By layer and block.
+    found: Mutex<BTreeMap<u32, BTreeMap<u64, Chosen>>>,
+}
+
+impl MoveCounter for Collector {
+    fn wanted(&self, layer: u32) -> u32 {
+        u32::from(self.layers.contains(&layer)).checked_shl(self.moves as u32).unwrap_or(0)
+    }
+
+    fn add(&self, extent: Extent, _: &[u64], mut wanted: Vec<(usize, u64)>) {
+        wanted.retain(|&(moves, _)| moves == self.moves && self.layers.contains(&extent.layer));
+        if !wanted.is_empty() {
+            let mut found = lock(&self.found);
+            let (_, indexes) =
+                found.entry(extent.layer).or_default().entry(extent.block).or_insert((extent, Vec::new()));
+            indexes.extend(wanted.into_iter().map(|(_, index)| index));
+        }
+    }
+}
+
+/// Visits, in order, those with exactly `moves`, in the numbering of `counting`. A layer's are held until it is whole.
+pub fn each(
+    counting: &Counting<'_>,
+    moves: usize,
+    layers: RangeInclusive<u32>,
+    visit: &(dyn Fn(Chosen) -> Result<()> + Sync),
+    progress: &dyn Progress,
+) -> Result<()> {
+    let collector = Collector { moves, layers, found: Mutex::default() };
+    let on_layer = |layer| {
+        let blocks = lock(&collector.found).remove(&layer).unwrap_or_default();
+        blocks.into_values().try_for_each(|(extent, mut indexes)| {
+            indexes.sort_unstable();
+            visit((extent, indexes))
+        })
+    };
+    if collector.layers.is_empty() {
+        Ok(())
+    } else {
+        counting.run(*collector.layers.end(), &collector, &on_layer, progress)
+    }
+}

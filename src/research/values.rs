@@ -1,0 +1,43 @@
+//! Sums up the values of each layer.
+
+use crate::error::Result;
+use crate::method::values::packed;
+use crate::progress::Progress;
+use crate::system::lock;
+use crate::table::check::each_layer;
+use crate::table::view::View;
+use std::sync::Mutex;
+
+#[derive(Default)]
+pub struct ValueLayer {
+    pub squares: u32,
+    pub longest_game: u32,
+    /// How many positions have each Grundy value.
+    pub by_grundy: Vec<u64>,
+    pub digest: u64,
+}
+
+/// `values` is the view of a table's values.
+pub fn layers(values: &View, last_layer: u32, progress: &dyn Progress) -> Result<Vec<ValueLayer>> {
+    let layers = Mutex::new(Vec::new());
+    each_layer(values, progress, |squares| {
+        if squares > last_layer {
+            return Ok(());
+        }
+        let digest = values.record(squares)?.tally.digest;
+        let mut layer = ValueLayer { squares, digest, by_grundy: vec![0; 1 << 16], longest_game: 0 };
+        for extent in values.method.extents(squares) {
+            for found in values.pairs(extent)?.into_iter().map(packed::values) {
+                layer.by_grundy[found.grundy as usize] += 1 << u32::from(extent.mirrored);
+                layer.longest_game = layer.longest_game.max(found.distance);
+            }
+        }
+        layer.by_grundy =
+            layer.by_grundy[..layer.by_grundy.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1)].to_vec();
+        lock(&layers).push(layer);
+        Ok(())
+    })?;
+    let mut layers = std::mem::take(&mut *lock(&layers));
+    layers.sort_unstable_by_key(|layer| layer.squares);
+    Ok(layers)
+}
