@@ -44,6 +44,20 @@ need_node() {
   [ "$project/node_modules" -nt "$project/package-lock.json" ] || npm --prefix "$project" ci --silent --no-audit --no-fund
 }
 
+has_python() { python3 -c 'import sys, ensurepip, venv; sys.exit(sys.version_info < (3, 10))'; }
+
+# Sets CHOMP_PYTHON_TOOLS to a directory that has maturin, ruff and mypy.
+need_python() {
+  need "Python 3.10 or later" "python3 python3-venv" has_python || return
+  local wanted=$CHOMP_ROOT/tools/python-tools.txt place=$CHOMP_CACHE/python-tools
+  if ! cmp -s "$wanted" "$place/installed.txt" || ! "$place/bin/python" -c '' 2>/dev/null; then
+    python3 -m venv --clear "$place" && "$place/bin/pip" install --quiet -r "$wanted" && cp "$wanted" "$place/installed.txt" || return
+  fi
+  export CHOMP_PYTHON_TOOLS=$place/bin
+  # A build that always sees the same interpreter is not repeated.
+  export PYO3_PYTHON=$place/bin/python
+}
+
 use_cached_rocksdb() {
   # Elsewhere the crate compiles its own copy, with that system's defines.
   [ "$(uname) $(getconf LONG_BIT)" = "Linux 64" ] || return 0

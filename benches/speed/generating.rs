@@ -31,7 +31,7 @@ pub fn baseline() {
 }
 
 pub fn threads() {
-    for bound in ["--box 18x18", "--squares 100"] {
+    for bound in ["--box 18x18", "--squares 100", "--box 8x60", "--box 4x1000"] {
         let [one, two] = best_of_three([&|| generate(&format!("{bound} --threads 1")), &|| generate(bound)]);
         println!("{bound}: one thread {one}; two {two}; {:.2} times as fast", one.seconds / two.seconds);
     }
@@ -52,12 +52,12 @@ pub fn kernels() {
     }
 }
 
-pub fn long_boxes() {
-    let [square, long] = best_of_three([&|| generate("--box 19x19"), &|| generate("--box 10x42")]);
-    let positions =
-        |rows: u32, cols: u32| (1..=rows).fold(1.0, |all, row| all * f64::from(cols + row) / f64::from(row));
-    let share = positions(10, 42) / long.seconds / (positions(19, 19) / square.seconds);
-    println!("19x19: {square}; 10x42: {long}; {share:.3} of the 19x19 rate");
+pub fn values() {
+    let (seconds, plain) = time(|| crate::plain_values::PlainValues::new(13, 13));
+    let answer = Scratch::generated("--box 13x13 --values").0.output("query 13x13 --json");
+    assert!(answer.contains(&format!("\"grundy\":{},", plain.of(&[13; 13])[0])));
+    let [ours] = best_of_three([&|| generate("--box 13x13 --values")]);
+    println!("13x13: {ours}; rank-each-child, on one thread, {seconds:.2} s; {:.0} times its rate", seconds / ours.seconds);
 }
 
 pub fn sizes() {
@@ -79,7 +79,7 @@ pub fn waves() {
 }
 
 pub fn resume() {
-    for bound in ["--box 19x19", "--squares 110", "--box 5x5x5", "--box 4x1000"] {
+    for bound in ["--box 19x19", "--squares 110", "--box 5x5x5"] {
         let (table, _) = Scratch::generated(bound);
         let (info, total) = (table.info(), table.figure("positions"));
         let shares = info["layers"].as_array().expect("there are layers").iter().scan(0.0, |done, layer| {

@@ -5,16 +5,28 @@
 mod bandwidth;
 mod baselines;
 mod generating;
+mod long;
+#[path = "../../tests/common/plain_values.rs"]
+mod plain_values;
 mod reading;
+mod released;
 mod runs;
 
 fn main() {
-    let parts: [(&str, fn()); 17] = [
+    let parts: [(&str, fn()); 25] = [
         ("rival", generating::rival),
         ("baseline", generating::baseline),
         ("threads", generating::threads),
         ("kernels", generating::kernels),
-        ("long", generating::long_boxes),
+        ("row-rival", long::rival),
+        ("methods", long::methods),
+        ("storage", long::storage),
+        ("growth", long::growth),
+        ("killed", long::killed),
+        ("values", generating::values),
+        ("earlier", released::generating),
+        ("earlier-slow", released::generating_slowly),
+        ("bulk", released::bulk),
         ("sizes", generating::sizes),
         ("waves", generating::waves),
         ("resume", generating::resume),

@@ -8,16 +8,25 @@ use std::net::TcpStream;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// Drawn evenly from all positions in 19x19.
-static POSITIONS: LazyLock<Vec<Position>> = LazyLock::new(|| {
+static POSITIONS: LazyLock<Vec<Position>> = LazyLock::new(|| random_positions([19, 19]).take(1000).collect());
+
+/// Drawn evenly from all positions in a box.
+pub fn random_positions([rows, cols]: [u32; 2]) -> impl Iterator<Item = Position> {
     let mut random = fastrand::Rng::with_seed(1);
-    let draw = |_| {
-        let mut places = random.choose_multiple(0..38_u32, 19);
+    std::iter::repeat_with(move || {
+        let mut places = random.choose_multiple(0..rows + cols, rows as usize);
         places.sort_unstable();
         Position::new(places.iter().zip(0..).map(|(place, before)| place - before)).expect("it is not empty")
-    };
-    (0..1000).map(draw).collect()
-});
+    })
+}
+
+/// In seconds.
+pub fn warm_probe(scratch: &Scratch, sides: [u32; 2]) -> f64 {
+    let table = Table::open(scratch.0.path()).expect("it opens");
+    let positions: Vec<_> = random_positions(sides).take(1000).collect();
+    let probes = || positions.iter().for_each(|position| _ = black_box(table.probe(position).expect("it is stored")));
+    median((0..50).map(|_| warm_seconds(&probes)).collect()) / positions.len() as f64
+}
 
 fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);

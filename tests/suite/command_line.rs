@@ -58,6 +58,8 @@ fn a_miss_does_not_advise_a_table_past_the_limits() {
     let site = Site::with("--squares 12");
     site.run("query 40x40").fails(3, "chomp generate --squares 1600, which is past the limits");
     site.run("query 19x19").fails(3, "Make another: chomp generate --box 19x19 --table DIR");
+    let miss = Site::with("--box 14x14").run("query 40,20,10,5,3,1^13").fails(3, "--solve answers it");
+    assert!(miss.err.contains("chomp generate --squares 91") && !miss.err.contains("40 --table"), "{}", miss.err);
     site.run("query 50,1^49").fails(3, "To grow it, run: chomp generate --squares 99");
 }
 
@@ -131,6 +133,9 @@ fn every_command_has_an_example_a_page_and_completions() {
         "info",
         "verify",
         "bars",
+        "atlas",
+        "three-rows",
+        "sequence",
         "census",
         "export",
         "plot",
@@ -161,7 +166,7 @@ fn a_refusal_names_its_limit_and_gives_advice_that_helps() {
     Site::empty().run("generate --box 1x1x4096").fails(2, "the limit is 33,554,432");
     let site = Site::with("--box 2x9000");
     site.run("query 9000x2 --all-moves").fails(2, "mirror image");
-    assert!(site.ok("query 1x1200 --format tikz").contains("[x=4.16mm, y=4.16mm]"));
+    assert!(site.ok("query 1x1200 --format tikz").contains("[x=4.16mm, y=4.16mm,"));
     let site = Site::with("--box 2x700000");
     assert!(!site.run("query 2x700000 --all-moves").fails(2, "16 MiB").err.contains("mirror"));
     site.run("query 1x17000 --format tikz").fails(2, "TeX can draw at most");

@@ -17,7 +17,9 @@ fn check(page: &str) {
 
 #[test]
 fn every_example_prints_what_it_shows() {
-    ["README.md", "docs/usage.md", "docs/multiplicity.md", "docs/relatives.md"].into_iter().for_each(check);
+    ["README.md", "docs/usage.md", "docs/multiplicity.md", "docs/relatives.md", "docs/values.md", "docs/queries.md"]
+        .into_iter()
+        .for_each(check);
 }
 
 #[test]
@@ -42,8 +44,10 @@ fn every_link_leads_to_a_file_and_heading() {
 fn the_published_totals_are_those_of_the_files() {
     let page = std::fs::read_to_string(project_file("tables/README.md")).unwrap().replace(',', "");
     for run in std::fs::read_dir(project_file("tables/published")).unwrap().map(Result::unwrap) {
-        let layers = std::fs::read_to_string(run.path().join("layers.csv")).unwrap();
-        let [positions, losing] = [1, 2].map(|column| {
+        let read = |name| std::fs::read_to_string(run.path().join(name));
+        let (layers, columns) =
+            read("layers.csv").map_or_else(|_| (read("totals.csv").unwrap(), [0, 1]), |layers| (layers, [1, 2]));
+        let [positions, losing] = columns.map(|column| {
             layers.lines().skip(1).map(|line| line.split(',').nth(column).unwrap().parse::<u64>().unwrap()).sum::<u64>()
         });
         let row = format!("(published/{}) | {positions} | {losing} |", run.file_name().display());

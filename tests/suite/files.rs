@@ -32,6 +32,7 @@ fn every_variant_gives_the_clean_result() {
         utf16("\u{feff}", u16::to_le_bytes),
         utf16("\u{feff}", u16::to_be_bytes),
         utf16("", u16::to_le_bytes),
+        "5,5,3\r\n6×13\r\n2,1\r\n7".encode_utf16().flat_map(u16::to_be_bytes).collect(),
         b"5,5,3\n6\xd713\n2,1\n7\n".to_vec(),
     ];
     for file in texts.iter().map(|text| text.as_bytes().to_vec()).chain(encoded) {
@@ -93,5 +94,53 @@ fn our_own_output_feeds_back() {
             .map(|format| site.feed("query --file -", site.ok(&format!("bars --min-moves 1 --format {format}"))).ok());
         assert_eq!(bars[0].lines().count(), site.json("bars --min-moves 1 --format json").as_array().unwrap().len());
         assert!(bars.iter().all(|answers| *answers == bars[0] && !answers.contains("loss")), "{bound}");
+    }
+}
+
+#[test]
+fn lists_are_read_as_other_tools_print_them() {
+    let site = Site::with("--box 6x13");
+    let cases = [
+        ("[[3], [2, 1], [1, 1, 1]]", "3 2,1 1,1,1"),
+        ("{{3}, {2, 1}, {1, 1, 1}}", "3 2,1 1,1,1"),
+        ("[[1, 1, 1], [1, 2], [3]]", "1,1,1 2,1 3"),
+        ("[ [ 3 ], [ 2, 1 ], \n  [ 1, 1,\n 1 ], [ 1\\\n2 ] ]\n", "3 2,1 1,1,1 1x12"),
+        ("[\n  [3],\n  [2, 1]\n]\n", "3 2,1"),
+        ("[(3,), (2, 1)]", "3 2,1"),
+        ("(5,5,3), (4,2,2), (3,2,0)", "5,5,3 4,2,2 3,2"),
+        ("{2: 3}\n{1: 2, 3: 1}", "2,2,2 3,1,1"),
+        ("[{2: 3}, {3: 1, 1: 2}]", "2,2,2 3,1,1"),
+        ("4.0e+00 2.0e+00\n5.000e+00,1.000000000000000000e+00\n1.3E+01", "4,2 5,1 13"),
+    ];
+    for (file, positions) in cases {
+        assert_eq!(
+            site.feed("query --json --file -", file).ok(),
+            site.ok(&format!("query --json {positions}")),
+            "{file}"
+        );
+    }
+    assert_eq!(site.ok("query --json '[[3], [2, 1]]'"), site.ok("query --json 3 2,1"));
+    let long_line = format!("[{}[2, 1]]", "[5, 5, 3], ".repeat(30_000));
+    assert_eq!(site.feed("query --file -", long_line).ok(), "5,5,3: loss\n".repeat(30_000) + "2,1: loss\n");
+    site.feed("query --file -", "[[3], [2, 1]").fails(2, "ends within a list");
+    assert_eq!(Site::with("--box 2x2x2").feed("query --file -", "[[2, 2], [2, 1]]").ok(), "2,2/2,1: loss\n");
+}
+
+#[test]
+fn what_could_be_misread_is_refused_or_flagged_and_a_flag_settles_it() {
+    let site = Site::with("--box 6x13");
+    let answers = |flags: &str, file: &str| site.feed(&format!("query --outcome-only --file - {flags}"), file);
+    answers("", "1,1,0\n2,1,1\n3,2,1\n").fails(2, "--input rows");
+    assert_eq!(answers("--input rows", "1,1,0\n2,1,1\n3,2,1\n").ok(), "2x1: win\n2,1,1: win\n3,2,1: win\n");
+    assert_eq!(answers("--input bars", "6,13\n1 1\n2x3\n").ok(), "6x13: win\n1x1: loss\n2x3: win\n");
+    answers("--input bars", "6,13,2\n").fails(2, "two numbers");
+    assert_eq!(answers("", "2\n5 5 3\n4 2 2\n").fails(0, "--skip-lines 1").out.lines().count(), 3);
+    let skipped = answers("--skip-lines 1", "2\n5 5 3\n4 2 2\n");
+    assert_eq!((&*skipped.out, &*skipped.err), ("5,5,3: loss\n4,2,2: loss\n", ""));
+    for rounded in ["1.23E+03,5", "1E+01 5", "position\n1.2e+03"] {
+        answers("", rounded).fails(2, "digits may have been lost");
+    }
+    for sum in ["3,2+2,1", "3x5 + 4x4", "'3 2 + 2 1'"] {
+        site.run(&format!("query {sum}")).fails(2, "--sum");
     }
 }

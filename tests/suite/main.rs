@@ -1,6 +1,8 @@
 //! Tests of the library and the binary from outside. They share one executable, since linking RocksDB is slow.
 
 mod answers;
+mod atlas;
+mod bulk;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod command_line;
@@ -8,12 +10,15 @@ mod damage;
 mod docs;
 mod durability;
 mod failures;
+mod figures;
 mod files;
 mod format;
 mod library;
 mod memory;
 mod naive;
 mod notation;
+#[path = "../common/plain_values.rs"]
+mod plain_values;
 mod play;
 mod relatives;
 mod released;
@@ -21,3 +26,4 @@ mod research;
 mod rows;
 mod server;
 mod support;
+mod values;

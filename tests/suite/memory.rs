@@ -12,7 +12,7 @@ pub fn peak_mib(site: &Site, words: &str) -> u64 {
 /// The planned and the least memory, in MiB.
 fn planned_mib(bound: &str) -> [f64; 2] {
     let plan = Site::empty().run(&format!("generate {bound} --threads 2 --dry-run")).out;
-    let line = plan.lines().find_map(|line| line.strip_prefix("memory")).unwrap();
+    let line = plan.lines().rev().find_map(|line| line.strip_prefix("memory")).unwrap();
     let (planned, least) = (line.split('(').next().unwrap(), line.split("least").nth(1).unwrap().trim_end_matches(')'));
     [planned, least].map(|size| parse_size::parse_size(size.trim()).unwrap() as f64 / 1048576.0)
 }
@@ -27,6 +27,7 @@ fn a_run_in_the_least_memory_keeps_to_it() {
         "--box 4x300",
         "--box 4x600",
         "--box 9x36",
+        "--box 12x12 --values",
         "--box 2x3x40",
         "--game yucky --box 500x500",
     ] {

@@ -124,3 +124,19 @@ fn every_route_has_a_bounded_cost_and_a_reply_that_is_not_read_is_dropped() {
     wait_until(|| sockets() > idle);
     wait_until(|| sockets() == idle);
 }
+
+#[test]
+fn a_batch_can_ask_for_less_and_a_small_position_can_be_solved() {
+    let site = Site::with("--box 5x5 --values");
+    let server = Server::start(&site, "");
+    for (query, flags) in [("outcome_only=true", "--outcome-only"), ("all_moves=false", ""), ("", "--all-moves")] {
+        let batch = server
+            .agent
+            .post(format!("{}/api/positions?{query}", server.url))
+            .send(json!(vec![[5, 5, 5]; 120]).to_string());
+        assert_eq!(Server::reply(batch), (200, json!(vec![site.json(&format!("query 3x5 --json {flags}")); 120])));
+    }
+    assert_eq!(["6x13", "15x15?solve=true"].map(|path| server.get(&format!("position/{path}")).0), [404; 2]);
+    assert_eq!(server.get("position/6x13?solve=true").1["distance"], 53);
+    assert_eq!(server.get("atlas?min_moves=2").1, site.json("atlas --min-moves 2 --format json"));
+}

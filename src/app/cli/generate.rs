@@ -104,9 +104,10 @@ impl Generate {
             let survey = with_threads(threads, || Survey::new(self.table.path(), &bound, &options, ranks, &()))?;
             let of_values = || with_threads(threads, || Survey::of_values(self.table.path(), &bound, &options, &()));
             let of_values = self.values.then(of_values).transpose()?;
-            print_plan(&survey, ranks, out)?;
+            let fits = print_plan(&survey, ranks, out);
             return of_values
-                .map_or(Ok(()), |survey| out.line("\nThen the values:").and_then(|()| print_plan(&survey, 1, out)));
+                .map_or(Ok(()), |survey| out.line("\nThen the values:").and_then(|()| print_plan(&survey, 1, out)))
+                .and(fits);
         }
         stop_on_signals("The committed layers are safe: run the same command again to resume.")?;
         if ranks > 1 {

@@ -5,9 +5,11 @@ use super::limits::{
 };
 use crate::app::ask::{self, Format};
 use crate::app::oracle::{Oracle, Solving};
+use crate::app::render::board::{Json, any_json};
 use crate::app::render::{self, error_json, to_json};
 use crate::app::{GameArg, input, published};
 use crate::bound::Game;
+use crate::endless::Endless;
 use crate::error::{Error, ErrorKind, Result};
 use crate::position::notation;
 use crate::progress::{Progress, check_cancelled};
@@ -61,6 +63,7 @@ pub fn router(table: Table, timeout: Duration) -> Router {
         .route("/api.js", script(include_str!("page/api.js")))
         .route("/api/position/{*position}", get(position))
         .route("/api/positions", post(positions))
+        .route("/api/parse", get(parse))
         .route("/api/bars", get(bars))
         .route("/api/atlas", get(atlas))
         .route("/api/info", get(info))
@@ -147,7 +150,7 @@ fn with_oracle<T>(
     })
 }
 
-fn parameters(query: Result<Query<Parameters>, QueryRejection>) -> Result<Parameters> {
+fn parameters<T>(query: Result<Query<T>, QueryRejection>) -> Result<T> {
     query.map(|query| query.0).map_err(|rejection| Error::bad_input(rejection.body_text()))
 }
 
@@ -228,6 +231,26 @@ async fn positions(
         Ok(format!("[{}]\n", answers.join(",")))
     };
     reply(shared, String::new(), answer_all).await
+}
+
+#[derive(serde::Deserialize)]
+struct Unparsed {
+    position: String,
+    game: Option<GameArg>,
+}
+
+async fn parse(State(shared): App, query: Result<Query<Unparsed>, QueryRejection>) -> Response {
+    let input = query.as_ref().map_or_else(|_| String::new(), |query| query.position.clone());
+    reply(shared, input, move |table, text, _| {
+        let (game, written) =
+            (parameters(query)?.game.map_or_else(|| table.bound().game, Game::from), notation::parse(text)?);
+        let position = match Endless::new(&written) {
+            Some(endless) => Json::Other(endless.to_string().into()),
+            None => any_json(&ask::board_of(written, game)?),
+        };
+        Ok(to_json(&serde_json::json!({ "position": position })))
+    })
+    .await
 }
 
 async fn bars(State(shared): App, query: Result<Query<Parameters>, QueryRejection>) -> Response {

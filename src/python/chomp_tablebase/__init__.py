@@ -93,7 +93,9 @@ class Table:
         """Give a record for each bar: rows, cols, winning_moves and moves; with values, grundy and distance too."""
         return _convert.bar_records(self._table.bars(), min_moves)
 
-    def census(self, *, threads: int | None = None, memory: int | str | None = None, progress: bool = True) -> list[Record]:
+    def census(
+        self, *, threads: int | None = None, memory: int | str | None = None, progress: bool = True
+    ) -> list[Record]:
         """Give a record for each layer: squares, and with_0, with_1, ... positions by their number of winning moves."""
         layers = self._table.census(_convert.settings(threads, memory, progress))
         columns = range(max((len(counts) for _, counts in layers), default=0))
@@ -109,8 +111,10 @@ class Table:
             for squares, positions, losing, digest in self._table.layers()
         ]
 
-    def verify(self, *, deep: bool = False, threads: int | None = None, memory: int | str | None = None, progress: bool = True) -> None:
-        """Check every layer's counts and digest, and with `deep` the rules of the game. Raise DamagedTable if any fails."""
+    def verify(
+        self, *, deep: bool = False, threads: int | None = None, memory: int | str | None = None, progress: bool = True
+    ) -> None:
+        """Check every layer's counts and digest, and with `deep` the rules. Raise DamagedTable if any fails."""
         self._table.verify(bool(deep), _convert.settings(threads, memory, progress))
 
 
@@ -155,4 +159,6 @@ def search(
 ) -> list[Record]:
     """Solve a box without storing it, and give its bars as `Table.bars` does. With a checkpoint file it can resume."""
     sides = (_convert.count(rows, "rows"), _convert.count(cols, "cols"))
-    return _convert.bar_records(_native.search(sides, checkpoint, _convert.settings(threads, memory, progress)), min_moves)
+    return _convert.bar_records(
+        _native.search(sides, checkpoint, _convert.settings(threads, memory, progress)), min_moves
+    )

@@ -2,33 +2,61 @@
 
 /**
  * @typedef {"chomp" | "yucky"} Game
- * @typedef {{row?: number | string, col?: number | string, at?: number[], result: unknown}} Move
+ * @typedef {{row?: number | string, col?: number | string, at?: number[], result: unknown, outcome?: string, grundy?: number,
+ *   distance?: number}} Move
  * @typedef {{position: unknown, outcome: "win" | "loss", winning_moves: Move[], moves?: Move[], reason?: string,
- *   winning_moves_complete?: boolean}} Answer
- * @typedef {{rows: number, cols: number, winning_moves: Move[]}} Bar
+ *   winning_moves_complete?: boolean, grundy?: number, distance?: number}} Answer
+ * @typedef {{rows: number, cols: number, box?: number[], winning_moves: Move[]}} Bar
  * @typedef {{game: Game, complete: boolean, positions: number, dimensions: number, box: number[] | null,
- *   max_squares: number | null}} Info
+ *   max_squares: number | null, digest: string, values?: {digest: string}}} Info
  * @typedef {{error: string, message: string}} Failure
  */
+
+const PATIENCE_MS = 12_000;
 
 /**
  * @template T
  * @param {string} path
+ * @param {unknown} [body] To post.
  * @returns {Promise<T | Failure>}
  */
-async function get(path) {
+async function ask(path, body) {
   try {
-    return await (await fetch(`api/${path}`)).json();
+    const sent = body ? { method: "POST", body: JSON.stringify(body) } : {};
+    return await (await fetch(`api/${path}`, { ...sent, signal: AbortSignal.timeout(PATIENCE_MS) })).json();
   } catch {
     return { error: "unreachable", message: "The server did not answer. Is chomp serve still running?" };
   }
 }
 
-/** @type {(position: string, game: Game) => Promise<Answer | Failure>} */
-export const getPosition = (position, game) => get(`position/${encodeURIComponent(position)}?game=${game}`);
+/**
+ * A position goes in the body, since a browser would take some, such as two dots, for part of the path.
+ * @type {(position: string, game: Game, solve: boolean) => Promise<Answer | Failure>}
+ */
+export async function getPosition(position, game, solve) {
+  const reply = /** @type {Answer[] | Failure} */ (await ask(`positions?game=${game}&solve=${solve}`, [position]));
+  return Array.isArray(reply) ? reply[0] : reply;
+}
+
+/** @type {Map<string, {position: unknown}>} */
+const shapes = new Map();
+
+/**
+ * How the server reads a text, whether or not its table has the position. That never changes, so it is asked once.
+ * @type {(position: string, game: Game) => Promise<{position: unknown} | Failure>}
+ */
+export async function getShape(position, game) {
+  const path = `parse?${new URLSearchParams({ position, game })}`;
+  const shape = shapes.get(path) ?? /** @type {{position: unknown} | Failure} */ (await ask(path));
+  if (!("error" in shape)) shapes.set(path, shape);
+  return shape;
+}
 
 /** @type {(maxSide: number) => Promise<Bar[] | Failure>} */
-export const getBars = (maxSide) => get(`bars?max_side=${maxSide}`);
+export const getBars = (maxSide) => ask(`bars?max_side=${maxSide}`);
+
+/** @type {(maxSide: number) => Promise<Bar[] | Failure>} */
+export const getAtlas = (maxSide) => ask(`atlas?max_side=${maxSide}`);
 
 /** @type {() => Promise<Info | Failure>} */
-export const getInfo = () => get("info");
+export const getInfo = () => ask("info?layers=false");

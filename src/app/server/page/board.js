@@ -7,6 +7,8 @@
  * @property {string} text
  * @property {string} label
  * @property {string} style A class name.
+ * @property {number[]} [at] Its coordinates in the position, which in a solid are not its row and column.
+ * @property {string} [heading] For its column.
  * @property {() => void} [choose]
  * @property {(other: Cell) => boolean} [previews] Which cells to fade while this one is pointed at.
  */
@@ -14,17 +16,55 @@
 /** @type {Record<string, [number, number]>} */
 const STEPS = { ArrowUp: [1, 0], ArrowDown: [-1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
+/** @type {(cells: Cell[]) => number[]} */
+const extent = (cells) => cells.reduce(([rows, cols], { row, col }) => [Math.max(rows, row), Math.max(cols, col)], [0, 0]);
+
+/** @type {Record<string, string>} */
+const OVERVIEW_COLOURS = { winning: "#ffd257", several: "#b3261e", published: "#d9cdbb", empty: "transparent" };
+
+/**
+ * The whole of a grid that is wider than its window. A click on it scrolls there, and a winning bite is scrolled to.
+ * @param {HTMLElement} frame Holds a canvas.
+ * @param {HTMLElement} grid
+ * @param {Cell[]} cells
+ */
+export function drawOverview(frame, grid, cells) {
+  const [canvas, scroller, [rows, cols]] = [frame.querySelector("canvas"), grid.parentElement, extent(cells)];
+  const pen = canvas?.getContext("2d");
+  if (!canvas || !pen || !scroller) return;
+  frame.hidden = scroller.scrollWidth <= scroller.clientWidth + 1;
+  if (frame.hidden) return;
+  Object.assign(canvas, { width: cols, height: rows });
+  const marked = cells.filter(({ style }) => /winning|several/.test(style));
+  for (const [group, spread] of /** @type {[Cell[], number][]} */ ([[cells, 0], [marked, Math.floor(cols / 300)]])) {
+    for (const { row, col, style } of group) {
+      pen.fillStyle = style.split(" ").map((name) => OVERVIEW_COLOURS[name]).find(Boolean) ?? "#6b4226";
+      pen.fillRect(col - 1 - spread, rows - row, 1 + 2 * spread, 1);
+    }
+  }
+  /** @type {(share: number) => void} */
+  const centre = (share) => scroller.scrollTo({ left: share * scroller.scrollWidth - scroller.clientWidth / 2 });
+  scroller.onscroll = () => {
+    frame.style.setProperty("--from", String(scroller.scrollLeft / scroller.scrollWidth));
+    frame.style.setProperty("--shown", String(scroller.clientWidth / scroller.scrollWidth));
+  };
+  frame.onclick = (event) => centre((event.clientX - frame.getBoundingClientRect().left) / frame.clientWidth);
+  const winning = cells.find(({ style }) => style === "winning");
+  if (winning) centre((winning.col + 0.5) / (cols + 1));
+  scroller.dispatchEvent(new Event("scroll"));
+}
+
 /**
  * @param {HTMLElement} grid
  * @param {Cell[]} cells
  */
 export function drawGrid(grid, cells) {
-  const rows = Math.max(0, ...cells.map((cell) => cell.row));
-  const cols = Math.max(0, ...cells.map((cell) => cell.col));
+  const [rows, cols] = extent(cells);
   const hadFocus = grid.contains(document.activeElement);
   const last = /** @type {HTMLElement | null} */ (grid.querySelector('[tabindex="0"]'))?.dataset;
   grid.replaceChildren();
   grid.style.setProperty("--cols", String(cols));
+  grid.classList.toggle("long", cols > 99);
 
   /** @type {(element: HTMLElement, row: number, col: number, text: string) => void} */
   const place = (element, row, col, text) => {
@@ -32,10 +72,10 @@ export function drawGrid(grid, cells) {
     element.style.gridArea = `${rows - row + 1} / ${col + 1}`;
     grid.append(element);
   };
-  /** @type {(row: number, col: number) => void} */
-  const axis = (row, col) => place(Object.assign(document.createElement("span"), { className: "axis", ariaHidden: "true" }), row, col, String(row + col));
-  for (let row = 1; row <= rows; row++) axis(row, 0);
-  for (let col = 1; col <= cols; col++) axis(0, col);
+  /** @type {(row: number, col: number, text: string) => void} */
+  const axis = (row, col, text) => place(Object.assign(document.createElement("span"), { className: "axis", ariaHidden: "true" }), row, col, text);
+  for (let row = 1; row <= rows; row++) axis(row, 0, String(row));
+  for (const { col, heading } of cells.filter((cell) => cell.row === 1)) axis(0, col, heading ?? String(col));
 
   const buttons = cells.map((cell) => {
     const button = Object.assign(document.createElement("button"), { className: `cell ${cell.style}`, ariaLabel: cell.label, title: cell.label, tabIndex: -1 });
@@ -58,7 +98,9 @@ export function drawGrid(grid, cells) {
       const step = STEPS[event.key];
       if (!step || event.altKey) return;
       event.preventDefault();
-      const next = cells.findIndex((other) => other.row === cell.row + step[0] && other.col === cell.col + step[1]);
+      // One empty column parts a solid's slices.
+      const ahead = (/** @type {number} */ far) => cells.findIndex((other) => other.row === cell.row + step[0] * far && other.col === cell.col + step[1] * far);
+      const next = ahead(1) < 0 ? ahead(2) : ahead(1);
       if (next < 0) return;
       makeTabStop(buttons[next]);
       buttons[next].focus();

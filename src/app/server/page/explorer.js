@@ -1,207 +1,253 @@
-// The explorer. Its whole state is the URL, so Back, undo and a shared link are all the same thing.
+// The explorer. It reads its state from the URL, asks the server, and draws; an action only changes the URL.
 
-import { getPosition } from "./api.js";
-import { drawGrid, element } from "./board.js";
+import { getPosition, getShape } from "./api.js";
+import { drawGrid, drawOverview, element } from "./board.js";
+import { biteCells, bitten, cellOfMove, drawingCells, has, label, rowsOf, shapeOf, valuesText } from "./cells.js";
 import { showTable } from "./map.js";
+import { afterMove, cellOf, isTablesMove, isTablesTurn, readState, redone, startingAt, undone, urlOf } from "./state.js";
 
 /**
- * @typedef {import("./api.js").Game} Game
  * @typedef {import("./api.js").Answer} Answer
- * @typedef {import("./board.js").Cell} Cell
- * @typedef {{position: string, game: Game, mode: string}} State
- * @typedef {{step: number, note?: string, won?: boolean}} Visit What the history keeps beside the URL.
+ * @typedef {import("./api.js").Failure} Failure
+ * @typedef {import("./api.js").Game} Game
+ * @typedef {import("./cells.js").Shape} Shape
+ * @typedef {import("./state.js").State} State
  */
 
-const MAX_DRAWN_SIDE = 80;
-const REFRESH_MS = 10_000;
+const MAX_DRAWN_SIDE = 1000;
+const MAX_DRAWN_SQUARES = 20_000;
+const REFRESH_MS = 3000;
+/** A second click this soon is the other half of a double-click, though the board has changed under it. */
+const DOUBLE_CLICK = 2;
 const input = /** @type {HTMLInputElement} */ (element("position"));
 const gameChoice = /** @type {HTMLSelectElement} */ (element("game"));
 const modeChoices = [...element("modes").querySelectorAll("input")];
 
-let start = await showTable(open);
-let lastStep = visit().step;
-/** Counts changes of position, so that a late reply about an earlier one is dropped. */
-let turn = 0;
-/** @type {number[]} */
-let shownRows = [1];
+/** @type {import("./map.js").Start} */
+let table = { game: "chomp", position: "6x13", dimensions: 2, stamp: "" };
+/** Counts changes of state, so that a late reply about an earlier one is dropped. */
+let showing = 0;
+/** The position that the field was last given. Anything else in it is the user's. */
+let shownText = "";
+/** @type {Shape | undefined} */
+let shownShape;
+let hasStarted = false;
 
-/** @returns {Visit} */
-function visit() {
-  return history.state ?? { step: 0 };
-}
+const state = () => readState(table);
+const isTyped = () => input.value.trim() !== shownText && input.value.trim() !== "";
 
-/** @returns {State} */
-function state() {
-  const query = new URLSearchParams(location.search);
-  const mode = query.get("mode") ?? "";
-  return {
-    position: query.get("position") || start.position,
-    game: (query.get("game") ?? start.game) === "yucky" ? "yucky" : "chomp",
-    mode: ["play", "draw"].includes(mode) ? mode : "explore",
-  };
-}
-
-/** @type {(change: Partial<State>, news?: Omit<Visit, "step">) => void} */
-function go(change, news = {}) {
-  lastStep = visit().step + 1;
-  history.pushState({ ...news, step: lastStep }, "", `?${new URLSearchParams({ ...state(), ...change })}`.replaceAll("%2C", ","));
-  void show();
+/** @type {(next: State) => void} */
+function go(next) {
+  history.pushState({ canGoBack: true }, "", urlOf(next));
+  shownText = input.value.trim();
+  if (hasStarted) void show();
 }
 
 /** @type {(position: string, game: Game) => void} */
 function open(position, game) {
-  go({ position, game });
+  go({ ...startingAt(state(), position), game });
   element("status").scrollIntoView({ block: "nearest" });
 }
 
-/** @type {(rows: number[]) => string} */
-const label = (rows) => (rows.every((length) => length === rows[0]) ? `${rows.length}x${rows[0]}` : rows.join(","));
+/** @type {(cell: number[], left: Shape, game: Game) => string} */
+const moveName = (cell, left, game) => (game === "yucky" ? `a snap to ${label(left)}` : `(${cell})`);
 
-/** @type {(position: unknown, game: Game) => number[] | undefined} */
-function rowsOf(position, game) {
-  if (!Array.isArray(position) || typeof position[0] !== "number") return undefined;
-  return game === "yucky" ? Array(position[0]).fill(position[1]) : position;
-}
-
-/** @type {(move: import("./api.js").Move, game: Game) => string} */
-function moveName(move, game) {
-  return game === "yucky" ? `a snap to ${label(rowsOf(move.result, game) ?? [])}` : `(${move.at ?? [move.row, move.col]})`;
-}
-
-/** @type {(verdict: string, detail: string, isProblem?: boolean) => void} */
-function say(verdict, detail, isProblem = false) {
+/** @type {(verdict: string, detail: string, kind?: string) => void} */
+function say(verdict, detail, kind = "") {
   element("verdict").textContent = verdict;
   element("detail").textContent = detail;
-  element("status").classList.toggle("problem", isProblem);
-}
-
-/** @type {(rows: number[]) => void} */
-function take(rows) {
-  if (state().mode === "play") void reply(label(rows));
-  else go({ position: label(rows) });
-}
-
-/**
- * The table's move. It shares one step of the history with the move before it, so one undo takes back both.
- * @param {string} position
- */
-async function reply(position) {
-  const [{ game }, asked] = [state(), ++turn];
-  const answer = await getPosition(position, game);
-  if (asked !== turn) return;
-  if ("error" in answer) return go({ position });
-  const move = answer.winning_moves[0] ?? answer.moves?.at(-1);
-  const rows = move && rowsOf(move.result, game);
-  if (rows) go({ position: label(rows) }, { note: `The table played ${moveName(move, game)}.` });
-  else go({ position }, { won: true });
-}
-
-/** @type {(rows: number[], answer: Answer, state: State) => Cell[]} */
-function biteCells(rows, answer, { game, mode }) {
-  const winning = mode === "play" ? [] : answer.winning_moves.map((move) => String(rowsOf(move.result, game)));
-  return rows.flatMap((length, below) =>
-    Array.from({ length }, (_, left) => {
-      const [row, col] = [below + 1, left + 1];
-      if (row + col === 2) return { row, col, text: "✕", label: "The poisoned square", style: "poison" };
-      // A snap is a bite from the edge: the rows from here up, or the columns from here on, whichever is nearer.
-      const isColumnSnap = row === 1 || (col > 1 && length - col < rows.length - row);
-      const [fromRow, fromCol] = game === "chomp" ? [row, col] : isColumnSnap ? [1, col] : [row, 1];
-      const result = rows.map((other, at) => (at + 1 < fromRow ? other : Math.min(other, fromCol - 1))).filter(Boolean);
-      const wins = winning.includes(String(result));
-      const name = game === "chomp" ? `Bite (${row},${col})` : `Snap to ${label(result)}`;
-      /** @type {(other: Cell) => boolean} */
-      const previews = (other) => other.row >= fromRow && other.col >= fromCol;
-      return { row, col, text: wins ? "★" : "", label: wins ? `${name}, which wins` : name, style: wins ? "winning" : "", previews, choose: () => take(result) };
-    }),
-  );
-}
-
-/** @type {(rows: number[], game: Game) => Cell[]} */
-function drawingCells(rows, game) {
-  const [height, width] = [Math.max(rows.length + 1, 6), Math.max(rows[0] + 1, 10)];
-  return Array.from({ length: height * width }, (_, at) => {
-    const [row, col] = [Math.floor(at / width) + 1, (at % width) + 1];
-    const isFilled = col <= (rows[row - 1] ?? 0);
-    /** @type {(_: unknown, at: number) => number} */
-    const length = (_, at) => {
-      const now = rows[at] ?? 0;
-      if (game === "yucky") return at < row ? col : 0;
-      if (isFilled) return at + 1 < row ? now : Math.min(now, col - 1);
-      return at < row ? Math.max(now, col) : now;
-    };
-    const choose = () => {
-      const drawn = Array.from({ length: height }, length).filter(Boolean);
-      shownRows = drawn.length ? drawn : [1];
-      go({ position: label(shownRows) });
-    };
-    const style = at === 0 ? "poison" : isFilled ? "" : "empty";
-    return { row, col, text: at === 0 ? "✕" : "", label: `${isFilled ? "Remove" : "Add"} (${row},${col})`, style, choose };
-  });
-}
-
-/** @type {(answer: Answer, rows: number[] | undefined, state: State) => void} */
-function describe(answer, rows, { position, game, mode }) {
-  const { note = "", won } = visit();
-  if (mode === "play" && rows) {
-    if (answer.moves?.length) say("Your move", note || "Hints are off. Whoever is left with the poison loses.");
-    else say(won ? "You win!" : "The table wins", won ? "The table must eat the poison." : `${note} Only the poison is left for you.`);
-    return;
-  }
-  const moves = answer.winning_moves.map((move) => moveName(move, game));
-  const how = moves.length ? `Winning ${moves.length === 1 ? "move" : "moves"}: ${moves.join(" and ")}.` : "";
-  const why = answer.moves?.length ? "Every move leaves the opponent a win." : "Only the poison is left.";
-  const caveat = answer.winning_moves_complete === false ? "Other moves may win too." : "";
-  say(`${rows ? label(rows) : position} is a ${answer.outcome} for the player to move`, [how, answer.reason ?? (how ? "" : why), caveat].join(" ").trim());
+  element("status").className = kind;
 }
 
 /** @type {Record<string, string>} */
-const PROBLEMS = { bad_position: "That cannot be looked up", not_in_table: "That position is not in this table", damaged_table: "The table is damaged" };
+const PROBLEMS = {
+  bad_position: "That cannot be looked up",
+  not_in_table: "That position is not in this table",
+  damaged_table: "The table is damaged",
+  unreachable: "No answer from the server",
+};
+
+/** @type {(failure: Failure, now: State) => void} */
+function sayProblem({ error, message }, now) {
+  say(PROBLEMS[error] ?? "Something went wrong", message, "problem");
+  element("retry").hidden = ["bad_position", "not_in_table"].includes(error);
+  element("solve").hidden = now.solve || error !== "not_in_table" || !message.includes("--solve");
+  if (now.solve && error === "not_in_table") element("detail").append(". It is too large for the server to solve.");
+}
+
+/** @type {(answer: Answer, shape: Shape | undefined, now: State) => void} */
+function sayAnswer(answer, shape, { position, game }) {
+  const moves = answer.winning_moves.map((move) => {
+    const cell = shape && cellOfMove(move, shape);
+    return shape && cell ? moveName(cell, bitten(shape, cell), game) : `(${move.row},${move.col})`;
+  });
+  const how = moves.length ? `Winning ${moves.length === 1 ? "move" : "moves"}: ${moves.join(" and ")}.` : "";
+  const why = answer.moves?.length ? "Every move leaves the opponent a win." : "Only the poison is left.";
+  const caveat = answer.winning_moves_complete === false ? "Other moves may win too." : "";
+  const details = [how, answer.reason ?? (how ? "" : why), caveat, valuesText(answer) && `${valuesText(answer)}.`];
+  say(`${shape ? label(shape) : position} is a ${answer.outcome} for the player to move`, details.filter(Boolean).join(" "));
+}
+
+/** @type {(answer: Answer, shape: Shape, now: State) => void} */
+function sayGame(answer, shape, now) {
+  const last = now.moves.at(-1) ?? "";
+  const note = isTablesMove(last) ? `The table played ${moveName(cellOf(last), shape, now.game)}.` : "";
+  if (answer.moves?.length) say("Your move", note || "Hints are off. Whoever is left with the poison loses.");
+  else if (isTablesTurn(now)) say("You win!", "The table must eat the poison.");
+  else say("The table wins", `${note} Only the poison is left for you.`);
+}
+
+/**
+ * Best play if there are values: the quickest win, or the slowest loss. Otherwise any win, or the last bite.
+ * @type {(answer: Answer) => import("./api.js").Move | undefined}
+ */
+function tablesMove({ moves = [] }) {
+  /** @type {(move: import("./api.js").Move) => number} */
+  const appeal = ({ outcome, distance = 0 }) => (outcome === "loss" ? 1e9 - distance : distance);
+  return moves.length ? moves.reduce((best, move) => (appeal(move) >= appeal(best) ? move : best)) : undefined;
+}
+
+/**
+ * The position after the moves. It is undefined for an infinite one, which has none.
+ * @type {(now: State) => Promise<Shape | undefined | Failure>}
+ */
+async function currentShape({ position, game, moves }) {
+  const start = await getShape(position, game);
+  if ("error" in start) return start;
+  let shape = shapeOf(start.position, game);
+  for (const cell of moves.map(cellOf)) {
+    const isMove = shape && has(shape, cell) && cell.some((line) => line > 1) && (game === "chomp" || cell.includes(1));
+    if (!shape || !isMove) return { error: "bad_position", message: `The link has a move, (${cell}), that its position does not allow.` };
+    shape = bitten(shape, cell);
+  }
+  return shape;
+}
+
+/** @type {(shape: Shape | undefined, now: State, answer?: Answer) => void} */
+function drawBoard(shape, now, answer) {
+  const rows = rowsOf(shape);
+  const squares = rows ? rows.reduce((sum, length) => sum + length) : 0;
+  const fits = !rows || (Math.max(rows.length, rows[0]) <= MAX_DRAWN_SIDE && (now.mode === "draw" ? rows.length * rows[0] : squares) <= MAX_DRAWN_SQUARES);
+  const isMine = Boolean(answer) && !isTablesTurn(now);
+  /** @type {(cell: number[]) => void} */
+  const take = (cell) => go(afterMove(now, cell.join(".")));
+  /** @type {import("./board.js").Cell[]} */
+  let cells = [];
+  if (shape && fits) {
+    if (now.mode === "draw" && rows) cells = drawingCells(rows, now.game, MAX_DRAWN_SIDE, (drawn) => go(startingAt(now, label(drawn))));
+    else cells = biteCells(shape, now.game, now.mode === "explore" ? (answer?.moves ?? []) : [], isMine ? take : undefined);
+  }
+  drawGrid(element("board"), cells);
+  drawOverview(element("overview"), element("board"), cells);
+  element("typed-move").hidden = !(shape && !fits && isMine && now.mode !== "draw");
+  element("pass").hidden = now.mode !== "play" || !isMine || !answer?.moves?.length;
+  const help = now.mode === "draw" && rows ? HELP.draw : (rows ? HELP[now.game] : HELP.solid) + (now.mode === "explore" ? HELP.hints : "");
+  element("help").textContent = !shape ? "" : fits ? help : `Only up to ${MAX_DRAWN_SIDE} a side and ${MAX_DRAWN_SQUARES} squares are drawn.`;
+}
 
 /** @type {Record<string, string>} */
 const HELP = {
   chomp: "Choose a square to bite it and all above and right of it. ✕ is the poison.",
-  yucky: "Choose a square to snap the bar just before it. ✕ is the poison.",
+  yucky: "Choose a square on the bottom or left edge to snap the bar just before it. ✕ is the poison.",
+  solid: "The slices stand side by side. Choose a cell to bite it and all beyond it. ✕ is the poison.",
   draw: "Choose an empty square to fill up to it, or a full one to cut back.",
+  hints: " ★ marks a winning move, and a number is the Grundy value that a bite leaves.",
 };
 
-async function show() {
-  const [now, asked] = [state(), ++turn];
-  input.value = now.position;
+/** @type {(now: State) => void} */
+function showControls(now) {
   gameChoice.value = now.game;
+  gameChoice.hidden = table.dimensions > 2;
+  input.placeholder = table.dimensions > 2 ? table.position : "6x13 or 5,5,3";
   modeChoices.forEach((choice) => (choice.checked = choice.value === now.mode));
-  element("help").textContent = now.mode === "draw" ? HELP.draw : HELP[now.game] + (now.mode === "play" ? "" : " ★ marks a winning move.");
-  element("undo").toggleAttribute("disabled", visit().step === 0);
-  element("redo").toggleAttribute("disabled", visit().step >= lastStep);
-  const answer = await getPosition(now.position, now.game);
-  if (asked !== turn) return;
-  const rows = "error" in answer ? undefined : rowsOf(answer.position, now.game);
-  const canDraw = rows && Math.max(rows.length, rows[0]) <= MAX_DRAWN_SIDE;
-  if (canDraw) shownRows = rows;
-  if ("error" in answer) say(PROBLEMS[answer.error] ?? "Something went wrong", answer.message, true);
-  else describe(answer, rows, now);
-  if (rows && !canDraw) element("help").textContent = `A position with a side above ${MAX_DRAWN_SIDE} is not drawn.`;
-  const bites = canDraw && !("error" in answer) ? biteCells(rows, answer, now) : [];
-  drawGrid(element("board"), now.mode === "draw" ? drawingCells(shownRows, now.game) : bites);
-  element("pass").hidden = now.mode !== "play" || bites.length < 2;
+  element("draw-mode").hidden = table.dimensions > 2;
+  // A button that was disabled outright would drop the keyboard's focus.
+  element("undo").ariaDisabled = String(!canUndo(now));
+  element("redo").ariaDisabled = String(!now.undone.length && !(now.mode === "draw" && history.state?.canGoForward));
+  element("retry").hidden = element("solve").hidden = true;
+}
+
+/** @type {(now: State) => boolean} */
+const canUndo = (now) => now.moves.length > 0 || now.tableStarts || (now.mode === "draw" && Boolean(history.state?.canGoBack));
+
+async function show() {
+  const [now, mine] = [state(), ++showing];
+  showControls(now);
+  element("explorer").ariaBusy = "true";
+  const found = await currentShape(now);
+  if (mine !== showing) return;
+  const [shape, failure] = found && "error" in found ? [undefined, found] : [found, undefined];
+  const text = shape && now.moves.length ? label(shape) : now.position;
+  if (!isTyped()) input.value = shownText = text;
+  // While the server is away, the last board stays as a picture.
+  if (failure?.error !== "unreachable") drawBoard((shownShape = shape), now);
+  const answer = failure ?? (await getPosition(text, now.game, now.solve));
+  if (mine !== showing) return;
+  const reply = "error" in answer || !isTablesTurn(now) ? undefined : tablesMove(answer);
+  if (reply && shape) {
+    history.replaceState(history.state, "", urlOf(afterMove(now, `t${cellOfMove(reply, shape).join(".")}`)));
+    return show();
+  }
+  element("explorer").ariaBusy = "false";
+  if ("error" in answer) return sayProblem(answer, now);
+  if (now.mode === "play" && shape) sayGame(answer, shape, now);
+  else sayAnswer(answer, shape, now);
+  drawBoard(shape, now, answer);
+}
+
+/**
+ * What is in the field counts, whether or not it has been looked up.
+ * @type {(change: Partial<State>) => void}
+ */
+function restart(change) {
+  const now = state();
+  const rows = isTyped() ? undefined : rowsOf(shownShape);
+  const asBar = change.game === "yucky" && rows && `${rows.length}x${rows[0]}`;
+  go({ ...startingAt(now, asBar || input.value.trim() || now.position), ...change });
+}
+
+/** @type {(id: string, act: (now: State) => void) => void} */
+function onPress(id, act) {
+  element(id).onclick = () => element(id).ariaDisabled !== "true" && act(state());
 }
 
 element("ask").onsubmit = (event) => {
   event.preventDefault();
-  go({ position: input.value.trim() });
+  restart({});
 };
-gameChoice.onchange = () => {
-  const game = gameChoice.value === "yucky" ? "yucky" : "chomp";
-  go(game === "yucky" ? { game, position: `${shownRows.length}x${shownRows[0]}` } : { game });
+element("typed-move").onsubmit = (event) => {
+  event.preventDefault();
+  const field = /** @type {HTMLInputElement} */ (element("bite"));
+  const cell = (field.value.match(/\d+/g) ?? []).map(Number);
+  const isMove = has(shownShape, cell) && cell.some((line) => line > 1) && (state().game === "chomp" || cell.includes(1));
+  field.setCustomValidity(isMove ? "" : "Type the row and column of a square other than the poison.");
+  if (field.reportValidity() && element("explorer").ariaBusy !== "true") go(afterMove(state(), cell.join(".")));
+  field.oninput = () => field.setCustomValidity("");
 };
-modeChoices.forEach((choice) => (choice.onchange = () => go({ mode: choice.value })));
-element("undo").onclick = () => history.back();
-element("redo").onclick = () => history.forward();
-element("pass").onclick = () => void reply(state().position);
+gameChoice.onchange = () => restart({ game: gameChoice.value === "yucky" ? "yucky" : "chomp" });
+modeChoices.forEach((choice) => (choice.onchange = () => restart({ mode: /** @type {State["mode"]} */ (choice.value) })));
+onPress("undo", (now) => (now.moves.length || now.tableStarts ? go(undone(now)) : history.back()));
+onPress("redo", (now) => (now.undone.length ? go(redone(now)) : history.forward()));
+onPress("pass", (now) => go({ ...now, tableStarts: true, undone: [] }));
+onPress("retry", () => void show());
+onPress("solve", (now) => go({ ...now, solve: true }));
+for (const id of ["board", "pass"]) {
+  const isStale = (/** @type {MouseEvent} */ event) => event.detail >= DOUBLE_CLICK || element("explorer").ariaBusy === "true";
+  element(id).addEventListener("click", (event) => isStale(event) && event.stopImmediatePropagation(), { capture: true });
+}
 window.onpopstate = () => {
-  lastStep = Math.max(lastStep, visit().step);
+  history.replaceState({ ...history.state, canGoForward: true }, "");
+  shownText = input.value.trim();
   void show();
 };
-setInterval(async () => {
-  if (!start.complete) start = { ...(await showTable(open)), position: start.position };
-}, REFRESH_MS);
-await show();
+
+async function followTable() {
+  const before = table.stamp;
+  table = await showTable(table, open);
+  const isStuck = element("status").className === "problem" && (table.stamp !== before || !element("retry").hidden);
+  if (!hasStarted || (isStuck && element("explorer").ariaBusy !== "true")) void show();
+  hasStarted = true;
+  setTimeout(followTable, REFRESH_MS);
+}
+
+await followTable();

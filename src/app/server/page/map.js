@@ -1,41 +1,64 @@
-// What the table covers: a line about it, and the map of its bars.
+// What the table covers: a line about it, and the map of its bars beside the published ones.
 
-import { getBars, getInfo } from "./api.js";
-import { drawGrid, element } from "./board.js";
-
-const MAX_SIDE = 50;
+import { getAtlas, getBars, getInfo } from "./api.js";
+import { drawGrid, drawOverview, element } from "./board.js";
 
 /**
- * @param {(position: string, game: import("./api.js").Game) => void} open
- * @returns {Promise<{game: import("./api.js").Game, position: string, complete: boolean}>} Where to start exploring.
+ * @typedef {import("./api.js").Bar} Bar
+ * @typedef {import("./api.js").Game} Game
+ * @typedef {{game: Game, position: string, dimensions: number, stamp: string}} Start Where to start exploring. The
+ *   stamp changes with the table.
  */
-export async function showTable(open) {
-  const [info, bars] = await Promise.all([getInfo(), getBars(MAX_SIDE)]);
+
+/** @type {Record<Game, number>} */
+const MAX_SIDE = { chomp: 1000, yucky: 50 };
+
+/**
+ * @param {Start} known What was shown last, which is kept unless the table has changed.
+ * @param {(position: string, game: Game) => void} open
+ * @returns {Promise<Start>}
+ */
+export async function showTable(known, open) {
+  const info = await getInfo();
   if ("error" in info) {
-    element("table").textContent = info.message;
-    return { game: "chomp", position: "6x13", complete: false };
+    if (!known.stamp) element("table").textContent = info.message;
+    return known;
   }
+  const { game, dimensions } = info;
+  const stamp = JSON.stringify([info.box, info.max_squares, info.digest, info.positions, info.values]);
+  if (stamp === known.stamp) return known;
   const limits = [info.box && `within ${info.box.join(" × ")}`, info.max_squares && `of up to ${info.max_squares} squares`];
-  const growing = info.complete ? "" : " so far; the table is unfinished";
-  element("table").textContent = `${info.positions.toLocaleString("en")} positions ${limits.filter(Boolean).join(", ")}${growing}`;
-  element("bars").hidden = info.dimensions > 2;
-  const start = { game: info.game, position: info.dimensions > 2 ? (info.box ?? []).join("x") : "6x13", complete: info.complete };
-  if ("error" in bars || info.dimensions > 2) {
-    element("map-note").textContent = "error" in bars ? bars.message : "";
-    return start;
-  }
-  element("map-title").textContent = `${info.game === "yucky" ? "Yucky choccy" : "Chomp"} bars by winning moves`;
-  const isCut = bars.some((bar) => bar.cols === MAX_SIDE);
-  element("map-note").textContent = `Rows go up, columns across${isCut ? `, as far as ${MAX_SIDE}` : ""}. Choose a bar to open it.`;
-  const cells = bars.map(({ rows, cols, winning_moves: { length } }) => ({
-    row: rows,
-    col: cols,
-    text: String(length),
-    label: `${rows}x${cols}: ${length} winning ${length === 1 ? "move" : "moves"}`,
-    style: ["none", "one"][length] ?? "several",
-    choose: () => open(`${rows}x${cols}`, info.game),
-  }));
-  drawGrid(element("map"), cells);
-  const first = bars.findLast((bar) => bar.rows <= 6 && bar.cols <= 13);
-  return first ? { ...start, position: `${first.rows}x${first.cols}` } : start;
+  const notes = `${info.values ? ", with values" : ""}${info.complete ? "" : " so far; the table is unfinished"}`;
+  element("table").textContent = `${info.positions.toLocaleString("en")} positions ${limits.filter(Boolean).join(", ")}${notes}`;
+  element("bars").hidden = dimensions > 2;
+  const small = await getBars(13);
+  const example = Array.isArray(small) ? small.findLast((bar) => dimensions > 2 || bar.rows <= 6) : undefined;
+  const position = example ? (example.box ?? [example.rows, example.cols]).join("x") : known.position;
+  if (dimensions === 2) void showMap(game, open);
+  return { game, dimensions, stamp, position: known.stamp ? known.position : position };
+}
+
+/** @type {(game: Game, open: (position: string, game: Game) => void) => Promise<void>} */
+async function showMap(game, open) {
+  const [own, published] = await Promise.all([getBars(MAX_SIDE[game]), game === "chomp" ? getAtlas(MAX_SIDE[game]) : []]);
+  /** @type {(bars: Bar[] | object, isOwn: boolean) => [string, import("./board.js").Cell][]} */
+  const cells = (bars, isOwn) =>
+    (Array.isArray(bars) ? bars : []).map(({ rows, cols, winning_moves: { length } }) => [
+      `${rows}x${cols}`,
+      {
+        row: rows,
+        col: cols,
+        text: String(length),
+        label: `${rows}x${cols}: ${length} winning ${length === 1 ? "move" : "moves"}${isOwn ? "" : ", as published"}`,
+        style: `${["none", "one"][length] ?? "several"} ${isOwn ? "own" : "published"}`,
+        choose: () => open(`${rows}x${cols}`, game),
+      },
+    ]);
+  const all = [...new Map([...cells(published, false), ...cells(own, true)]).values()];
+  element("map-title").textContent = `${game === "yucky" ? "Yucky choccy" : "Chomp"} bars by winning moves`;
+  const key = game === "chomp" ? " Filled squares are in this table, and outlined ones are published results." : "";
+  const note = `Rows go up, columns across, as far as ${MAX_SIDE[game]}.${key} Choose a bar to open it.`;
+  element("map-note").textContent = "error" in own ? `${own.message}. ${note}` : note;
+  drawGrid(element("map"), all);
+  drawOverview(element("map-overview"), element("map"), all);
 }

@@ -1,0 +1,90 @@
+// Starts servers and Chromium. CHOMP names the binary; SCREENSHOTS, if set, is a directory for pictures.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { chromium } from "playwright-core";
+
+/** A table, and a server for it on the loopback address. */
+class Site {
+  table = mkdtempSync(join(tmpdir(), "chomp-"));
+  url = "http://127.0.0.1:0";
+
+  static async with(bound) {
+    const site = new Site();
+    site.generate(bound);
+    await site.start();
+    return site;
+  }
+
+  generate(bound) {
+    execFileSync(process.env.CHOMP, ["generate", ...bound.split(" "), "--table", this.table], { stdio: "pipe" });
+  }
+
+  async start() {
+    this.server = spawn(process.env.CHOMP, ["serve", "--listen", new URL(this.url).host, "--table", this.table]);
+    this.exited = once(this.server, "exit");
+    this.url = String(await once(this.server.stderr, "data")).match(/http:\S+/)[0];
+  }
+
+  signal(name) {
+    this.server.kill(name);
+  }
+
+  async stop() {
+    this.signal("SIGKILL");
+    await this.exited;
+  }
+
+  async remove() {
+    await this.stop();
+    rmSync(this.table, { recursive: true });
+  }
+}
+
+let usual, browser;
+
+before(async () => {
+  usual = await Site.with("--box 16x16");
+  const executablePath = execFileSync("bash", ["-c", "type -P chromium chromium-browser google-chrome | head -1"]).toString().trim();
+  browser = await chromium.launch({ executablePath, args: ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"] });
+});
+
+after(async () => {
+  await browser?.close();
+  await usual?.remove();
+});
+
+export const browserPage = (viewport = { width: 1200, height: 720 }) => browser.newPage({ viewport });
+
+export function pageTest(name, query, body, { viewport, bound } = {}) {
+  test(name, async (context) => {
+    const site = bound ? await Site.with(bound) : usual;
+    context.after(async () => {
+      await Promise.all(browser.contexts().map((open) => open.close()));
+      if (bound) await site.remove();
+    });
+    const page = await browserPage(viewport);
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error));
+    page.on("request", (request) => request.url().startsWith(site.url) || faults.push(request.url()));
+    await page.goto(`${site.url}/${query}`);
+    await page.locator("#verdict:not(:empty)").waitFor();
+    await body(page, site);
+    assert.deepEqual(faults, []);
+  });
+}
+
+export const sees = (page, text) => page.locator('#explorer[aria-busy="false"] #status', { hasText: text }).waitFor();
+export const square = (page, row, col) => page.locator(`#board [data-row="${row}"][data-col="${col}"]`);
+export const stars = (page) => page.locator("#board button", { hasText: "★" }).evaluateAll((all) => all.map(({ dataset }) => `${dataset.row},${dataset.col}`));
+export const snapshot = (page, name) => process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
+
+export async function lookUp(page, text) {
+  await page.locator("#position").fill(text);
+  await page.keyboard.press("Enter");
+}
