@@ -57,7 +57,10 @@ pub fn values() {
     let answer = Scratch::generated("--box 13x13 --values").0.output("query 13x13 --json");
     assert!(answer.contains(&format!("\"grundy\":{},", plain.of(&[13; 13])[0])));
     let [ours] = best_of_three([&|| generate("--box 13x13 --values")]);
-    println!("13x13: {ours}; rank-each-child, on one thread, {seconds:.2} s; {:.0} times its rate", seconds / ours.seconds);
+    println!(
+        "13x13: {ours}; rank-each-child, on one thread, {seconds:.2} s; {:.0} times its rate",
+        seconds / ours.seconds
+    );
 }
 
 pub fn sizes() {

@@ -35,7 +35,8 @@ pub fn storage() {
 }
 
 pub fn growth() {
-    let grown = || measure(&mut Scratch::generated("--box 8x50 --squares 30").0.chomp("generate --box 8x50 --threads 2"));
+    let grown =
+        || measure(&mut Scratch::generated("--box 8x50 --squares 30").0.chomp("generate --box 8x50 --threads 2"));
     let [fresh, grown] = best_of_three([&|| generate("--box 8x50"), &grown]);
     println!("8x50: fresh {fresh}; grown from 30 squares {grown}; {:.2} times as long", grown.seconds / fresh.seconds);
 }

@@ -45,7 +45,9 @@ pub fn bulk() {
     let rate = |name: &str, program: &OsStr, lines: usize, flags: &str| {
         let path = files.0.path().join("positions.txt");
         let mut file = std::io::BufWriter::new(std::fs::File::create(&path).expect("there is room"));
-        random_positions([19, 19]).take(lines).for_each(|position| writeln!(file, "{position}").expect("there is room"));
+        random_positions([19, 19])
+            .take(lines)
+            .for_each(|position| writeln!(file, "{position}").expect("there is room"));
         drop(file);
         let run = run(program, &table, &format!("query --file {}{flags}", path.display()));
         println!("{name}, {lines} lines: {run}; {:.0} a second", lines as f64 / run.seconds);

@@ -47,6 +47,8 @@ impl Method for FewRows {
         const PER_PAIR_AND_WORD: f64 = 1.5e-10;
         const PER_LOSS: f64 = 2.5e-8;
         const PER_BLOCK: f64 = 1.5e-6;
+        /// What a thread's allocator keeps of the many small blocks that it codes.
+        const KEPT_BYTES: f64 = (2 << 20) as f64;
         let (size, layers, threads) = (self.size(), f64::from(self.last_layer()), resources.threads as f64);
         let work: f64 = (0..self.passes()).map(|pass| self.work(pass)).sum();
         let (first_pass, passes_at_once) = (self.work(0) / work, if self.longest(4) > 0 { threads } else { 1.0 });
@@ -61,7 +63,7 @@ impl Method for FewRows {
         let uncoded = (size.losing * first_pass * 1.3).min(self.work(0)) * 22.0 + layers * 4.0;
         // Counting the layers takes 24 bytes for each.
         let own = state
-            + uncoded * passes_at_once
+            + (uncoded + KEPT_BYTES) * passes_at_once
             + layers * 24.0
             + waiting_blocks.min(size.blocks as f64) * BYTES_PER_BLOCK as f64;
         let sweeping = work * (PER_PAIR + PER_PAIR_AND_WORD * f64::from(self.longest(1) / 64))

@@ -75,7 +75,10 @@ export function drawGrid(grid, cells) {
   /** @type {(row: number, col: number, text: string) => void} */
   const axis = (row, col, text) => place(Object.assign(document.createElement("span"), { className: "axis", ariaHidden: "true" }), row, col, text);
   for (let row = 1; row <= rows; row++) axis(row, 0, String(row));
-  for (const { col, heading } of cells.filter((cell) => cell.row === 1)) axis(0, col, heading ?? String(col));
+  for (const { col, heading = String(col) } of cells.filter((cell) => cell.row === 1)) {
+    // Numbers of three digits would run together.
+    if (!(Number(heading) > 99 && Number(heading) % 5)) axis(0, col, heading);
+  }
 
   const buttons = cells.map((cell) => {
     const button = Object.assign(document.createElement("button"), { className: `cell ${cell.style}`, ariaLabel: cell.label, title: cell.label, tabIndex: -1 });
