@@ -30,7 +30,7 @@ fn every_link_leads_to_a_file_and_heading() {
         let text = std::fs::read_to_string(&page).unwrap();
         for link in text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target = page.parent().unwrap().join(file);
+            let target = if file.is_empty() { page.clone() } else { page.parent().unwrap().join(file) };
             assert!(target.exists(), "{page:?}: {link}");
             if !heading.is_empty() {
                 let anchors = std::fs::read_to_string(target).unwrap().to_lowercase().replace(' ', "-");
