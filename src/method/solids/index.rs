@@ -6,6 +6,7 @@
 use crate::bound::Bound;
 use crate::bound::counts::MAX_POSITIONS;
 use crate::error::Result;
+use crate::method::cost::BYTES_PER_BLOCK;
 use crate::method::index::{Extent, Index, Slot};
 use crate::position::area;
 use crate::position::solid::{Cell, MAX_CELLS, box_cells, removes};
@@ -92,8 +93,14 @@ impl Solids {
         self.stacks = stacks;
     }
 
+    /// With the blocks that wait to be committed.
     pub fn bytes(&self) -> u64 {
-        (self.stacks.len() * 8 + self.within.iter().map(|within| within.capacity() * 2).sum::<usize>()) as u64
+        let own = self.stacks.len() * 8 + self.within.iter().map(|within| within.capacity() * 2).sum::<usize>();
+        own as u64 + (self.slices.len() * self.last_layer.min(32)) as u64 * BYTES_PER_BLOCK
+    }
+
+    pub fn largest_layer(&self) -> u64 {
+        (1..=self.last_layer()).map(|layer| self.positions(layer)).max().unwrap_or(0)
     }
 
     /// Whether the bound on cells leaves out part of the box.

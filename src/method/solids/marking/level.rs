@@ -1,7 +1,7 @@
 //! Numbers the marks, in lexicographic order across all layers. Unlike the stored rank, that number can be added up
 //! level by level before a position's size is known.
 
-use super::index::Solids;
+use crate::method::solids::index::Solids;
 
 /// What a slice adds to a mark's number: the count of stacks that take an earlier slice in its place.
 pub struct Level {
@@ -54,7 +54,7 @@ pub fn level(index: &Solids, level: usize, [belows, budgets, slices]: [usize; 3]
     Level { slices, budgets, offsets }
 }
 
-/// A stack under conpub struction: its next level, its top slice, its cells and its number so far.
+/// A stack under construction: its next level, its top slice, its cells and its number so far.
 #[derive(Clone, Copy, Default)]
 pub struct Prefix {
     pub level: usize,

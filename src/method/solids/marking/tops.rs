@@ -1,6 +1,6 @@
 //! Lists, once, every way to finish a stack with its top few levels. Walking a layer is then a pass over lists.
 
-use super::index::Solids;
+use crate::method::solids::index::Solids;
 
 /// More would not stay in cache.
 const MAX_ENTRIES: u64 = 1 << 20;

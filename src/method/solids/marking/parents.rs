@@ -4,8 +4,8 @@
 //! elsewhere. So the run is grown a level at a time, and the levels above it add to its number what they add to the
 //! loss's.
 
-use super::index::{Mask, Solids};
 use super::level::{Level, Prefix};
+use crate::method::solids::index::{Mask, Solids};
 use crate::position::solid::removes;
 
 pub struct Finder<'a> {

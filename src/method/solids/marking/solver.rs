@@ -1,12 +1,12 @@
 //! Each loss marks the positions that can be bitten down to it; whatever is still
 //! unmarked when its layer comes, loses.
 
-use super::index::{Mask, Solids};
 use super::level::{Level, Prefix, level, level_sizes};
 use super::parents::{Finder, Search};
 use super::tops::Tops;
 use crate::bound::digest::{Tally, span};
 use crate::method::Extent;
+use crate::method::solids::index::{Mask, Solids};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub struct Solver<'a> {

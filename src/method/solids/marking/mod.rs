@@ -1,0 +1,45 @@
+//! Solves any bound in three or more dimensions, a layer at a time, in a bit for each position.
+
+mod level;
+mod parents;
+mod solver;
+mod tops;
+
+use super::index::Solids;
+use crate::bound::digest::Tally;
+use crate::error::Result;
+use crate::method::cost::{Cost, Population, Resources};
+use crate::method::job::Job;
+use crate::method::{Index, Method};
+use rayon::prelude::*;
+use solver::Solver;
+
+pub fn cost(index: &Solids, resources: Resources) -> Cost {
+    let positions = Population::of(index).positions;
+    let own = Solver::bytes_for(index, positions as u64) + index.bytes();
+    // Tall stacks take longer to walk, and a layer's work lies in the blocks of a few of the slices.
+    let seconds = positions * (6e-8 + 2e-11 * (index.height() as f64).powi(2));
+    let busy_threads = (resources.threads as f64).min(1.0 + index.slices.len() as f64 / 40.0);
+    let found =
+        index.largest_layer() as f64 * index.size().losing / positions * 10.0 + (resources.threads << 20) as f64;
+    Cost::in_memory(resources, own as f64 + found, 0.0, seconds / busy_threads)
+}
+
+/// The marks are not stored, so a resumed run first makes them again from the committed losses.
+pub fn solve(index: &Solids, job: &Job<'_>) -> Result<()> {
+    let solver = Solver::new(index, (1..=index.last_layer()).map(|layer| index.positions(layer)).sum());
+    for layer in 1..=job.done {
+        job.check_cancelled()?;
+        let replay = |extent| Ok(solver.replay(extent, &job.sink.earlier(extent)?, job.done));
+        job.sink.confirm(layer, index.extents(layer).into_par_iter().map(replay).sum::<Result<Tally>>()?)?;
+    }
+    for layer in job.done + 1..=job.stop {
+        index.extents(layer).into_par_iter().with_max_len(1).try_for_each(|extent| {
+            let (losing, tally) = solver.solve(extent);
+            job.add(extent, tally, &losing, |&index| index)
+        })?;
+        job.sink.close(layer)?;
+        job.progress.advance(index.positions(layer));
+    }
+    Ok(())
+}
