@@ -40,8 +40,8 @@ pub struct Solver<'a> {
     by_column: Vec<u64>,
     /// By body and its column: the heads with which it loses, or wins by a bite in that column.
     by_body_column: Vec<u64>,
-    /// What bites leave of the heads, each with the place in the group of the head that was bitten.
-    children: Vec<(u32, u32)>,
+    /// What bites leave of the heads, each with the bit of the head that was bitten.
+    children: Vec<(u32, u64)>,
     /// By place in the group: the bodies that lose.
     pub losing: [Vec<u16>; GROUP],
 }
@@ -79,6 +79,7 @@ impl<'a> Solver<'a> {
             let sheet = if kept < height { sheets.bitten(column, kept)[usize::from(last)] } else { last };
             following[usize::from(sheet)].iter().map(|&body| usize::from(body))
         };
+        let mut lists = Vec::with_capacity(GROUP * MAX_HEAD);
         bodies_left(0).for_each(|body| self.by_column[body] = 0);
         for kept in 0..*tallest {
             self.list_children(group, column, kept);
@@ -86,8 +87,12 @@ impl<'a> Solver<'a> {
                 break;
             }
             let words = &mut self.by_column[..];
-            for &(child, place) in &self.children {
-                losses.of(child).iter().for_each(|&body| words[usize::from(body)] |= 1 << place);
+            // The lists lie far apart. Reading each one's first body, with no branch on it, lets the reads overlap.
+            lists.extend(self.children.iter().map(|&(child, bit)| (losses.of(child), bit)));
+            lists.retain(|(list, _)| !list.is_empty());
+            lists.iter().for_each(|(list, bit)| words[usize::from(list[0])] |= bit);
+            for (list, bit) in lists.drain(..) {
+                list[1..].iter().for_each(|&body| words[usize::from(body)] |= bit);
             }
             if kept < height {
                 let bitten = bodies.bitten(column, kept);
@@ -104,7 +109,7 @@ impl<'a> Solver<'a> {
             (0..heads.length).for_each(|at| left[at] = bitten[usize::from(head.sheets[at])]);
             for first in (0..heads.length).take_while(|&at| left[at] != head.sheets[at]) {
                 let add = |before, at: usize| (heads.number(at, before, left[at]), left[at]);
-                self.children.push(((first..heads.length).fold(head.before(first), add).0, place));
+                self.children.push(((first..heads.length).fold(head.before(first), add).0, 1 << place));
             }
         }
     }
