@@ -1,6 +1,8 @@
 //! The kernel for 256-bit vectors.
 
 use super::leaf::{BATCH, segment_ends};
+use super::mex::{Cell, Lanes, by_windows, last_index};
+use bytemuck::cast;
 use std::arch::x86_64::*;
 
 /// Private, so that its methods are reached only through [`run`].
@@ -94,6 +96,49 @@ impl super::Isa for Avx2 {
     fn butterfly<const WORDS: usize>(lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
         // SAFETY: reached only through `run`, which needs AVX2.
         unsafe { butterfly(lines, shift, mask) }
+    }
+
+    #[inline(always)]
+    fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes {
+        let mut halves: [__m256i; 2] = cast(*indexes);
+        for half in &mut halves {
+            // SAFETY: reached only through `run`, which needs AVX2; and the indexes are held within `cells`.
+            unsafe {
+                let (indexes, cells) = (_mm256_min_epu32(*half, _mm256_set1_epi32(last_index(cells))), cells.as_ptr());
+                *half = match size_of::<C>() {
+                    2 => {
+                        _mm256_and_si256(_mm256_i32gather_epi32::<2>(cells.cast(), indexes), _mm256_set1_epi32(0xffff))
+                    }
+                    _ => _mm256_i32gather_epi32::<4>(cells.cast(), indexes),
+                };
+            }
+        }
+        cast(halves)
+    }
+
+    #[inline(always)]
+    fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2] {
+        // SAFETY: reached only through `run`, which needs AVX2.
+        unsafe {
+            let (one, low, mut best) =
+                (_mm256_set1_epi32(1), _mm256_set1_epi32(C::LIMIT as i32 - 1), [_mm256_setzero_si256(); 2]);
+            let least = by_windows(
+                #[inline(always)]
+                |first| {
+                    let (first, mut reached) = (_mm256_set1_epi32(first as i32), [_mm256_setzero_si256(); 2]);
+                    for &cells in cells {
+                        let cells: [__m256i; 2] = cast(cells);
+                        for half in 0..2 {
+                            let place = _mm256_sub_epi32(_mm256_and_si256(cells[half], low), first);
+                            reached[half] = _mm256_or_si256(reached[half], _mm256_sllv_epi32(one, place));
+                            best[half] = _mm256_max_epu32(best[half], cells[half]);
+                        }
+                    }
+                    cast(reached)
+                },
+            );
+            [least, cast(best)]
+        }
     }
 
     #[inline(always)]

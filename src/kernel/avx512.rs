@@ -1,6 +1,8 @@
 //! The kernel for 512-bit vectors.
 
 use super::leaf::{BATCH, segment_ends};
+use super::mex::{Cell, Lanes, by_windows, last_index};
+use bytemuck::cast;
 use std::arch::x86_64::*;
 
 /// Private, so that its methods are reached only through [`run`].
@@ -98,6 +100,41 @@ impl super::Isa for Avx512 {
                 _mm512_xor_si512(upper, _mm512_sll_epi64(changed, shift)),
                 _mm512_xor_si512(lower, changed),
             ])
+        }
+    }
+
+    #[inline(always)]
+    fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes {
+        // SAFETY: reached only through `run`, which needs AVX-512; and the indexes are held within `cells`.
+        unsafe {
+            let (indexes, cells) =
+                (_mm512_min_epu32(cast(*indexes), _mm512_set1_epi32(last_index(cells))), cells.as_ptr());
+            cast(match size_of::<C>() {
+                2 => _mm512_and_si512(_mm512_i32gather_epi32::<2>(indexes, cells.cast()), _mm512_set1_epi32(0xffff)),
+                _ => _mm512_i32gather_epi32::<4>(indexes, cells.cast()),
+            })
+        }
+    }
+
+    #[inline(always)]
+    fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2] {
+        // SAFETY: reached only through `run`, which needs AVX-512.
+        unsafe {
+            let (one, low, mut best) =
+                (_mm512_set1_epi32(1), _mm512_set1_epi32(C::LIMIT as i32 - 1), _mm512_setzero_si512());
+            let least = by_windows(
+                #[inline(always)]
+                |first| {
+                    let (first, mut reached) = (_mm512_set1_epi32(first as i32), _mm512_setzero_si512());
+                    for &cells in cells {
+                        let place = _mm512_sub_epi32(_mm512_and_si512(cast(cells), low), first);
+                        reached = _mm512_or_si512(reached, _mm512_sllv_epi32(one, place));
+                        best = _mm512_max_epu32(best, cast(cells));
+                    }
+                    cast(reached)
+                },
+            );
+            [least, cast(best)]
         }
     }
 

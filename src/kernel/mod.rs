@@ -9,6 +9,7 @@ pub mod gather;
 pub mod histogram;
 pub mod leaf;
 pub mod matrix;
+pub mod mex;
 mod portable;
 pub mod scan;
 mod sparse;
@@ -19,6 +20,7 @@ pub mod transpose;
 
 use crate::error::{Error, Result};
 use crate::text::{joined, quoted};
+use mex::{Cell, Lanes};
 
 /// The operations that the compiler does not vectorise well by itself.
 pub trait Isa {
@@ -56,6 +58,12 @@ pub trait Isa {
     fn butterfly<const WORDS: usize>(lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
         portable::butterfly(lines, shift, mask)
     }
+
+    /// The cells at some indexes, each of which has another cell after it.
+    fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes;
+
+    /// For each lane of some cells: the least Grundy value that none has, and the greatest cell.
+    fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2];
 
     fn prefetch<T>(_address: *const T) {}
 }
@@ -103,6 +111,10 @@ impl Kernel {
             let wanted = quoted(&wanted.to_string_lossy());
             Error::bad_input(format!("CHOMP_KERNEL is {wanted}, but this CPU's kernels are: {names}"))
         })
+    }
+
+    pub fn has_vectors(self) -> bool {
+        self.set != Set::Portable
     }
 
     pub fn run(self, work: impl Loop) {

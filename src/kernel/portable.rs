@@ -1,6 +1,7 @@
 //! The kernel for any CPU.
 
 use super::leaf::{BATCH, segment_ends};
+use super::mex::{Cell, LANES, Lanes};
 
 pub struct Portable;
 
@@ -63,6 +64,22 @@ impl super::Isa for Portable {
             let flags = u64::from_le_bytes(eight) >> bit & 0x0101_0101_0101_0101;
             packed << 8 | flags.wrapping_mul(0x0102_0408_1020_4080) >> 56
         })
+    }
+
+    #[inline(always)]
+    fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes {
+        indexes.map(|index| cells[index as usize].into())
+    }
+
+    #[inline(always)]
+    fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2] {
+        let mut is_reached = vec![[false; LANES]; cells.len() + 2];
+        let mut best = [0; LANES];
+        for (lane, &cell) in cells.iter().flat_map(|cells| cells.iter().enumerate()) {
+            is_reached[((cell % C::LIMIT) as usize).min(cells.len() + 1)][lane] = true;
+            best[lane] = best[lane].max(cell);
+        }
+        [std::array::from_fn(|lane| is_reached.iter().take_while(|reached| reached[lane]).count() as u32), best]
     }
 }
 

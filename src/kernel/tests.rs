@@ -2,6 +2,7 @@
 
 use super::Kernel;
 use super::gather::Gather;
+use super::mex::{LANES, Lanes, Mex};
 use super::scan::Scan;
 use super::transpose::Transpose;
 use crate::kernel::matrix::{Loss, RowLayout, or_bits};
@@ -115,5 +116,28 @@ fn a_bit_range_is_copied_and_nothing_else() {
             let expected = if (to..to + count).contains(&bit) { value(&source, shape, 0, bit - to + from) } else { 0 };
             assert_eq!(value(&target, shape, 0, bit), expected);
         }
+    });
+}
+
+#[test]
+fn each_lane_gets_its_least_missing_value_and_greatest_cell() {
+    fn check<C: super::mex::Cell>(kernel: Kernel, random: &mut Rng, values: usize, moves: [usize; 2]) {
+        let values = C::LIMIT.min(values as u32);
+        let cells: Vec<C> = (0..999).map(|_| C::from_bits(random.u32(..) << C::HALF | random.u32(..values))).collect();
+        let [starts, runs] = moves.map(|count| (0..count).map(|_| random.usize(..400)).collect::<Vec<_>>());
+        let offsets: Vec<Lanes> = starts.iter().map(|_| [(); LANES].map(|()| random.u32(..500))).collect();
+        let (out, scratch) = (&mut [[0; LANES]; 2], &mut Vec::new());
+        kernel.run(Mex { cells: &cells, starts: &starts, offsets: &offsets, runs: &runs, shift: 3, scratch, out });
+        for lane in 0..LANES {
+            let scattered = starts.iter().zip(&offsets).map(|(start, offsets)| start + offsets[lane] as usize);
+            let reached: Vec<u32> =
+                scattered.chain(runs.iter().map(|run| run + 3 + lane)).map(|at| cells[at].into()).collect();
+            let least = (0..).find(|&value| reached.iter().all(|cell| cell % C::LIMIT != value));
+            assert_eq!([Some(out[0][lane]), Some(out[1][lane])], [least, reached.into_iter().max()], "{kernel:?}");
+        }
+    }
+    each_case(40, (size(9), size(11), 0..40_usize), |kernel, random, _, (values, scattered, adjacent)| {
+        check::<u16>(kernel, random, values, [scattered, adjacent]);
+        check::<u32>(kernel, random, values, [scattered, adjacent]);
     });
 }

@@ -12,13 +12,13 @@ use super::{Extent, Index, Method, Slot};
 use crate::bound::Bound;
 use crate::bound::digest::{Tally, mix};
 use crate::error::Result;
+use crate::kernel::mex::Cell;
 use crate::system;
 use crate::text::grouped;
-use grid::{Cell, Grid};
+use grid::Grid;
 use packed::Pair;
 use rayon::prelude::*;
 use solver::Solver;
-use std::sync::atomic::{AtomicU16, AtomicU32};
 
 const CHUNK_SHIFT: u32 = 12;
 /// Grundy values and distances are below the number of squares, and are held in 16 bits.
@@ -38,7 +38,7 @@ impl ValueBlocks {
     }
 
     fn fits_bytes(&self) -> bool {
-        self.last_layer() < <AtomicU16 as Cell>::LIMIT
+        self.last_layer() < <u16 as Cell>::LIMIT
     }
 
     /// The count is of the positions with value 0. The digest is of every position, with its values.
@@ -64,14 +64,13 @@ impl ValueBlocks {
     }
 
     fn solve_with<C: Cell>(&self, job: &Job<'_>) -> Result<()> {
-        let solver = Solver::<C>::new(&self.0);
+        let mut solver = Solver::<C>::new(&self.0, job.resources.kernel);
         for layer in 1..=job.stop {
             let blocks: Vec<Block> = self.0.of_layer(layer).collect();
-            let tallies = blocks.into_par_iter().with_max_len(1).map(|block| {
+            let solved = blocks.into_par_iter().with_max_len(1).map(|block| {
                 job.check_cancelled()?;
                 let extent = self.0.extent(block);
                 let pairs = if layer > job.done { solver.solve(block) } else { job.sink.earlier_values(extent)? };
-                solver.keep(block, &pairs);
                 let (tally, mut bytes) = (self.tally_of(block, &pairs), Vec::new());
                 if layer > job.done {
                     pairs
@@ -81,14 +80,15 @@ impl ValueBlocks {
                     bytes.shrink_to_fit();
                     job.sink.add(Coded { layer, block: extent.block, tally, bytes })?;
                 }
-                Ok(tally)
+                Ok((tally, (block, pairs)))
             });
-            let tally = tallies.sum::<Result<Tally>>()?;
+            let (tallies, solved): (Vec<Tally>, Vec<_>) = solved.collect::<Result<_>>()?;
+            solver.keep(&solved);
             if layer > job.done {
                 job.sink.close(layer)?;
                 job.progress.advance(self.positions(layer));
             } else {
-                job.sink.confirm(layer, tally)?;
+                job.sink.confirm(layer, tallies.into_iter().sum())?;
             }
         }
         Ok(())
@@ -145,11 +145,14 @@ impl Method for ValueBlocks {
         const PER_RANKED_MOVE: f64 = 1e-8;
         let ((cells, lists), size, population) = (Grid::size_for(&self.0), self.size(), Population::of(self));
         let layers = (1..=self.last_layer()).map(|layer| self.extents(layer));
-        let (largest_block, widest_layer) = layers.fold((0, 0), |most, extents| {
-            (extents.iter().map(|extent| extent.size).fold(most.0, u64::max), extents.len().max(most.1))
+        let (largest_block, largest_layer, widest_layer) = layers.fold((0, 0, 0), |most, extents| {
+            let sizes = extents.iter().map(|extent| extent.size);
+            (sizes.clone().fold(most.0, u64::max), sizes.sum::<u64>().max(most.1), extents.len().max(most.2))
         });
-        let thread = largest_block as f64 * 10.0 + f64::from(self.last_layer()) * 4096.0 + 200_000.0;
-        let bookkeeping = (widest_layer as u64 * BYTES_PER_BLOCK * 16 + self.0.arm(0, RIGHT).counts.bytes()) as f64;
+        let thread = largest_block as f64 * 6.0 + f64::from(self.last_layer()) * 6144.0 + 200_000.0;
+        let bookkeeping = (largest_layer * 4
+            + widest_layer as u64 * BYTES_PER_BLOCK * 16
+            + self.0.arm(0, RIGHT).counts.bytes()) as f64;
         let own =
             cells * if self.fits_bytes() { 2.0 } else { 4.0 } + lists + thread * resources.threads as f64 + bookkeeping;
         // In a thin box few positions share a right arm.
@@ -169,6 +172,6 @@ impl Method for ValueBlocks {
         if self.cost(job.resources)?.memory * 5 / 4 + (40 << 20) <= job.resources.memory {
             system::prefer_speed();
         }
-        if self.fits_bytes() { self.solve_with::<AtomicU16>(job) } else { self.solve_with::<AtomicU32>(job) }
+        if self.fits_bytes() { self.solve_with::<u16>(job) } else { self.solve_with::<u32>(job) }
     }
 }

@@ -1,39 +1,68 @@
 //! Finds the values of a block's positions from those of their moves.
 
-use super::grid::{Cell, Grid};
+use super::grid::Grid;
 use super::packed::Pair;
+use crate::kernel::Kernel;
+use crate::kernel::mex::{Cell, LANES, Lanes, Mex};
 use crate::method::blocks::{Block, Blocks, RIGHT, TOP};
 use rayon::prelude::*;
-use std::ops::Range;
 
 /// The most rows, and the most columns, whose moves are listed at once.
 const BAND: usize = 256;
+/// Fewer columns than this are quicker one at a time.
+const LEAST_LANES: usize = 5;
+
+/// The high half is the position's *appeal* to a player who can move to it: a quick loss most, and a quick win least.
+#[inline]
+fn cell_of<C: Cell>([grundy, half]: Pair) -> C {
+    C::from_bits(
+        (if grundy == 0 { C::LIMIT - 1 - u32::from(half) } else { half.into() }) << C::HALF | u32::from(grundy),
+    )
+}
+
+/// The values of a position from its Grundy value and the cell of its best move.
+#[inline]
+fn pair_of<C: Cell>(grundy: u32, best: u32) -> Pair {
+    let appeal = best >> C::HALF;
+    [grundy as u16, if grundy == 0 { appeal + 1 } else { C::LIMIT - 1 - appeal } as u16]
+}
 
 pub struct Solver<'a, C> {
     blocks: &'a Blocks,
+    kernel: Kernel,
     grid: Grid<'a>,
     cells: Vec<C>,
 }
 
 impl<'a, C: Cell> Solver<'a, C> {
-    pub fn new(blocks: &'a Blocks) -> Self {
+    pub fn new(blocks: &'a Blocks, kernel: Kernel) -> Self {
         let grid = Grid::new(blocks);
-        Self { blocks, cells: (0..grid.cells).into_par_iter().map(|_| C::default()).collect(), grid }
+        Self { blocks, kernel, cells: bytemuck::zeroed_vec(grid.cells + LANES), grid }
     }
 
-    /// Makes a block's values, and its mirror image's, known to later layers.
-    pub fn keep(&self, block: Block, pairs: &[Pair]) {
-        let [rows, cols] = self.blocks.sizes(block);
-        let [first_row, first_col] =
-            [RIGHT, TOP].map(|side| self.blocks.arm(block.core, side).start(block.areas[side]));
-        for (row, pairs) in pairs.chunks(cols).enumerate() {
-            let cells = &self.cells[self.grid.row_start(block.core, first_row + row) + first_col..];
-            cells.iter().zip(pairs).for_each(|(cell, &pair)| cell.set(C::bits(pair)));
+    /// Makes one layer's values, and their mirror images', known to later layers.
+    pub fn keep(&mut self, layer: &[(Block, Vec<Pair>)]) {
+        let Self { blocks, grid, cells, .. } = self;
+        // No two of them share a row of a matrix.
+        let mut images = Vec::new();
+        for (block, pairs) in layer {
+            let firsts = [RIGHT, TOP].map(|side| blocks.arm(block.core, side).start(block.areas[side]));
+            for turn in 0..=usize::from(blocks.extent(*block).mirrored) {
+                images.push((grid.row_start(block.core, firsts[turn]), *block, firsts, turn, pairs));
+            }
         }
-        for col in 0..if self.blocks.extent(block).mirrored { cols } else { 0 } {
-            let cells = &self.cells[self.grid.row_start(block.core, first_col + col) + first_row..][..rows];
-            cells.iter().zip(pairs[col..].iter().step_by(cols)).for_each(|(cell, &pair)| cell.set(C::bits(pair)));
-        }
+        images.sort_unstable_by_key(|image| std::cmp::Reverse(image.0));
+        let mut earlier = &mut cells[..];
+        let parts: Vec<&mut [C]> = images.iter().filter_map(|image| earlier.split_off_mut(image.0..)).collect();
+        parts.into_par_iter().zip_eq(images).for_each(|(cells, (start, block, firsts, turn, pairs))| {
+            let sizes = blocks.sizes(block);
+            let steps = [sizes[TOP], 1];
+            for row in 0..sizes[turn] {
+                let cells = &mut cells[grid.row_start(block.core, firsts[turn] + row) - start + firsts[1 - turn]..];
+                let pairs = pairs[row * steps[turn]..].iter().step_by(steps[1 - turn]);
+                cells[..sizes[1 - turn]].iter_mut().zip(pairs).for_each(|(cell, &pair)| *cell = cell_of(pair));
+            }
+        });
     }
 
     /// All earlier layers must be kept.
@@ -52,46 +81,57 @@ impl<'a, C: Cell> Solver<'a, C> {
 
     fn solve_band(&self, block: Block, bites: &[([usize; 2], usize)], first_row: usize, pairs: &mut [Pair]) {
         let (Block { core, areas }, cols, grid) = (block, self.blocks.sizes(block)[TOP], &self.grid);
-        let lists = |side, ranks: Range<usize>| {
-            (
-                grid.after_core_bites(core, side, areas[side], ranks.clone(), bites),
-                grid.after_arm_bites(core, side, areas[side], ranks),
-            )
-        };
+        let lists = |side, ranks| grid.after_bites(core, side, areas[side], ranks, bites);
         let [own_row, own_col] = [RIGHT, TOP].map(|side| self.blocks.arm(core, side).start(areas[side]));
-        let (rows_by_core, rows_by_arm) = lists(RIGHT, first_row..first_row + pairs.len() / cols);
-        let (mut marks, mut core_rows, mut arm_rows) =
-            (Marks::new::<C>(self.blocks.layer(block)), Vec::new(), Vec::new());
+        let [of_row, of_col] = areas.map(|area| bites.len() + area);
+        let row_lists = lists(RIGHT, first_row..first_row + pairs.len() / cols);
+        let (mut marks, mut starts, mut arm_rows) = (Marks::new::<C>(self.blocks.layer(block)), Vec::new(), Vec::new());
+        let (mut scratch, out) = (Vec::new(), &mut [[0; LANES]; 2]);
         for first_col in (0..cols).step_by(BAND) {
-            let (cols_by_core, cols_by_arm) = lists(TOP, first_col..cols.min(first_col + BAND));
+            let width = BAND.min(cols - first_col);
+            let col_lists = lists(TOP, first_col..first_col + width);
+            let groups = if self.kernel.has_vectors() { (width + LANES - LEAST_LANES) / LANES } else { 0 };
+            let offsets = in_lanes(&col_lists, of_col, groups);
             for (row, pairs) in pairs.chunks_mut(cols).enumerate() {
-                core_rows.clear();
-                core_rows.extend(
-                    bites
-                        .iter()
-                        .zip(&rows_by_core[row * bites.len()..])
-                        .map(|(&(_, left), &row)| grid.row_start(left, row as usize)),
-                );
+                let (by_core, by_arm) = row_lists[row * of_row..][..of_row].split_at(bites.len());
+                starts.clear();
+                starts.extend(bites.iter().zip(by_core).map(|(&(_, left), &row)| grid.row_start(left, row as usize)));
+                starts.resize(of_col, grid.row_start(core, own_row + first_row + row));
                 arm_rows.clear();
-                arm_rows.extend(
-                    rows_by_arm[row * areas[RIGHT]..][..areas[RIGHT]]
-                        .iter()
-                        .map(|&row| grid.row_start(core, row as usize) + own_col + first_col),
-                );
-                let own = grid.row_start(core, own_row + first_row + row);
-                for (col, pair) in pairs[first_col..].iter_mut().take(BAND).enumerate() {
-                    let by_core = core_rows
-                        .iter()
-                        .zip(&cols_by_core[col * bites.len()..])
-                        .map(|(start, &col)| start + col as usize);
-                    let by_top = cols_by_arm[col * areas[TOP]..][..areas[TOP]].iter().map(|&col| own + col as usize);
-                    let best = marks.add(&self.cells, by_core).max(marks.add(&self.cells, by_top));
+                arm_rows.extend(by_arm.iter().map(|&row| grid.row_start(core, row as usize) + own_col + first_col));
+                let pairs = &mut pairs[first_col..][..width];
+                for (group, pairs) in pairs.chunks_mut(LANES).take(groups).enumerate() {
+                    let (offsets, shift, scratch) = (&offsets[group * of_col..], group * LANES, &mut scratch);
+                    self.kernel.run(Mex {
+                        cells: &self.cells,
+                        starts: &starts,
+                        offsets,
+                        runs: &arm_rows,
+                        shift,
+                        scratch,
+                        out,
+                    });
+                    (0..pairs.len()).for_each(|lane| pairs[lane] = pair_of::<C>(out[0][lane], out[1][lane]));
+                }
+                for (col, pair) in pairs.iter_mut().enumerate().skip(groups * LANES) {
+                    let scattered =
+                        starts.iter().zip(&col_lists[col * of_col..]).map(|(start, &col)| start + col as usize);
+                    let best = marks.add(&self.cells, scattered);
                     let best = best.max(marks.add(&self.cells, arm_rows.iter().map(|start| start + col)));
-                    *pair = C::pair(marks.take_least_missing(), best);
+                    *pair = pair_of::<C>(marks.take_least_missing() as u32, best);
                 }
             }
         }
     }
+}
+
+/// Turns the first columns' lists, of `each` moves, into one list for each group of columns.
+fn in_lanes(lists: &[u32], each: usize, groups: usize) -> Vec<Lanes> {
+    let mut lanes = vec![[0; LANES]; groups * each];
+    for (col, list) in lists.chunks(each.max(1)).take(groups * LANES).enumerate() {
+        lanes[col / LANES * each..].iter_mut().zip(list).for_each(|(lanes, &offset)| lanes[col % LANES] = offset);
+    }
+    lanes
 }
 
 /// The Grundy values that one position's moves lead to.
@@ -112,7 +152,7 @@ impl Marks {
     fn add<C: Cell>(&mut self, cells: &[C], places: impl Iterator<Item = usize>) -> u32 {
         let is_reached = &mut self.is_reached[..C::LIMIT as usize];
         places.fold(0, |best, place| {
-            let bits = cells[place].get();
+            let bits: u32 = cells[place].into();
             is_reached[(bits % C::LIMIT) as usize] = 1;
             best.max(bits)
         })
