@@ -95,8 +95,7 @@ impl Leaf {
         listed
     }
 
-    /// Reports the rank of each loss among the first `count` diagrams, whose paths are `paths`. Each test waits on the
-    /// last, so the processor has time to spare for `report`.
+    /// Reports the rank of each loss among the first `count` diagrams, whose paths are `paths`.
     #[inline(always)]
     pub fn solve<I: Isa>(&mut self, won: &[u64], count: usize, paths: &[u32; MAX_LEAF], mut report: impl FnMut(usize)) {
         let (open, mut found) = (self.list_open::<I>(won, count), 0);
@@ -110,9 +109,14 @@ impl Leaf {
             for &loss in &self.losing_paths[..found] {
                 unbeaten &= !I::parents(&batch, loss);
             }
+            // Most of these are not needed, but they do not wait on each other.
+            let mut parents = [0; BATCH];
+            for at in 0..(open - first).min(BATCH) {
+                parents[at] = I::parents(&batch, batch[at]);
+            }
             while unbeaten != 0 {
                 let at = unbeaten.trailing_zeros() as usize % BATCH;
-                unbeaten &= !I::parents(&batch, batch[at]);
+                unbeaten &= !parents[at];
                 self.losing_paths[found % MAX_LEAF] = batch[at];
                 report(usize::from(ranks[at]) % MAX_LEAF);
                 found += 1;

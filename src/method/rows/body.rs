@@ -10,7 +10,6 @@ use crate::kernel::{Isa, Kernel, Loop};
 
 /// Lets the losses be shifted up, to any place in a source.
 const MARGIN: usize = 64;
-const PREFETCHED_LINES: usize = 6;
 const TERMS_AT_ONCE: usize = super::tables::SPARE_COUNTS;
 
 /// The losses that a thread has found among the bodies of one area.
@@ -45,7 +44,7 @@ pub struct Solver<'a> {
     /// By rows left: which diagrams of the rows after the first win by a bite in the first.
     by_row: Vec<Vec<u64>>,
     pub sources: Vec<Source>,
-    /// By rows left, then their area: what the fixed rows of the body add to a body's rank.
+    /// By rows left, then their area: what the fixed rows of the body add to a body's rank. Zeros for two rows.
     rank_terms: Vec<Vec<u32>>,
     head_rows: usize,
     /// The bits in the current tile.
@@ -152,7 +151,8 @@ impl<'a> Solver<'a> {
     #[inline(always)]
     fn fix(&mut self, Node { rows, prefix, .. }: Node, length: usize) -> Node {
         let level = &self.levels[rows];
-        if self.keeps_bodies {
+        // Two rows have fewer losses than areas, so they add the last term themselves.
+        if self.keeps_bodies && rows > 3 {
             let (inner, outer) = self.rank_terms.split_at_mut(rows);
             let [outer, counts] =
                 [&outer[0], &level.counts[length - 1]].map(|terms| terms[length..].as_chunks::<TERMS_AT_ONCE>().0);
@@ -244,7 +244,7 @@ impl<'a> Solver<'a> {
     #[inline(always)]
     fn small<I: Isa>(&mut self, node: Node, place: usize) {
         let (rows, sizes, leaf_width) = (node.rows, self.sizes, self.levels[node.rows].leaf_width);
-        if rows == 2 && node.width > leaf_width {
+        if rows == 2 {
             return self.two_rows::<I>(node, place);
         }
         self.solve_leaf::<I>(Node { width: node.width.min(leaf_width), ..node }, place);
@@ -265,16 +265,22 @@ impl<'a> Solver<'a> {
         }
     }
 
+    /// The same part of the next tile arrives from memory meanwhile.
     #[inline(always)]
-    fn solve_leaf<I: Isa>(&mut self, node: Node, place: usize) {
-        // The same part of the next tile arrives from memory meanwhile.
+    fn prefetch<I: Isa>(&self, place: usize, count: usize) {
         for Source { words, at } in &self.sources[..self.head_rows] {
             let next = words.as_ptr().wrapping_add((at + self.tile + place) / 64);
-            (0..PREFETCHED_LINES).for_each(|line| I::prefetch(next.wrapping_add(line * 8)));
+            (0..=count / 512).for_each(|line| I::prefetch(next.wrapping_add(line * 8)));
         }
+    }
+
+    #[inline(always)]
+    fn solve_leaf<I: Isa>(&mut self, node: Node, place: usize) {
         let (level, count) = (&self.levels[node.rows], self.sizes.of(node.rows, node.width));
+        self.prefetch::<I>(place, count);
         let (endings, lost) = (&*level.endings, &mut self.lost[..]);
-        let mut recorder = Recorder::new(node, &mut self.buckets, &self.rank_terms, self.keeps_bodies);
+        let mut recorder =
+            Recorder::new(node, &mut self.buckets, self.keeps_bodies.then(|| &self.rank_terms[node.rows][..]));
         self.leaf.solve::<I>(
             &self.won[node.rows],
             count,
@@ -290,9 +296,14 @@ impl<'a> Solver<'a> {
     /// Each length of the second row has at most one loss, and so has each length of the first.
     #[inline(always)]
     fn two_rows<I: Isa>(&mut self, node: Node, place: usize) {
+        self.prefetch::<I>(place, self.sizes.of(2, node.width));
         let (won, used) = (&self.won[2][..], &mut self.used_lengths[..words_for(node.width)]);
         let (of_first, of_second) = (&self.levels[2].fingerprints[..], &self.levels[1].fingerprints[..]);
-        let mut recorder = Recorder::new(node, &mut self.buckets, &self.rank_terms, self.keeps_bodies);
+        let [terms, last_terms] = match self.levels.get(3).filter(|_| self.keeps_bodies) {
+            Some(level) => [&self.rank_terms[3][node.width..], &level.counts[node.width - 1][node.width..]],
+            None => [&self.rank_terms[2][..]; 2],
+        };
+        let mut recorder = Recorder::new(node, &mut self.buckets, self.keeps_bodies.then_some(terms));
         used.fill(0);
         let (mut start, mut first) = (0, 0);
         while let Some(second) = next_open_pair::<I>(won, used, &mut start, &mut first, node.width) {
@@ -305,7 +316,8 @@ impl<'a> Solver<'a> {
             }
             set(&mut self.lost, place + start + second);
             let fingerprint = of_first[first].wrapping_add(of_second[second]);
-            recorder.record(Ending { fingerprint, area: (first + second) as u32, rank: ((first - second) / 2) as u32 });
+            let rank = last_terms[first + second].wrapping_add(((first - second) / 2) as u32);
+            recorder.record(Ending { fingerprint, area: (first + second) as u32, rank });
             (start, first) = (start + first + 1, first + 1);
         }
     }
@@ -321,8 +333,7 @@ struct Recorder<'r> {
 
 impl<'r> Recorder<'r> {
     #[inline(always)]
-    fn new(node: Node, buckets: &'r mut [Bucket], rank_terms: &'r [Vec<u32>], keeps_bodies: bool) -> Self {
-        let rank_terms = keeps_bodies.then_some(&rank_terms[node.rows][..]);
+    fn new(node: Node, buckets: &'r mut [Bucket], rank_terms: Option<&'r [u32]>) -> Self {
         Self { fingerprint: node.prefix.fingerprint, buckets: &mut buckets[node.prefix.area..], rank_terms }
     }
 
@@ -331,7 +342,7 @@ impl<'r> Recorder<'r> {
         let bucket = &mut self.buckets[ending.area as usize];
         bucket.tally.record(self.fingerprint.wrapping_add(ending.fingerprint));
         if let Some(terms) = self.rank_terms {
-            bucket.ranks.push(terms[ending.area as usize] + ending.rank);
+            bucket.ranks.push(terms[ending.area as usize].wrapping_add(ending.rank));
         }
     }
 }

@@ -18,7 +18,7 @@ pub struct Tuning {
     pub tile: usize,
 }
 
-pub const TUNING: Tuning = Tuning { leaf: 6000, tile: 1 << 17 };
+pub const TUNING: Tuning = Tuning { leaf: MAX_LEAF, tile: 1 << 17 };
 
 /// What a leaf's diagram adds to a loss.
 #[derive(Clone, Copy, Default)]
@@ -63,7 +63,7 @@ impl Level {
         let (mut paths, mut endings) = (Box::new([0; MAX_LEAF]), Box::new([Ending::default(); MAX_LEAF]));
         let (mut diagram, mut ranks) = (vec![0; rows], vec![0; rows * leaf_width + 1]);
         for (place, ending) in
-            paths.iter_mut().zip(&mut *endings).take(if rows < 2 { 0 } else { index.sizes.of(rows, leaf_width) })
+            paths.iter_mut().zip(&mut *endings).take(if rows < 3 { 0 } else { index.sizes.of(rows, leaf_width) })
         {
             let of_row = |(row, &length): (usize, &u32)| row_fingerprint(first_row + row, length as usize);
             let (fingerprint, area) =
