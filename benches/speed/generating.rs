@@ -31,10 +31,24 @@ pub fn baseline() {
 }
 
 pub fn threads() {
-    for bound in ["--box 18x18", "--squares 100", "--box 8x60", "--box 4x1000"] {
-        let [one, two] = best_of_three([&|| generate(&format!("{bound} --threads 1")), &|| generate(bound)]);
-        println!("{bound}: one thread {one}; two {two}; {:.2} times as fast", one.seconds / two.seconds);
+    for bound in ["--box 18x18", "--squares 100", "--box 10x42", "--box 8x60", "--box 6x120", "--box 4x1000"] {
+        let [one, two, apart] =
+            best_of_three([&|| generate(&format!("{bound} --threads 1")), &|| generate(bound), &|| {
+                side_by_side(bound)
+            }]);
+        let [gain, most] = [one.seconds / two.seconds, 2.0 * one.seconds / apart.seconds];
+        println!("{bound}: one thread {one}; two {two}; {gain:.2} times as fast; two separate runs gain {most:.2}");
     }
+}
+
+/// Two one-thread runs at once, which shows what the machine's second core can give.
+fn side_by_side(bound: &str) -> crate::runs::Run {
+    let run = || generate(&format!("{bound} --threads 1"));
+    std::thread::scope(|scope| {
+        let (other, own) = (scope.spawn(run), run());
+        let other = other.join().expect("it runs");
+        if own.seconds > other.seconds { own } else { other }
+    })
 }
 
 pub fn kernels() {
@@ -46,9 +60,11 @@ pub fn kernels() {
             .is_ok_and(|output| output.status.success())
     };
     for kernel in ["portable", "avx2", "avx512"].into_iter().filter(runs) {
-        let with_kernel =
-            || measure(Scratch::new().chomp("generate --box 18x18 --threads 2").env("CHOMP_KERNEL", kernel));
-        println!("18x18, {kernel}: {}", best_of_three([&with_kernel])[0]);
+        for bound in ["18x18", "8x60", "13x13 --values"] {
+            let words = format!("generate --box {bound} --threads 2");
+            let with_kernel = || measure(Scratch::new().chomp(&words).env("CHOMP_KERNEL", kernel));
+            println!("{bound}, {kernel}: {}", best_of_three([&with_kernel])[0]);
+        }
     }
 }
 

@@ -63,6 +63,7 @@ impl Layout {
         const GRACE_SECONDS: f64 = 0.02;
         let by_blocks = || Self::choose(bound, MethodChoice::Blocks, resources);
         let sides = bound.reachable_sides();
+        // In a square box blocks store each mirror image once, and so take about half the disk.
         if sides[0] == sides[1] || sides[0] <= 2 {
             return by_blocks();
         }
@@ -84,16 +85,15 @@ impl Layout {
 
     /// A layout whose solver shares nothing with this one's, for the same bound.
     pub fn other_method(&self, bound: &Bound, resources: Resources) -> Result<Self> {
-        let others: &[MethodChoice] = match self {
-            Self::Solids | Self::Yucky => return Err(bound.refused("only Chomp in two dimensions has a second method")),
-            Self::Blocks { .. } => &[MethodChoice::Rows],
+        let by = |choice| Self::choose(bound, choice, resources);
+        match self {
+            Self::Solids | Self::Yucky => Err(bound.refused("only Chomp in two dimensions has a second method")),
+            Self::Blocks { .. } => by(MethodChoice::Rows),
             Self::FewRows | Self::Sieve if bound.reachable_sides()[0] > 2 => {
-                &[MethodChoice::Rows, MethodChoice::Blocks]
+                by(MethodChoice::Rows).or_else(|_| by(MethodChoice::Blocks))
             }
-            _ => &[MethodChoice::Blocks],
-        };
-        let choose = |&choice| Self::choose(bound, choice, resources);
-        others[1..].iter().fold(choose(&others[0]), |chosen, other| chosen.or_else(|_| choose(other)))
+            _ => by(MethodChoice::Blocks),
+        }
     }
 
     /// A layout whose method finds the bars as it solves.
@@ -106,7 +106,7 @@ impl Layout {
     pub fn candidates(bound: &Bound, resources: Resources) -> Vec<Self> {
         let chosen =
             [MethodChoice::Auto, MethodChoice::Blocks].map(|choice| Self::choose(bound, choice, resources).ok());
-        let by_rows = (1..bound.reachable_sides()[0].min(32)).map(|head_rows| Self::Rows { head_rows });
+        let by_rows = (1..bound.reachable_sides()[0].min(rows::MAX_ROWS)).map(|head_rows| Self::Rows { head_rows });
         chosen
             .into_iter()
             .flatten()

@@ -41,6 +41,15 @@ fn every_variant_gives_the_clean_result() {
 }
 
 #[test]
+fn utf16_without_a_mark_keeps_its_greek() {
+    let (site, text) = (Site::empty(), "2xω\r\nω,ω,1\r\n");
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let file: Vec<u8> = text.encode_utf16().flat_map(bytes).collect();
+        assert_eq!(site.feed("query --json --file -", file).ok(), site.ok("query --json 2xw w,w,1"));
+    }
+}
+
+#[test]
 fn ids_and_counts_are_never_read_as_rows() {
     let site = Site::with("--box 6x13");
     let files = [

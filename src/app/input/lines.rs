@@ -2,6 +2,8 @@
 
 use crate::position::notation::MAX_TEXT;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -37,9 +39,15 @@ impl Lines {
                 "it is a workbook, or compressed. Save it as CSV or plain text",
             ));
         }
+        let encoding = match start {
+            // The libraries know UTF-16 only by its mark, which some programs leave out.
+            [1..0x80, 0, ..] => Some(UTF_16LE),
+            [0, 1..0x80, ..] => Some(UTF_16BE),
+            _ => Encoding::for_bom(start).map(|(encoding, _)| encoding),
+        };
         // The decoder would wait for three bytes of its own, and a live pipe's first line may have two.
-        if encoding_rs::Encoding::for_bom(start).is_some() {
-            source = BufReader::new(Box::new(encoding_rs_io::DecodeReaderBytes::new(source)));
+        if encoding.is_some() {
+            source = BufReader::new(Box::new(DecodeReaderBytesBuilder::new().encoding(encoding).build(source)));
         }
         Ok(Self { source, live: None, count: 1, after_return: false, bytes: Vec::new() })
     }
@@ -62,7 +70,7 @@ impl Lines {
         self.bytes.clear();
         let goes_on = loop {
             let buffer = self.source.fill_buf()?;
-            if buffer.first() == Some(&0) || std::mem::take(&mut self.after_return) && buffer.first() == Some(&b'\n') {
+            if std::mem::take(&mut self.after_return) && buffer.first() == Some(&b'\n') {
                 self.source.consume(1);
                 continue;
             } else if buffer.is_empty() && self.bytes.is_empty() {
@@ -89,7 +97,7 @@ fn is_break(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
 }
 
-/// Leaves out what cannot be seen. That takes in the zeros with which UTF-16 pads digits and letters.
+/// Leaves out what cannot be seen.
 fn text_of(bytes: &mut Vec<u8>) -> String {
     if bytes.iter().fold(false, |found, &byte| found | (byte == 0) | (byte == 0x1a)) {
         bytes.retain(|byte| !matches!(byte, 0 | 0x1a));

@@ -73,7 +73,10 @@ pub fn least_seconds(bound: &Bound, resources: Resources) -> Result<f64> {
     const SECONDS_PER_POSITION: f64 = 9e-10;
     let diagrams = Diagrams::new(bound)?;
     let positions: u64 = (1..=diagrams.last_layer()).map(|layer| diagrams.positions(layer)).sum();
-    Ok(positions as f64 * SECONDS_PER_POSITION / (resources.threads * resources.ranks) as f64)
+    // The longer a whole box, the thinner its blocks.
+    let [rows, cols] = diagrams.sides.map(f64::from);
+    let thinness = if bound.is_cut() { 1.0 } else { (cols / rows / 3.0).max(1.0) };
+    Ok(positions as f64 * SECONDS_PER_POSITION * thinness / (resources.threads * resources.ranks) as f64)
 }
 
 fn check_limits(blocks: &Blocks) -> Result<()> {

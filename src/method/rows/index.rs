@@ -12,7 +12,7 @@ use crate::text::grouped;
 use std::ops::RangeInclusive;
 
 /// A leaf's path has a bit for each row and for at least one column.
-const MAX_ROWS: u32 = 31;
+pub const MAX_ROWS: u32 = 31;
 /// Five rows pass 2^60 positions before this.
 const MAX_WIDTH: u32 = 12_000;
 

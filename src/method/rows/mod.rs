@@ -18,7 +18,7 @@ mod fronts;
 #[cfg(test)]
 mod tests;
 
-pub use index::Rows;
+pub use index::{MAX_ROWS, Rows};
 pub use plan::choose_head;
 
 use super::cost::{Cost, Population, Resources, Size};
