@@ -38,6 +38,15 @@ fn a_run_in_the_least_memory_keeps_to_it() {
 }
 
 #[test]
+fn the_fastest_way_to_solve_a_solid_keeps_to_its_plan() {
+    for bound in ["--box 4x4x7", "--box 3x3x16", "--box 2x2x100", "--box 2x2x3x7"] {
+        let budget = planned_mib(bound)[1].ceil() as u64 + 1;
+        let peak = peak_mib(&Site::empty(), &format!("generate {bound} --threads 2 --memory {budget}MiB"));
+        assert!(peak <= budget, "{bound}: {peak} MiB in {budget}");
+    }
+}
+
+#[test]
 fn a_run_in_waves_keeps_to_its_budget() {
     let peak = peak_mib(&Site::empty(), "generate --box 17x17 --threads 2 --memory 50MiB");
     assert!(peak <= 50, "{peak} MiB");

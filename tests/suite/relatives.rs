@@ -155,6 +155,14 @@ fn larger_boxes_have_the_known_numbers_of_positions() {
 }
 
 #[test]
+fn a_solid_has_its_published_layers() {
+    let published = crate::support::project_file("tables/published/3x3x3x3/layers.csv");
+    assert!(
+        Site::with("--box 3x3x3x3").ok(&format!("verify --against {}", published.display())).contains("the 81 layers")
+    );
+}
+
+#[test]
 fn a_flat_box_is_plain_chomp() {
     let (solid, flat) = (Site::with("--box 1x6x13"), Site::with("--box 6x13"));
     assert_eq!(solid.layers(), flat.layers());

@@ -125,6 +125,7 @@ fn values_resume_grow_and_are_repaired() {
     site.ok("generate --box 12x12");
     assert_eq!(digests(&site), expected);
     site.ok("generate --box 12x12 --values");
+    assert!(site.ok("verify --samples 5").contains("values: a sample of"));
     assert!(site.ok("verify --deep").contains("values: all") && site.ok("query 12x12").contains("Grundy value 41"));
 }
 

@@ -11,7 +11,7 @@ use crate::table::check::check_records;
 use crate::table::info::Layer;
 use crate::text::grouped;
 use crate::verify::deep::{self, Sample};
-use crate::verify::{Depth, again, check_deep, check_values};
+use crate::verify::{Depth, again, check_deep, check_values, values};
 use std::path::{Path, PathBuf};
 
 /// Check a table's chunks, counts and digests, and with --deep the game's logic
@@ -63,14 +63,17 @@ impl Verify {
             meter.finish();
             out.write(deep_verdict(depth))?;
         }
-        if let Some(values) = view.values()? {
-            with_threads(threads, || check_records(values, &Meter::new()))?;
-            out.line(format_args!("ok: the values of {} layers match their digests", grouped(values.layers.into())))?;
+        if let Some(stored) = view.values()? {
+            with_threads(threads, || check_records(stored, &Meter::new()))?;
+            out.line(format_args!("ok: the values of {} layers match their digests", grouped(stored.layers.into())))?;
             if self.deep || self.exhaustive {
                 out.flush()?;
                 let depth =
                     with_threads(threads, || check_values(view, self.exhaustive, self.seed, resources, &Meter::new()))?;
                 out.write(deep_verdict(depth).replace("ok: ", "ok: values: "))?;
+            } else if self.samples.is_some() {
+                let positions = with_threads(threads, || values::sampled(view, self.seed, &Meter::new()))?;
+                out.line(sample_verdict(positions, None).replace("ok: ", "ok: values: "))?;
             }
         }
         if let Some(other) = &self.against {

@@ -50,11 +50,11 @@ impl Split {
 
     pub fn cost(self, index: &Solids, resources: Resources) -> Cost {
         // One thread's seconds, fitted to measured runs.
-        const PER_HEAD_BITE: f64 = 1.5e-8;
-        const PER_POSITION: f64 = 1e-9;
-        const PER_WORD: f64 = 7e-10;
-        const PER_LOSS: f64 = 7e-8;
-        const PER_TABLE_BYTE: f64 = 1e-9;
+        const PER_HEAD_BITE: f64 = 3e-8;
+        const PER_POSITION: f64 = 2e-9;
+        const PER_WORD: f64 = 1e-9;
+        const PER_LOSS: f64 = 1.2e-7;
+        const PER_TABLE_BYTE: f64 = 3e-9;
         /// The most of all losses that wait for their layers.
         const WAITING: f64 = 0.6;
         let [sheets, heads, stems, bodies, pairs] =
