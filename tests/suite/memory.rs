@@ -53,6 +53,12 @@ fn a_run_in_waves_keeps_to_its_budget() {
 }
 
 #[test]
+fn two_rows_of_a_million_fit_in_100_mib() {
+    let peak = peak_mib(&Site::empty(), "generate --box 2x1000000 --threads 2 --memory 100MiB");
+    assert!(peak <= 100, "{peak} MiB");
+}
+
+#[test]
 fn no_plan_is_below_its_own_least() {
     for bound in ["--box 3x100000", "--box 3x3x36", "--box 18x18 --memory 40MiB", "--box 5x5"] {
         let [planned, least] = planned_mib(bound);

@@ -140,3 +140,25 @@ fn what_cannot_have_values_is_refused_before_any_work() {
     assert!(listing(site.directory.path()).is_empty());
     Site::with("--box 5x5").run("export --grundy 1").fails(3, "has no values");
 }
+
+/// The terms are from the OEIS: A225366, A069001 and A284687.
+#[test]
+fn the_published_values_continue_the_known_sequences() {
+    let read = |file: &str| std::fs::read_to_string(project_file(&format!("tables/published/{file}"))).unwrap();
+    let of_bars = |file: &str, is_wanted: fn(&[&str]) -> bool| {
+        let text = read(file);
+        let bars = text.lines().map(|line| Vec::from_iter(line.split(','))).filter(|cells| is_wanted(cells));
+        Vec::from_iter(bars.map(|cells| cells[cells.len() - 2])).join(",")
+    };
+    let squares = of_bars("17x17-values/bars.csv", |cells| cells[0] == cells[1]);
+    assert!(squares.starts_with("0,2,5,6,6,13,20,13,20,19,23,41,33,29,"), "{squares}");
+    let three_rows = of_bars("3x800-values/bars.csv", |cells| cells[..2].contains(&"3"));
+    let known = "2,4,5,9,11,12,13,16,19,21,24,26,28,31,32,35,36,39,42,41,44,46,50,52,55,56,59,62,61,64,67,69,73,74,76,78,\
+        80,83,84,85,87,89,93,94,96,97,100,101,106,107,110,113,112,114,118,121,120,124,127,129,132,131,136,138,";
+    assert!(three_rows.starts_with(known), "{three_rows}");
+    let layers = read("100-squares-values/values.csv");
+    let ones = Vec::from_iter(layers.lines().skip(1).map(|line| line.split(',').nth(3).unwrap())).join(",");
+    let known = "0,2,0,0,0,3,0,2,4,4,8,9,8,11,16,12,38,24,36,37,54,65,72,106,100,156,152,199,202,287,404,358,514,552,606,\
+        783,912,1095,1246,1504,1694,2050,2230,2743,3294,3487,4352,4930,5644,6586,7508,8681,10100,11629,13168,";
+    assert!(ones.starts_with(known), "{ones}");
+}

@@ -61,11 +61,11 @@ impl Method for FewRows {
         };
         let state = Pipeline::bytes_for(self, resources.threads);
         let uncoded = (size.losing * first_pass * 1.3).min(self.work(0)) * 22.0 + layers * 4.0;
-        // Counting the layers takes 24 bytes for each.
-        let own = state
+        let solving = state
             + (uncoded + KEPT_BYTES) * passes_at_once
-            + layers * 24.0
             + waiting_blocks.min(size.blocks as f64) * BYTES_PER_BLOCK as f64;
+        // A layer's count is kept in 8 bytes, and takes 16 more to work out, before the solving starts.
+        let own = layers * 8.0 + solving.max(layers * 16.0);
         let sweeping = work * (PER_PAIR + PER_PAIR_AND_WORD * f64::from(self.longest(1) / 64))
             / if self.longest(3) > 0 { threads } else { 1.0 };
         let seconds = sweeping + (size.losing * PER_LOSS + size.blocks as f64 * PER_BLOCK) / passes_at_once;

@@ -156,14 +156,12 @@ impl Method for ValueBlocks {
         let own =
             cells * if self.fits_bytes() { 2.0 } else { 4.0 } + lists + thread * resources.threads as f64 + bookkeeping;
         // In a thin box few positions share a right arm.
-        let right_arms: f64 = self
-            .0
-            .cores
-            .iter()
-            .map(|core| (core.arms[RIGHT].start(core.arms[RIGHT].max_area + 1) * core.area()) as f64)
-            .sum();
+        let ranked_moves = |core: usize| {
+            let arm = self.0.arm(core, RIGHT);
+            arm.start(arm.max_area + 1) as f64 * (self.0.cores[core].area() as f64 + population.mean_squares / 2.0)
+        };
         let seconds = size.slots * (population.mean_squares + 20.0) * PER_MOVE
-            + right_arms * PER_RANKED_MOVE
+            + (0..self.0.cores.len()).map(ranked_moves).sum::<f64>() * PER_RANKED_MOVE
             + size.blocks as f64 * 1e-5;
         Ok(Cost::in_memory(resources, own, size.bytes / 20.0, seconds / resources.threads as f64))
     }
