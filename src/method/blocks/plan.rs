@@ -28,7 +28,7 @@ const USABLE_IN_WAVES: f64 = 0.75;
 const SCRATCH_WITH_PIECES: f64 = 1.8;
 const SECONDS_PER_VISIT: f64 = 1.5e-9;
 /// To read a byte of an arm state back from the table.
-const SECONDS_PER_RELOADED_BYTE: f64 = 1.2e-8;
+const SECONDS_PER_RELOADED_BYTE: f64 = 8e-9;
 
 pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
     check_limits(blocks)?;

@@ -45,6 +45,8 @@ impl Method for FewRows {
     fn cost(&self, resources: Resources) -> Result<Cost> {
         const PER_PAIR: f64 = 7e-9;
         const PER_PAIR_AND_WORD: f64 = 1.5e-10;
+        /// Time for each pair was measured to stop growing at about this many.
+        const MOST_WORDS: u32 = 160;
         const PER_LOSS: f64 = 2.5e-8;
         const PER_BLOCK: f64 = 1.5e-6;
         /// What a thread's allocator keeps of the many small blocks that it codes.
@@ -66,7 +68,7 @@ impl Method for FewRows {
             + waiting_blocks.min(size.blocks as f64) * BYTES_PER_BLOCK as f64;
         // A layer's count is kept in 8 bytes, and takes 16 more to work out, before the solving starts.
         let own = layers * 8.0 + solving.max(layers * 16.0);
-        let sweeping = work * (PER_PAIR + PER_PAIR_AND_WORD * f64::from(self.longest(1) / 64))
+        let sweeping = work * (PER_PAIR + PER_PAIR_AND_WORD * f64::from((self.longest(1) / 64).min(MOST_WORDS)))
             / if self.longest(3) > 0 { threads } else { 1.0 };
         let seconds = sweeping + (size.losing * PER_LOSS + size.blocks as f64 * PER_BLOCK) / passes_at_once;
         let coded = if resources.purpose == Purpose::Table { size.disk_bytes(self) * waiting.min(1.0) } else { 0.0 };
