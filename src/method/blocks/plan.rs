@@ -24,6 +24,8 @@ const MAX_ARM_PARTITIONS: usize = 1 << 30;
 const USABLE: f64 = 0.9;
 /// The same when arm states come and go, and leave holes.
 const USABLE_IN_WAVES: f64 = 0.75;
+/// Kept free in waves, where a small budget was measured to be overrun. The smallest give up only a tenth for it.
+const RESERVE_IN_WAVES: f64 = (3 << 20) as f64;
 /// Pieces read back from scratch files add up to one more matrix.
 const SCRATCH_WITH_PIECES: f64 = 1.8;
 const SECONDS_PER_VISIT: f64 = 1.5e-9;
@@ -128,7 +130,8 @@ impl<'a> Division<'a> {
         division.divide(USABLE);
         division.outgrows = (peaks.arms + division.whole_shelf()) * MARGIN > division.room / USABLE;
         if division.is_in_waves() {
-            division.divide(USABLE_IN_WAVES);
+            let reserve = RESERVE_IN_WAVES / (resources.memory as f64 - fixed).max(1.0);
+            division.divide(USABLE_IN_WAVES - reserve.min(0.1));
         }
         division
     }
