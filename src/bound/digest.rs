@@ -48,9 +48,15 @@ pub fn span(axis: usize, from: usize, to: usize) -> u64 {
     mark(to).wrapping_sub(mark(from))
 }
 
+/// One row's part of a [`fingerprint`].
+#[inline]
+pub fn row_fingerprint(row: usize, length: usize) -> u64 {
+    span(0, row, row + 1).wrapping_mul(span(1, 0, length))
+}
+
 /// The sum, over a diagram's squares, of row weight times column weight. So the fingerprints of its pieces add up.
 #[inline]
 pub fn fingerprint(rows: &[u32]) -> u64 {
-    let of_row = |(row, &length): (usize, &u32)| span(0, row, row + 1).wrapping_mul(span(1, 0, length as usize));
+    let of_row = |(row, &length): (usize, &u32)| row_fingerprint(row, length as usize);
     rows.iter().enumerate().map(of_row).fold(0, u64::wrapping_add)
 }

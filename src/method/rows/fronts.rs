@@ -5,7 +5,8 @@ use super::boxes::Unranker;
 use super::index::Rows;
 use super::output::{HeadLosses, Solved};
 use super::strand::{Strand, Strands};
-use super::tables::{Level, Tuning, row_fingerprint};
+use super::tables::{Level, Tuning};
+use crate::bound::digest::fingerprint;
 use crate::error::Result;
 use crate::method::index::{Index, positions_in_stages};
 use crate::method::job::{Checkpoints, Job};
@@ -182,11 +183,7 @@ impl<'a> Run<'a> {
         let has_reader =
             |row: usize| rows[row] < row.checked_sub(1).map_or(self.index.width as u32, |before| rows[before]);
         *outputs = (0..rows.len()).map(|row| has_reader(row).then(Vec::new)).collect();
-        let fingerprint = rows
-            .iter()
-            .enumerate()
-            .map(|(row, &length)| row_fingerprint(row, length as usize))
-            .fold(0, u64::wrapping_add);
+        let fingerprint = fingerprint(rows);
         let may_near_bar = self.wants_bars && super::output::may_start_near_bar(rows);
         solver.keeps_bodies = may_near_bar || self.job.sink.chunk_shift().is_some();
         for segment in 0..strands.segments(width) {

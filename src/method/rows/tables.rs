@@ -2,7 +2,7 @@
 
 use super::boxes::advance;
 use super::index::Rows;
-use crate::bound::digest::span;
+use crate::bound::digest::row_fingerprint;
 use crate::kernel::leaf::{MAX_LEAF, MAX_SPAN, path};
 use rayon::prelude::*;
 
@@ -39,10 +39,6 @@ pub struct Level {
     pub fingerprints: Vec<u64>,
     /// By width and area: how many diagrams the box has. Empty if no positions are kept.
     pub counts: Vec<Vec<u32>>,
-}
-
-pub fn row_fingerprint(row: usize, length: usize) -> u64 {
-    span(0, row, row + 1).wrapping_mul(span(1, 0, length))
 }
 
 impl Level {

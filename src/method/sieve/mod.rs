@@ -45,7 +45,7 @@ impl Method for FewRows {
     fn cost(&self, resources: Resources) -> Result<Cost> {
         const PER_PAIR: f64 = 7e-9;
         const PER_PAIR_AND_WORD: f64 = 1.5e-10;
-        /// Time for each pair was measured to stop growing at about this many.
+        /// Fitted to 3x20000 and 3x100000, which take far less than their words would suggest.
         const MOST_WORDS: u32 = 160;
         const PER_LOSS: f64 = 2.5e-8;
         const PER_BLOCK: f64 = 1.5e-6;

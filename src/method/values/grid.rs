@@ -25,7 +25,7 @@ pub struct Grid<'a> {
     kept: Vec<[Vec<OnceLock<Vec<u32>>>; 2]>,
 }
 
-fn partitions(arm: &Arm) -> usize {
+pub fn partitions(arm: &Arm) -> usize {
     arm.start(arm.max_area + 1)
 }
 

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::kernel::mex::Cell;
 use crate::system;
 use crate::text::grouped;
-use grid::Grid;
+use grid::{Grid, partitions};
 use packed::Pair;
 use rayon::prelude::*;
 use solver::Solver;
@@ -157,8 +157,8 @@ impl Method for ValueBlocks {
             cells * if self.fits_bytes() { 2.0 } else { 4.0 } + lists + thread * resources.threads as f64 + bookkeeping;
         // In a thin box few positions share a right arm.
         let ranked_moves = |core: usize| {
-            let arm = self.0.arm(core, RIGHT);
-            arm.start(arm.max_area + 1) as f64 * (self.0.cores[core].area() as f64 + population.mean_squares / 2.0)
+            partitions(self.0.arm(core, RIGHT)) as f64
+                * (self.0.cores[core].area() as f64 + population.mean_squares / 2.0)
         };
         let seconds = size.slots * (population.mean_squares + 20.0) * PER_MOVE
             + (0..self.0.cores.len()).map(ranked_moves).sum::<f64>() * PER_RANKED_MOVE

@@ -9,6 +9,7 @@ use super::index::Solids;
 use crate::bound::digest::Tally;
 use crate::error::Result;
 use crate::method::cost::{Cost, Population, Resources};
+use crate::method::index::positions_in_layers;
 use crate::method::job::Job;
 use crate::method::{Index, Method};
 use rayon::prelude::*;
@@ -27,7 +28,7 @@ pub fn cost(index: &Solids, resources: Resources) -> Cost {
 
 /// The marks are not stored, so a resumed run first makes them again from the committed losses.
 pub fn solve(index: &Solids, job: &Job<'_>) -> Result<()> {
-    let solver = Solver::new(index, (1..=index.last_layer()).map(|layer| index.positions(layer)).sum());
+    let solver = Solver::new(index, positions_in_layers(index, 1..=index.last_layer()));
     for layer in 1..=job.done {
         job.check_cancelled()?;
         let replay = |extent| Ok(solver.replay(extent, &job.sink.earlier(extent)?, job.done));

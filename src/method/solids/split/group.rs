@@ -15,7 +15,6 @@ pub struct Tables {
     pub heads: Heads,
     /// By sheet: the bodies that can follow it, in order.
     following: Vec<Box<[u16]>>,
-    tallest: usize,
 }
 
 impl Tables {
@@ -27,7 +26,7 @@ impl Tables {
         );
         let following = |sheet| bodies.under(sheets.heights(sheet)).collect();
         let following = (0..sheets.count as u16).into_par_iter().map(following).collect();
-        Self { heads: Heads::new(&sheets, split.head), sheets, bodies, following, tallest }
+        Self { heads: Heads::new(&sheets, split.head), sheets, bodies, following }
     }
 }
 
@@ -73,7 +72,7 @@ impl<'a> Solver<'a> {
 
     /// A low bite leaves few bodies. Going up the column, the words are spread over the bodies that the next bite leaves.
     fn bite_heads(&mut self, group: &[Head], last: u16, column: usize, losses: &Losses) {
-        let Tables { sheets, bodies, following, tallest, .. } = self.tables;
+        let Tables { sheets, bodies, following, .. } = self.tables;
         let height = usize::from(sheets.heights(last)[column]);
         let bodies_left = |kept: usize| {
             let sheet = if kept < height { sheets.bitten(column, kept)[usize::from(last)] } else { last };
@@ -81,13 +80,13 @@ impl<'a> Solver<'a> {
         };
         let mut lists = Vec::with_capacity(GROUP * MAX_HEAD);
         bodies_left(0).for_each(|body| self.by_column[body] = 0);
-        for kept in 0..*tallest {
+        for kept in 0..sheets.tallest {
             self.list_children(group, column, kept);
             if self.children.is_empty() {
                 break;
             }
             let words = &mut self.by_column[..];
-            // The lists lie far apart. Reading each one's first body, with no branch on it, lets the reads overlap.
+            // The lists lie far apart. Reading all their first bodies in one pass lets the reads overlap.
             lists.extend(self.children.iter().map(|&(child, bit)| (losses.of(child), bit)));
             lists.retain(|(list, _)| !list.is_empty());
             lists.iter().for_each(|(list, bit)| words[usize::from(list[0])] |= bit);

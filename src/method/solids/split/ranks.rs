@@ -3,7 +3,7 @@
 //! A stack whose slices are all alike is the last of its block. So counting back from there takes a term only for each
 //! level at which the slice changes.
 
-use crate::bound::digest::span;
+use crate::bound::digest::row_fingerprint;
 use crate::method::solids::index::{Mask, Solids};
 use rayon::prelude::*;
 
@@ -29,8 +29,7 @@ impl Part {
         (self.area, self.fingerprint, self.heights) = (0, 0, 0);
         for (place, height) in columns.map(|(place, height)| (place, usize::from(height))) {
             self.area += height;
-            self.fingerprint =
-                self.fingerprint.wrapping_add(span(0, place, place + 1).wrapping_mul(span(1, 0, height)));
+            self.fingerprint = self.fingerprint.wrapping_add(row_fingerprint(place, height));
             self.heights |= 1 << height;
             self.columns[height] |= 1 << place;
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 pub struct Shapes {
     pub count: usize,
     pub columns: usize,
-    tallest: usize,
+    pub tallest: usize,
     heights: Vec<u8>,
     /// By shape and column: what is left by a bite at the column's top, or `count` if the column is empty.
     pub topped: Vec<u16>,
