@@ -58,7 +58,7 @@ fn property_config(cases: u32) -> proptest::test_runner::Config {
 pub use bound::Bound;
 pub use endless::{Endless, EndlessAnswer, EndlessBite};
 pub use error::{Error, ErrorKind};
-pub use generate::{Options, Plan, generate, plan};
+pub use generate::{Options, Plan, generate, plan, resume};
 pub use method::MethodChoice;
 pub use position::{AnyBoard, Bite, Board, Outcome, Position, Solid, Values, YuckyBar};
 pub use progress::Progress;
@@ -70,7 +70,7 @@ pub use table::Table;
 pub use table::info::Layer;
 pub use table::losing::Filter;
 pub use table::probe::{Answer, Reply};
-pub use verify::Check;
+pub use verify::{Check, Verified};
 
 /// The `chomp` binary. It is not part of the library's interface.
 #[cfg(feature = "app")]

@@ -60,10 +60,9 @@ fn advice(error: &Error) -> Option<String> {
                 if *in_values { " --values" } else { "" }
             )
         }
-        Cause::Unopenable { path, .. } => format!(
-            "To recover what is whole, run: chomp generate --repair --table {} with its --box or --squares",
-            shell_word(path)
-        ),
+        Cause::Unopenable { path, .. } => {
+            format!("To recover what is whole, run: chomp generate --repair --table {}", shell_word(path))
+        }
         Cause::NoTable(path) => {
             format!("Check --table, or make one: {}", generate_command(&Bound::in_box(14, 14), path))
         }

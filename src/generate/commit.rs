@@ -47,7 +47,7 @@ pub fn with_ledger(
                 let (answer, answered) = sync_channel(1);
                 sender.send(Message::Settle(answer)).ok().and_then(|()| answered.recv().ok()).ok_or_else(stopped)
             };
-            let (index, accounts) = (&*view.method, Mutex::default());
+            let (index, accounts) = (&*view.method, &Mutex::default());
             solve(&Ledger { index, shelf, held: Some(held), history: Some(view), on_close, accounts }, &settle)
         };
         committer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(solved)

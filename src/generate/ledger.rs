@@ -31,7 +31,7 @@ pub struct Ledger<'a, 's> {
     /// The table from which earlier blocks are read.
     pub history: Option<&'a View>,
     pub on_close: &'a (dyn Fn(Closed) -> Result<()> + Sync),
-    pub accounts: Mutex<Accounts>,
+    pub accounts: &'a Mutex<Accounts>,
 }
 
 #[derive(Clone, Default, bincode::Encode, bincode::Decode)]
@@ -67,13 +67,13 @@ impl Sink for Ledger<'_, '_> {
             let bytes = Arc::new(self.shelf.put(bytes)?);
             lock(held).insert((stage, layer, block), bytes);
         }
-        lock(&self.accounts).added.entry(stage).or_default().push((layer, block, tally));
+        lock(self.accounts).added.entry(stage).or_default().push((layer, block, tally));
         Ok(())
     }
 
     fn close(&self, stage: u32) -> Result<()> {
         let expected = self.index.stage_blocks(stage);
-        let mut accounts = lock(&self.accounts);
+        let mut accounts = lock(self.accounts);
         let mut added = accounts.added.remove(&stage).unwrap_or_default();
         added.sort_unstable_by_key(|&(layer, block, _)| (layer, block));
         if !added.iter().map(|&(layer, block, _)| (layer, block)).eq(expected.iter().copied()) {
@@ -107,11 +107,11 @@ impl Sink for Ledger<'_, '_> {
     }
 
     fn wants_bars(&self) -> bool {
-        lock(&self.accounts).findings.is_some()
+        lock(self.accounts).findings.is_some()
     }
 
     fn add_near_bar(&self, rows: Vec<u32>) {
-        if let Some(findings) = &mut lock(&self.accounts).findings {
+        if let Some(findings) = &mut lock(self.accounts).findings {
             findings.near_bars.push(rows);
         }
     }
@@ -137,7 +137,7 @@ fn a_stage_closes_only_with_each_of_its_blocks_once() {
             held: None,
             history: None,
             on_close: &|_| Ok(()),
-            accounts: Mutex::default(),
+            accounts: &Mutex::default(),
         };
         for &Extent { layer, block, .. } in extents {
             ledger.add(Coded { layer, block, tally: Tally::default(), bytes: Vec::new() }).unwrap();

@@ -1,19 +1,20 @@
 //! Plans, runs, resumes and repairs the making of a table. It knows a method only by its trait.
 
-mod checkpoint;
+pub mod checkpoint;
 mod cluster;
 mod commit;
 mod coverage;
-mod ledger;
+pub mod ledger;
 #[cfg(feature = "mpi")]
 pub mod mpi;
 pub mod options;
+pub mod pace;
 mod plan;
 mod repair;
 pub mod run;
 pub mod search;
 pub mod survey;
-mod target;
+pub mod target;
 pub mod unstored;
 
 pub use options::Options;
@@ -36,5 +37,15 @@ use std::path::Path;
 /// [`Cancelled`](crate::ErrorKind::Cancelled).
 pub fn generate(path: impl AsRef<Path>, bound: &Bound, options: &Options, progress: &dyn Progress) -> Result<()> {
     let (path, threads) = (path.as_ref(), options.resources(crate::method::cost::Purpose::Table)?.threads);
-    options::with_threads(threads, || run::lead(path, bound, options, None, progress))
+    options::with_threads(threads, || run::lead(path, Some(bound), options, None, progress))
+}
+
+/// Finishes the table at `path`, or with [`Options::repair`] repairs it. The table knows its own bound and values.
+///
+/// # Errors
+/// As for [`generate`].
+pub fn resume(path: impl AsRef<Path>, options: &Options, progress: &dyn Progress) -> Result<()> {
+    let path = path.as_ref();
+    let threads = options.resources(crate::method::cost::Purpose::Table)?.threads;
+    options::with_threads(threads, || run::lead(path, None, options, None, progress))
 }

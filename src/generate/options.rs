@@ -3,6 +3,7 @@
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::kernel::Kernel;
 use crate::method::cost::{Cost, Purpose, Resources};
+use crate::method::job::StateForm;
 use crate::method::{Method, MethodChoice};
 use crate::system;
 use std::path::Path;
@@ -40,18 +41,44 @@ impl Options {
         let available = system::available_memory(threads);
         let memory =
             self.memory.map_or(available / 5 * 4, |asked| if self.plan_only { asked } else { asked.min(available) });
-        Ok(Resources { memory, threads, ranks: 1, kernel: Kernel::choose()?, purpose })
+        let mut resources = Resources::new(memory, threads, Kernel::choose()?, purpose);
+        resources.state_form = chosen_state_form()?;
+        Ok(resources)
     }
 }
 
-/// A method's cost when its scratch files go in `scratch`. On a tmpfs they are memory too.
-pub fn cost_with_scratch_in(method: &dyn Method, resources: Resources, scratch: &Path) -> Result<Cost> {
-    let cost = method.cost(resources)?;
-    if cost.scratch_disk == 0 || !system::is_in_memory(scratch) {
-        return Ok(cost);
+fn chosen_state_form() -> Result<Option<StateForm>> {
+    match std::env::var("CHOMP_ROW_STATE").as_deref() {
+        Err(_) | Ok("") => Ok(None),
+        Ok("strands") => Ok(Some(StateForm::Bitmaps)),
+        Ok("lists") => Ok(Some(StateForm::Lists)),
+        Ok(_) => Err(Error::bad_input("CHOMP_ROW_STATE must be strands or lists")),
     }
-    let [memory, least_memory] = [cost.memory + cost.scratch_disk; 2];
-    Ok(Cost { memory, least_memory, ..cost })
+}
+
+/// The whole process's cost when a method's scratch files go in `scratch`. On a tmpfs they are memory too.
+pub fn whole_cost(method: &dyn Method, resources: Resources, scratch: &Path) -> Result<Cost> {
+    let cost = method.cost(resources)?;
+    let memory = resources.with_held(cost.memory);
+    if cost.scratch_disk == 0 || !system::is_in_memory(scratch) {
+        return Ok(Cost { memory, least_memory: resources.with_held(cost.least_memory), ..cost });
+    }
+    let memory = memory + cost.scratch_disk;
+    Ok(Cost { memory, least_memory: memory, ..cost })
+}
+
+/// Refuses a job whose scratch files and checkpoints would not fit in `directory`.
+pub fn check_scratch(job: impl std::fmt::Display, needed: u64, directory: &Path, advice: &str) -> Result<()> {
+    let free = system::free_disk(directory);
+    if needed <= free {
+        return Ok(());
+    }
+    let [needed, free] = [needed, free].map(crate::text::bytes);
+    let directory = directory.display();
+    let message = format!(
+        "not enough disk: {job} needs about {needed} in {directory}, and {free} is free. Free some space, or {advice}"
+    );
+    Err(Error::new(ErrorKind::Resources, message))
 }
 
 /// Runs `work` in a pool of its own, so that the caller's use of rayon is not affected.

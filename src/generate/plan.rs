@@ -26,7 +26,7 @@ pub struct Plan {
     pub disk: u64,
     /// The most in scratch files.
     pub scratch_disk: u64,
-    /// Within about a factor of two, on a recent server.
+    /// Within about a factor of two. For a long run it is scaled by a brief trial of this machine.
     pub time: Duration,
     /// The files that a repair or rebuild would delete.
     pub deletions: Vec<PathBuf>,
@@ -47,8 +47,9 @@ pub struct Plan {
 pub fn plan(path: impl AsRef<Path>, bound: &Bound, options: &Options) -> Result<Plan> {
     let (path, options) = (path.as_ref(), Options { plan_only: true, ..options.clone() });
     with_threads(options.resources(Purpose::Table)?.threads, || {
-        let bits = Plan::of(&Survey::new(path, bound, &options, 1, &())?);
-        Ok(if options.values { bits.then(Plan::of(&Survey::of_values(path, bound, &options, &())?)) } else { bits })
+        let bits = Survey::new(path, Some(bound), &options, 1, &())?;
+        let Some(bound) = &bits.values_after else { return Ok(Plan::of(&bits)) };
+        Ok(Plan::of(&bits).then(Plan::of(&Survey::of_values(path, bound, &options, &())?)))
     })
 }
 
@@ -68,17 +69,16 @@ impl Plan {
     }
 
     pub(crate) fn of(survey: &Survey) -> Self {
-        let (positions, positions_left, cost) = (survey.positions(), survey.positions_left(), survey.cost);
-        let seconds = cost.map_or(0.0, |cost| cost.seconds * positions_left as f64 / positions as f64);
+        let cost = survey.cost;
         Self {
             method: survey.method.name(),
-            positions,
-            positions_left,
+            positions: survey.positions(),
+            positions_left: survey.positions_left(),
             memory: cost.map_or(0, |cost| cost.memory),
             least_memory: cost.map_or(0, |cost| cost.least_memory),
             disk: cost.map_or(0, |_| survey.disk()),
             scratch_disk: cost.map_or(0, |cost| cost.scratch_disk),
-            time: Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
+            time: Duration::try_from_secs_f64(survey.seconds()).unwrap_or(Duration::MAX),
             deletions: survey.deletions().into_iter().map(|(file, _)| file).collect(),
         }
     }

@@ -10,10 +10,12 @@ use crate::progress::Progress;
 use crate::table::check::{corrupt_files, inconsistent_stages};
 use crate::table::directory::{self, MARKER};
 use crate::table::format::{Edition, Header};
+use crate::table::identity::Identity;
 use crate::table::salvage::Salvage;
-use crate::table::store::StoredFile;
+use crate::table::store::{Store, StoredFile};
 use crate::table::view::View;
 use std::path::Path;
+use std::sync::Arc;
 
 /// A file to drop, and why.
 pub type Doomed = (StoredFile, &'static str);
@@ -47,41 +49,91 @@ pub fn sort_files(view: &View, options: &Options, progress: &dyn Progress) -> Re
 }
 
 /// Gathers the whole files of a table that does not open, under a header that fits them.
-pub fn salvage(path: &Path, bound: &Bound, resources: Resources, progress: &dyn Progress) -> Result<(Salvage, Header)> {
+pub fn salvage(
+    path: &Path,
+    bound: Option<&Bound>,
+    resources: Resources,
+    progress: &dyn Progress,
+) -> Result<(Salvage, Header)> {
     let is_marked = path.join(MARKER).is_file();
     let salvage = Salvage::scan(path).map_err(|error| if is_marked { error } else { directory::occupied(path) })?;
-    let header = match salvage.store.header() {
-        Ok(Some(header)) => header,
+    let store = &salvage.store;
+    let noted = Identity::read(path)?.filter(|identity| identity.revision >= store.last_revision());
+    let is_latest = noted.as_ref().is_none_or(|identity| identity.revision == store.last_revision());
+    match store.header() {
+        Ok(Some(header)) if is_latest => return Ok((salvage, header)),
         Err(error) if error.kind() != ErrorKind::Damaged => return Err(error),
         _ if !is_marked => return Err(directory::occupied(path)),
-        _ => {
-            let header = infer_header(&salvage, bound, resources, progress)?;
-            salvage.store.put_header(&header)?;
-            header
-        }
+        _ => {}
+    }
+    let header = match noted {
+        Some(Identity { header, .. }) if all_fit(store, &header, progress)? => header,
+        _ => infer_header(store, bound, resources, progress)?,
     };
+    store.put_header(&header)?;
     Ok((salvage, header))
 }
 
-/// With the header lost, the stored layers are kept if they check out as those of `bound`.
-fn infer_header(salvage: &Salvage, bound: &Bound, resources: Resources, progress: &dyn Progress) -> Result<Header> {
-    let mut files = salvage.store.files();
-    files.retain(|file| file.first.edition > 0);
-    let number = files.first().map_or(salvage.store.last_revision() + 1, |file| file.first.edition);
-    for layout in Layout::candidates(bound, resources) {
-        let view = View::new(salvage.store.clone(), Edition { number, bound: bound.clone(), layout })?;
-        if files.iter().any(|file| file.last.edition != number || file.last.stage > view.method.last_stage()) {
-            continue;
-        }
-        let corrupt = corrupt_files(&view, &files, progress)?;
-        let coverage = Coverage::of(files.iter().zip(corrupt).filter(|(_, corrupt)| !corrupt).map(|(file, _)| file));
-        if inconsistent_stages(&view, &|stage| coverage.has(stage), progress)?.is_empty() {
-            return Ok(Header::of(view.edition));
+fn all_fit(store: &Arc<Store>, header: &Header, progress: &dyn Progress) -> Result<bool> {
+    header.editions().try_fold(true, |so_far, edition| Ok(so_far && fits(store, edition, progress)?))
+}
+
+/// Whether the files with an edition's number check out as that edition's.
+fn fits(store: &Arc<Store>, edition: &Edition, progress: &dyn Progress) -> Result<bool> {
+    let Ok(view) = View::new(store.clone(), edition.clone()) else { return Ok(false) };
+    let files = view.files();
+    if files.iter().any(|file| file.last.edition != edition.number || file.last.stage > view.method.last_stage()) {
+        return Ok(false);
+    }
+    let corrupt = corrupt_files(&view, &files, progress)?;
+    let coverage = Coverage::of(files.iter().zip(corrupt).filter(|(_, corrupt)| !corrupt).map(|(file, _)| file));
+    Ok(inconsistent_stages(&view, &|stage| coverage.has(stage), progress)?.is_empty())
+}
+
+/// For a table whose marker does not say what it is. Each edition's layers must check out as those of `bound`, or of
+/// a bound in one of the older headers.
+fn infer_header(
+    store: &Arc<Store>,
+    bound: Option<&Bound>,
+    resources: Resources,
+    progress: &dyn Progress,
+) -> Result<Header> {
+    let older: Vec<Header> =
+        (1..=store.last_revision()).rev().filter_map(|revision| store.header_of(revision).ok()).collect();
+    let known = || older.iter().flat_map(Header::editions);
+    let mut numbers: Vec<u32> =
+        store.files().iter().map(|file| file.first.edition).filter(|&number| number > 0).collect();
+    numbers.dedup();
+    if numbers.is_empty() {
+        numbers.push(store.last_revision() + 1);
+    }
+    let mut bits = Vec::new();
+    let mut values = None;
+    for number in numbers {
+        let guesses = bound.into_iter().chain(known().map(|edition| &edition.bound)).flat_map(|bound| {
+            let layouts = Layout::candidates(bound, resources).into_iter().chain([Layout::Values]);
+            layouts.map(move |layout| Edition { number, bound: bound.clone(), layout })
+        });
+        let mut candidates = known().filter(|edition| edition.number == number).cloned().chain(guesses);
+        let fitting = candidates
+            .find_map(|edition| fits(store, &edition, progress).map(|fits| fits.then_some(edition)).transpose());
+        match fitting.ok_or_else(|| unknown_layers(store, bound))?? {
+            edition if edition.layout == Layout::Values => values = Some(edition),
+            edition => bits.push(edition),
         }
     }
-    let message = format!(
-        "the table at {} has lost its header, and its layers are not those of {bound}. They are left alone: repair it with the bound that it was made for, or delete its directory",
-        salvage.store.path.display()
+    let next = if bits.len() > 1 { bits.pop() } else { None };
+    Ok(Header { current: bits.pop().ok_or_else(|| unknown_layers(store, bound))?, next, values })
+}
+
+fn unknown_layers(store: &Store, bound: Option<&Bound>) -> Error {
+    let cause = bound.map_or_else(
+        || "its layers do not say what they are".into(),
+        |bound| format!("its layers are not those of {bound}"),
     );
-    Err(Error::new(ErrorKind::NoTable, message))
+    let message = format!(
+        "the table at {} has lost its header, and {cause}. They are left alone: repair it with the bound and game that it was last made for",
+        store.path.display()
+    );
+    Error::new(ErrorKind::NoTable, message)
 }

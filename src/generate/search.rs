@@ -1,106 +1,149 @@
 //! Solves a box for its bars and its layers' digests, and stores no positions.
 
-use super::checkpoint::{self, CheckpointFile, Saved};
+use super::checkpoint::{Claim, Clock, Finding, Place, Saved, Saver, damage_note};
 use super::ledger::{Accounts, Closed, Findings, Ledger};
-use super::options::{Options, cost_with_scratch_in};
+use super::options::{check_scratch, whole_cost};
 use crate::bound::Bound;
-use crate::error::{Error, ErrorKind, Result};
-use crate::method::cost::{Cost, Purpose, Resources};
+use crate::error::{Error, Result};
+use crate::method::cost::{Cost, Resources};
 use crate::method::index::{layers_through, positions_in_stages};
-use crate::method::job::{Checkpoints, Job};
+use crate::method::job::{Checkpoints, Job, StateForm};
 use crate::method::shelf::Shelf;
 use crate::method::{Layout, Method};
 use crate::progress::Progress;
 use crate::system::{self, lock};
-use crate::text::bytes;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-pub struct Search<'a> {
-    bound: &'a Bound,
+/// A layer's tally and a bar's move, as they are found, as they are saved, and as they are returned.
+const BYTES_PER_LAYER: u64 = 100;
+
+pub struct Search {
+    pub bound: Bound,
     layout: Layout,
     pub method: Arc<dyn Method>,
     pub resources: Resources,
     pub cost: Cost,
     /// Beside the checkpoint if there is one, else the system's temporary directory.
     pub scratch: PathBuf,
-    checkpoint: Option<&'a Path>,
-    saved: Option<Saved>,
+    saved: Option<Box<Saved>>,
+    has_damaged_checkpoint: bool,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(bound: &'a Bound, checkpoint: Option<&'a Path>, options: &Options) -> Result<Self> {
-        let resources = options.resources(Purpose::Tallies)?;
-        let saved = checkpoint.map(checkpoint::find).transpose()?.flatten();
-        if let Some(path) = checkpoint {
-            let is_ours = saved.as_ref().is_none_or(|saved| saved.bound == *bound && saved.accounts.findings.is_some());
-            if !is_ours || !checkpoint::is_replaceable(path)? {
-                let message = format!("{} is not a checkpoint of this search. Name another file", path.display());
-                return Err(Error::bad_input(message));
-            }
+/// Hears of the stages that a search has closed, and of all that it has found so far.
+pub type Watcher<'a> = &'a (dyn Fn(u32, &Findings) + Sync);
+
+impl Search {
+    /// A plan, which takes a checkpoint's lists on trust.
+    pub fn plan(bound: &Bound, checkpoint: Option<&Path>, resources: Resources) -> Result<Self> {
+        Self::new(bound, checkpoint.map(Place::new).as_ref(), false, resources)
+    }
+
+    /// A search that is about to run.
+    pub fn claimed(bound: &Bound, claim: Option<&Claim>, resources: Resources) -> Result<Self> {
+        Self::new(bound, claim.map(|claim| &claim.place), true, resources)
+    }
+
+    fn new(bound: &Bound, place: Option<&Place>, reads_lists: bool, resources: Resources) -> Result<Self> {
+        bound.check()?;
+        let finding = match place {
+            Some(place) => place.check_is_ours().and_then(|()| place.find(reads_lists))?,
+            None => Finding::Nothing,
+        };
+        let has_damaged_checkpoint = matches!(finding, Finding::Damaged);
+        let saved = if let Finding::Whole(saved) = finding { Some(saved) } else { None };
+        if let Some((place, saved)) = place.zip(saved.as_ref())
+            && (saved.bound != *bound || saved.accounts.findings.is_none())
+        {
+            let file = place.file.display();
+            return Err(Error::bad_input(format!("{file} is not a checkpoint of this search. Name another file")));
         }
-        let layout =
-            saved.as_ref().map_or_else(|| Layout::for_search(bound, resources), |saved| Ok(saved.layout.clone()))?;
+        let beside = |place: &Place| Some(std::path::absolute(&place.file).ok()?.parent()?.into());
+        let scratch: PathBuf = place.and_then(beside).unwrap_or_else(std::env::temp_dir);
+        let mut resources = resources.hold(u64::from(bound.last_layer()) * BYTES_PER_LAYER);
+        resources.saves_state = place.is_some();
+        resources.disk = system::free_disk(&scratch);
+        resources.state_form = saved.as_ref().map(|saved| saved.form).or(resources.state_form);
+        let layout = match &saved {
+            Some(saved) => saved.layout.clone(),
+            None => Layout::for_search(bound, resources)?,
+        };
         let method = layout.method(bound)?;
         assert!(method.reports_bars(), "a search needs a method that reports bars");
-        let scratch = checkpoint
-            .and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.into()))
-            .unwrap_or_else(std::env::temp_dir);
-        let mut cost = cost_with_scratch_in(&*method, resources, &scratch)?;
-        cost.checkpoint_disk *= u64::from(checkpoint.is_some());
-        Ok(Self { bound, layout, method, resources, cost, scratch, checkpoint, saved })
+        let cost = whole_cost(&*method, resources, &scratch)?;
+        Ok(Self { bound: bound.clone(), layout, method, resources, cost, scratch, saved, has_damaged_checkpoint })
+    }
+
+    /// The stages that the checkpoint has.
+    fn done(&self) -> u32 {
+        self.saved.as_ref().map_or(0, |saved| saved.stage)
+    }
+
+    pub fn positions(&self) -> u64 {
+        positions_in_stages(&*self.method, 1..=self.method.last_stage())
+    }
+
+    pub fn positions_left(&self) -> u64 {
+        positions_in_stages(&*self.method, self.done() + 1..=self.method.last_stage())
+    }
+
+    /// For what is left, on this machine.
+    pub fn seconds(&self) -> f64 {
+        let share = self.positions_left() as f64 / self.positions() as f64;
+        super::pace::seconds_here(self.cost.seconds * share, self.resources.kernel)
     }
 
     pub fn check_fits(&self) -> Result<()> {
-        Error::check_memory(self.bound, self.cost.least_memory, self.resources.memory)?;
-        let (needed, free) = (self.cost.scratch_disk + self.cost.checkpoint_disk, system::free_disk(&self.scratch));
-        if needed <= free {
+        if self.positions_left() == 0 {
             return Ok(());
         }
-        let message = format!(
-            "not enough disk: {} needs about {} in {}, and {} is free. Free some space, or put the checkpoint on another disk",
-            self.bound,
-            bytes(needed),
-            self.scratch.display(),
-            bytes(free)
-        );
-        Err(Error::new(ErrorKind::Resources, message))
+        Error::check_memory(&self.bound, self.cost.least_memory, self.resources.budget)?;
+        let attachments = self.saved.iter().flat_map(|saved| &saved.attachments);
+        let needed = self.cost.passing_disk().saturating_sub(attachments.map(|attachment| attachment.length).sum());
+        let advice = if self.resources.saves_state { "use another disk" } else { "set TMPDIR to another disk" };
+        check_scratch(&self.bound, needed, &self.scratch, advice)
     }
 
-    /// Runs on rayon's current pool. The checkpoint is deleted at the end.
-    pub fn run(self, progress: &dyn Progress) -> Result<Findings> {
+    /// Runs on rayon's current pool. It ends with the findings in the checkpoint, for the caller to remove once they
+    /// are safe elsewhere.
+    pub fn run(self, claim: Option<&Claim>, progress: &dyn Progress, watcher: Watcher<'_>) -> Result<Findings> {
         self.check_fits()?;
-        let Self { bound, ref layout, resources, .. } = self;
-        let (method, fresh) = (&*self.method, Accounts::for_search());
-        let (done, accounts) = self.saved.map_or((0, fresh), |saved| (saved.stage, saved.accounts));
+        let method = &*self.method;
+        let done = self.done();
         let stop = method.last_stage();
-        if done > 0 {
-            progress.note(&format!("Carrying on after layer {} of {bound}.", layers_through(method, done)));
+        let total = self.positions();
+        let before = total - self.positions_left();
+        if let Some(claim) = claim.filter(|_| self.has_damaged_checkpoint) {
+            progress.note(&damage_note(&claim.place));
+            claim.remove_checkpoint()?;
         }
-        progress.start(
-            positions_in_stages(method, 1..=stop),
-            positions_in_stages(method, 1..=done),
-            method.last_layer(),
-        );
+        if done > 0 {
+            progress.note(&super::run::carrying_on(&self.bound, layers_through(method, done), before, total));
+        }
+        progress.start(total, before, method.last_layer());
+        let accounts = &Mutex::new(self.saved.map_or_else(Accounts::for_search, |saved| saved.accounts));
         let on_close = &|closed: Closed| {
             closed.layers.last().into_iter().for_each(|&(layer, _)| progress.committed(layer));
+            lock(accounts).findings.iter().for_each(|findings| watcher(closed.stage, findings));
             Ok(())
         };
         let shelf = &Shelf::for_run(self.cost, self.scratch);
-        let sink =
-            &Ledger { index: method, shelf, held: None, history: None, on_close, accounts: Mutex::new(accounts) };
-        let file = |path| CheckpointFile {
-            path,
-            bound,
-            layout,
-            accounts: &sink.accounts,
-            settle: &|| Ok(()),
-            clock: Mutex::default(),
+        let sink = &Ledger { index: method, shelf, held: None, history: None, on_close, accounts };
+        let saver = |claim| {
+            let settle = &|| Ok(());
+            Ok(Saver { claim, bound: &self.bound, layout: &self.layout, accounts, settle, clock: Clock::start()? })
         };
-        let file = self.checkpoint.filter(|_| method.is_staged()).map(file);
-        let checkpoints = file.as_ref().map(|file| file as &dyn Checkpoints);
-        method.solve(&Job { done, stop, resources, sink, shelf, progress, network: None, checkpoints })?;
-        self.checkpoint.map_or(Ok(()), checkpoint::remove)?;
-        Ok(lock(&sink.accounts).findings.take().unwrap_or_default())
+        let saver = claim.map(saver).transpose()?;
+        if done < stop {
+            let checkpoints = saver.as_ref().filter(|_| method.is_staged()).map(|saver| saver as &dyn Checkpoints);
+            method.solve(&Job { done, checkpoints, ..Job::new(stop, self.resources, sink, shelf, progress) })?;
+            if let Some(Err(cause)) =
+                saver.map(|saver| saver.save(stop, StateForm::Bitmaps, Vec::new(), &mut |_| Ok(())))
+            {
+                // The results may yet reach another disk.
+                progress.note(&format!("The results are not in the checkpoint: {cause}."));
+            }
+        }
+        Ok(lock(accounts).findings.take().unwrap_or_default())
     }
 }

@@ -1,17 +1,19 @@
 //! Works out what a request would do, without writing to the table.
 
+use super::checkpoint::{Finding, Place};
 use super::coverage::Coverage;
-use super::options::{Options, cost_with_scratch_in};
+use super::options::{Options, whole_cost};
 use super::repair::{self, Doomed};
-use super::target::{Part, Target};
+use super::target::{Part, Request, Target};
 use crate::bound::Bound;
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::method::Method;
-use crate::method::cost::{Cost, Purpose, Resources};
-use crate::method::index::positions_in_layers;
+use crate::method::cost::{Cost, Purpose, Resources, Resume};
+use crate::method::index::{positions_in_layers, positions_in_stages};
 use crate::progress::Progress;
-use crate::table::directory::{self, STAGING, Stamp};
-use crate::table::format::Header;
+use crate::table::directory::{self, CHECKPOINT, STAGING, Stamp};
+use crate::table::format::{Edition, Header};
+use crate::table::identity::Identity;
 use crate::table::salvage::Salvage;
 use crate::table::store::Store;
 use crate::table::view::View;
@@ -24,7 +26,13 @@ use std::sync::Arc;
 pub struct Survey {
     pub path: PathBuf,
     /// Of the table as it was surveyed.
-    pub stamp: Stamp,
+    pub stamp: Option<Stamp>,
+    /// The bound that was asked for, or else the table's own.
+    pub asked: Bound,
+    /// The bound of the values that the run goes on to make or repair.
+    pub values_after: Option<Bound>,
+    /// Values that this run or an earlier one asked for, and that the header lacks.
+    pub wanted_values: Option<Bound>,
     pub resources: Resources,
     pub target: Target,
     pub method: Arc<dyn Method>,
@@ -40,29 +48,39 @@ pub struct Survey {
     pub is_untidy: bool,
     /// `None` if no stage is missing.
     pub cost: Option<Cost>,
+    /// Whole only if the run can carry on from it.
+    pub checkpoint: Finding,
 }
 
 impl Survey {
-    /// Of the win and loss bits.
-    pub fn new(path: &Path, bound: &Bound, options: &Options, ranks: usize, progress: &dyn Progress) -> Result<Self> {
+    /// Of the win and loss bits. With no bound, the table must be there.
+    pub fn new(
+        path: &Path,
+        bound: Option<&Bound>,
+        options: &Options,
+        ranks: usize,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         Self::of_part(path, bound, options, ranks, false, progress)
     }
 
     /// Of the values, once the bits are there.
     pub fn of_values(path: &Path, bound: &Bound, options: &Options, progress: &dyn Progress) -> Result<Self> {
-        Self::of_part(path, bound, options, 1, true, progress)
+        Self::of_part(path, Some(bound), options, 1, true, progress)
     }
 
     fn of_part(
         path: &Path,
-        bound: &Bound,
+        bound: Option<&Bound>,
         options: &Options,
         ranks: usize,
         of_values: bool,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        bound.check()?;
-        let resources = Resources { ranks, ..options.resources(Purpose::Table)? };
+        bound.map_or(Ok(()), Bound::check)?;
+        let mut resources = options.resources(Purpose::Table)?;
+        resources.ranks = ranks;
+        resources.disk = system::free_disk(path);
         let stamp = directory::stamp(path);
         let (existing, salvage) = match open_existing(path) {
             Err(error) if options.repair && may_be_salvaged(path, &error)? => {
@@ -71,51 +89,132 @@ impl Survey {
             }
             opened => (opened?, None),
         };
-        let target = match &existing {
-            Some((store, header)) => Target::within(store, header.clone(), bound, options, resources)?,
-            None => Target::new_table(bound, options, resources)?,
+        let header = existing.as_ref().map(|(_, header)| header);
+        let earlier_wish = Identity::read(path)?.and_then(|identity| identity.wanted_values);
+        let request = Request::new(bound, header, earlier_wish, options).ok_or_else(|| Error::no_table(path))?;
+        let Request { asked, values_after, wanted_values } = request;
+
+        let mut target = match &existing {
+            Some((store, header)) => Target::within(store, header.clone(), &asked, options, resources)?,
+            None => Target::new_table(&asked, options, resources)?,
         };
-        let unused =
-            existing.as_ref().map_or(1, |(store, _)| store.last_revision()) + 1 + u32::from(target.fills == Part::Next);
-        let target = if of_values { Target::of_values(target.header, bound, unused) } else { target };
+        if of_values {
+            let revision = existing.as_ref().map_or(1, |(store, _)| store.last_revision());
+            target = Target::of_values(target.header, &asked, revision + 1 + u32::from(target.fills == Part::Next));
+        }
         let edition = target.edition().clone();
         let method = edition.layout.method(&edition.bound)?;
-        let mut last = method.closing_stage(bound.last_layer());
-        let (mut coverage, mut doomed, mut unused_bytes, mut is_untidy) = (Coverage::default(), Vec::new(), 0, true);
-        if let Some((store, header)) = existing {
-            unused_bytes = unused_files(&store, &target.header).iter().map(|file| file.bytes).sum();
-            is_untidy = salvage.is_some()
-                || target.fills == Part::Next
-                || header != target.header
-                || unused_bytes > 0
-                || path.join(STAGING).exists();
-            let view = View::with_method(store, edition, method.clone());
-            // A repair restores all that the table had, even if less was asked for.
-            last = last.max(view.files().last().map_or(0, |file| file.last.stage)).min(method.last_stage());
-            (coverage, doomed) = repair::sort_files(&view, options, progress)?;
-        }
-        let missing = coverage.missing(&*method, last).next().zip(coverage.missing(&*method, last).next_back());
-        let resources = Resources { ranks: if method.is_shared() { ranks } else { 1 }, ..resources };
-        let cost = missing.map(|_| cost_with_scratch_in(&*method, resources, path)).transpose()?;
-        let (path, missing) = (path.into(), missing.map(|(first, last)| first..=last));
-        Ok(Self {
-            path,
+        resources.ranks = if method.is_shared() { ranks } else { 1 };
+        let mut survey = Self {
+            path: path.into(),
             stamp,
+            asked,
+            values_after,
+            wanted_values,
             resources,
             target,
             method,
             salvage,
-            doomed,
-            coverage,
-            missing,
-            unused_bytes,
-            is_untidy,
-            cost,
-        })
+            doomed: Vec::new(),
+            coverage: Coverage::default(),
+            missing: None,
+            unused_bytes: 0,
+            is_untidy: true,
+            cost: None,
+            checkpoint: Finding::Nothing,
+        };
+        let mut last = survey.method.closing_stage(survey.asked.last_layer());
+        if let Some((store, header)) = existing {
+            // A repair restores all that the table had, even if less was asked for.
+            last = last.max(survey.take_stock(store, &header, options, progress)?).min(survey.method.last_stage());
+        }
+        let missing = || survey.coverage.missing(&*survey.method, last);
+        let missing = missing().next().zip(missing().next_back());
+        if let Some((first, last)) = missing {
+            survey.missing = Some(first..=last);
+            survey.find_checkpoint(first, options)?;
+            survey.cost = Some(whole_cost(&*survey.method, survey.resources, path)?);
+        }
+        Ok(survey)
+    }
+
+    /// Finds what the table has, and what of that must go. Returns the last stage that it had.
+    fn take_stock(
+        &mut self,
+        store: Arc<Store>,
+        header: &Header,
+        options: &Options,
+        progress: &dyn Progress,
+    ) -> Result<u32> {
+        self.unused_bytes = unused_files(&store, &self.target.header).iter().map(|file| file.bytes).sum();
+        self.is_untidy = self.salvage.is_some()
+            || self.target.fills == Part::Next
+            || *header != self.target.header
+            || self.unused_bytes > 0
+            || self.path.join(STAGING).exists();
+        let view = View::with_method(store, self.target.edition().clone(), self.method.clone());
+        (self.coverage, self.doomed) = repair::sort_files(&view, options, progress)?;
+        Ok(view.files().last().map_or(0, |file| file.last.stage))
+    }
+
+    pub fn checkpoint_place(&self) -> Place {
+        Place::new(&self.path.join(CHECKPOINT))
+    }
+
+    fn find_checkpoint(&mut self, first_missing: u32, options: &Options) -> Result<()> {
+        if !self.method.is_staged() {
+            return Ok(());
+        }
+        let Edition { bound, layout, .. } = self.target.edition();
+        self.checkpoint = match self.checkpoint_place().find(!options.plan_only)? {
+            // A later one may have been made from the very bits that are being replaced.
+            Finding::Whole(saved)
+                if (&saved.bound, &saved.layout) != (bound, layout) || saved.stage >= first_missing =>
+            {
+                Finding::Nothing
+            }
+            finding => finding,
+        };
+        if let Finding::Whole(saved) = &self.checkpoint {
+            self.resources.state_form = Some(saved.form);
+        }
+        Ok(())
+    }
+
+    /// The stages after which the solver takes up its work.
+    pub fn done(&self) -> u32 {
+        match (&self.checkpoint, &self.missing) {
+            (_, None) => self.method.last_stage(),
+            (Finding::Whole(saved), _) => saved.stage,
+            _ if self.method.is_staged() => 0,
+            (_, Some(missing)) => missing.start() - 1,
+        }
+    }
+
+    /// More than are left to store, if some must be solved again.
+    pub fn positions_to_solve(&self) -> u64 {
+        let Some((missing, cost)) = self.missing.as_ref().zip(self.cost) else { return 0 };
+        let done = if cost.resume == Resume::SolvesAgain { 0 } else { self.done() };
+        positions_in_stages(&*self.method, done + 1..=*missing.end())
+    }
+
+    /// For what is left, on this machine.
+    pub fn seconds(&self) -> f64 {
+        /// Against solving the same layers.
+        const READING_BACK: f64 = 0.33;
+        let Some(cost) = self.cost else { return 0.0 };
+        let read_back =
+            if cost.resume == Resume::ReadsBack { positions_in_stages(&*self.method, 1..=self.done()) } else { 0 };
+        let share = (self.positions_to_solve() as f64 + read_back as f64 * READING_BACK) / self.positions() as f64;
+        super::pace::seconds_here(cost.seconds * share, self.resources.kernel)
     }
 
     pub fn bound(&self) -> &Bound {
         &self.target.edition().bound
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.salvage.is_some() || !self.doomed.is_empty()
     }
 
     pub fn has_work(&self) -> bool {
@@ -147,11 +246,15 @@ impl Survey {
         corrupt.chain(self.doomed.iter().map(|(file, reason)| (own(&file.path), *reason))).collect()
     }
 
-    /// The free disk, with what the run will delete first.
+    /// The free disk, with what the run will delete or use again.
     pub fn disk_room(&self) -> u64 {
         let freed: u64 =
             self.deletions().iter().filter_map(|(file, _)| file.metadata().ok()).map(|file| file.len()).sum();
-        system::free_disk(&self.path).saturating_add(freed + self.unused_bytes)
+        let saved = match &self.checkpoint {
+            Finding::Whole(saved) => saved.attachments.iter().map(|attachment| attachment.length).sum(),
+            _ => 0,
+        };
+        system::free_disk(&self.path).saturating_add(freed + saved + self.unused_bytes)
     }
 
     /// Of the finished table.
@@ -161,10 +264,9 @@ impl Survey {
 
     pub fn check_fits(&self) -> Result<()> {
         let Some(cost) = self.cost else { return Ok(()) };
-        Error::check_memory(self.bound(), cost.least_memory, self.resources.memory)?;
-        let needed = (self.disk() as f64 * self.positions_left() as f64 / self.positions() as f64) as u64
-            + cost.scratch_disk
-            + cost.checkpoint_disk;
+        Error::check_memory(self.bound(), cost.least_memory, self.resources.budget)?;
+        let needed =
+            (self.disk() as f64 * self.positions_left() as f64 / self.positions() as f64) as u64 + cost.passing_disk();
         if needed <= self.disk_room() {
             return Ok(());
         }

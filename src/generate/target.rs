@@ -8,6 +8,38 @@ use crate::method::{Layout, MethodChoice};
 use crate::table::format::{Edition, Header};
 use crate::table::store::Store;
 
+/// What a request comes to, once the table has filled in what it left unsaid.
+pub struct Request {
+    pub asked: Bound,
+    pub values_after: Option<Bound>,
+    pub wanted_values: Option<Bound>,
+}
+
+impl Request {
+    /// `None` if there is neither a bound nor a table.
+    pub fn new(
+        bound: Option<&Bound>,
+        header: Option<&Header>,
+        earlier_wish: Option<Bound>,
+        options: &Options,
+    ) -> Option<Self> {
+        let is_mending = options.repair || options.rebuild_from.is_some();
+        let own = header.map(|header| {
+            header.next.as_ref().filter(|_| !is_mending && !options.discard_growth).unwrap_or(&header.current)
+        });
+        let asked = bound.or(own.map(|edition| &edition.bound))?.clone();
+        let stored = header.and_then(|header| header.values.as_ref()).map(|values| values.bound.clone());
+        let wish = if options.values { Some(asked.clone()) } else { earlier_wish };
+        let wanted_values = wish.filter(|wish| stored.as_ref().is_none_or(|stored| !stored.covers(wish)));
+        let values_after = match bound {
+            _ if options.values => Some(asked.clone()),
+            None => wanted_values.clone().filter(|wanted| asked.covers(wanted)).or(stored),
+            Some(_) => stored.filter(|_| options.repair),
+        };
+        Some(Self { asked, values_after, wanted_values })
+    }
+}
+
 /// The header under which to work, and which of its editions to fill.
 pub struct Target {
     pub header: Header,

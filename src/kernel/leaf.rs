@@ -43,6 +43,7 @@ pub struct Leaf {
     open_bytes: [u16; MAX_LEAF / 8 + 128],
     open: [u16; MAX_LEAF + 2 * BATCH],
     losing_paths: [u32; MAX_LEAF],
+    losing_ranks: [u16; MAX_LEAF],
 }
 
 /// Writes eight places, of which the first `byte.count_ones()` count. That needs no branch.
@@ -61,7 +62,7 @@ unsafe fn list_bits(byte: u8, base: u16, out: *mut u16) -> *mut u16 {
 
 impl Leaf {
     pub fn new() -> Box<Self> {
-        Box::new(Self { open_bytes: [0; _], open: [0; _], losing_paths: [0; _] })
+        Box::new(Self { open_bytes: [0; _], open: [0; _], losing_paths: [0; _], losing_ranks: [0; _] })
     }
 
     /// Lists the clear bits among the first `count`, and returns how many there are.
@@ -95,9 +96,9 @@ impl Leaf {
         listed
     }
 
-    /// Reports the rank of each loss among the first `count` diagrams, whose paths are `paths`.
+    /// The ranks of the losses, in order, among the first `count` diagrams, whose paths are `paths`.
     #[inline(always)]
-    pub fn solve<I: Isa>(&mut self, won: &[u64], count: usize, paths: &[u32; MAX_LEAF], mut report: impl FnMut(usize)) {
+    pub fn solve<I: Isa>(&mut self, won: &[u64], count: usize, paths: &[u32; MAX_LEAF]) -> &[u16] {
         let (open, mut found) = (self.list_open::<I>(won, count), 0);
         for first in (0..open).step_by(BATCH) {
             let ranks: &[u16; BATCH] = self.open[first..].first_chunk().expect("the list has room to spare");
@@ -118,9 +119,10 @@ impl Leaf {
                 let at = unbeaten.trailing_zeros() as usize % BATCH;
                 unbeaten &= !parents[at];
                 self.losing_paths[found % MAX_LEAF] = batch[at];
-                report(usize::from(ranks[at]) % MAX_LEAF);
+                self.losing_ranks[found % MAX_LEAF] = ranks[at];
                 found += 1;
             }
         }
+        &self.losing_ranks[..found]
     }
 }

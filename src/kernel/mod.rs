@@ -10,6 +10,7 @@ pub mod histogram;
 pub mod leaf;
 pub mod matrix;
 pub mod mex;
+pub mod page;
 mod portable;
 pub mod scan;
 mod sparse;

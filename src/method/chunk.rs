@@ -6,7 +6,7 @@
 //!
 //! That is about two bits an entry above the low bits, and a probe can skip to its place by counting zeros.
 
-use crate::kernel::{Isa, Loop};
+use crate::kernel::{Isa, Kernel, Loop};
 
 /// The bytes are not a chunk.
 #[derive(Debug, PartialEq, Eq)]
@@ -130,15 +130,72 @@ pub fn encode_block<T>(mut losses: &[T], index_of: impl Fn(&T) -> u64, size: u64
     let bits_each = (size / losses.len().max(1) as u64).max(1).ilog2() as usize + 3;
     let mut out = Vec::with_capacity(losses.len() * bits_each / 8 + (size >> shift) as usize * 10 + 32);
     for base in (0..size).step_by(1 << shift) {
-        let (chunk, start) =
-            (losses.split_off(..losses.partition_point(|loss| index_of(loss) < base + (1 << shift))), out.len());
-        out.extend_from_slice(&[0; 4]);
-        encode(chunk.unwrap_or_default(), |loss| index_of(loss) - base, &mut out);
-        let length = (out.len() - start - 4) as u32;
-        out[start..start + 4].copy_from_slice(&length.to_le_bytes());
+        let chunk = losses.split_off(..losses.partition_point(|loss| index_of(loss) < base + (1 << shift)));
+        encode_after_length(chunk.unwrap_or_default(), |loss| index_of(loss) - base, &mut out);
     }
     out.shrink_to_fit();
     out
+}
+
+#[inline(always)]
+fn encode_after_length<T>(items: &[T], offset_of: impl Fn(&T) -> u64, out: &mut Vec<u8>) {
+    let start = out.len();
+    out.extend_from_slice(&[0; 4]);
+    encode(items, offset_of, out);
+    let length = (out.len() - start - 4) as u32;
+    out[start..start + 4].copy_from_slice(&length.to_le_bytes());
+}
+
+/// Gives the bytes of [`encode_block`] for losses that come a few at a time, and holds only one chunk's.
+pub struct BlockCoder {
+    shift: u32,
+    kernel: Kernel,
+    /// The first index of the chunk that is being filled.
+    chunk_start: u64,
+    offsets: Vec<u32>,
+    bytes: Vec<u8>,
+}
+
+impl BlockCoder {
+    pub fn new(shift: u32, kernel: Kernel) -> Self {
+        Self { shift, kernel, chunk_start: 0, offsets: Vec::new(), bytes: Vec::new() }
+    }
+
+    /// Adds the losses at `base` plus each of `ranks`, which are past all earlier ones.
+    pub fn extend(&mut self, base: u64, mut ranks: &[u32]) {
+        loop {
+            let room = (self.chunk_start + (1 << self.shift)).saturating_sub(base);
+            let (within, later) = ranks.split_at(ranks.partition_point(|&rank| u64::from(rank) < room));
+            let to_offset = base.wrapping_sub(self.chunk_start) as u32;
+            self.offsets.extend(within.iter().map(|rank| rank.wrapping_add(to_offset)));
+            if later.is_empty() {
+                return;
+            }
+            self.kernel.run(CloseChunk(self));
+            ranks = later;
+        }
+    }
+
+    /// The block, which has `size` bits.
+    pub fn finish(mut self, size: u64) -> Vec<u8> {
+        while self.chunk_start < size {
+            self.kernel.run(CloseChunk(&mut self));
+        }
+        self.bytes.shrink_to_fit();
+        self.bytes
+    }
+}
+
+struct CloseChunk<'a>(&'a mut BlockCoder);
+
+impl Loop for CloseChunk<'_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self(coder) = self;
+        encode_after_length(&coder.offsets, |&offset| offset.into(), &mut coder.bytes);
+        coder.offsets.clear();
+        coder.chunk_start += 1 << coder.shift;
+    }
 }
 
 /// [`encode_block`], with the kernel's instructions.

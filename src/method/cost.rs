@@ -1,6 +1,8 @@
 //! What a run may use, and what it is expected to need.
 
 use super::index::{Index, positions_in_layers};
+use super::job::StateForm;
+use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 
 /// The program and RocksDB, before any solving.
@@ -10,14 +12,109 @@ pub const BYTES_PER_BLOCK: u64 = 160;
 /// The most stages that wait to be committed. A solver that is further ahead pauses.
 pub const MAX_WAITING_STAGES: usize = 1 << 13;
 
-/// What a run may use.
+/// What a run may use. It is also the one account of memory: whatever a command keeps beside its solver is
+/// [held](Self::hold) here, and the solver plans within what is left.
 #[derive(Clone, Copy)]
 pub struct Resources {
-    pub memory: u64,
+    /// For the whole process.
+    pub budget: u64,
+    /// The part of it that is spoken for.
+    held: u64,
+    /// The free disk, for the table, scratch and checkpoints.
+    pub disk: u64,
     pub threads: usize,
     pub ranks: usize,
     pub kernel: Kernel,
     pub purpose: Purpose,
+    /// Whether there will be checkpoints.
+    pub saves_state: bool,
+    /// Set if the row method has no choice.
+    pub state_form: Option<StateForm>,
+    /// False if a later part of the job needs the memory that this one frees.
+    pub may_keep_freed: bool,
+}
+
+impl Resources {
+    pub fn new(budget: u64, threads: usize, kernel: Kernel, purpose: Purpose) -> Self {
+        Self {
+            budget,
+            held: 0,
+            disk: u64::MAX,
+            threads,
+            ranks: 1,
+            kernel,
+            purpose,
+            saves_state: purpose == Purpose::Table,
+            state_form: None,
+            may_keep_freed: true,
+        }
+    }
+
+    /// Sets memory aside for the whole run.
+    pub fn hold(self, bytes: u64) -> Self {
+        Self { held: self.held.saturating_add(bytes), ..self }
+    }
+
+    /// What is left for the program itself and its solver.
+    pub fn memory(self) -> u64 {
+        self.budget.saturating_sub(self.held)
+    }
+
+    /// The whole process's need, if this much is needed besides what is held.
+    pub fn with_held(self, bytes: u64) -> u64 {
+        bytes.saturating_add(self.held)
+    }
+
+    /// Refuses a job that needs `bytes` more than the program and what is held, unless they fit.
+    pub fn check_room(self, job: impl std::fmt::Display, bytes: u64) -> Result<()> {
+        Error::check_memory(job, self.with_held(bytes.saturating_add(BASE_BYTES as u64)), self.budget)
+    }
+
+    /// Lets the allocator spend memory on speed.
+    pub fn prefer_speed(self) {
+        if self.may_keep_freed {
+            crate::system::prefer_speed();
+        }
+    }
+}
+
+/// What a run does to carry on after a stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resume {
+    /// It solves only what follows its last checkpoint.
+    FromCheckpoint,
+    /// It rebuilds its state from the stored layers.
+    ReadsBack,
+    /// It solves from the start, and skips only the storing.
+    SolvesAgain,
+}
+
+/// How well a way of solving suits the resources. Less is better, field by field.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Merit {
+    lacking_memory: u64,
+    lacking_disk: u64,
+    pub seconds: f64,
+}
+
+impl Merit {
+    /// `table_bytes` counts only if a table is stored.
+    pub fn of(cost: &Cost, table_bytes: f64, resources: Resources) -> Self {
+        let table_bytes = if resources.purpose == Purpose::Table { table_bytes as u64 } else { 0 };
+        Self {
+            lacking_memory: cost.least_memory.saturating_sub(resources.memory()),
+            lacking_disk: table_bytes.saturating_add(cost.passing_disk()).saturating_sub(resources.disk),
+            seconds: cost.seconds,
+        }
+    }
+
+    pub fn fits(self) -> bool {
+        self.lacking_memory == 0 && self.lacking_disk == 0
+    }
+
+    pub fn later_by(self, seconds: f64) -> Self {
+        Self { seconds: self.seconds + seconds, ..self }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,8 +138,11 @@ pub struct Cost {
     pub shelf_bytes: u64,
     /// The run will ask its sink for blocks that it solved earlier.
     pub reads_back: bool,
-    /// How many threads each fifth of the work could keep busy, where the method can tell.
-    pub busy_threads: Option<[u32; 5]>,
+    /// The share of the work during which every thread is busy, where the method can tell.
+    pub busy_share: Option<f64>,
+    pub resume: Resume,
+    /// A few words on how the method goes about it, if it has several ways.
+    pub manner: Option<&'static str>,
 }
 
 impl Cost {
@@ -50,7 +150,7 @@ impl Cost {
     pub fn in_memory(resources: Resources, own_bytes: f64, waiting_bytes: f64, seconds: f64) -> Self {
         const ALLOCATOR_SLACK: f64 = 1.1;
         let least = (BASE_BYTES + own_bytes) * ALLOCATOR_SLACK;
-        let shelf = (resources.memory as f64 - least).max(0.0) / ALLOCATOR_SLACK;
+        let shelf = (resources.memory() as f64 - least).max(0.0) / ALLOCATOR_SLACK;
         Self {
             memory: (least + waiting_bytes.min(shelf)) as u64,
             least_memory: least as u64,
@@ -59,8 +159,15 @@ impl Cost {
             shelf_bytes: shelf as u64,
             reads_back: false,
             checkpoint_disk: 0,
-            busy_threads: None,
+            busy_share: None,
+            resume: Resume::ReadsBack,
+            manner: None,
         }
+    }
+
+    /// The disk that is used only while the run lasts.
+    pub fn passing_disk(&self) -> u64 {
+        self.scratch_disk.saturating_add(self.checkpoint_disk)
     }
 }
 

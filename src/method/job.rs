@@ -8,6 +8,7 @@ use super::shelf::Shelf;
 use crate::bound::digest::Tally;
 use crate::error::Result;
 use crate::progress::{Progress, check_cancelled};
+use std::path::PathBuf;
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -22,11 +23,39 @@ pub struct Job<'a> {
     pub network: Option<&'a dyn Network>,
     /// For a staged method, whose state is not in its blocks.
     pub checkpoints: Option<&'a dyn Checkpoints>,
+    /// Otherwise a request to stop waits for [`Self::pause_after`].
+    pub is_stoppable: bool,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// For one process that starts from nothing, and saves no state.
+    pub fn new(
+        stop: u32,
+        resources: Resources,
+        sink: &'a dyn Sink,
+        shelf: &'a Shelf,
+        progress: &'a dyn Progress,
+    ) -> Self {
+        Self { done: 0, stop, resources, sink, shelf, progress, network: None, checkpoints: None, is_stoppable: true }
+    }
+
     pub fn check_cancelled(&self) -> Result<()> {
-        check_cancelled(self.progress)
+        if self.is_stoppable { check_cancelled(self.progress) } else { Ok(()) }
+    }
+
+    /// For work that changes the state in place, so that a stop in its midst would leave nothing to save.
+    pub fn unstoppable_if_saved(&self) -> Self {
+        Self { is_stoppable: self.checkpoints.is_none(), ..*self }
+    }
+
+    /// Between stages: saves the state if that is due or the run is to stop, and then stops it.
+    pub fn pause_after(&self, stage: u32, save: impl FnOnce(&dyn Checkpoints) -> Result<()>) -> Result<()> {
+        let Some(checkpoints) = self.checkpoints.filter(|_| stage < self.stop) else { return Ok(()) };
+        let carry_on = self.check_cancelled();
+        if carry_on.is_err() || checkpoints.is_due() {
+            save(checkpoints)?;
+        }
+        carry_on
     }
 
     /// Gives `read` the state that was saved after stage `done`, unless the job starts from nothing.
@@ -88,13 +117,42 @@ pub type Put<'a> = &'a mut dyn FnMut(&[u64]) -> Result<()>;
 /// Fills a slice with the next words of a state.
 pub type Get<'a> = &'a mut dyn FnMut(&mut [u64]) -> Result<()>;
 
+/// A killed run loses at most this much work, or else the stage under way.
+pub const SECONDS_BETWEEN_SAVES: f64 = 55.0;
+
+/// What a staged method keeps between its stages. A run resumes in the form that it saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bincode::Encode, bincode::Decode)]
+pub enum StateForm {
+    /// The row method's strands, or the sieve's sets.
+    Bitmaps,
+    Lists,
+}
+
+/// A part of a state that lies in a file beside the checkpoint, and need not be written again for the next.
+#[derive(Clone, Copy, bincode::Encode, bincode::Decode)]
+pub struct Attachment {
+    pub file: u32,
+    pub offset: u64,
+    pub length: u64,
+    pub checksum: u32,
+}
+
 /// Keeps a method's state between stages, so that a run can resume from there.
 pub trait Checkpoints: Sync {
-    /// Whether to save, now that this share of the work is done.
-    fn is_due(&self, share_done: f64) -> bool;
+    /// Whether to save before the next stage. It is asked once between each two.
+    fn is_due(&self) -> bool;
 
-    /// Every stage up to `stage` must be closed, and no later one begun.
-    fn save(&self, stage: u32, write: &mut dyn FnMut(Put<'_>) -> Result<()>) -> Result<()>;
+    /// Where the attachments with this file number go.
+    fn attached_file(&self, number: u32) -> PathBuf;
+
+    /// Every stage up to `stage` must be closed, and nothing of a later one added. Files with no attachment are deleted.
+    fn save(
+        &self,
+        stage: u32,
+        form: StateForm,
+        attachments: Vec<Attachment>,
+        write: &mut dyn FnMut(Put<'_>) -> Result<()>,
+    ) -> Result<()>;
 
     fn restore(&self, read: &mut dyn FnMut(Get<'_>) -> Result<()>) -> Result<()>;
 }

@@ -1,6 +1,6 @@
 //! The one place where methods are listed and chosen.
 
-use super::cost::Resources;
+use super::cost::{Merit, Resources};
 use super::{Method, blocks, rows, sieve, solids, values, yucky};
 use crate::bound::{Bound, Game};
 use crate::error::Result;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MethodChoice {
-    /// The one that is expected to be fastest.
+    /// The one that is expected to be fastest, within the memory and disk that there are.
     #[default]
     Auto,
     /// The block method, which suits square boxes and bounds on squares.
@@ -59,28 +59,25 @@ impl Layout {
     }
 
     fn faster_of_blocks_and_rows(bound: &Bound, resources: Resources) -> Result<Self> {
-        /// Blocks can gain layers in place, and every release reads them, which is worth this much.
-        const GRACE_SECONDS: f64 = 0.02;
+        /// Blocks can gain layers in place, every release reads them, and they store a square's mirror images once.
+        /// That is worth this much time, and this share more.
+        const GRACE_SECONDS: f64 = 0.05;
+        const GRACE_SHARE: f64 = 0.1;
         let by_blocks = || Self::choose(bound, MethodChoice::Blocks, resources);
-        let sides = bound.reachable_sides();
-        // In a square box blocks store each mirror image once, and so take about half the disk.
-        if sides[0] == sides[1] || sides[0] <= 2 {
+        if bound.reachable_sides()[0] <= 2 {
             return by_blocks();
         }
-        let Ok((head_rows, row_seconds)) = rows::choose_head(bound, resources) else { return by_blocks() };
+        let Ok((head_rows, row_merit)) = rows::choose_head(bound, resources) else { return by_blocks() };
+        let row_merit = row_merit.later_by(GRACE_SECONDS + GRACE_SHARE * row_merit.seconds);
         // Planning blocks in a long box can take longer than solving it by rows.
-        if row_seconds + GRACE_SECONDS < blocks::least_seconds(bound, resources)? {
+        if row_merit.fits() && row_merit.seconds < blocks::least_seconds(bound, resources)? {
             return Ok(Self::Rows { head_rows });
         }
-        let costed = by_blocks().and_then(|layout| Ok((layout.method(bound)?.cost(resources)?, layout)));
-        Ok(match costed {
-            Ok((cost, layout))
-                if cost.least_memory <= resources.memory && cost.seconds <= row_seconds + GRACE_SECONDS =>
-            {
-                layout
-            }
-            _ => Self::Rows { head_rows },
-        })
+        let is_better = |layout: &Self| {
+            let method = layout.method(bound).ok()?;
+            Some(Merit::of(&method.cost(resources).ok()?, method.size().bytes, resources) <= row_merit)
+        };
+        Ok(by_blocks().ok().filter(|layout| is_better(layout) == Some(true)).unwrap_or(Self::Rows { head_rows }))
     }
 
     /// A layout whose solver shares nothing with this one's, for the same bound.

@@ -10,12 +10,15 @@ pub mod job;
 mod layout;
 pub mod network;
 mod rows;
+pub mod scratch;
 pub mod shelf;
 mod sieve;
 mod solids;
 pub mod values;
 pub mod yucky;
 
+#[cfg(feature = "app")]
+pub use blocks::MAX_WAVE;
 pub use index::{Extent, Index, Slot};
 pub use layout::{Layout, MethodChoice};
 

@@ -1,12 +1,12 @@
 //! Holds finished data until it is needed: in memory while there is room, else in scratch files.
 
 use super::cost::Cost;
-use crate::error::{Error, ErrorKind, Result};
+use super::scratch::{PIECE, ScratchFile, Spilled};
+use crate::error::Result;
 use crate::system::lock;
 use bytemuck::Pod;
 use std::borrow::Cow;
-use std::fs::File;
-use std::os::unix::fs::FileExt;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -14,16 +14,14 @@ use std::sync::{Arc, Mutex};
 /// A file's space comes back when its last item is dropped, so files are kept short. But each stays open, so they
 /// grow with the size of the job.
 const LEAST_FILE_BYTES: u64 = 64 << 20;
-/// Each piece of this many bytes has a checksum, so that the end of an item can be read without its start.
-const PIECE: usize = 16 << 10;
 
 pub struct Shelf {
     room: u64,
     file_bytes: u64,
     used: AtomicU64,
-    directory: PathBuf,
-    /// The file being filled, and its length. Files have no name, so even `kill -9` leaves none behind.
-    file: Mutex<Option<(Arc<File>, u64)>>,
+    pub directory: PathBuf,
+    /// The file being filled, and its length.
+    file: Mutex<Option<(Arc<ScratchFile>, u64)>>,
 }
 
 pub struct Shelved<'a, T: Pod> {
@@ -33,7 +31,7 @@ pub struct Shelved<'a, T: Pod> {
 
 enum Place<T> {
     Memory(Box<[T]>),
-    Disk { file: Arc<File>, offset: u64, len: usize, checksums: Box<[u32]> },
+    Disk(Spilled),
 }
 
 impl Shelf {
@@ -58,24 +56,18 @@ impl Shelf {
     /// Writes to a scratch file, whatever room is left.
     pub fn spill<T: Pod>(&self, items: &[T]) -> Result<Shelved<'_, T>> {
         let bytes: &[u8] = bytemuck::cast_slice(items);
-        let (file, offset) = self.reserve(bytes.len() as u64).map_err(|cause| self.failure(cause))?;
-        file.write_all_at(bytes, offset).map_err(|cause| self.failure(cause))?;
-        let checksums = bytes.chunks(PIECE).map(crc32fast::hash).collect();
-        Ok(Shelved { shelf: self, place: Place::Disk { file, offset, len: items.len(), checksums } })
+        let (file, offset) = self.reserve(bytes.len() as u64)?;
+        Ok(Shelved { shelf: self, place: Place::Disk(Spilled::write(file, offset, bytes)?) })
     }
 
-    fn reserve(&self, bytes: u64) -> std::io::Result<(Arc<File>, u64)> {
+    fn reserve(&self, bytes: u64) -> Result<(Arc<ScratchFile>, u64)> {
         let mut current = lock(&self.file);
         let (file, offset) = match current.take() {
             Some((file, length)) if length < self.file_bytes => (file, length),
-            _ => (Arc::new(tempfile::tempfile_in(&self.directory)?), 0),
+            _ => (ScratchFile::unnamed(&self.directory)?, 0),
         };
         *current = Some((file.clone(), offset + bytes));
         Ok((file, offset))
-    }
-
-    fn failure(&self, cause: std::io::Error) -> Error {
-        Error::io(format_args!("use a scratch file in {}", self.directory.display()), cause)
     }
 }
 
@@ -83,43 +75,28 @@ impl<T: Pod> Shelved<'_, T> {
     pub fn len(&self) -> usize {
         match &self.place {
             Place::Memory(items) => items.len(),
-            Place::Disk { len, .. } => *len,
+            Place::Disk(spilled) => spilled.length / size_of::<T>(),
         }
     }
 
     /// The items from number `first` on.
     pub fn read(&self, first: usize) -> Result<Cow<'_, [T]>> {
-        match &self.place {
-            Place::Memory(items) => Ok(items[first..].into()),
-            Place::Disk { len, .. } => {
-                let skipped = first % (PIECE / size_of::<T>());
-                let mut items = vec![T::zeroed(); len - first + skipped];
-                self.read_into(first - skipped, &mut items)?;
-                items.drain(..skipped);
-                Ok(items.into())
-            }
-        }
+        self.read_part(first..self.len())
     }
 
-    /// Fills `items` with those from number `first`, which starts a piece, to the last.
-    pub fn read_into(&self, first: usize, items: &mut [T]) -> Result<()> {
-        let (file, offset, checksums) = match &self.place {
-            Place::Memory(held) => {
-                items.copy_from_slice(&held[first..]);
-                return Ok(());
-            }
-            Place::Disk { file, offset, checksums, .. } => (file, offset, checksums),
+    pub fn read_part(&self, part: Range<usize>) -> Result<Cow<'_, [T]>> {
+        let spilled = match &self.place {
+            Place::Memory(items) => return Ok(items[part].into()),
+            Place::Disk(_) if part.is_empty() => return Ok(Cow::default()),
+            Place::Disk(spilled) => spilled,
         };
-        let (bytes, start): (&mut [u8], _) = (bytemuck::cast_slice_mut(items), first * size_of::<T>());
-        file.read_exact_at(bytes, offset + start as u64).map_err(|cause| self.shelf.failure(cause))?;
-        if bytes.chunks(PIECE).map(crc32fast::hash).eq(checksums[start / PIECE..].iter().copied()) {
-            return Ok(());
-        }
-        let message = format!(
-            "a scratch file in {} has changed since it was written. Committed layers are safe: check the disk, then run the same command again",
-            self.shelf.directory.display()
-        );
-        Err(Error::new(ErrorKind::Io, message))
+        let piece = PIECE / size_of::<T>();
+        let first = part.start / piece * piece;
+        let mut items = vec![T::zeroed(); part.end.next_multiple_of(piece).min(self.len()) - first];
+        spilled.read_into(first * size_of::<T>(), bytemuck::cast_slice_mut(&mut items))?;
+        items.truncate(part.end - first);
+        items.drain(..part.start - first);
+        Ok(items.into())
     }
 }
 
@@ -138,7 +115,9 @@ fn a_changed_byte_of_a_scratch_file_is_noticed_by_every_read_that_covers_it() {
     for first in [0, 1, 2047, 2048, 8999, 9000] {
         assert_eq!(*shelved.read(first).unwrap(), items[first..]);
     }
-    lock(&shelf.file).as_ref().unwrap().0.write_all_at(&[0xff], 5000 * 8 + 7).unwrap();
+    assert_eq!(*shelved.read_part(700..1030).unwrap(), items[700..1030]);
+    std::os::unix::fs::FileExt::write_all_at(&lock(&shelf.file).as_ref().unwrap().0.file, &[0xff], 5000 * 8 + 7)
+        .unwrap();
     assert!([0, 4096, 5000].iter().all(|&first| shelved.read(first).unwrap_err().to_string().contains("has changed")));
     assert_eq!(*shelved.read(6144).unwrap(), items[6144..]);
 }

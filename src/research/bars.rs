@@ -11,6 +11,9 @@ use crate::table::view::View;
 use rayon::prelude::*;
 use std::sync::Mutex;
 
+/// A bar in memory, and as it is printed.
+pub const BYTES_PER_BAR: u64 = 400;
+
 /// A whole bar or box, with its winning moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -48,13 +51,10 @@ pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress
     /// A probe takes about as long as decoding this many losses.
     const LOSSES_A_PROBE: f64 = 50.0;
     let mut bars = Vec::new();
-    add_boxes(
-        &|sides| sides[sides.len() - 1] <= max_side && view.answers_box(sides),
-        max_bars,
-        &mut vec![1; view.bound().dimensions()],
-        0,
-        &mut bars,
-    );
+    each_box(view, max_side, &mut |sides| {
+        bars.push(Bar { sides: sides.to_vec(), moves: Vec::new(), values: None });
+        bars.len() <= max_bars
+    });
     if bars.len() > max_bars {
         return Err(Error::bad_input(format!(
             "that is more than {max_bars} bars, the limit. Set a shorter longest side"
@@ -84,17 +84,35 @@ pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress
     Ok(bars)
 }
 
-/// Adds, in order, the boxes that `is_listed`, until there are more than `most`.
-pub fn add_boxes(is_listed: &dyn Fn(&[u32]) -> bool, most: usize, sides: &mut [u32], axis: usize, bars: &mut Vec<Bar>) {
-    if axis == sides.len() {
-        return bars.push(Bar { sides: sides.to_vec(), moves: Vec::new(), values: None });
-    }
-    for side in sides[axis].. {
-        sides[axis..].fill(side);
-        if !is_listed(sides) || bars.len() > most {
+/// How many bars [`list`] would give.
+#[cfg(feature = "app")]
+pub fn count(view: &View, max_side: u32) -> u64 {
+    let mut count = 0;
+    each_box(view, max_side, &mut |_| {
+        count += 1;
+        true
+    });
+    count
+}
+
+/// Visits, in order, the boxes that the table answers for, until `visit` returns false.
+fn each_box(view: &View, max_side: u32, visit: &mut dyn FnMut(&[u32]) -> bool) {
+    let mut sides = vec![1; view.bound().dimensions()];
+    let last_axis = sides.len() - 1;
+    let mut axis = last_axis;
+    loop {
+        if sides[last_axis] <= max_side && view.answers_box(&sides) {
+            axis = last_axis;
+            if !visit(&sides) {
+                return;
+            }
+        } else if axis == 0 {
             return;
+        } else {
+            axis -= 1;
         }
-        add_boxes(is_listed, most, sides, axis + 1, bars);
+        let longer = sides[axis] + 1;
+        sides[axis..].fill(longer);
     }
 }
 
@@ -118,7 +136,11 @@ fn moves_from_losses(view: &View, bars: &mut [Bar], progress: &dyn Progress) -> 
     each_layer(view, progress, |layer| {
         let mut visit = |_, shape: &[u32]| {
             if is_yucky || is_near_bar(shape) {
-                add_moves_to(&mut lock(&bars), shape, is_yucky);
+                let bars = &mut lock(&bars);
+                each_move_to(shape, is_yucky, |sides, play| {
+                    let found = bars.binary_search_by(|bar| bar.sides[..].cmp(&sides));
+                    found.map(|at| bars[at].moves.push(play.to_vec())).is_ok()
+                });
             }
         };
         let read = |extent, losing: Vec<u64>| {
@@ -131,12 +153,8 @@ fn moves_from_losses(view: &View, bars: &mut [Bar], progress: &dyn Progress) -> 
     Ok(())
 }
 
-/// Adds, to each bar that can move to this loss, the move that does.
-pub fn add_moves_to(bars: &mut [Bar], loss: &[u32], is_yucky: bool) {
-    let mut add = |sides: [u32; 2], play: [u32; 2]| {
-        let found = bars.binary_search_by(|bar| bar.sides[..].cmp(&sides));
-        found.map(|at| bars[at].moves.push(play.to_vec())).is_ok()
-    };
+/// Offers `add` the bars that can move to this loss, each with that move, until it declines a longer one.
+pub fn each_move_to(loss: &[u32], is_yucky: bool, mut add: impl FnMut([u32; 2], [u32; 2]) -> bool) {
     let [rows, cols] = if is_yucky { [loss[0], loss[1]] } else { [loss.len() as u32, loss[0]] };
     if let Some(whole) = loss.iter().position(|&row| row < cols).filter(|_| !is_yucky) {
         add([rows, cols], [whole as u32 + 1, loss[whole] + 1]);

@@ -55,16 +55,23 @@ impl Table {
     /// # Errors
     /// [`BadInput`](crate::ErrorKind::BadInput) if the table is too large; otherwise as for [`verify`](Self::verify).
     pub fn census(&self, options: &Options, progress: &dyn Progress) -> Result<Census> {
-        take(&*self.pinned()?, options, progress)
+        let resources = options.resources(Purpose::CountingMoves)?;
+        with_threads(resources.threads, || {
+            let (view, resources) = self.pinned_within(resources)?;
+            take(&view, resources, progress)
+        })
     }
 }
 
-pub fn take(view: &View, options: &Options, progress: &dyn Progress) -> Result<Census> {
-    let resources = options.resources(Purpose::CountingMoves)?;
+/// Runs on rayon's current pool.
+pub fn take(view: &View, resources: Resources, progress: &dyn Progress) -> Result<Census> {
+    /// A layer's counts, and their text.
+    const BYTES_PER_LAYER: u64 = 300;
+    let resources = resources.hold(u64::from(view.layers) * BYTES_PER_LAYER);
     let counting = Counting::new(view, resources);
     let counter =
         Counter { index: counting.index(), bound: view.bound(), layers: Mutex::default(), smallest: Mutex::default() };
-    with_threads(resources.threads, || counting.run(view.layers, &counter, &|_| Ok(()), progress))?;
+    counting.run(view.layers, &counter, &|_| Ok(()), progress)?;
     let boards = |(moves, (layer, mut shapes)): (usize, (u32, Vec<Vec<u32>>))| {
         shapes.sort_unstable();
         (moves, (layer, shapes.iter().map(|shape| AnyBoard::from_shape(view.bound(), shape)).collect()))
@@ -95,6 +102,21 @@ impl<'a> Counting<'a> {
         self.solver.as_deref().unwrap_or(&*self.view.method)
     }
 
+    pub fn check_fits(&self, last_layer: u32) -> Result<()> {
+        let view = self.view;
+        if let Some(method) = self.solver.as_deref() {
+            return again::run(view, method, self.resources, &()).check_fits();
+        }
+        let lookups = positions_in_layers(&*view.method, 1..=last_layer).saturating_mul(view.mean_moves());
+        if lookups > MAX_LOOKUPS {
+            let [lookups, limit] = [lookups, MAX_LOOKUPS].map(grouped);
+            return Err(Error::bad_input(format!(
+                "this table's census would look up {lookups} moves, and the limit is {limit}. Use a smaller table"
+            )));
+        }
+        self.resources.check_room("unpacking this table", Bitmap::bytes(view))
+    }
+
     /// Counts up to `last_layer`, and calls `on_layer` as each is finished, in order.
     pub fn run(
         &self,
@@ -103,12 +125,12 @@ impl<'a> Counting<'a> {
         on_layer: &(dyn Fn(u32) -> Result<()> + Sync),
         progress: &dyn Progress,
     ) -> Result<()> {
-        let Self { view, resources, .. } = *self;
-        let Some(method) = &self.solver else {
+        let view = self.view;
+        self.check_fits(last_layer)?;
+        let Some(method) = self.solver.as_deref() else {
             return self.look_up_every_move(last_layer, counter, on_layer, progress);
         };
-        let history = Arc::ptr_eq(method, &view.method).then_some(view);
-        let run = Unstored { method: &**method, bound: view.bound(), last_layer, history, resources, progress };
+        let run = Unstored { last_layer, ..again::run(view, method, self.resources, progress) };
         let checked = |layer, tally| again::compare(view, layer, tally, "the census").and_then(|()| on_layer(layer));
         run.run(&checked, |job| method.count_moves(job, counter).expect("the layout is one that counts"))
     }
@@ -122,15 +144,8 @@ impl<'a> Counting<'a> {
     ) -> Result<()> {
         let view = self.view;
         let positions = positions_in_layers(&*view.method, 1..=last_layer);
-        let lookups = positions.saturating_mul(view.mean_moves());
-        if lookups > MAX_LOOKUPS {
-            let (lookups, limit) = (grouped(lookups), grouped(MAX_LOOKUPS));
-            return Err(Error::bad_input(format!(
-                "this table's census would look up {lookups} moves, and the limit is {limit}. Use a smaller table"
-            )));
-        }
         progress.start(positions, 0, last_layer);
-        let (bitmap, rules) = (Bitmap::load(view, self.resources.memory)?, Rules::of(view.bound()));
+        let (bitmap, rules) = (Bitmap::load(view)?, Rules::of(view.bound()));
         for layer in view.stored_layers().take_while(|&layer| layer <= last_layer) {
             runs(view, layer).try_for_each(|(extent, mut indexes)| {
                 let (mut totals, mut found, mut child, wanted) =

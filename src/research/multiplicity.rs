@@ -6,6 +6,7 @@ use crate::method::Extent;
 use crate::method::job::MoveCounter;
 use crate::progress::Progress;
 use crate::system::lock;
+use crate::table::view::View;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Mutex;
@@ -34,6 +35,19 @@ impl MoveCounter for Collector {
             indexes.extend(wanted.into_iter().map(|(_, index)| index));
         }
     }
+}
+
+/// A bound on the memory for the positions that wait until their layer is whole.
+pub fn held_bytes(view: &View, moves: usize, layers: RangeInclusive<u32>) -> u64 {
+    /// As it is reported, and as it is kept, in lists that grow by doubling.
+    const BYTES_PER_POSITION: f64 = 24.0;
+    /// The numbers of winning moves are spread about as by Poisson's law, with a mean of at most this.
+    const MEAN_MOVES: f64 = 3.0;
+    let share = (1..=moves).fold(1.0, |share, count| share * MEAN_MOVES / count as f64) * 0.2;
+    let mut sizes: Vec<u64> = layers.map(|layer| view.method.positions(layer)).collect();
+    sizes.sort_unstable();
+    let at_once: u64 = sizes.iter().rev().take(crate::method::MAX_WAVE).sum();
+    (at_once as f64 * share.min(0.5) * BYTES_PER_POSITION) as u64
 }
 
 /// Visits, in order, those with exactly `moves`, in the numbering of `counting`. A layer's are held until it is whole.

@@ -1,10 +1,13 @@
 //! Finds the bars of a box without a table.
 
-use super::bars::{Bar, add_boxes, add_moves_to};
+use super::bars::{BYTES_PER_BAR, Bar, each_move_to};
 use crate::bound::Bound;
 use crate::error::Result;
+use crate::generate::checkpoint::{Claim, Place};
+use crate::generate::ledger::Findings;
 use crate::generate::options::{Options, with_threads};
-use crate::generate::search::Search;
+use crate::generate::search::{Search, Watcher};
+use crate::method::cost::{Purpose, Resources};
 use crate::progress::Progress;
 use crate::table::info::Layer;
 use std::path::Path;
@@ -21,7 +24,8 @@ pub struct Found {
 
 /// Solves the box of `rows` rows and `cols` columns, and stores no positions.
 ///
-/// With a `checkpoint`, the state is saved to that file now and then, and the same call resumes from it.
+/// With a `checkpoint`, the state is saved about once a minute and when the call is cancelled, and the same call resumes
+/// from it. It takes that file, and a directory of the same name with `.state` added.
 ///
 /// ```
 /// let found = chomp_tablebase::search(6, 13, None, &Default::default(), &())?;
@@ -31,7 +35,7 @@ pub struct Found {
 ///
 /// # Errors
 /// [`BadInput`](crate::ErrorKind::BadInput) for a box past the limits, or a file that is not this search's checkpoint;
-/// [`Resources`](crate::ErrorKind::Resources); [`Io`](crate::ErrorKind::Io); [`Cancelled`](crate::ErrorKind::Cancelled).
+/// [`InUse`](crate::ErrorKind::InUse); [`Resources`](crate::ErrorKind::Resources); [`Io`](crate::ErrorKind::Io); [`Cancelled`](crate::ErrorKind::Cancelled).
 pub fn search(
     rows: u32,
     cols: u32,
@@ -40,13 +44,83 @@ pub fn search(
     progress: &dyn Progress,
 ) -> Result<Found> {
     let bound = Bound::in_box(rows, cols);
-    let search = Search::new(&bound, checkpoint, options)?;
-    let method = search.method.clone();
-    let findings = with_threads(search.resources.threads, || search.run(progress))?;
-    let mut bars = Vec::new();
-    add_boxes(&|sides| sides[0] <= rows.min(cols) && sides[1] <= rows.max(cols), usize::MAX, &mut [1, 1], 0, &mut bars);
-    findings.near_bars.iter().for_each(|loss| add_moves_to(&mut bars, loss, false));
-    bars.iter_mut().for_each(|bar| bar.moves.sort_unstable());
-    let layer = |(squares, tally)| Layer::new(squares, method.positions(squares), tally);
-    Ok(Found { bars, layers: findings.layers.into_iter().map(layer).collect() })
+    let resources = hold_bars(options.resources(Purpose::Tallies)?, &bound, 0);
+    let claim = checkpoint.map(|file| Place::new(file).claim()).transpose()?;
+    let searched =
+        with_threads(resources.threads, || Searched::run(&bound, claim.as_ref(), resources, progress, &|_, _| {}))?;
+    claim.map_or(Ok(()), |claim| claim.remove_checkpoint())?;
+    Ok(Found { bars: searched.moves.bars().collect(), layers: searched.layers })
+}
+
+/// Sets memory aside for a list of the box's bars that have at least `min_moves`. Nearly all have exactly one.
+pub(crate) fn hold_bars(resources: Resources, bound: &Bound, min_moves: usize) -> Resources {
+    resources.hold(if min_moves > 1 { 0 } else { u64::from(bound.last_layer()) * BYTES_PER_BAR })
+}
+
+/// The results of one box.
+pub(crate) struct Searched {
+    pub layers: Vec<Layer>,
+    pub moves: BarMoves,
+}
+
+impl Searched {
+    /// Runs on rayon's current pool, and leaves the checkpoint for the caller to remove.
+    pub fn run(
+        bound: &Bound,
+        claim: Option<&Claim>,
+        resources: Resources,
+        progress: &dyn Progress,
+        watcher: Watcher<'_>,
+    ) -> Result<Self> {
+        let search = Search::claimed(bound, claim, resources)?;
+        let method = search.method.clone();
+        let findings = search.run(claim, progress, watcher)?;
+        crate::system::release_freed_memory();
+        let moves = BarMoves::new(bound, &findings);
+        let layer = |(squares, tally)| Layer::new(squares, method.positions(squares), tally);
+        Ok(Self { moves, layers: findings.layers.into_iter().map(layer).collect() })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct BarMove {
+    sides: [u32; 2],
+    bite: [u32; 2],
+}
+
+/// The winning moves of the bars within a box, in a small part of the memory that the bars themselves take.
+pub(crate) struct BarMoves {
+    /// Shorter side first.
+    outer: [u32; 2],
+    /// In order.
+    moves: Vec<BarMove>,
+}
+
+impl BarMoves {
+    pub fn new(bound: &Bound, findings: &Findings) -> Self {
+        let sorted = bound.sorted_sides();
+        let outer = [sorted[0], sorted[1]];
+        let mut moves = Vec::new();
+        for loss in &findings.near_bars {
+            each_move_to(loss, false, |sides @ [rows, cols], bite| {
+                let is_within = rows <= cols && rows <= outer[0] && cols <= outer[1];
+                moves.extend(is_within.then_some(BarMove { sides, bite }));
+                is_within
+            });
+        }
+        moves.sort_unstable();
+        Self { outer, moves }
+    }
+
+    /// Every bar, in order of their sides.
+    pub fn bars(&self) -> impl Iterator<Item = Bar> {
+        let [most_rows, most_cols] = self.outer;
+        let mut rest = &self.moves[..];
+        let all = (1..=most_rows).flat_map(move |rows| (rows..=most_cols).map(move |cols| [rows, cols]));
+        all.map(move |sides| {
+            let count = rest.iter().take_while(|play| play.sides == sides).count();
+            let moves = rest.split_off(..count).unwrap_or_default().iter().map(|play| play.bite.to_vec()).collect();
+            Bar { sides: sides.to_vec(), moves, values: None }
+        })
+    }
 }

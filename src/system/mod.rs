@@ -2,9 +2,19 @@
 
 #[cfg(feature = "app")]
 pub mod allocator;
+pub mod locks;
 
 use rustix::process::{Resource, getrlimit};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static OWNS_PROCESS: AtomicBool = AtomicBool::new(false);
+
+/// Lets jobs tune the allocator. That cannot be undone, so only the `chomp` command may call it.
+#[cfg(feature = "app")]
+pub fn own_process() {
+    OWNS_PROCESS.store(true, Relaxed);
+}
 
 /// A panic in one thread ends the whole job, so a poisoned lock needs no handling of its own.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
@@ -18,7 +28,8 @@ pub fn open_file_limit() -> u64 {
 /// The free bytes on the disk that holds, or would hold, `path`.
 pub fn free_disk(path: &Path) -> u64 {
     let stats = path.ancestors().chain([Path::new(".")]).find_map(|path| rustix::fs::statvfs(path).ok());
-    stats.map_or(u64::MAX, |stats| stats.f_bavail.saturating_mul(stats.f_frsize))
+    // A file system that reports no size, as ramfs and many FUSE mounts do, is not known to be full.
+    stats.filter(|stats| stats.f_blocks > 0).map_or(u64::MAX, |stats| stats.f_bavail.saturating_mul(stats.f_frsize))
 }
 
 /// Whether files in `directory` are held in memory.
@@ -32,11 +43,16 @@ pub fn is_in_memory(directory: &Path) -> bool {
 /// Lets the binary's allocator spend memory on speed.
 pub fn prefer_speed() {
     #[cfg(feature = "app")]
-    allocator::prefer_speed();
+    if OWNS_PROCESS.load(Relaxed) {
+        allocator::prefer_speed();
+    }
 }
 
 /// Maps every large block by itself, so that history which comes and goes leaves no holes. It costs page faults.
 pub fn prefer_thrift() {
+    if !OWNS_PROCESS.load(Relaxed) {
+        return;
+    }
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it has no preconditions.
     unsafe {

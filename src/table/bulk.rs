@@ -170,7 +170,7 @@ impl Table {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn probe_all(&self, positions: &[Position]) -> Vec<Result<Outcome>> {
-        let verdicts = self.view().look_up_all(&Vec::from_iter(positions), false);
+        let verdicts = self.current().look_up_all(&Vec::from_iter(positions), false);
         positions
             .iter()
             .zip(verdicts)
@@ -180,7 +180,7 @@ impl Table {
 
     /// [`winning_moves`](Self::winning_moves) for each position, as [`probe_all`](Self::probe_all) is for outcomes.
     pub fn winning_moves_of_all(&self, positions: &[Position]) -> Vec<Result<Vec<Bite>>> {
-        let verdicts = self.view().look_up_all(&Vec::from_iter(positions), true);
+        let verdicts = self.current().look_up_all(&Vec::from_iter(positions), true);
         positions
             .iter()
             .zip(verdicts)

@@ -1,10 +1,12 @@
 //! A table's directory: which of its files are ours, and a generator's lock on it.
 
 use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::system::locks::{self, Holder};
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Read, Seek, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 /// A file with this name marks a directory as a table, even one whose database no longer opens.
 pub const MARKER: &str = "CHOMP";
@@ -66,19 +68,26 @@ pub fn occupied(path: &Path) -> Error {
     Error::with_remedy(ErrorKind::NoTable, message, Remedy::OtherDirectory)
 }
 
-/// The manifest's name and length. Every commit changes one or the other.
-pub type Stamp = Option<(Vec<u8>, u64)>;
+/// The manifest as it is now. Every commit changes it, and another table in the same place has another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Stamp {
+    inode: u64,
+    length: u64,
+    modified: SystemTime,
+}
 
-pub fn stamp(path: &Path) -> Stamp {
-    let manifest = fs::read(path.join("CURRENT")).ok()?;
-    let length = path.join(str::from_utf8(&manifest).ok()?.trim()).metadata().ok()?.len();
-    Some((manifest, length))
+/// `None` if there is no manifest.
+pub fn stamp(path: &Path) -> Option<Stamp> {
+    let manifest = path.join(fs::read_to_string(path.join("CURRENT")).ok()?.trim()).metadata().ok()?;
+    Some(Stamp { inode: manifest.ino(), length: manifest.len(), modified: manifest.modified().ok()? })
 }
 
 /// The exclusive right to write a table. Dropping it clears the staging files.
 pub struct Lock {
     pub path: PathBuf,
-    _marker: File,
+    /// On SMB a lock is mandatory, so the marker is read and written through this descriptor alone.
+    marker: File,
+    database_lock: File,
 }
 
 impl Lock {
@@ -87,23 +96,32 @@ impl Lock {
         let failed = |cause| Error::io(format_args!("write to {}", path.display()), cause);
         fs::create_dir_all(path).map_err(failed)?;
         let marker = File::options().read(true).append(true).create(true).open(path.join(MARKER)).map_err(failed)?;
+        let without_locks = |cause: io::Error| {
+            let message = format!(
+                "cannot lock {} ({cause}), and without locks two generators could ruin one table. Mount its file system with locks, or generate on another disk and copy the directory: reading needs none",
+                path.display()
+            );
+            Error::new(ErrorKind::Io, message)
+        };
+        let in_use = || {
+            let message = format!("the table at {} is in use by another generator", path.display());
+            Error::with_remedy(ErrorKind::InUse, message, Remedy::OtherDirectoryOrWait)
+        };
         while let Err(refusal) = marker.try_lock() {
             if let TryLockError::Error(cause) = refusal {
-                let message = format!(
-                    "cannot lock {} ({cause}), and without locks two generators could ruin one table. Mount its file system with locks, or generate on another disk and copy the directory: reading needs none",
-                    path.display()
-                );
-                return Err(Error::new(ErrorKind::Io, message));
+                return Err(without_locks(cause));
             }
             // Readers share the lock for the moment that they take to open. Only a generator keeps it to itself.
-            if marker.try_lock_shared().is_err() {
-                let message = format!("the table at {} is in use by another generator", path.display());
-                return Err(Error::with_remedy(ErrorKind::InUse, message, Remedy::OtherDirectoryOrWait));
-            }
+            marker.try_lock_shared().map_err(|_| in_use())?;
             marker.unlock().map_err(failed)?;
             std::thread::sleep(Duration::from_millis(1));
         }
-        let lock = Self { path: path.into(), _marker: marker };
+        // The marker's lock may be local to this node. RocksDB's is not, so take that before anything is deleted.
+        let database_lock = File::options().append(true).create(true).open(path.join("LOCK")).map_err(failed)?;
+        if !locks::try_lock(&database_lock, Holder::Process).map_err(without_locks)? {
+            return Err(in_use());
+        }
+        let lock = Self { path: path.into(), marker, database_lock };
         lock.clear_staging();
         fs::create_dir(lock.staging()).map_err(failed)?;
         Ok(lock)
@@ -132,18 +150,23 @@ impl Lock {
         cleared.map_err(|cause| Error::io(format_args!("clear {}", self.path.display()), cause))
     }
 
-    pub fn fill_marker(&self) -> Result<()> {
-        let marker = self.path.join(MARKER);
-        if length(&marker)? > Some(0) {
-            return Ok(());
-        }
-        let filled = fs::write(marker, "This directory is a table of the chomp tablebase.\n");
-        filled.map_err(|cause| Error::io(format_args!("write to {}", self.path.display()), cause))
+    pub fn marker_text(&self) -> Result<Vec<u8>> {
+        let mut text = Vec::new();
+        let read = (&self.marker).rewind().and_then(|()| (&self.marker).read_to_end(&mut text));
+        read.map(|_| text).map_err(|cause| Error::io(format_args!("read {}", self.path.display()), cause))
+    }
+
+    pub fn append_to_marker(&self, text: &str) -> Result<()> {
+        let written = (&self.marker).write_all(text.as_bytes());
+        written.map_err(|cause| Error::io(format_args!("write to {}", self.path.display()), cause))
     }
 }
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        self.clear_staging();
+        // Closing the database released its lock, and another node may have taken it since.
+        if matches!(locks::try_lock(&self.database_lock, Holder::Process), Ok(true)) {
+            self.clear_staging();
+        }
     }
 }

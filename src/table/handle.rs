@@ -4,7 +4,8 @@ use super::directory::{Stamp, stamp};
 use super::probe::Answer;
 use super::view::View;
 use crate::bound::Bound;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::method::cost::Resources;
 use crate::position::{Bite, Board, Outcome, Position};
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -14,8 +15,12 @@ const CACHE_BYTES: usize = 32 << 20;
 
 /// An open table. It never writes, may be shared among threads, and may be used beside a running generator.
 pub struct Table {
+    /// As it was given, for messages.
     path: PathBuf,
-    latest: RwLock<(Stamp, Arc<View>)>,
+    /// Absolute, since the program may change its directory.
+    directory: PathBuf,
+    cache_bytes: usize,
+    latest: RwLock<(Option<Stamp>, Arc<View>)>,
 }
 
 /// A view whose files no generator will delete while this lives.
@@ -40,12 +45,18 @@ impl Table {
     /// [`Damaged`](ErrorKind::Damaged); [`Io`](ErrorKind::Io).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self { path: path.into(), latest: RwLock::new((stamp(path), Arc::new(View::open(path, CACHE_BYTES)?))) })
+        let directory = std::path::absolute(path).map_err(|_| Error::no_table(path))?;
+        Self::open_in(directory, path, CACHE_BYTES)
+    }
+
+    fn open_in(directory: PathBuf, path: &Path, cache_bytes: usize) -> Result<Self> {
+        let latest = (stamp(&directory), Arc::new(View::open(&directory, path, cache_bytes)?));
+        Ok(Self { path: path.into(), directory, cache_bytes, latest: RwLock::new(latest) })
     }
 
     /// What the table covers once it is complete. It also answers for mirror images.
     pub fn bound(&self) -> Bound {
-        self.view().bound().clone()
+        self.current().bound().clone()
     }
 
     /// Whether the player to move wins or loses.
@@ -81,6 +92,8 @@ impl Table {
     /// # Errors
     /// As for [`probe`](Self::probe).
     pub fn answer<B: Board>(&self, board: &B) -> Result<Answer<B::Move>> {
+        // Values may have been added, which no error would show.
+        self.current();
         self.read(|view| view.answer(board))
     }
 
@@ -99,17 +112,34 @@ impl Table {
         }
     }
 
+    /// The same for a job with a budget, and the resources that reading the table leaves it.
+    pub(crate) fn pinned_within(&self, resources: Resources) -> Result<(Pinned, Resources)> {
+        const LEAST_CACHE_BYTES: usize = 1 << 20;
+        /// A layer's counts, and the lists of layers that readers make.
+        const BYTES_PER_LAYER: u64 = 40;
+        let cache_bytes = if resources.budget >= 1 << 30 { CACHE_BYTES } else { LEAST_CACHE_BYTES };
+        let view = Self::open_in(self.directory.clone(), &self.path, cache_bytes)?.pinned()?;
+        let block = view.block_bytes().max(view.values()?.map_or(0, View::block_bytes));
+        let held = cache_bytes as u64 + u64::from(view.layers) * BYTES_PER_LAYER + block * resources.threads as u64;
+        Ok((view, resources.hold(held)))
+    }
+
+    /// The latest view that opens.
+    pub(crate) fn current(&self) -> Arc<View> {
+        self.refreshed().unwrap_or_else(|_| self.view())
+    }
+
     pub(crate) fn view(&self) -> Arc<View> {
         self.latest.read().expect("no holder panics").1.clone()
     }
 
     /// The view, opened anew if the table has changed.
     pub(crate) fn refreshed(&self) -> Result<Arc<View>> {
-        let now = stamp(&self.path);
+        let now = stamp(&self.directory);
         if now != self.latest.read().expect("no holder panics").0 {
             let mut latest = self.latest.write().expect("no holder panics");
             if now != latest.0 {
-                *latest = (now, Arc::new(View::open(&self.path, CACHE_BYTES)?));
+                *latest = (now, Arc::new(View::open(&self.directory, &self.path, self.cache_bytes)?));
             }
         }
         Ok(self.view())
@@ -119,7 +149,7 @@ impl Table {
     pub(crate) fn read<T>(&self, ask: impl Fn(&View) -> Result<T>) -> Result<T> {
         let view = self.view();
         ask(&view).or_else(|error| {
-            if !matches!(error.kind(), ErrorKind::NotInTable | ErrorKind::Damaged) {
+            if !matches!(error.kind(), ErrorKind::NotInTable | ErrorKind::Damaged | ErrorKind::BadInput) {
                 return Err(error);
             }
             let newer = self.refreshed()?;

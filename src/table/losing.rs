@@ -63,15 +63,17 @@ fn ways(index: &dyn Index, bound: &Bound, extent: Extent, filter: Filter) -> [bo
     ]
 }
 
-/// Visits the shape of each position that the filter asks for and that a block stands for. It reads nothing if none can pass the filter.
+/// Visits the shape of each position that the filter asks for and that a block stands for.
 pub fn each(view: &View, extent: Extent, filter: Filter, visit: &mut dyn FnMut(&[u32])) -> Result<()> {
-    if ways(&*view.method, view.bound(), extent, filter).contains(&true) {
-        unfold(&*view.method, view.bound(), extent, &chosen(view, extent, filter)?, filter, visit);
-    }
+    unfold(&*view.method, view.bound(), extent, &chosen(view, extent, filter)?, filter, visit);
     Ok(())
 }
 
-fn chosen(view: &View, extent: Extent, filter: Filter) -> Result<Vec<u64>> {
+/// A block's losing indexes, or those with the filter's Grundy value. It reads nothing if none can pass the filter.
+pub fn chosen(view: &View, extent: Extent, filter: Filter) -> Result<Vec<u64>> {
+    if !ways(&*view.method, view.bound(), extent, filter).contains(&true) {
+        return Ok(Vec::new());
+    }
     let Some(wanted) = filter.grundy else { return view.losing(extent) };
     Ok((0..)
         .zip(view.pairs(extent)?)
@@ -89,6 +91,9 @@ pub fn unfold(
     filter: Filter,
     visit: &mut dyn FnMut(&[u32]),
 ) {
+    if indexes.is_empty() {
+        return;
+    }
     let ([as_stored, turned], [rows, cols]) = (ways(index, bound, extent, filter), filter.sides());
     let is_bar = bound.game == Game::Yucky;
     let mut mirror = Vec::new();

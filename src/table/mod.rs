@@ -6,6 +6,7 @@ pub mod directory;
 mod fault;
 pub mod format;
 mod handle;
+pub mod identity;
 pub mod info;
 pub mod losing;
 pub mod probe;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub struct Store {
     db: DB,
-    /// Where the database is. That is `path`, except during a salvage.
+    /// Where the database is. During a salvage, that is not where the table is.
     pub directory: PathBuf,
     /// The table's place, as messages give it.
     pub path: PathBuf,
@@ -62,24 +62,29 @@ fn options(cache_bytes: usize) -> Options {
 impl Store {
     /// Opens a table for reading, beside a generator or not. It creates nothing.
     pub fn open_reader(path: &Path, cache_bytes: usize) -> Result<Self> {
-        let marker = match File::open(path.join(MARKER)) {
-            Err(cause) if directory::is_absent(&cause) => return Err(Self::unmarked(path)),
+        Self::open_reader_in(path, path, cache_bytes)
+    }
+
+    /// The same for a table in `directory` that messages call `path`.
+    pub fn open_reader_in(directory: &Path, path: &Path, cache_bytes: usize) -> Result<Self> {
+        let marker = match File::open(directory.join(MARKER)) {
+            Err(cause) if directory::is_absent(&cause) => return Err(Self::unmarked(directory, path)),
             opened => opened.map_err(|cause| Error::io(format_args!("read the table at {}", path.display()), cause))?,
         };
-        if !is_established(path)? {
+        if !is_established(directory)? {
             return Err(Error::no_table(path));
         }
         // A read-only open must not meet a writer, and the shared lock keeps one out meanwhile. A secondary may meet
         // one, but it passes over a lost file as if that were not yet written, so it is used only then.
         if matches!(marker.try_lock_shared(), Err(TryLockError::WouldBlock)) {
-            let open = || DB::open_as_secondary(&options(cache_bytes), path, path);
+            let open = || DB::open_as_secondary(&options(cache_bytes), directory, directory);
             // A generator that has just started replaces the manifest.
-            return Self::opened((0..5).fold(open(), |opened, _| opened.or_else(|_| open())), path, path);
+            return Self::opened((0..5).fold(open(), |opened, _| opened.or_else(|_| open())), directory, path);
         }
-        if directory::length(&path.join("CURRENT"))?.is_none() {
+        if directory::length(&directory.join("CURRENT"))?.is_none() {
             return Err(Error::unopenable(path, "its CURRENT file is missing"));
         }
-        let store = Self::opened(DB::open_for_read_only(&options(cache_bytes), path, false), path, path)?;
+        let store = Self::opened(DB::open_for_read_only(&options(cache_bytes), directory, false), directory, path)?;
         store.check_manifest_is_whole().map(|()| store)
     }
 
@@ -89,9 +94,9 @@ impl Store {
     }
 
     /// Why a directory with no marker does not open.
-    fn unmarked(path: &Path) -> Error {
-        let open = || Self::opened(DB::open_for_read_only(&options(0), path, false), path, path)?.header();
-        if path.join("CURRENT").is_file() && matches!(open(), Ok(Some(_))) {
+    fn unmarked(directory: &Path, path: &Path) -> Error {
+        let open = || Self::opened(DB::open_for_read_only(&options(0), directory, false), directory, path)?.header();
+        if directory.join("CURRENT").is_file() && matches!(open(), Ok(Some(_))) {
             Error::unopenable(path, format!("its {MARKER} file is missing"))
         } else {
             Error::no_table(path)
@@ -126,11 +131,15 @@ impl Store {
 
     /// The latest header, or `None` if the table's creation stopped short of one.
     pub fn header(&self) -> Result<Option<Header>> {
-        let unreadable = |finding: &str| Error::unopenable(&self.path, finding);
-        if self.files().is_empty() && !is_established(&self.path)? {
+        if self.files().is_empty() && !is_established(&self.directory)? {
             return Ok(None);
         }
-        let read = self.get(Key::first(0, self.last_revision()), <[u8]>::to_vec);
+        self.header_of(self.last_revision()).map(Some)
+    }
+
+    pub fn header_of(&self, revision: u32) -> Result<Header> {
+        let unreadable = |finding: &str| Error::unopenable(&self.path, finding);
+        let read = self.get(Key::first(0, revision), <[u8]>::to_vec);
         let bytes = read.map_err(|fault| fault.while_opening(&self.path))?.unwrap_or_default();
         let (&version, body) = bytes.split_first_chunk().ok_or_else(|| unreadable("its header is missing"))?;
         let version = u32::from_be_bytes(version);
@@ -141,7 +150,7 @@ impl Store {
             );
             return Err(Error::new(ErrorKind::NoTable, message));
         }
-        Header::from_bytes(body).map(Some).ok_or_else(|| unreadable("its header is malformed"))
+        Header::from_bytes(body).ok_or_else(|| unreadable("its header is malformed"))
     }
 
     pub fn put_header(&self, header: &Header) -> Result<()> {

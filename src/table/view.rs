@@ -23,8 +23,9 @@ pub struct View {
 }
 
 impl View {
-    pub fn open(path: &Path, cache_bytes: usize) -> Result<Self> {
-        let store = Store::open_reader(path, cache_bytes)?;
+    /// Messages call the directory `path`.
+    pub fn open(directory: &Path, path: &Path, cache_bytes: usize) -> Result<Self> {
+        let store = Store::open_reader_in(directory, path, cache_bytes)?;
         let header = store.header()?.ok_or_else(|| Error::no_table(path))?;
         Ok(Self { values_edition: header.values, ..Self::new(Arc::new(store), header.current)? })
     }
@@ -75,6 +76,18 @@ impl View {
     pub fn mean_moves(&self) -> u64 {
         let mean = Population::up_to(&*self.method, self.layers.max(1)).mean_squares;
         (if self.bound().game == Game::Yucky { 2.0 * mean.sqrt() } else { mean }) as u64 + 1
+    }
+
+    /// About the memory for one thread to hold the largest block, both coded and as indexes.
+    pub fn block_bytes(&self) -> u64 {
+        /// Blocks are uneven in their share of losses, and a list grows by doubling.
+        const MARGIN: f64 = 2.0;
+        let largest_layer = self.stored_layers().max_by_key(|&layer| self.method.positions(layer));
+        let extents = largest_layer.map(|layer| self.method.extents(layer)).unwrap_or_default();
+        let slots = extents.iter().map(|extent| extent.size).max().unwrap_or(0) as f64;
+        let size = self.method.size();
+        let decoded = if self.edition.layout == Layout::Values { 4.0 * size.slots } else { 8.0 * size.losing };
+        (slots * (size.bytes + decoded) / size.slots * MARGIN) as u64
     }
 
     /// The edition's files, in order.

@@ -2,7 +2,9 @@
 
 use super::directory::{Lock, is_established};
 use super::format::{Header, Key};
+use super::identity::Identity;
 use super::store::{Store, StoredFile};
+use crate::bound::Bound;
 use crate::error::Result;
 use std::fs::{File, TryLockError};
 use std::sync::Arc;
@@ -20,11 +22,12 @@ impl<'a> Writer<'a> {
     }
 
     /// Also drops the editions that the header does not name. Returns false if a reader is still using one of them.
-    pub fn set_header(&self, header: &Header) -> Result<bool> {
+    pub fn set_header(&self, header: &Header, wanted_values: Option<&Bound>) -> Result<bool> {
         if self.store.header()?.as_ref() != Some(header) {
             self.store.put_header(header)?;
         }
-        self.lock.fill_marker()?;
+        let revision = self.store.last_revision();
+        Identity { revision, header: header.clone(), wanted_values: wanted_values.cloned() }.write(self.lock)?;
         let mut unused = unused_files(&self.store, header);
         unused.dedup_by_key(|file| file.first.edition);
         let mut all_dropped = true;

@@ -3,9 +3,11 @@
 use crate::bound::digest::Tally;
 use crate::error::{Mend, Result};
 use crate::generate::unstored::Unstored;
+use crate::method::Method;
 use crate::method::cost::Resources;
 use crate::progress::Progress;
 use crate::table::view::View;
+use std::sync::Arc;
 
 /// Fails unless a layer's record has the tally that `source` found. Layers below it must have passed.
 pub fn compare(view: &View, layer: u32, found: Tally, source: &str) -> Result<()> {
@@ -15,32 +17,32 @@ pub fn compare(view: &View, layer: u32, found: Tally, source: &str) -> Result<()
     Err(view.damage(layer, format!("its digest differs from that of {source}"), Mend::RebuildFrom(layer)))
 }
 
-/// This finds a fault of the machine that made the table, though not one of the method.
-pub fn by_own_method(view: &View, resources: Resources, progress: &dyn Progress) -> Result<()> {
-    let method = &*view.method;
-    let run =
-        Unstored { method, bound: view.bound(), last_layer: view.layers, history: Some(view), resources, progress };
-    run.run(&|layer, tally| compare(view, layer, tally, "a second run"), |job| method.solve(job))
+/// A method that shares no solver with the table's.
+pub fn other_method(view: &View, mut resources: Resources) -> Result<Arc<dyn Method>> {
+    resources.disk = crate::system::free_disk(&std::env::temp_dir());
+    view.edition.layout.other_method(view.bound(), resources)?.method(view.bound())
 }
 
-/// This finds a fault of either method too. Returns the other's name.
-pub fn by_other_method(view: &View, resources: Resources, progress: &dyn Progress) -> Result<&'static str> {
-    let method = &*view.edition.layout.other_method(view.bound(), resources)?.method(view.bound())?;
-    let run = Unstored { method, bound: view.bound(), last_layer: view.layers, history: None, resources, progress };
-    let source = format!("a run by {}", method.name());
-    run.run(&|layer, tally| compare(view, layer, tally, &source), |job| method.solve(job)).map(|()| method.name())
+fn is_own(view: &View, method: &dyn Method) -> bool {
+    std::ptr::addr_eq(method, &*view.method)
 }
 
-/// Compares the layers that a table and a list from `source` cover alike, and returns how many those are.
-#[cfg(feature = "app")]
-pub fn against(view: &View, layers: &[crate::Layer], source: &str) -> Result<usize> {
-    // Once two bounds differ in a layer, they differ in all later ones, whatever their counts.
-    let is_alike = |(ours, theirs): &(u32, &crate::Layer)| {
-        (*ours, view.method.positions(*ours)) == (theirs.squares, theirs.positions)
-    };
-    let alike = view.stored_layers().zip(layers).take_while(is_alike).map(|(_, layer)| layer);
-    let checked = |layer: &crate::Layer| {
-        compare(view, layer.squares, Tally { losing: layer.losing, digest: layer.digest }, source)
-    };
-    alike.map(checked).try_fold(0, |count, checked| checked.map(|()| count + 1))
+/// A run over the table's committed layers that stores nothing.
+pub fn run<'a>(
+    view: &'a View,
+    method: &'a dyn Method,
+    mut resources: Resources,
+    progress: &'a dyn Progress,
+) -> Unstored<'a> {
+    // Other steps may follow, and each is planned as if alone.
+    resources.may_keep_freed = method.cost(resources).is_ok_and(|cost| cost.memory * 4 <= resources.memory());
+    let history = is_own(view, method).then_some(view);
+    Unstored { method, bound: view.bound(), last_layer: view.layers, history, resources, progress }
+}
+
+/// The table's own method finds a fault of the machine that made it. Another finds a fault of either method too.
+pub fn compare_with_run(view: &View, method: &dyn Method, resources: Resources, progress: &dyn Progress) -> Result<()> {
+    let source = if is_own(view, method) { "a second run".into() } else { format!("a run by {}", method.name()) };
+    run(view, method, resources, progress)
+        .run(&|layer, tally| compare(view, layer, tally, &source), |job| method.solve(job))
 }

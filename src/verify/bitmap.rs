@@ -1,6 +1,6 @@
 //! A whole table unpacked in memory, for jobs that look up every move of every position.
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::method::{Extent, Slot};
 use crate::table::view::View;
 use rayon::prelude::*;
@@ -14,11 +14,15 @@ pub struct Bitmap {
 }
 
 impl Bitmap {
-    pub fn load(view: &View, memory: u64) -> Result<Self> {
-        const BYTES_PER_BLOCK: u64 = 48;
+    pub fn bytes(view: &View) -> u64 {
+        /// Its entry in a hash map, at the moment when that doubles.
+        const BYTES_PER_BLOCK: u64 = 90;
+        let extents = view.stored_layers().flat_map(|layer| view.method.extents(layer));
+        extents.map(|extent| extent.size / 8 + BYTES_PER_BLOCK).sum()
+    }
+
+    pub fn load(view: &View) -> Result<Self> {
         let extents = || view.stored_layers().flat_map(|layer| view.method.extents(layer));
-        let needed: u64 = extents().map(|extent| extent.size / 8 + BYTES_PER_BLOCK).sum();
-        Error::check_memory("unpacking this table", needed, memory)?;
         let mut words = vec![0; (extents().map(|extent| extent.size).sum::<u64>() / 64) as usize + 1];
         let (mut starts, mut next) = (FxHashMap::default(), 0);
         for layer in view.stored_layers() {

@@ -91,8 +91,8 @@ impl<'a, F: Fn(Slot) -> Result<bool>> Checker<'a, F> {
 }
 
 /// Checks every position, lowest layer first, so the first that fails is itself wrong. Returns how many there were.
-pub fn exhaustive(view: &View, memory: u64, progress: &dyn Progress) -> Result<u64> {
-    let (bitmap, rules) = (Bitmap::load(view, memory)?, Rules::of(view.bound()));
+pub fn exhaustive(view: &View, progress: &dyn Progress) -> Result<u64> {
+    let (bitmap, rules) = (Bitmap::load(view)?, Rules::of(view.bound()));
     let total = AtomicU64::new(0);
     let check_layer = |layer| {
         let check_run = |(extent, indexes)| {

@@ -1,21 +1,22 @@
 //! Checks a table: its bytes against its records, and its bits against the rules of the game.
 
 pub mod again;
+#[cfg(feature = "app")]
+pub mod against;
 pub mod bitmap;
 pub mod deep;
 pub mod rules;
+pub mod steps;
 #[cfg(test)]
 mod tests;
 pub mod values;
 
-use crate::error::{Cause, Result};
+use crate::error::Result;
 use crate::generate::options::{Options, with_threads};
-use crate::method::cost::{Purpose, Resources};
+use crate::method::cost::Purpose;
 use crate::progress::Progress;
 use crate::table::Table;
-use crate::table::check::check_records;
-use crate::table::view::View;
-use deep::Sample;
+use steps::{Request, Step, Verifier};
 
 /// How far [`Table::verify`] goes. Each kind starts with [`Records`](Self::Records).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,54 +33,16 @@ pub enum Check {
     Recompute,
 }
 
-/// What a deep check did.
-pub(crate) enum Depth {
-    Exhaustive { positions: u64 },
-    SolvedAgain { sampled: Option<(u64, Option<Sample>)>, not_solved_again: Option<crate::Error> },
-}
-
-/// Without a seed, the caller has drawn a sample of its own.
-pub(crate) fn check_deep(
-    view: &View,
-    seed: Option<u64>,
-    resources: Resources,
-    progress: &dyn Progress,
-) -> Result<Depth> {
-    if seed.is_some() && deep::is_small(view) {
-        return Ok(Depth::Exhaustive { positions: deep::exhaustive(view, resources.memory, progress)? });
-    }
-    let sample = seed.map(|seed| Sample::affordable(view, seed));
-    let sampled =
-        sample.map(|sample| deep::sampled(view, sample, progress)).transpose()?.map(|positions| (positions, sample));
-    Ok(Depth::SolvedAgain { sampled, not_solved_again: solve_again(view, resources, progress)? })
-}
-
-/// One wrong bit breaks the rules at one position, and all that is solved from it agrees with it. No sample finds that.
-/// Returns the reason if memory is too short.
-fn solve_again(view: &View, resources: Resources, progress: &dyn Progress) -> Result<Option<crate::Error>> {
-    match again::by_own_method(view, resources, progress) {
-        Err(error) if matches!(error.cause(), Cause::Memory { .. }) => Ok(Some(error)),
-        solved => solved.map(|()| None),
-    }
-}
-
-/// The same for the values of a table that has them.
-pub(crate) fn check_values(
-    view: &View,
-    is_exhaustive: bool,
-    seed: u64,
-    resources: Resources,
-    progress: &dyn Progress,
-) -> Result<Depth> {
-    let stored = view.expect_values()?;
-    if is_exhaustive || values::is_small(stored) {
-        return Ok(Depth::Exhaustive { positions: values::exhaustive(view, resources.memory, progress)? });
-    }
-    let positions = values::sampled(view, seed, progress)?;
-    Ok(Depth::SolvedAgain {
-        sampled: Some((positions, None)),
-        not_solved_again: solve_again(stored, resources, progress)?,
-    })
+/// How far a check went that found nothing wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verified {
+    /// Every position was checked by the rules, and so were its values if the table has them.
+    pub is_exhaustive: bool,
+    /// Some positions were checked by the rules on a sample only.
+    pub is_sampled: bool,
+    /// The bound was solved again, with the same digests.
+    pub is_solved_again: bool,
 }
 
 impl Table {
@@ -96,31 +59,44 @@ impl Table {
     ///
     /// # Errors
     /// [`Damaged`](crate::ErrorKind::Damaged), with the [lowest layer](crate::Error::damaged_layer) that fails;
-    /// [`Resources`](crate::ErrorKind::Resources); [`Io`](crate::ErrorKind::Io);
+    /// [`Resources`](crate::ErrorKind::Resources), before any check; [`Io`](crate::ErrorKind::Io);
     /// [`Cancelled`](crate::ErrorKind::Cancelled).
     pub fn verify(&self, check: Check, options: &Options, progress: &dyn Progress) -> Result<()> {
-        let (view, resources) = (&*self.pinned()?, options.resources(Purpose::Tallies)?);
+        self.verified(check, options, progress).map(drop)
+    }
+
+    /// The same as [`verify`](Self::verify), and says how far the check went.
+    ///
+    /// # Errors
+    /// As for [`verify`](Self::verify).
+    pub fn verified(&self, check: Check, options: &Options, progress: &dyn Progress) -> Result<Verified> {
+        let request = Request {
+            deep: check == Check::Deep,
+            exhaustive: check == Check::Exhaustive,
+            recompute: check == Check::Recompute,
+            samples: None,
+            seed: 1,
+        };
+        let resources = options.resources(Purpose::Tallies)?;
         with_threads(resources.threads, || {
-            check_records(view, progress)?;
-            if let Some(values) = view.values()? {
-                check_records(values, progress)?;
-                if matches!(check, Check::Deep | Check::Exhaustive) {
-                    check_values(view, check == Check::Exhaustive, 1, resources, progress)?;
+            let (view, resources) = self.pinned_within(resources)?;
+            let verifier = Verifier { view: &view, resources, progress };
+            let planned = verifier.plan(request)?;
+            planned.iter().try_for_each(|planned| verifier.check_fits(planned))?;
+            for planned in &planned {
+                if let Step::NotSolvedAgain(cause) = &planned.step {
+                    progress.note(&format!("The table was only sampled: {cause}."));
                 }
+                verifier.run(planned)?;
             }
-            match check {
-                Check::Records => {}
-                Check::Exhaustive => drop(deep::exhaustive(view, resources.memory, progress)?),
-                Check::Recompute => drop(again::by_other_method(view, resources, progress)?),
-                Check::Deep => {
-                    if let Depth::SolvedAgain { not_solved_again: Some(cause), .. } =
-                        check_deep(view, Some(1), resources, progress)?
-                    {
-                        progress.note(&format!("The table was only sampled: {cause}."));
-                    }
-                }
-            }
-            Ok(())
+            let has = |is_wanted: fn(&Step) -> bool| planned.iter().any(|planned| is_wanted(&planned.step));
+            let is_sampled = has(|step| matches!(step, Step::Sample(_)));
+            Ok(Verified {
+                is_exhaustive: has(|step| matches!(step, Step::Exhaustive)) && !is_sampled,
+                is_sampled,
+                is_solved_again: has(|step| matches!(step, Step::SolveAgain | Step::Recompute(_)))
+                    && !has(|step| matches!(step, Step::NotSolvedAgain(_))),
+            })
         })
     }
 }

@@ -23,11 +23,11 @@ fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
     let directory = tempfile::tempdir().unwrap();
     let [sound, forged] = ["sound", "forged"].map(|name| directory.path().join(name));
     generate(&sound, &Bound::in_box(8, 8), &Options::default(), &()).unwrap();
-    let view = View::open(&sound, 0).unwrap();
+    let view = View::open(&sound, &sound, 0).unwrap();
     let slot = view.method.locate(rows).unwrap();
     let lock = Lock::take(&forged).unwrap();
     let writer = Writer::open(&lock).unwrap();
-    writer.set_header(&view.header().unwrap()).unwrap();
+    writer.set_header(&view.header().unwrap(), None).unwrap();
     for layer in view.stored_layers() {
         let commit = writer.store.commit(|put| {
             let mut tallies = Vec::new();
@@ -54,7 +54,7 @@ fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
     }
     drop(writer);
     drop(lock);
-    (directory, View::open(&forged, 0).unwrap())
+    (directory, View::open(&forged, &forged, 0).unwrap())
 }
 
 #[track_caller]
@@ -81,26 +81,26 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
     for (rows, saying) in [([5, 5, 3], "5,5,3 is stored as a win"), ([6, 4, 3], "6,4,3 is stored as a loss")] {
         let (directory, view) = forge(&rows, Forgery::FlippedBitAndDigest);
         check_records(&view, &()).unwrap();
-        assert_damage(deep::exhaustive(&view, u64::MAX, &()), saying);
+        assert_damage(deep::exhaustive(&view, &()), saying);
         assert_damage(deep::sampled(&view, deep::Sample::affordable(&view, 1), &()), saying);
         let resources = Options::default().resources(Purpose::Tallies).unwrap();
-        assert_damage(again::by_own_method(&view, resources, &()), "layer 13: its digest differs");
+        assert_damage(again::compare_with_run(&view, &*view.method, resources, &()), "layer 13: its digest differs");
         assert_damage(
-            again::by_other_method(&view, resources, &()),
+            again::compare_with_run(&view, &*again::other_method(&view, resources).unwrap(), resources, &()),
             "layer 13: its digest differs from that of a run by rows",
         );
         #[cfg(feature = "app")]
         {
             let sound = crate::Table::open(directory.path().join("sound")).unwrap().layers().unwrap();
             assert_damage(
-                again::against(&view, &sound, "another"),
+                super::against::compare(&view, &sound, "another").map(drop),
                 "layer 13: its digest differs from that of another",
             );
         }
         assert_damage(view.answer(&crate::Position::new(rows).unwrap()), "disagrees with its moves");
         let path = directory.path().join("forged");
         generate(&path, &Bound::in_box(8, 8), &Options { rebuild_from: Some(13), ..Options::default() }, &()).unwrap();
-        assert_eq!(deep::exhaustive(&View::open(&path, 0).unwrap(), u64::MAX, &()).unwrap(), 12_869);
+        assert_eq!(deep::exhaustive(&View::open(&path, &path, 0).unwrap(), &()).unwrap(), 12_869);
     }
 }
 

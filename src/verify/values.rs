@@ -73,11 +73,17 @@ fn check_zeros(view: &View, values: &View, layer: u32) -> Result<()> {
     Ok(())
 }
 
+pub fn unpacked_bytes(values: &View) -> u64 {
+    /// Its entry in a hash map, at the moment when that doubles.
+    const BYTES_PER_BLOCK: u64 = 160;
+    let extents = values.stored_layers().flat_map(|layer| values.method.extents(layer));
+    extents.map(|extent| extent.size * size_of::<Pair>() as u64 + BYTES_PER_BLOCK).sum()
+}
+
 /// Returns how many positions were checked.
-pub fn exhaustive(view: &View, memory: u64, progress: &dyn Progress) -> Result<u64> {
+pub fn exhaustive(view: &View, progress: &dyn Progress) -> Result<u64> {
     let values = view.expect_values()?;
     let extents = || values.stored_layers().flat_map(|layer| values.method.extents(layer));
-    crate::Error::check_memory("unpacking these values", extents().map(|extent| extent.size * 4 + 64).sum(), memory)?;
     let blocks: FxHashMap<_, Vec<Pair>> =
         extents().map(|extent| Ok(((extent.layer, extent.block), values.pairs(extent)?))).collect::<Result<_>>()?;
     let (look_up, total) =

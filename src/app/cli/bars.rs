@@ -1,19 +1,20 @@
-use super::generate::{print_cost, stop_on_signals};
 use super::meter::Meter;
-use super::output::Output;
-use super::{ResourceArgs, TableArg, TableFormat};
+use super::output::{Output, check_writable};
+use super::plan::Forecast;
+use super::{ResourceArgs, TableArg, TableFormat, signals};
 use crate::app::render::bars as render;
 use crate::app::render::info::layers_csv;
 use crate::bound::{Bound, Game};
 use crate::error::{Error, Result};
 use crate::generate::Options;
+use crate::generate::checkpoint::Place;
 use crate::generate::options::with_threads;
 use crate::generate::search::Search;
-use crate::method::cost::Purpose;
+use crate::method::cost::{Purpose, Resources};
 use crate::position::notation::parse_box;
-use crate::research::bars::{self, Bar};
-use crate::research::search::search;
-use crate::{system, text};
+use crate::research::bars::{self, BYTES_PER_BAR, Bar};
+use crate::research::search::{Searched, hold_bars};
+use crate::text::grouped;
 use std::path::PathBuf;
 
 /// List every bar that the table covers, with its winning moves
@@ -39,7 +40,7 @@ pub struct Bars {
     /// With --box: also write each layer's counts and digest, as CSV
     #[arg(long, value_name = "FILE", requires = "sides")]
     layers: Option<PathBuf>,
-    /// With --box: save the state here now and then, and resume from it
+    /// With --box: save the state here and in FILE.state, every minute and on Ctrl-C, and resume from it
     #[arg(long, value_name = "FILE", requires = "sides")]
     checkpoint: Option<PathBuf>,
     /// With --box: print the plan, and solve nothing
@@ -53,50 +54,73 @@ pub struct Bars {
 
 impl Bars {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let (max_side, options) = (self.max_side.unwrap_or(u32::MAX), self.resources.options());
-        if let Some(sides) = &self.sides {
-            let [rows, cols] = parse_box(sides)?[..] else {
-                return Err(Error::bad_input("bars --box takes two sides. For more, generate a table"));
-            };
-            return if self.dry_run {
-                self.plan(&Bound::in_box(rows, cols), options, out)
-            } else {
-                self.search(rows, cols, &options, out)
-            };
-        }
-        let view = self.table.open_whole()?;
+        let options = Options { plan_only: self.dry_run, ..self.resources.options() };
+        let resources = options.resources(Purpose::Tallies)?;
+        with_threads(resources.threads, || match self.sides.as_deref().map(parse_box).transpose()?.as_deref() {
+            None => self.read(resources, out),
+            Some(&[rows, cols]) => {
+                let bound = Bound::in_box(rows, cols);
+                let resources = self.hold_output(resources, &bound);
+                if self.dry_run { self.plan(&bound, resources, out) } else { self.search(&bound, resources, out) }
+            }
+            Some(_) => Err(Error::bad_input("bars --box takes two sides. For more, generate a table")),
+        })
+    }
+
+    fn read(&self, resources: Resources, out: &mut Output) -> Result<()> {
+        let (view, resources) = self.table.open_within(resources)?;
         if self.grid {
             view.expect_game(view.bound().game, 2, "--grid")?;
         }
-        let threads = options.resources(Purpose::Tallies)?.threads;
-        self.print(with_threads(threads, || bars::list(&view, max_side, usize::MAX, &()))?, view.bound(), out)
+        let max_side = self.max_side.unwrap_or(u32::MAX);
+        resources.check_room("listing these bars", bars::count(&view, max_side) * BYTES_PER_BAR)?;
+        self.print(bars::list(&view, max_side, usize::MAX, &())?, view.bound(), out)
     }
 
-    fn plan(&self, bound: &Bound, options: Options, out: &mut Output) -> Result<()> {
-        let search = Search::new(bound, self.checkpoint.as_deref(), &Options { plan_only: true, ..options })?;
-        let positions = crate::method::index::positions_in_layers(&*search.method, 1..=bound.last_layer());
-        out.line(format_args!("bound      {bound}\npositions  {}", text::grouped(positions)))?;
-        print_cost(search.method.name(), search.cost, search.resources, (0, system::free_disk(&search.scratch)), out)?;
+    fn hold_output(&self, resources: Resources, bound: &Bound) -> Resources {
+        const BYTES_PER_LINE: u64 = 80;
+        let lines = if self.layers.is_some() { bound.last_layer().into() } else { 0 };
+        hold_bars(resources, bound, self.min_moves).hold(lines * BYTES_PER_LINE)
+    }
+
+    fn plan(&self, bound: &Bound, resources: Resources, out: &mut Output) -> Result<()> {
+        let search = Search::plan(bound, self.checkpoint.as_deref(), resources)?;
+        out.line(format_args!("bound      {bound}\npositions  {}", grouped(search.positions())))?;
+        if search.positions_left() < search.positions() {
+            out.line(format_args!("to do      {} positions", grouped(search.positions_left())))?;
+        }
+        let forecast = Forecast {
+            method: search.method.name(),
+            cost: search.cost,
+            resources: search.resources,
+            table_bytes: 0,
+            free_disk: search.resources.disk,
+            seconds: search.seconds(),
+        };
+        forecast.print(out)?;
         search.check_fits()
     }
 
-    fn search(&self, rows: u32, cols: u32, options: &Options, out: &mut Output) -> Result<()> {
-        if self.checkpoint.is_some() {
-            stop_on_signals("Run the same command again to resume from the last checkpoint.")?;
+    fn search(&self, bound: &Bound, resources: Resources, out: &mut Output) -> Result<()> {
+        signals::survive_size_limit()?;
+        self.layers.iter().try_for_each(|file| check_writable(file))?;
+        let claim = self.checkpoint.as_deref().map(|file| Place::new(file).claim()).transpose()?;
+        if claim.is_some() {
+            signals::stop_gently()?;
         }
-        // A file that cannot be written must not come to light only after the run.
-        if let Some(file) = self.layers.as_ref().filter(|file| file.as_os_str() != "-") {
-            let opened = std::fs::File::options().append(true).create(true).open(file);
-            opened.map_err(|cause| Error::io(format_args!("write {}", file.display()), cause))?;
-        }
-        let found = search(rows, cols, self.checkpoint.as_deref(), options, &Meter::new())?;
-        self.layers.iter().try_for_each(|file| out.write_to(file, layers_csv(&found.layers)))?;
-        self.print(found.bars, &Bound::in_box(rows, cols), out)
+        let searched = Searched::run(bound, claim.as_ref(), resources, &Meter::new(), &|_, _| {})?;
+        self.layers.iter().try_for_each(|file| out.write_to(file, layers_csv(&searched.layers)))?;
+        self.print(searched.moves.bars(), bound, out)?;
+        // The checkpoint has the results until they are safe elsewhere.
+        out.flush()?;
+        claim.map_or(Ok(()), |claim| out.sync().and_then(|()| claim.remove_checkpoint()))
     }
 
-    fn print(&self, mut bars: Vec<Bar>, bound: &Bound, out: &mut Output) -> Result<()> {
-        let (game, max_side) = (bound.game, self.max_side.unwrap_or(u32::MAX));
-        bars.retain(|bar| bar.moves.len() >= self.min_moves && bar.sides.iter().all(|&side| side <= max_side));
+    fn print(&self, bars: impl IntoIterator<Item = Bar>, bound: &Bound, out: &mut Output) -> Result<()> {
+        let game = bound.game;
+        let max_side = self.max_side.unwrap_or(u32::MAX);
+        let is_wanted = |bar: &Bar| bar.moves.len() >= self.min_moves && bar.sides.iter().all(|&side| side <= max_side);
+        let bars: Vec<Bar> = bars.into_iter().filter(is_wanted).collect();
         out.write(match self.format {
             TableFormat::Json => render::json(&bars, game),
             TableFormat::Csv => render::csv(&bars, game, bound.dimensions()),

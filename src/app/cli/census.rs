@@ -30,16 +30,15 @@ pub struct Census {
 
 impl Census {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let view = self.table.open_whole()?;
+        let resources = self.resources.options().resources(Purpose::CountingMoves)?;
+        let (view, resources) = self.table.open_within(resources)?;
         if self.values {
-            let threads = self.resources.options().resources(Purpose::Tallies)?.threads;
-            return write_values(
-                &with_threads(threads, || values::layers(view.expect_values()?, u32::MAX, &Meter::new()))?,
-                self.format,
-                out,
-            );
+            resources.check_room("reading these values", 0)?;
+            let layers =
+                with_threads(resources.threads, || values::layers(view.expect_values()?, u32::MAX, &Meter::new()))?;
+            return write_values(&layers, self.format, out);
         }
-        let census = census::take(&view, &self.resources.options(), &Meter::new())?;
+        let census = with_threads(resources.threads, || census::take(&view, resources, &Meter::new()))?;
         let labels = |boards: &[AnyBoard]| boards.iter().map(AnyBoard::to_string).collect::<Vec<_>>();
         let first_in = |layer: u32| {
             census
@@ -108,22 +107,24 @@ fn write_values(layers: &[ValueLayer], format: TableFormat, out: &mut Output) ->
         let layer = |layer: &ValueLayer| json!({ "squares": layer.squares, "longest_game": layer.longest_game, "by_grundy": layer.by_grundy, "digest": digest_text(layer.digest) });
         return out.write(to_json(&Vec::from_iter(layers.iter().map(layer))));
     }
-    let mut row = |cells: [String; 5]| {
-        out.line(if format == TableFormat::Csv {
-            cells.join(",")
+    let is_csv = format == TableFormat::Csv;
+    // Programs read the first five columns by their places, so the counts follow them.
+    let counted = if is_csv { layers.iter().map(|layer| layer.by_grundy.len()).max().unwrap_or(0) } else { 0 };
+    let later_values = || (0..counted).filter(|&grundy| grundy != 1);
+    let mut row = |cells: [String; 5], counts: Vec<String>| {
+        out.line(if is_csv {
+            joined(cells.iter().chain(&counts), ",")
         } else {
             joined(cells.map(|cell| format!("{cell:>18}")), " ")
         })
     };
-    row(["squares", "longest_game", "greatest_grundy", "with_grundy_1", "digest"].map(String::from))?;
+    let names = ["squares", "longest_game", "greatest_grundy", "with_grundy_1", "digest"];
+    row(names.map(String::from), later_values().map(|grundy| format!("with_grundy_{grundy}")).collect())?;
     layers.iter().try_for_each(|ValueLayer { squares, longest_game, by_grundy, digest }| {
-        let (greatest, ones) = (by_grundy.len() - 1, by_grundy.get(1).unwrap_or(&0));
-        row([
-            squares.to_string(),
-            longest_game.to_string(),
-            greatest.to_string(),
-            ones.to_string(),
-            digest_text(*digest),
-        ])
+        let count = |grundy: usize| by_grundy.get(grundy).unwrap_or(&0).to_string();
+        let greatest = by_grundy.len() - 1;
+        let cells =
+            [squares.to_string(), longest_game.to_string(), greatest.to_string(), count(1), digest_text(*digest)];
+        row(cells, later_values().map(count).collect())
     })
 }

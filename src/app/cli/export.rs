@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::generate::options::with_threads;
 use crate::method::cost::Purpose;
 use crate::research::census::Counting;
+use crate::research::multiplicity;
 use crate::table::losing::Filter;
 use std::sync::Mutex;
 
@@ -60,8 +61,10 @@ fn extent(bound: &Bound) -> [u32; 2] {
 impl Export {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let Self { max_rows, max_cols, max_squares, squares, grundy, format, .. } = self;
-        let (filter, table) = (Filter { max_rows, max_cols, max_squares, squares, grundy }, self.table.open_whole()?);
-        let (view, resources) = (filter.source(&table)?, self.resources.options().resources(Purpose::CountingMoves)?);
+        let filter = Filter { max_rows, max_cols, max_squares, squares, grundy };
+        let (table, resources) = self.table.open_within(self.resources.options().resources(Purpose::CountingMoves)?)?;
+        let view = filter.source(&table)?;
+        let resources = resources.hold(export::working_bytes(view, resources.threads));
         let (bound, [rows, cols]) = (view.bound(), extent(view.bound()));
         if self.columns == Columns::Rows && !(format == Format::Csv && bound.is_of_diagrams()) {
             return Err(Error::bad_input("--columns rows is for CSV of Chomp in two dimensions"));
@@ -86,9 +89,12 @@ impl Export {
         let export = export::Export { view, filter, format, row_columns, out: Mutex::new(&mut write) };
         with_threads(resources.threads, || match self.winning_moves {
             Some(moves @ 1..) => {
-                export.with_winning_moves(moves.into(), &Counting::new(view, resources), &Meter::new())
+                let resources = resources.hold(multiplicity::held_bytes(view, moves.into(), filter.layers(view)));
+                let counting = Counting::new(view, resources);
+                counting.check_fits(*filter.layers(view).end())?;
+                export.with_winning_moves(moves.into(), &counting, &Meter::new())
             }
-            _ => export.stored(),
+            _ => resources.check_room("this export", 0).and_then(|()| export.stored()),
         })
     }
 }

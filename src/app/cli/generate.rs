@@ -1,28 +1,28 @@
 use super::meter::{Meter, rate};
 use super::output::{Output, say};
-use super::{ResourceArgs, TableArg};
+use super::plan::Forecast;
+use super::{ResourceArgs, TableArg, signals};
 use crate::app::GameArg;
 use crate::bound::Bound;
 use crate::error::{Error, Result};
+use crate::generate::checkpoint::Finding;
 use crate::generate::options::with_threads;
 use crate::generate::survey::Survey;
-use crate::generate::{Options, Plan, run};
+use crate::generate::target::Part;
+use crate::generate::{Options, run};
 use crate::method::MethodChoice;
-use crate::method::cost::{Cost, Purpose, Resources};
-use crate::method::index::layers_through;
+use crate::method::cost::Purpose;
 use crate::method::network::Network;
 use crate::position::notation::parse_box;
 use crate::text::{bytes, grouped};
-use indicatif::HumanDuration;
-use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
-use std::time::Duration;
 
-/// Make a table, or resume, grow or repair one
+/// Make a table, or resume, grow or repair one. With no bound, it finishes the table that is there
 #[derive(clap::Args)]
-#[command(group(clap::ArgGroup::new("bound").required(true).multiple(true)), after_help = "\
+#[command(group(clap::ArgGroup::new("bound").multiple(true)), after_help = "\
 Examples:
   chomp generate --box 19x19
   chomp generate --squares 100 --memory 8GiB --table tables/squares
+  chomp generate --table tables/squares --repair
   chomp generate --game yucky --box 1000x1000 --table tables/yucky")]
 pub struct Generate {
     /// Every position of at most N squares
@@ -53,7 +53,7 @@ pub struct Generate {
     #[arg(long, value_enum, default_value = "auto")]
     method: MethodArg,
     /// The same as --method blocks
-    #[arg(long, conflicts_with = "method")]
+    #[arg(long, hide = true, conflicts_with = "method")]
     no_sieve: bool,
     /// Under mpirun, the ranks are counted for you; with --dry-run, plan for this many
     #[arg(long, value_name = "N", requires = "dry_run", value_parser = clap::value_parser!(u16).range(1..))]
@@ -84,7 +84,15 @@ fn launched_ranks() -> Option<usize> {
 impl Generate {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let sides = self.sides.as_deref().map(parse_box).transpose()?.unwrap_or_default();
-        let bound = Bound { game: self.game.into(), sides, squares: self.squares };
+        let is_bounded = !sides.is_empty() || self.squares.is_some();
+        let bound = is_bounded.then(|| Bound { game: self.game.into(), sides, squares: self.squares });
+        let bound = bound.as_ref();
+        if !is_bounded && !self.table.path().exists() {
+            let path = self.table.path().display();
+            return Err(Error::bad_input(format!(
+                "there is no table at {path} to resume. To make one, give --box or --squares"
+            )));
+        }
         let options = Options {
             method: match if self.no_sieve { MethodArg::Blocks } else { self.method } {
                 MethodArg::Auto => MethodChoice::Auto,
@@ -101,23 +109,30 @@ impl Generate {
         let (ranks, threads) = (launched_ranks().unwrap_or(1), options.resources(Purpose::Table)?.threads);
         if self.dry_run {
             let ranks = self.ranks.map_or(ranks, usize::from);
-            let survey = with_threads(threads, || Survey::new(self.table.path(), &bound, &options, ranks, &()))?;
-            let of_values = || with_threads(threads, || Survey::of_values(self.table.path(), &bound, &options, &()));
-            let of_values = self.values.then(of_values).transpose()?;
-            let fits = print_plan(&survey, ranks, out);
-            return of_values
-                .map_or(Ok(()), |survey| out.line("\nThen the values:").and_then(|()| print_plan(&survey, 1, out)))
-                .and(fits);
+            return with_threads(threads, || self.plan(bound, &options, ranks, out));
         }
-        stop_on_signals("The committed layers are safe: run the same command again to resume.")?;
+        signals::survive_size_limit()?;
         if ranks > 1 {
-            self.run_as_rank(&bound, &options, ranks)
-        } else {
-            with_threads(threads, || self.lead(&bound, &options, None))
+            return self.run_as_rank(bound, &options, ranks);
         }
+        signals::stop_gently()?;
+        with_threads(threads, || self.lead(bound, &options, None))
     }
 
-    fn lead(&self, bound: &Bound, options: &Options, network: Option<&dyn Network>) -> Result<()> {
+    fn plan(&self, bound: Option<&Bound>, options: &Options, ranks: usize, out: &mut Output) -> Result<()> {
+        let path = self.table.path();
+        let bits = Survey::new(path, bound, options, ranks, &())?;
+        let values =
+            bits.values_after.as_ref().map(|bound| Survey::of_values(path, bound, options, &())).transpose()?;
+        let bits_fit = print_plan(&bits, ranks, out);
+        if let Some(values) = values {
+            out.line("\nThen the values:")?;
+            print_plan(&values, 1, out)?;
+        }
+        bits_fit
+    }
+
+    fn lead(&self, bound: Option<&Bound>, options: &Options, network: Option<&dyn Network>) -> Result<()> {
         let meter = Meter::new();
         run::lead(self.table.path(), bound, options, network, &meter)?;
         if let (positions @ 1.., time) = meter.finish() {
@@ -132,7 +147,7 @@ impl Generate {
     }
 
     #[cfg(feature = "mpi")]
-    fn run_as_rank(&self, bound: &Bound, options: &Options, launched: usize) -> Result<()> {
+    fn run_as_rank(&self, bound: Option<&Bound>, options: &Options, launched: usize) -> Result<()> {
         let network = crate::generate::mpi::Mpi::start()?;
         if network.ranks() != launched {
             return Err(Error::bad_input(format!(
@@ -162,84 +177,63 @@ impl Generate {
     }
 
     #[cfg(not(feature = "mpi"))]
-    fn run_as_rank(&self, _: &Bound, _: &Options, _: usize) -> Result<()> {
+    fn run_as_rank(&self, _: Option<&Bound>, _: &Options, _: usize) -> Result<()> {
         Err(Error::bad_input(
             "this chomp was built without MPI. Build it with --features mpi, or run it without mpirun",
         ))
     }
 }
 
-/// Commits are atomic, so there is nothing to finish: a signal ends the process at once.
-pub fn stop_on_signals(message: &'static str) -> Result<()> {
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ])
-        .map_err(|cause| Error::io("catch signals", cause))?;
-    std::thread::spawn(move || {
-        // Passing a file-size limit then shows as a failed write, and is reported like a full disk.
-        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
-            say(format_args!("\nStopped. {message}"));
-            signal_hook::low_level::exit(128 + signal);
-        }
-    });
-    Ok(())
-}
-
 fn print_plan(survey: &Survey, ranks: usize, out: &mut Output) -> Result<()> {
-    let (plan, resources) = (Plan::of(survey), survey.resources);
     out.line(format_args!("bound      {}", survey.bound()))?;
-    out.line(format_args!("positions  {}", grouped(plan.positions)))?;
-    let done = survey.missing.as_ref().map_or(u32::MAX, |missing| missing.start() - 1);
-    if done > 0 {
-        let layers = layers_through(&*survey.method, done);
-        out.line(format_args!("to do      {} positions, after layer {layers}", grouped(plan.positions_left)))?;
+    out.line(format_args!("positions  {}", grouped(survey.positions())))?;
+    if survey.positions_left() < survey.positions() {
+        let to_solve = grouped(survey.positions_to_solve());
+        out.line(format_args!(
+            "to do      {to_solve} positions, of which {} are not stored",
+            grouped(survey.positions_left())
+        ))?;
+    }
+    if matches!(survey.checkpoint, Finding::Damaged) {
+        out.line("checkpoint damaged, so the solving starts again")?;
     }
     if let Some(salvage) = &survey.salvage {
         out.line(format_args!("recover    {} files that are whole", salvage.store.files().len()))?;
     }
-    survey
-        .deletions()
-        .iter()
-        .try_for_each(|(file, reason)| out.line(format_args!("delete     {}: {reason}", file.display())))?;
+    for (file, reason) in survey.deletions() {
+        out.line(format_args!("delete     {}: {reason}", file.display()))?;
+    }
     if survey.unused_bytes > 0 {
         out.line(format_args!("delete     {} of a replaced or discarded table", bytes(survey.unused_bytes)))?;
     }
     let Some(cost) = survey.cost else { return Ok(()) };
-    if ranks > resources.ranks {
+    if ranks > survey.resources.ranks {
         out.line("ranks      this method is not shared: rank 0 works alone")?;
-    } else if ranks > 1 && survey.bound().sides.first() != survey.bound().sides.last() {
-        out.line("ranks      the row method is not shared, so the run falls back to blocks")?;
     }
-    print_cost(
-        plan.method,
-        Cost { seconds: plan.time.as_secs_f64(), ..cost },
-        resources,
-        (plan.disk, survey.disk_room()),
-        out,
-    )?;
+    let forecast = Forecast {
+        method: survey.method.name(),
+        cost,
+        resources: survey.resources,
+        table_bytes: survey.disk(),
+        free_disk: survey.disk_room(),
+        seconds: survey.seconds(),
+    };
+    forecast.print(out)?;
+    if let Some(hint) = shorter_box_hint(survey) {
+        out.line(format_args!("note       {hint}"))?;
+    }
     survey.check_fits()
 }
 
-/// `disk` is the table's size, and the free space.
-pub fn print_cost(method: &str, cost: Cost, resources: Resources, disk: (u64, u64), out: &mut Output) -> Result<()> {
-    let (waves, each) =
-        (if cost.reads_back { ", in waves" } else { "" }, if resources.ranks > 1 { " a rank" } else { "" });
-    let scratch = if cost.scratch_disk + cost.checkpoint_disk > 0 {
-        format!(", and up to {} of scratch", bytes(cost.scratch_disk + cost.checkpoint_disk))
-    } else {
-        String::new()
-    };
-    let [memory, budget, least] = [cost.memory, resources.memory, cost.least_memory].map(bytes);
-    let time = Duration::try_from_secs_f64(cost.seconds.max(1.0)).unwrap_or(Duration::MAX);
-    out.line(format_args!(
-        "method     {method}{waves}; {} threads{each}, {} kernel",
-        resources.threads, resources.kernel.name
-    ))?;
-    if let Some(threads) = cost.busy_threads {
-        out.line(format_args!(
-            "parallel   the fifths of the work could keep {} threads busy",
-            crate::text::joined(threads, ", ")
-        ))?;
-    }
-    out.line(format_args!("memory     {memory}{each} (budget {budget}, least {least})"))?;
-    out.line(format_args!("disk       {}{scratch} ({} free)", bytes(disk.0), bytes(disk.1)))?;
-    out.line(format_args!("time       roughly {}", HumanDuration(time)))
+/// The only winning move of a square bar is known, so a square box's last row adds no other bar.
+fn shorter_box_hint(survey: &Survey) -> Option<String> {
+    /// A smaller table is made before the hint is read.
+    const LEAST_POSITIONS: u64 = 1_000_000_000;
+    let bound = survey.bound();
+    let [rows, cols] = bound.sides[..] else { return None };
+    let is_new = survey.positions_left() == survey.positions() && survey.target.fills != Part::Values;
+    (bound.is_of_diagrams() && !bound.is_cut() && rows == cols && is_new && survey.positions() >= LEAST_POSITIONS).then(|| {
+        let shorter = rows - 1;
+        format!("--box {shorter}x{cols} has half the positions, and all the same bars but {rows}x{cols}, whose only winning move is (2,2)")
+    })
 }

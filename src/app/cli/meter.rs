@@ -1,9 +1,11 @@
 //! Shows progress on standard error: a bar on a terminal, plain lines elsewhere.
 
 use super::output::say;
+use super::plan::time_text;
+use super::signals;
 use crate::progress::Progress;
 use crate::system::lock;
-use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 use std::io::IsTerminal;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -14,12 +16,20 @@ pub struct Meter {
 }
 
 struct State {
-    layer: u32,
-    last_layer: u32,
     /// The positions that needed no work.
     skipped: u64,
     logged_at: Instant,
     logged_tenth: u64,
+    is_drawn: bool,
+}
+
+/// A shorter job shows no progress.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+impl State {
+    fn new(skipped: u64) -> Self {
+        Self { skipped, logged_at: Instant::now(), logged_tenth: 0, is_drawn: false }
+    }
 }
 
 pub fn rate(per_second: f64) -> String {
@@ -30,8 +40,7 @@ pub fn rate(per_second: f64) -> String {
 
 impl Meter {
     pub fn new() -> Self {
-        let state = State { layer: 0, last_layer: 0, skipped: 0, logged_at: Instant::now(), logged_tenth: 0 };
-        Self { bar: ProgressBar::hidden(), state: Mutex::new(state) }
+        Self { bar: ProgressBar::hidden(), state: Mutex::new(State::new(0)) }
     }
 
     fn state(&self) -> std::sync::MutexGuard<'_, State> {
@@ -46,56 +55,48 @@ impl Meter {
 
     /// Logs each tenth of the job, and at least every half minute.
     fn log(&self, state: &mut State) {
-        let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0).max(1));
-        let tenth = (u128::from(done) * 10 / u128::from(total)) as u64;
-        if done > state.skipped && (tenth > state.logged_tenth || state.logged_at.elapsed().as_secs() >= 30) {
-            (state.logged_at, state.logged_tenth) = (Instant::now(), tenth);
+        let done = self.bar.position();
+        let total = self.bar.length().unwrap_or(0).max(1);
+        let percent = (u128::from(done) * 100 / u128::from(total)) as u64;
+        let is_due = percent / 10 > state.logged_tenth || state.logged_at.elapsed().as_secs() >= 30;
+        if is_due && done > state.skipped && done < total {
+            state.logged_at = Instant::now();
+            state.logged_tenth = percent / 10;
             let speed = (done - state.skipped) as f64 / self.bar.elapsed().as_secs_f64();
-            let left = HumanDuration(
-                Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / speed).unwrap_or_default(),
-            );
-            let percent = 100.0 * done as f64 / total as f64;
-            say(format_args!(
-                "layer {}/{}, {percent:.0}%, {}, {left} left",
-                state.layer,
-                state.last_layer,
-                rate(speed)
-            ));
+            say(format_args!("{percent}%, {}, {} left", rate(speed), time_text((total - done) as f64 / speed)));
         }
     }
 }
 
 impl Progress for Meter {
-    fn start(&self, total: u64, done: u64, last_layer: u32) {
-        *self.state() = State { layer: 0, last_layer, skipped: done, logged_at: Instant::now(), logged_tenth: 0 };
+    fn start(&self, total: u64, done: u64, _last_layer: u32) {
+        *self.state() = State::new(done);
         let show_rate =
             |state: &ProgressState, out: &mut dyn std::fmt::Write| out.write_str(&rate(state.per_sec())).unwrap_or(());
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {rate}, {eta} left")
-            .expect("the template is valid");
+        let style =
+            ProgressStyle::with_template("{wide_bar} {percent}%, {rate}, {eta} left").expect("the template is valid");
         self.bar.set_style(style.with_key("rate", show_rate));
-        self.bar.set_message(format!("layer 0/{last_layer}"));
+        self.bar.reset();
         self.bar.set_length(total);
         self.bar.set_position(done);
         self.bar.reset_eta();
-        self.bar.reset_elapsed();
-        if std::io::stderr().is_terminal() {
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
     }
 
     fn advance(&self, positions: u64) {
         self.bar.inc(positions);
-        if self.bar.is_hidden() {
-            self.log(&mut self.state());
+        if self.bar.elapsed() < PATIENCE {
+            return;
+        }
+        let state = &mut self.state();
+        if !std::io::stderr().is_terminal() {
+            self.log(state);
+        } else if !std::mem::replace(&mut state.is_drawn, true) {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
     }
 
-    fn committed(&self, layer: u32) {
-        let mut state = self.state();
-        state.layer = state.layer.max(layer);
-        if !self.bar.is_hidden() {
-            self.bar.set_message(format!("layer {}/{}", state.layer, state.last_layer));
-        }
+    fn is_cancelled(&self) -> bool {
+        signals::has_come()
     }
 
     fn note(&self, message: &str) {

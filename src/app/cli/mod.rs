@@ -9,19 +9,22 @@ mod info;
 mod manual;
 pub(crate) mod meter;
 pub(super) mod output;
+mod plan;
 mod play;
 mod plot;
 mod query;
 mod sequence;
 mod serve;
+pub(super) mod signals;
 mod three_rows;
 mod tree;
 mod verify;
 
+use super::advice::exit_code;
 use super::oracle::{Oracle, Solving};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::generate::Options;
-use crate::method::cost::Purpose;
+use crate::method::cost::{Purpose, Resources};
 use crate::table::{Pinned, Table};
 use clap::{Args, Parser, Subcommand};
 use output::{Output, say};
@@ -102,7 +105,7 @@ impl SolveArgs {
         };
         let options = Options { memory: self.memory, ..Options::default() };
         let memory = if matches!(solving, Solving::Small | Solving::Anything) {
-            options.resources(Purpose::Tallies)?.memory
+            options.resources(Purpose::Tallies)?.memory()
         } else {
             0
         };
@@ -123,15 +126,21 @@ impl TableArg {
 
     /// For commands about a whole table, which would otherwise pass for complete.
     fn open_whole(&self) -> Result<Pinned> {
-        let view = self.open()?.pinned()?;
-        if !view.is_complete() {
-            say(format_args!(
-                "The table is unfinished: this covers layers 1 to {} of {}.",
-                view.layers,
-                view.bound().last_layer()
-            ));
-        }
-        Ok(view)
+        self.open()?.pinned().inspect(warn_if_unfinished)
+    }
+
+    /// The same for a command with a budget.
+    fn open_within(&self, resources: Resources) -> Result<(Pinned, Resources)> {
+        let (view, resources) = self.open()?.pinned_within(resources)?;
+        warn_if_unfinished(&view);
+        Ok((view, resources))
+    }
+}
+
+fn warn_if_unfinished(view: &Pinned) {
+    if !view.is_complete() {
+        let last = view.bound().last_layer();
+        say(format_args!("The table is unfinished: this covers layers 1 to {} of {last}.", view.layers));
     }
 }
 
@@ -163,7 +172,8 @@ enum TableFormat {
 }
 
 /// Groups arguments into positions. Bare numbers, `5 5 3`, and a spaced bar, `6 x 13`, are each one position.
-fn group_positions(words: &[String]) -> Vec<String> {
+/// With `joins_numbers` off, each bare number is a position of its own.
+fn group_positions(words: &[String], joins_numbers: bool) -> Vec<String> {
     const LINKS: [char; 8] = ['x', 'X', '×', '*', ',', ';', '+', '^'];
     let is_bare = |word: &str| {
         let digits = word.trim_start_matches('-').trim_end_matches([']', ')', '}']);
@@ -177,7 +187,7 @@ fn group_positions(words: &[String]) -> Vec<String> {
                 if last.ends_with(LINKS)
                     || word.starts_with(LINKS)
                     || is_open(last)
-                    || is_bare(word) && last.split(' ').all(is_bare) =>
+                    || joins_numbers && is_bare(word) && last.split(' ').all(is_bare) =>
             {
                 *last = format!("{last} {word}");
             }
@@ -194,6 +204,7 @@ pub fn main() -> ExitCode {
 
 /// Returns the exit code.
 pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
+    crate::system::own_process();
     let mut out = Output::new();
     let done = |result: Result<()>| result.map(|()| 0);
     let code = match Cli::parse_from(arguments).command {
@@ -215,9 +226,15 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
         Command::Man(command) => done(command.run(&mut out)),
     };
     let flushed = out.flush();
-    match code.and_then(|code| flushed.map(|()| code)) {
+    let code = match code.and_then(|code| flushed.map(|()| code)) {
         Ok(code) => code,
         Err(_) if out.is_closed() => 0,
+        Err(error) if error.kind() == ErrorKind::Cancelled && signals::has_come() => {
+            say("Stopped. All that was stored or saved is safe: run the same command again to resume.");
+            exit_code(&error)
+        }
         Err(error) => output::report(&error),
-    }
+    };
+    signals::pass_on();
+    code
 }

@@ -2,7 +2,9 @@
 
 use crate::app::advice::{exit_code, explain};
 use crate::error::{Error, Result};
+use std::fs::File;
 use std::io::{BufWriter, ErrorKind, Stdout, Write};
+use std::os::fd::AsFd;
 use std::path::Path;
 
 pub struct Output {
@@ -29,7 +31,14 @@ impl Output {
         if file == Path::new("-") {
             return self.write(text);
         }
-        std::fs::write(file, text).map_err(|cause| Error::io(format_args!("write {}", file.display()), cause))
+        let written = File::create(file).and_then(|mut file| file.write_all(text.as_ref()).and_then(|()| sync(&file)));
+        written.map_err(|cause| Error::io(format_args!("write {}", file.display()), cause))
+    }
+
+    /// Returns once what was flushed is on its disk, if it goes to one.
+    pub fn sync(&mut self) -> Result<()> {
+        let synced = self.stdout.get_ref().as_fd().try_clone_to_owned().and_then(|file| sync(&file.into()));
+        self.check(synced)
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -46,6 +55,20 @@ impl Output {
         self.closed |= result.as_ref().is_err_and(|cause| cause.kind() == ErrorKind::BrokenPipe);
         result.map_err(|cause| Error::io("write the output", cause))
     }
+}
+
+/// Some file systems report a full disk only here.
+fn sync(file: &File) -> std::io::Result<()> {
+    if file.metadata()?.is_file() { file.sync_data() } else { Ok(()) }
+}
+
+/// A file that cannot be written must not come to light only after a long run.
+pub fn check_writable(file: &Path) -> Result<()> {
+    if file == Path::new("-") {
+        return Ok(());
+    }
+    let opened = File::options().append(true).create(true).open(file);
+    opened.map(drop).map_err(|cause| Error::io(format_args!("write {}", file.display()), cause))
 }
 
 /// Writes a line to standard error.

@@ -72,6 +72,14 @@ pub struct Query {
 }
 
 impl Query {
+    /// In a sum, each bare number is a part, and a plus sign between words parts them.
+    fn grouped_positions(&self) -> Vec<String> {
+        if !self.sum {
+            return group_positions(&self.positions, true);
+        }
+        self.positions.split(|word| word == "+").flat_map(|words| group_positions(words, false)).collect()
+    }
+
     /// Returns the highest exit code among the positions.
     pub fn run(self, out: &mut Output) -> Result<u8> {
         let default = if self.file.is_some() { Format::Brief } else { Format::Text };
@@ -84,10 +92,8 @@ impl Query {
         }
         self.solving.with_oracle(&self.table, Solving::Nothing, !outcome_only, |oracle| {
             let is_solid = &|| (oracle.table)().is_ok_and(|table| table.bound().dimensions() > 2);
-            let texts: Vec<String> = group_positions(&self.positions)
-                .into_iter()
-                .flat_map(|text| lists::in_argument(text, is_solid))
-                .collect();
+            let texts: Vec<String> =
+                self.grouped_positions().into_iter().flat_map(|text| lists::in_argument(text, is_solid)).collect();
             if self.sum {
                 return out.write(answer_sum(&texts, format, oracle)?).map(|()| 0);
             } else if matches!(format, Format::Svg | Format::Tikz) && texts.len() != 1 {
@@ -124,7 +130,7 @@ fn answer_sum(texts: &[String], format: Format, oracle: &Oracle<'_>) -> Result<S
         Format::Json => render::sum::json,
         _ => return Err(Error::bad_input("a sum is given as text or JSON")),
     };
-    let parts = texts.iter().filter(|text| *text != "+").map(|text| text.parse()).collect::<Result<Vec<Position>>>()?;
+    let parts = texts.iter().map(|text| text.parse()).collect::<Result<Vec<Position>>>()?;
     let answers = parts.iter().map(|part| oracle.valued(part)).collect::<Result<Vec<_>>>()?;
     sum::of(&answers).map(|sum| render(&parts, &sum)).ok_or_else(|| {
         let lacking =

@@ -1,17 +1,20 @@
 use super::meter::Meter;
 use super::output::Output;
+use super::plan::{disk_text, time_text};
 use super::{ResourceArgs, TableArg};
 use crate::app::input::results::read_layers;
 use crate::bound::Bound;
 use crate::error::Result;
+use crate::generate::Options;
 use crate::generate::options::with_threads;
 use crate::method::cost::Purpose;
 use crate::table::Table;
-use crate::table::check::check_records;
 use crate::table::info::Layer;
-use crate::text::grouped;
-use crate::verify::deep::{self, Sample};
-use crate::verify::{Depth, again, check_deep, check_values, values};
+use crate::table::view::View;
+use crate::text::{bytes, grouped};
+use crate::verify::against;
+use crate::verify::deep::Sample;
+use crate::verify::steps::{Planned, Request, Step, Verifier};
 use std::path::{Path, PathBuf};
 
 /// Check a table's chunks, counts and digests, and with --deep the game's logic
@@ -30,9 +33,12 @@ pub struct Verify {
     /// Solve the bound again by the other method, storing nothing, and compare every layer's count and digest
     #[arg(long)]
     recompute: bool,
-    /// Compare with another table or a layers.csv, on the layers that both cover alike
+    /// Compare with another table, a search's results or a layers.csv, on the layers that both cover alike
     #[arg(long, value_name = "DIR|FILE")]
     against: Option<PathBuf>,
+    /// Print each step's time, memory and scratch, and check nothing
+    #[arg(long)]
+    dry_run: bool,
     /// Chooses the sample
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -44,94 +50,124 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let resources = self.resources.options().resources(Purpose::Tallies)?;
-        let (view, threads, meter) = (&*self.table.open_whole()?, resources.threads, &Meter::new());
-        with_threads(threads, || check_records(view, &Meter::new()))?;
-        let layers = grouped(view.stored_layers().count() as u64);
-        out.line(format_args!("ok: every chunk of {layers} layers matches its counts and digest"))?;
-        out.flush()?;
-        if self.exhaustive {
-            out.line(exhaustive_verdict(with_threads(threads, || deep::exhaustive(view, resources.memory, meter))?))?;
-        } else if let Some(samples) = self.samples {
-            let sample = Sample { per_layer: samples as usize, layer_step: 1, seed: self.seed };
-            out.line(sample_verdict(with_threads(threads, || deep::sampled(view, sample, meter))?, Some(sample)))?;
-        }
-        if self.deep && !self.exhaustive {
-            let is_sampled = self.samples.is_some();
-            let depth =
-                with_threads(threads, || check_deep(view, (!is_sampled).then_some(self.seed), resources, meter))?;
-            meter.finish();
-            out.write(deep_verdict(depth))?;
-        }
-        if let Some(stored) = view.values()? {
-            with_threads(threads, || check_records(stored, &Meter::new()))?;
-            out.line(format_args!("ok: the values of {} layers match their digests", grouped(stored.layers.into())))?;
-            if self.deep || self.exhaustive {
-                out.flush()?;
-                let depth =
-                    with_threads(threads, || check_values(view, self.exhaustive, self.seed, resources, &Meter::new()))?;
-                out.write(deep_verdict(depth).replace("ok: ", "ok: values: "))?;
-            } else if self.samples.is_some() {
-                let positions = with_threads(threads, || values::sampled(view, self.seed, &Meter::new()))?;
-                out.line(sample_verdict(positions, None).replace("ok: ", "ok: values: "))?;
+        let options = Options { plan_only: self.dry_run, ..self.resources.options() };
+        let (view, resources) = self.table.open_within(options.resources(Purpose::Tallies)?)?;
+        let meter = Meter::new();
+        let verifier = Verifier { view: &view, resources, progress: &meter };
+        let samples = self.samples.map(|samples| samples as usize);
+        let Self { deep, exhaustive, recompute, seed, .. } = self;
+        let others = self.against.as_deref().map(|path| lists_in(path, view.bound())).transpose()?.unwrap_or_default();
+        with_threads(resources.threads, || {
+            let planned = verifier.plan(Request { deep, exhaustive, recompute, samples, seed })?;
+            if self.dry_run {
+                print_plan(&verifier, &planned, out)?;
             }
-        }
-        if let Some(other) = &self.against {
-            let alike = again::against(view, &layers_in(other, view.bound())?, &other.display().to_string())?;
-            out.line(format_args!(
-                "ok: the {} layers that {} covers alike have the same counts and digests",
-                grouped(alike as u64),
-                other.display()
-            ))?;
-        }
-        if self.recompute {
-            out.flush()?;
-            let method = with_threads(threads, || again::by_other_method(view, resources, &Meter::new()))?;
-            out.line(format_args!("ok: solving again by {method} gives every layer's count and digest"))?;
-        }
-        Ok(())
+            // The largest need is the one to name, since meeting it meets them all.
+            let mut by_need = planned
+                .iter()
+                .map(|step| Ok((verifier.needs(step)?.least_memory, step)))
+                .collect::<Result<Vec<_>>>()?;
+            by_need.sort_by_key(|&(need, _)| std::cmp::Reverse(need));
+            by_need.into_iter().try_for_each(|(_, step)| verifier.check_fits(step))?;
+            if self.dry_run {
+                return Ok(());
+            }
+            let (own, recomputed) = planned.split_at(planned.len() - usize::from(recompute));
+            let run = |step, out: &mut Output| {
+                let positions = verifier.run(step)?;
+                meter.finish();
+                out.line(verdict(step, positions, &view)?).and_then(|()| out.flush())
+            };
+            own.iter().try_for_each(|step| run(step, out))?;
+            others.iter().try_for_each(|(source, layers)| out.line(agreement(&view, layers, source)?))?;
+            recomputed.iter().try_for_each(|step| run(step, out))
+        })
     }
 }
 
-/// The layers of a table, of a published run's directory, or of a file as `info --format csv` writes it.
-fn layers_in(path: &Path, bound: &Bound) -> Result<Vec<Layer>> {
-    let file = if path.is_dir() { path.join("layers.csv") } else { path.into() };
-    if !path.is_dir() || file.is_file() {
-        return read_layers(&file);
+/// The layers of a table, of a file as `info --format csv` writes it, of a run's folder, or of each in a search's.
+fn lists_in(path: &Path, bound: &Bound) -> Result<Vec<(String, Vec<Layer>)>> {
+    let label = |path: &Path| path.display().to_string();
+    if !path.is_dir() {
+        return Ok(vec![(label(path), read_layers(path)?)]);
+    }
+    let folders = crate::app::input::results::folders_with(path, &["layers.csv"])?;
+    if !folders.is_empty() {
+        return folders.iter().map(|folder| Ok((label(folder), read_layers(&folder.join("layers.csv"))?))).collect();
     }
     let other = Table::open(path)?;
     other.view().expect_game(bound.game, bound.dimensions(), "the table to verify")?;
-    other.layers()
+    Ok(vec![(label(path), other.layers()?)])
 }
 
-fn exhaustive_verdict(positions: u64) -> String {
-    format!("ok: all {} positions follow the rules (exhaustive)", grouped(positions))
+fn agreement(view: &View, layers: &[Layer], source: &str) -> Result<String> {
+    let agreement = against::compare(view, layers, source)?;
+    let compared =
+        if agreement.has_digests { "counts and digests" } else { "counts. Digests of solids need the same base" };
+    Ok(format!(
+        "ok: the {} layers that {source} covers alike have the same {compared}",
+        grouped(agreement.layers as u64)
+    ))
 }
 
-fn sample_verdict(positions: u64, sample: Option<Sample>) -> String {
-    let Some(Sample { per_layer, layer_step, seed }) = sample else {
-        return format!("ok: a sample of {} positions follows the rules", grouped(positions));
-    };
-    let layers = if layer_step == 1 { "each layer".to_string() } else { format!("about one layer in {layer_step}") };
-    format!(
-        "ok: a sample of {} positions follows the rules (up to {per_layer} of the losses and {per_layer} of all in {layers}, seed {seed}). --exhaustive checks all",
-        grouped(positions)
-    )
+fn print_plan(verifier: &Verifier<'_>, planned: &[Planned], out: &mut Output) -> Result<()> {
+    for planned in planned {
+        let part = if planned.of_values { "values: " } else { "" };
+        let name = match &planned.step {
+            Step::Records => "read every chunk".into(),
+            Step::Exhaustive => "check every position by the rules".into(),
+            Step::Sample(_) => "check a sample by the rules".into(),
+            Step::SolveAgain => "solve again".into(),
+            Step::Recompute(method) => format!("solve again by {}", method.name()),
+            Step::NotSolvedAgain(cause) => {
+                out.line(format_args!("{part}do not solve again: {cause}"))?;
+                continue;
+            }
+        };
+        let needs = verifier.needs(planned)?;
+        let [memory, least, scratch] = [needs.memory, needs.least_memory, needs.scratch_disk].map(bytes);
+        let time = time_text(needs.seconds);
+        out.line(format_args!("{part}{name}: roughly {time}; memory {memory} (least {least}); scratch {scratch}"))?;
+    }
+    let scratch = std::env::temp_dir();
+    let free = disk_text(crate::system::free_disk(&scratch));
+    out.line(format_args!(
+        "The budget is {}. Scratch goes in {} ({free}).",
+        bytes(verifier.resources.budget),
+        scratch.display()
+    ))
 }
 
-fn deep_verdict(depth: Depth) -> String {
-    let (sampled, not_solved_again) = match depth {
-        Depth::Exhaustive { positions } => return exhaustive_verdict(positions) + "\n",
-        Depth::SolvedAgain { sampled, not_solved_again } => (sampled, not_solved_again),
-    };
-    let again = not_solved_again.map_or_else(
-        || "ok: solving again gives every layer's count and digest. A wrong bit from a fault of the machine passes that one time in 2^64".into(),
-        |cause| format!("not solved again, so a lone wrong bit would almost surely be missed: {cause}"),
-    );
-    sampled
-        .map(|(positions, sample)| sample_verdict(positions, sample))
-        .into_iter()
-        .chain([again])
-        .map(|line| line + "\n")
-        .collect()
+fn verdict(planned: &Planned, positions: u64, view: &View) -> Result<String> {
+    let ok = if planned.of_values { "ok: values:" } else { "ok:" };
+    let positions = grouped(positions);
+    Ok(match &planned.step {
+        Step::Records if planned.of_values => {
+            format!("ok: the values of {} layers match their digests", grouped(view.expect_values()?.layers.into()))
+        }
+        Step::Records => {
+            format!(
+                "ok: every chunk of {} layers matches its counts and digest",
+                grouped(view.stored_layers().count() as u64)
+            )
+        }
+        Step::Exhaustive => format!("{ok} all {positions} positions follow the rules (exhaustive)"),
+        Step::Sample(_) if planned.of_values => format!("{ok} a sample of {positions} positions follows the rules"),
+        Step::Sample(Sample { per_layer, layer_step, seed }) => {
+            let layers =
+                if *layer_step == 1 { "each layer".to_string() } else { format!("about one layer in {layer_step}") };
+            format!(
+                "{ok} a sample of {positions} positions follows the rules (up to {per_layer} of the losses and {per_layer} of all in {layers}, seed {seed}). --exhaustive checks all"
+            )
+        }
+        Step::SolveAgain => format!(
+            "{ok} solving again gives every layer's count and digest. A wrong bit from a fault of the machine passes that one time in 2^64"
+        ),
+        Step::NotSolvedAgain(cause) => {
+            format!("not solved again, so a lone wrong bit would almost surely be missed: {cause}")
+        }
+        Step::Recompute(method) => {
+            format!("{ok} solving again by {} gives every layer's count and digest", method.name())
+        }
+    })
 }

@@ -29,6 +29,19 @@ impl List {
         inside.chars().all(is_listlike).then(|| Self { outer, ..Self::default() })
     }
 
+    /// The list that a bracket on a line of its own has opened, if this next line goes on with one.
+    pub fn after_lone_bracket(line: &str) -> Option<Self> {
+        let is_digits = |text: &str| {
+            !text.is_empty() && text.chars().all(|symbol| symbol.is_ascii_digit() || ", .".contains(symbol))
+        };
+        if line == "[" || line.strip_prefix('[').is_some_and(is_digits) {
+            Some(Self { depth: 1, outer: 1, position: String::new() })
+        } else {
+            let is_one_number = line.trim_end_matches(',').parse::<f64>().is_ok();
+            is_one_number.then(|| Self { depth: 1, outer: 0, position: "[".into() })
+        }
+    }
+
     pub fn is_open(&self) -> bool {
         self.depth > 0
     }

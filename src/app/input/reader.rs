@@ -46,6 +46,8 @@ pub struct Reader<'a> {
     margin: Option<usize>,
     doubt: Option<(ExtraColumn, Vec<Entry>)>,
     list: Option<List>,
+    /// The last line was a lone opening bracket. The next shows what it opens.
+    is_after_bracket: bool,
     /// The rest of this line is being passed over.
     overlong_line: u64,
 }
@@ -80,6 +82,7 @@ impl<'a> Reader<'a> {
             margin: None,
             doubt: (settings.form == Form::Auto).then(Default::default),
             list: None,
+            is_after_bracket: false,
             overlong_line: 0,
         }
     }
@@ -104,6 +107,9 @@ impl<'a> Reader<'a> {
         if number == self.overlong_line {
             return Ok(());
         }
+        if self.header.is_none() && self.list.is_none() && !text.trim().is_empty() {
+            self.open_indented_list(number, cells::uncommented(&text).trim())?;
+        }
         let is_bare = self.header.is_none() && self.list.is_none() && self.settings.form != Form::Bars;
         if is_bare && !goes_on && self.margin == Some(0) && is_plain_rows(&text) {
             return self.emit(number, "", Ok(text));
@@ -120,11 +126,30 @@ impl<'a> Reader<'a> {
         if self.list.is_some() { self.take_list(number, line, goes_on) } else { self.take_line(number, &text, goes_on) }
     }
 
+    /// Indented JSON has each bracket and each number on a line of its own.
+    fn open_indented_list(&mut self, number: u64, line: &str) -> Result<()> {
+        if !std::mem::replace(&mut self.is_after_bracket, line == "[") {
+            return Ok(());
+        }
+        let is_whole =
+            serde_json::from_str::<serde_json::Value>(line.trim_end_matches(',')).is_ok_and(|item| item.is_array());
+        let Some(list) = List::after_lone_bracket(line).filter(|_| !is_whole) else { return Ok(()) };
+        if (self.settings.is_solid)() {
+            return Err(refusal(number, "a solid's heights must be on one line. Write the JSON without indenting"));
+        }
+        self.is_after_bracket = false;
+        self.list = Some(list);
+        Ok(())
+    }
+
     fn take_list(&mut self, number: u64, line: &str, goes_on: bool) -> Result<()> {
         let mut list = self.list.take().unwrap_or_default();
         let positions = list.feed(line, goes_on).map_err(|cause| refusal(number, cause))?;
         self.list = (list.is_open() || goes_on).then_some(list);
-        positions.into_iter().try_for_each(|position| self.emit(number, "", Ok(position)))
+        let is_of_bars = self.settings.form == Form::Bars;
+        positions
+            .into_iter()
+            .try_for_each(|text| self.emit(number, "", if is_of_bars { as_bar(text) } else { Ok(text) }))
     }
 
     fn take_line(&mut self, number: u64, text: &str, too_long: bool) -> Result<()> {

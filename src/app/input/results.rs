@@ -10,12 +10,26 @@ use crate::research::bars::Bar;
 use crate::table::info::Layer;
 use crate::text::quoted;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const REQUIRED: usize = 4;
 
 pub fn open(path: &Path) -> Result<Box<dyn Read>> {
     Ok(Box::new(std::fs::File::open(path).map_err(|cause| Error::io(format_args!("read {}", path.display()), cause))?))
+}
+
+/// The folders of results that have one of these files: `directory` itself, or else those within it, by name.
+pub fn folders_with(directory: &Path, names: &[&str]) -> Result<Vec<PathBuf>> {
+    let has_one = |folder: &Path| names.iter().any(|name| folder.join(name).is_file());
+    if has_one(directory) {
+        return Ok(vec![directory.into()]);
+    }
+    // A search writes a box's folder under a hidden name, until it is whole.
+    let is_hidden = |folder: &Path| folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let mut folders = crate::table::directory::entries(directory)?;
+    folders.retain(|folder| has_one(folder) && !is_hidden(folder));
+    folders.sort_unstable();
+    Ok(folders)
 }
 
 /// Parses the named cells of each line below the header that has the first four of `names`. The others may be empty.

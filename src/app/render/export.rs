@@ -3,11 +3,11 @@
 use super::board::Shown;
 use crate::bound::{Bound, Game};
 use crate::error::Result;
-use crate::method::Extent;
+use crate::method::{Extent, Index};
 use crate::position::Solid;
 use crate::progress::Progress;
 use crate::research::census::Counting;
-use crate::research::multiplicity;
+use crate::research::multiplicity::{self, Chosen};
 use crate::system::lock;
 use crate::table::losing::{self, Filter};
 use crate::table::view::View;
@@ -26,8 +26,20 @@ pub enum Format {
     Bfile,
 }
 
-/// Blocks are formatted in parallel, in batches of about this many bits, and written in order.
+/// Blocks are read in parallel, in batches of about this many bits.
 const BATCH_BITS: u64 = 1 << 24;
+/// A thread formats positions in runs of about this many numbers.
+const RUN_NUMBERS: usize = 1 << 15;
+const RUNS_A_THREAD: usize = 4;
+
+/// The memory for a batch's indexes, and for the text of each thread's runs with their mirror images.
+pub fn working_bytes(view: &View, threads: usize) -> u64 {
+    const BYTES_PER_NUMBER: usize = 12;
+    let size = view.method.size();
+    let share = if view.edition.layout == crate::method::Layout::Values { 0.1 } else { 2.0 * size.losing / size.slots };
+    (size.slots.min(BATCH_BITS as f64) * share * 8.0) as u64
+        + (threads * RUNS_A_THREAD * RUN_NUMBERS * BYTES_PER_NUMBER) as u64
+}
 
 type Writer<'a> = &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send);
 
@@ -71,24 +83,41 @@ impl Export<'_> {
         }
         let mut extents = filter.layers(view).flat_map(|layer| view.method.extents(layer)).peekable();
         while extents.peek().is_some() {
-            let (mut batch, mut bits) = (Vec::new(), 0);
+            let mut batch = Vec::new();
+            let mut bits = 0;
             while let Some(extent) =
-                extents.next_if(|_| bits < BATCH_BITS || batch.len() < rayon::current_num_threads())
+                extents.next_if(|extent| bits + extent.size <= BATCH_BITS || batch.len() < rayon::current_num_threads())
             {
                 bits += extent.size.max(BATCH_BITS >> 10);
                 batch.push(extent);
             }
-            let lines = |extent: Extent| {
+            let read = |extent| Ok((extent, losing::chosen(view, extent, filter)?));
+            let chosen: Vec<Result<Chosen>> = batch.into_par_iter().with_max_len(1).map(read).collect();
+            // What precedes a damaged block is still written.
+            self.write_positions(&*view.method, chosen.iter().map_while(|chosen| chosen.as_ref().ok()))?;
+            chosen.into_iter().try_for_each(|chosen| chosen.map(drop))?;
+        }
+        Ok(())
+    }
+
+    /// Formats runs of positions in parallel, and writes them in order.
+    fn write_positions<'c>(&self, index: &dyn Index, chosen: impl Iterator<Item = &'c Chosen>) -> Result<()> {
+        let bound = self.view.bound();
+        let sides = bound.reachable_sides();
+        let numbers = if bound.is_tall() { sides[1] } else { sides[..sides.len() - 1].iter().product() };
+        let run_length = (RUN_NUMBERS / (numbers as usize + 8)).max(1);
+        let runs = chosen.flat_map(|(extent, indexes)| indexes.chunks(run_length).map(|run| (*extent, run)));
+        let mut runs = runs.peekable();
+        while runs.peek().is_some() {
+            let mut room = run_length * RUNS_A_THREAD * rayon::current_num_threads();
+            let take = || runs.next_if(|(_, run)| room.checked_sub(run.len()).map(|left| room = left).is_some());
+            let format = |(extent, run): (Extent, &[u64])| {
                 let mut lines = Lines::new(self, extent.layer);
-                losing::each(view, extent, filter, &mut |shape| lines.add(shape)).map(|()| lines.text)
+                losing::unfold(index, bound, extent, run, self.filter, &mut |shape| lines.add(shape));
+                lines.text
             };
-            batch
-                .into_par_iter()
-                .with_max_len(1)
-                .map(lines)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .try_for_each(|text| self.write(text?))?;
+            let texts: Vec<Vec<u8>> = Vec::from_iter(std::iter::from_fn(take)).into_par_iter().map(format).collect();
+            texts.into_iter().try_for_each(|text| self.write(text))?;
         }
         Ok(())
     }
@@ -108,12 +137,15 @@ impl Export<'_> {
     pub fn with_winning_moves(&self, moves: usize, counting: &Counting<'_>, progress: &dyn Progress) -> Result<()> {
         let (layers, counts) = (self.filter.layers(self.view), Mutex::new(BTreeMap::<u32, u64>::new()));
         self.write_header(&format!("Positions that have {moves} winning moves,"))?;
-        let visit = |(extent, indexes): (Extent, Vec<u64>)| {
-            let (mut lines, mut count) = (Lines::new(self, extent.layer), 0);
-            let mut add = |shape: &[u32]| if self.format == Format::Bfile { count += 1 } else { lines.add(shape) };
-            losing::unfold(counting.index(), self.view.bound(), extent, &indexes, self.filter, &mut add);
+        let visit = |chosen: Chosen| {
+            if self.format != Format::Bfile {
+                return self.write_positions(counting.index(), [&chosen].into_iter());
+            }
+            let (extent, indexes) = chosen;
+            let mut count = 0;
+            losing::unfold(counting.index(), self.view.bound(), extent, &indexes, self.filter, &mut |_| count += 1);
             *lock(&counts).entry(extent.layer).or_default() += count;
-            self.write(lines.text)
+            Ok(())
         };
         multiplicity::each(counting, moves, layers.clone(), &visit, progress)?;
         layers

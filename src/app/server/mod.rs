@@ -9,6 +9,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::signal::unix::{SignalKind, signal};
@@ -17,6 +18,17 @@ use tokio_io_timeout::TimeoutStream;
 
 /// How long requests under way may go on after a signal to stop.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// A signal that was inherited as ignored never arrives.
+fn arrival_of(kind: SignalKind) -> std::io::Result<impl Future<Output = ()>> {
+    let stream = (!super::cli::signals::is_ignored(kind.as_raw_value())).then(|| signal(kind)).transpose()?;
+    Ok(async move {
+        match stream {
+            Some(mut stream) => drop(stream.recv().await),
+            None => std::future::pending().await,
+        }
+    })
+}
 
 /// Serves until SIGTERM or Ctrl-C. One thread does the networking; table reads run on a pool beside it.
 pub fn serve(table: Table, address: SocketAddr, timeout: Duration, announce: impl FnOnce(SocketAddr)) -> Result<()> {
@@ -29,7 +41,8 @@ pub fn serve(table: Table, address: SocketAddr, timeout: Duration, announce: imp
         .map_err(failed)?;
     let served = runtime.block_on(async {
         let listener = tokio::net::TcpListener::bind(address).await?;
-        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        let mut terminate = pin!(arrival_of(SignalKind::terminate())?);
+        let mut interrupt = pin!(arrival_of(SignalKind::interrupt())?);
         announce(listener.local_addr()?);
         let (router, connections) = (routes::router(table, timeout), GracefulShutdown::new());
         let mut http = hyper::server::conn::http1::Builder::new();
@@ -40,8 +53,8 @@ pub fn serve(table: Table, address: SocketAddr, timeout: Duration, announce: imp
             let next = async { (places.clone().acquire_owned().await, listener.accept().await) };
             let (place, accepted) = tokio::select! {
                 next = next => next,
-                _ = terminate.recv() => break,
-                _ = interrupt.recv() => break,
+                () = &mut terminate => break,
+                () = &mut interrupt => break,
             };
             let Ok((stream, _)) = accepted else {
                 // Most likely there are too many open files. That passes as connections close.

@@ -110,6 +110,11 @@ async fn reply(
 ) -> Response {
     let waiting = Waiting::default();
     let abandoned = waiting.0.clone();
+    let read = move |table: &Table, input: &str, abandoned: &dyn Progress| {
+        // The table may have grown, or been replaced by another.
+        table.current();
+        read(table, input, abandoned)
+    };
     let respond = move || match check_cancelled(&*abandoned).and_then(|()| read(&shared.table, &input, &*abandoned)) {
         Ok(body) => shared.unsent.admit(body).map_or_else(
             || refuse(StatusCode::SERVICE_UNAVAILABLE, "too many large replies wait to be read. Try again shortly"),

@@ -27,6 +27,7 @@ mod cluster;
 mod waves;
 
 pub use arm::Arm;
+pub use budget::MAX_WAVE;
 pub use index::{Block, Blocks, MAX_WIDTH, RIGHT, TOP, choose_bends};
 pub use moves::{Bites, children};
 pub use plan::least_seconds;
@@ -69,7 +70,7 @@ impl Blocks {
     fn run(&self, job: &Job<'_>, counter: Option<&dyn MoveCounter>) -> Result<()> {
         let (cost, budget) = plan::plan(self, job.resources)?;
         if budget.is_roomy {
-            system::prefer_speed();
+            job.resources.prefer_speed();
         } else if cost.reads_back || job.network.is_some() {
             system::prefer_thrift();
         }

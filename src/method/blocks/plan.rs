@@ -6,7 +6,7 @@ use super::index::{Blocks, RIGHT};
 use super::peaks::Peaks;
 use crate::bound::Bound;
 use crate::error::Result;
-use crate::method::cost::{BASE_BYTES, Cost, Purpose, Resources};
+use crate::method::cost::{BASE_BYTES, Cost, Purpose, Resources, Resume};
 use crate::method::index::{Diagrams, Index};
 use crate::text::grouped;
 
@@ -40,7 +40,7 @@ pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
     let division = Division::new(blocks, &peaks, resources);
     let roomy_memory = division.roomy_memory();
     let memory = match roomy_memory {
-        _ if division.outgrows => resources.memory as f64 * USABLE,
+        _ if division.outgrows => resources.memory() as f64 * USABLE,
         Some(memory) => memory,
         None => division.memory_with(peaks.both),
     };
@@ -53,7 +53,9 @@ pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
         shelf_bytes: division.shelf() as u64,
         reads_back: division.is_in_waves(),
         checkpoint_disk: 0,
-        busy_threads: None,
+        busy_share: None,
+        resume: Resume::ReadsBack,
+        manner: division.is_in_waves().then_some("in waves"),
     };
     let budget = Budget {
         tuning,
@@ -70,7 +72,7 @@ pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
     Ok((cost, budget))
 }
 
-/// A quick bound from below, for a box that is not square.
+/// A quick bound from below.
 pub fn least_seconds(bound: &Bound, resources: Resources) -> Result<f64> {
     const SECONDS_PER_POSITION: f64 = 9e-10;
     let diagrams = Diagrams::new(bound)?;
@@ -78,7 +80,9 @@ pub fn least_seconds(bound: &Bound, resources: Resources) -> Result<f64> {
     // The longer a whole box, the thinner its blocks.
     let [rows, cols] = diagrams.sides.map(f64::from);
     let thinness = if bound.is_cut() { 1.0 } else { (cols / rows / 3.0).max(1.0) };
-    Ok(positions as f64 * SECONDS_PER_POSITION * thinness / (resources.threads * resources.ranks) as f64)
+    // A square box has each mirror image once, and so has a box that a limit on squares makes square.
+    let mirrored = if bound.is_cut() || rows == cols { 0.3 } else { 1.0 };
+    Ok(positions as f64 * SECONDS_PER_POSITION * thinness * mirrored / (resources.threads * resources.ranks) as f64)
 }
 
 fn check_limits(blocks: &Blocks) -> Result<()> {
@@ -105,7 +109,7 @@ fn tuning(blocks: &Blocks, resources: Resources) -> Tuning {
         },
         // Up to one cache line, a row of bits is read as fast as a list and is not much larger.
         dense_cols: 512,
-        max_list_bytes: (resources.memory / 128).min(64 << 20) as usize,
+        max_list_bytes: (resources.memory() / 128).min(64 << 20) as usize,
         density: blocks.density(),
     }
 }
@@ -130,14 +134,14 @@ impl<'a> Division<'a> {
         division.divide(USABLE);
         division.outgrows = (peaks.arms + division.whole_shelf()) * MARGIN > division.room / USABLE;
         if division.is_in_waves() {
-            let reserve = RESERVE_IN_WAVES / (resources.memory as f64 - fixed).max(1.0);
+            let reserve = RESERVE_IN_WAVES / (resources.memory() as f64 - fixed).max(1.0);
             division.divide(USABLE_IN_WAVES - reserve.min(0.1));
         }
         division
     }
 
     fn divide(&mut self, usable_share: f64) {
-        let usable = (self.resources.memory as f64 - self.fixed) * usable_share;
+        let usable = (self.resources.memory() as f64 - self.fixed) * usable_share;
         let one_block = self.one_scratch() + self.peaks.block_arms * MARGIN;
         self.blocks_at_once = ((usable / 2.0 / one_block) as usize).clamp(1, self.resources.threads);
         self.room = (usable - self.one_scratch() * self.blocks_at_once as f64).max(0.0);
@@ -191,7 +195,7 @@ impl<'a> Division<'a> {
         let history = if self.is_cluster() { self.peaks.both * HOLES } else { self.peaks.both_in_waves };
         let memory = self.memory_with(history) + HUGE_PAGE_SLACK * self.resources.threads as f64;
         let gains = !self.outgrows && self.peaks.both > LEAST_ROOMY_BYTES;
-        (gains && memory * 2.0 <= self.resources.memory as f64).then_some(memory)
+        (gains && memory * 2.0 <= self.resources.memory() as f64).then_some(memory)
     }
 
     /// The layers in a wave, and the width of its tiles.

@@ -9,7 +9,7 @@ use crate::bound::Bound;
 use crate::error::Result;
 use crate::method::index::{Diagrams, Extent, Index, Slot};
 use crate::text::grouped;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 /// A leaf's path has a bit for each row and for at least one column.
 pub const MAX_ROWS: u32 = 31;
@@ -22,6 +22,8 @@ pub struct Rows {
     /// At least two.
     pub body_rows: usize,
     pub width: usize,
+    /// The widest that a body can be, under a limit on squares.
+    pub body_width: usize,
     pub is_cut: bool,
     pub sizes: Sizes,
     pub areas: Areas,
@@ -42,7 +44,8 @@ impl Rows {
         let [head_rows, body_rows, width] = [head_rows, sides[0] - head_rows, sides[1]].map(|count| count as usize);
         let most_rows = head_rows.max(body_rows);
         let (sizes, areas) = (Sizes::new(most_rows, width), Areas::new(most_rows, width));
-        Ok(Self { diagrams, head_rows, body_rows, width, is_cut: bound.is_cut(), sizes, areas })
+        let body_width = width.min(diagrams.last_layer() as usize / head_rows);
+        Ok(Self { diagrams, head_rows, body_rows, width, body_width, is_cut: bound.is_cut(), sizes, areas })
     }
 
     /// The lengths that the last row of a front's heads can have. Each is the width of those heads' bodies.
@@ -56,13 +59,22 @@ impl Rows {
         self.areas.count(self.head_rows - 1, self.width - last_row, front - self.head_rows * last_row)
     }
 
+    /// The rows of some of those heads, by their ranks among them.
+    pub fn head_list(&self, front: usize, last_row: usize, ranks: Range<u64>) -> impl Iterator<Item = Vec<u32>> {
+        let mut overhangs = Unranker::new(&self.areas, self.head_rows - 1, front - self.head_rows * last_row);
+        ranks.map(move |rank| {
+            overhangs.seek(rank);
+            overhangs.rows.iter().chain([&0]).map(|overhang| overhang + last_row as u32).collect()
+        })
+    }
+
     /// The greatest area of a body in a front.
     pub fn largest_body(&self, front: usize) -> usize {
         (self.body_rows * self.body_widths(front).end()).min(self.last_layer() as usize - front)
     }
 
     /// The parts of a block, by the last row of the head: that row, and the part's size.
-    fn parts(&self, front: usize, body_area: usize) -> impl Iterator<Item = (usize, u64)> {
+    pub fn parts(&self, front: usize, body_area: usize) -> impl Iterator<Item = (usize, u64)> {
         let widths = self.body_widths(front);
         let size = move |width| (width, self.heads(front, width) * self.areas.count(self.body_rows, width, body_area));
         (body_area.div_ceil(self.body_rows).max(*widths.start())..=*widths.end()).map(size)
@@ -128,9 +140,7 @@ impl Index for Rows {
                 let (width, start) = (ends[part].0, part.checked_sub(1).map_or(0, |before| ends[before].1));
                 let bodies = self.areas.count(self.body_rows, width, body_area);
                 let (head_rank, body_rank) = ((index - start) / bodies, (index - start) % bodies);
-                let mut overhangs = Unranker::new(&self.areas, self.head_rows - 1, front - self.head_rows * width);
-                overhangs.seek(head_rank);
-                rows = overhangs.rows.iter().chain([&0]).map(|overhang| overhang + width as u32).collect();
+                rows = self.head_list(front, width, head_rank..head_rank + 1).next().unwrap_or_default();
                 under_head = index - body_rank..index - body_rank + bodies;
             }
             body.seek(index - under_head.start);

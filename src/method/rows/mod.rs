@@ -1,22 +1,19 @@
-//! The row method, for long boxes. `docs/design.md` explains it.
-//!
-//! Each file here uses only those listed before it.
-
-mod boxes;
-
-mod index;
-
-mod tables;
+//! The row method. `docs/design.md` explains it.
 
 mod body;
-
+mod boxes;
+mod costs;
+mod fronts;
+mod index;
+mod lists;
 mod output;
 mod plan;
-mod strand;
-
-mod fronts;
+mod strands;
+mod tables;
 #[cfg(test)]
 mod tests;
+mod tile;
+mod work;
 
 pub use index::{MAX_ROWS, Rows};
 pub use plan::choose_head;
@@ -26,10 +23,21 @@ use super::job::Job;
 use super::{Index, Method};
 use crate::error::{Error, Result};
 use crate::system;
+use plan::{Plan, State};
+use tables::{Level, Tuning};
 
 impl Rows {
-    fn plan(&self, resources: Resources) -> Result<plan::Plan> {
-        plan::plan(self, resources).ok_or_else(|| Error::bad_input("this table's heads are too short for its box"))
+    fn plan(&self, resources: Resources) -> Result<Plan> {
+        let planned = plan::plan(self, resources).map(|(plan, _)| plan);
+        planned.ok_or_else(|| Error::bad_input("this table's heads are too short for its box"))
+    }
+
+    fn solve_with(&self, job: &Job<'_>, tuning: Tuning, state: &State) -> Result<()> {
+        let levels = Level::all(self, tuning, job.sink.chunk_shift().is_some());
+        match state {
+            State::Strands { room } => strands::solve(self, &levels, job, *room),
+            State::Lists { rooms } => lists::solve(self, &levels, job, &|front| rooms[front as usize - 1]),
+        }
     }
 }
 
@@ -51,11 +59,11 @@ impl Method for Rows {
     fn solve(&self, job: &Job<'_>) -> Result<()> {
         let plan = self.plan(job.resources)?;
         if plan.is_roomy {
-            system::prefer_speed();
+            job.resources.prefer_speed();
         } else {
             system::prefer_thrift();
         }
-        fronts::solve(self, job, tables::TUNING, plan.strand_bytes)
+        self.solve_with(job, tables::TUNING, &plan.state)
     }
 
     fn reports_bars(&self) -> bool {

@@ -1,94 +1,151 @@
 //! Turns the losses of a front's heads into blocks.
 
-use super::body::Bucket;
 use super::index::Rows;
-use super::tables::Level;
+use super::tile::Bucket;
 use crate::bound::digest::Tally;
 use crate::error::Result;
-use crate::method::Extent;
-use crate::method::job::{Job, Sink};
+use crate::method::Index;
+use crate::method::chunk::BlockCoder;
+use crate::method::job::{Coded, Job};
+use crate::method::shelf::{Shelf, Shelved};
+use crate::position::is_near_bar;
 use rayon::prelude::*;
+use std::ops::Range;
 
-/// The losing bodies under one head, by area, then rank.
-#[derive(Default)]
-pub struct HeadLosses {
-    /// By area: where its ranks end.
-    ends: Vec<u32>,
-    ranks: Vec<u32>,
+/// Neighbouring heads of one front and width, which one thread solves in order.
+#[derive(Clone, Copy, Default, bincode::Encode, bincode::Decode)]
+pub struct Task {
+    pub front: usize,
+    /// Of the heads' last row, and so of their bodies.
+    pub width: usize,
+    /// The first head's rank among those of the front and width.
+    pub first_head: u64,
+    pub head_count: u64,
 }
 
-impl HeadLosses {
+impl Task {
+    pub fn heads(self) -> Range<u64> {
+        self.first_head..self.first_head + self.head_count
+    }
+}
+
+/// Some of a task's losses, by the body's area, then rank. They wait on the shelf for the rest of their front.
+pub struct Batch<'a> {
+    pub task: Task,
+    /// By area: where its ranks end.
+    pub ends: Vec<u32>,
+    pub ranks: Shelved<'a, u32>,
+}
+
+impl<'a> Batch<'a> {
     /// Empties the buckets' lists.
-    pub fn take(buckets: &mut [Bucket]) -> Self {
+    pub fn take(task: Task, buckets: &mut [Bucket], shelf: &'a Shelf) -> Result<Self> {
+        /// Each area has its turn to be the fullest, so none may keep much room for itself.
+        const KEPT_RANKS: usize = 1 << 12;
         let mut ranks = Vec::with_capacity(buckets.iter().map(|bucket| bucket.ranks.len()).sum());
         let take = |bucket: &mut Bucket| {
             ranks.append(&mut bucket.ranks);
+            bucket.ranks.shrink_to(KEPT_RANKS);
             ranks.len() as u32
         };
-        Self { ends: buckets.iter_mut().map(take).collect(), ranks }
+        let ends = buckets.iter_mut().map(take).collect();
+        Ok(Self { task, ends, ranks: shelf.put(ranks)? })
     }
 
-    #[inline]
-    fn of_area(&self, area: usize) -> &[u32] {
-        let start = |end: &u32| area.checked_sub(1).map_or(0, |before| self.ends[before]) as usize..*end as usize;
-        self.ends.get(area).map_or(&[], |end| &self.ranks[start(end)])
-    }
-
-    /// Reports the losses under `head` whose rows have at most two lengths.
-    pub fn report_near_bars(&self, index: &Rows, head: &[u32], sink: &dyn Sink) {
-        let (rows, first, last) = (index.body_rows, head[0], head[head.len() - 1]);
-        let report = |long: usize, short: usize, length: u32| {
-            let body: Vec<u32> = [vec![last; long], vec![length; short]].concat();
-            let (area, rank) = index.areas.rank(rows, body.iter().map(|&length| length as usize));
-            if head.iter().sum::<u32>() + area as u32 <= index.diagrams.last_layer()
-                && self.of_area(area).binary_search(&(rank as u32)).is_ok()
-            {
-                sink.add_near_bar(head.iter().copied().chain(body).filter(|&length| length > 0).collect());
-            }
-        };
-        for long in 0..=if last == 0 { 0 } else { rows } {
-            report(long, 0, 0);
-            for length in (1..last).filter(|_| first == last) {
-                (1..=rows - long).for_each(|short| report(long, short, length));
-            }
-        }
+    pub fn of_area(&self, area: usize) -> Range<usize> {
+        area.checked_sub(1).map_or(0, |before| self.ends[before]) as usize..self.ends[area] as usize
     }
 }
 
-pub fn may_start_near_bar(head: &[u32]) -> bool {
-    crate::position::is_near_bar(&head[..head.partition_point(|&length| length > 0)])
+/// A position whose rows have at most two lengths, and which is therefore one move from a bar.
+pub struct NearBar {
+    /// Of its body.
+    pub rank: usize,
+    long_rows: usize,
+    long: u32,
+    short_rows: usize,
+    short: u32,
+}
+
+impl NearBar {
+    fn lengths(&self) -> impl Iterator<Item = u32> {
+        std::iter::repeat_n(self.long, self.long_rows).chain(std::iter::repeat_n(self.short, self.short_rows))
+    }
+
+    pub fn rows(&self) -> Vec<u32> {
+        self.lengths().collect()
+    }
+}
+
+/// Those with this head that are within the bound, by falling rank.
+pub fn near_bars(index: &Rows, head: &[u32]) -> Vec<NearBar> {
+    let head = &head[..head.partition_point(|&length| length > 0)];
+    if !is_near_bar(head) {
+        return Vec::new();
+    }
+    let all_rows = if head.len() < index.head_rows { head.len() } else { index.head_rows + index.body_rows };
+    let mut found = Vec::new();
+    let mut add = |long_rows: usize, short_rows: usize, short: u32| {
+        let mut near_bar = NearBar { rank: 0, long_rows, long: head[0], short_rows, short };
+        if near_bar.lengths().sum::<u32>() <= index.last_layer() {
+            let body = near_bar.lengths().skip(index.head_rows).zip((1..=index.body_rows).rev());
+            near_bar.rank = body.map(|(length, rows)| index.sizes.before(rows, length as usize)).sum();
+            found.push(near_bar);
+        }
+    };
+    let long_rows = head.partition_point(|&length| length == head[0]);
+    for rows in head.len()..=all_rows {
+        if long_rows < head.len() {
+            add(long_rows, rows - long_rows, head[long_rows]);
+            continue;
+        }
+        add(rows, 0, 0);
+        for long_rows in head.len()..rows {
+            (1..head[0]).for_each(|short| add(long_rows, rows - long_rows, short));
+        }
+    }
+    found.sort_unstable_by_key(|near_bar| std::cmp::Reverse(near_bar.rank));
+    found
 }
 
 /// A front that is solved, and not yet coded.
-pub struct Solved {
-    front: usize,
-    /// In the order of the index, each with the width of its bodies.
-    pub heads: Vec<(usize, HeadLosses)>,
+pub struct Solved<'a> {
+    pub front: usize,
+    /// Those of one task are in order.
+    pub batches: Vec<Batch<'a>>,
     /// By the body's area.
     pub tallies: Vec<Tally>,
+    pub losing_near_bars: Vec<Vec<u32>>,
 }
 
-impl Solved {
-    pub fn new(index: &Rows, front: usize) -> Self {
-        Self { front, heads: Vec::new(), tallies: vec![Tally::default(); index.largest_body(front) + 1] }
-    }
-
-    pub fn store(self, index: &Rows, levels: &[Level], job: &Job<'_>) -> Result<()> {
+impl Solved<'_> {
+    pub fn store(mut self, index: &Rows, job: &Job<'_>) -> Result<()> {
         /// Neighbouring areas share cache lines.
         const AREAS_TOGETHER: usize = 8;
-        let counts = &levels[index.body_rows].counts;
-        let heads = if job.sink.chunk_shift().is_some() { &self.heads[..] } else { &[] };
+        self.batches.sort_by_key(|batch| (batch.task.width, batch.task.first_head));
         let areas = self.tallies.par_iter().enumerate().with_min_len(AREAS_TOGETHER).with_max_len(2 * AREAS_TOGETHER);
-        areas.try_for_each_init(Vec::new, |losing: &mut Vec<u64>, (area, &tally)| {
-            let mut size = 0;
-            losing.clear();
-            for (width, losses) in &heads[heads.partition_point(|&(width, _)| width * index.body_rows < area)..] {
-                losing.extend(losses.of_area(area).iter().map(|&rank| size + u64::from(rank)));
-                size += u64::from(counts[*width][area]);
-            }
-            let extent = Extent { layer: (self.front + area) as u32, block: self.front as u64, size, mirrored: false };
-            job.add(extent, tally, losing, |&index| index)
+        areas.try_for_each(|(area, &tally)| {
+            let bytes = job.sink.chunk_shift().map(|shift| self.code(index, area, shift, job)).transpose()?;
+            let layer = (self.front + area) as u32;
+            job.sink.add(Coded { layer, block: self.front as u64, tally, bytes: bytes.unwrap_or_default() })
         })?;
+        self.losing_near_bars.into_iter().for_each(|rows| job.sink.add_near_bar(rows));
         job.sink.close(self.front as u32)
+    }
+
+    fn code(&self, index: &Rows, area: usize, shift: u32, job: &Job<'_>) -> Result<Vec<u8>> {
+        let mut coder = BlockCoder::new(shift, job.resources.kernel);
+        let mut batches =
+            &self.batches[self.batches.partition_point(|batch| batch.task.width * index.body_rows < area)..];
+        let mut part_start = 0;
+        for (width, part_size) in index.parts(self.front, area) {
+            let bodies = index.areas.count(index.body_rows, width, area);
+            let count = batches.iter().take_while(|batch| batch.task.width == width).count();
+            for batch in batches.split_off(..count).unwrap_or_default() {
+                coder.extend(part_start + batch.task.first_head * bodies, &batch.ranks.read_part(batch.of_area(area))?);
+            }
+            part_start += part_size;
+        }
+        Ok(coder.finish(part_start))
     }
 }

@@ -34,7 +34,7 @@ pub struct Level {
     pub leaf_width: usize,
     pub tile_width: usize,
     pub paths: Box<[u32; MAX_LEAF]>,
-    pub endings: Box<[Ending; MAX_LEAF]>,
+    endings: Box<[Ending; MAX_LEAF]>,
     /// By the length of the first of the rows: its part of a fingerprint.
     pub fingerprints: Vec<u64>,
     /// By width and area: how many diagrams the box has. Empty if no positions are kept.
@@ -49,7 +49,17 @@ impl Level {
 
     /// Two rows are solved in one piece, however long.
     pub fn tile_width(index: &Rows, tuning: Tuning, rows: usize) -> usize {
-        if rows <= 2 { index.width } else { index.sizes.widest(rows, index.width, tuning.tile) }
+        if rows <= 2 { index.body_width } else { index.sizes.widest(rows, index.body_width, tuning.tile) }
+    }
+
+    /// The most diagrams in a tile of any level.
+    pub fn largest_tile(index: &Rows, levels: &[Self]) -> usize {
+        levels.iter().enumerate().map(|(rows, level)| index.sizes.of(rows, level.tile_width)).max().unwrap_or(1)
+    }
+
+    #[inline(always)]
+    pub fn ending(&self, rank: u16) -> Ending {
+        self.endings[usize::from(rank) % MAX_LEAF]
     }
 
     fn new(index: &Rows, tuning: Tuning, rows: usize, keeps_positions: bool) -> Self {
@@ -78,8 +88,8 @@ impl Level {
             tile_width,
             paths,
             endings,
-            fingerprints: (0..=index.width).map(|length| row_fingerprint(first_row, length)).collect(),
-            counts: if is_ranked { (0..=index.width).map(of_width).collect() } else { Vec::new() },
+            fingerprints: (0..=index.body_width).map(|length| row_fingerprint(first_row, length)).collect(),
+            counts: if is_ranked { (0..=index.body_width).map(of_width).collect() } else { Vec::new() },
         }
     }
 }

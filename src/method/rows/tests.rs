@@ -1,7 +1,7 @@
 //! The row method, in every manner and with every kernel, against a solver that looks at each move.
 
 use super::tables::Tuning;
-use super::{Rows, fronts};
+use super::{Rows, State};
 use crate::bound::Bound;
 use crate::bound::digest::Tally;
 use crate::error::Result;
@@ -92,14 +92,15 @@ fn any_head_leaf_tile_and_room_give_the_plain_solvers_losses() {
     let boxes = prop::sample::select(vec![(3, 3), (3, 70), (4, 24), (5, 13), (6, 9), (7, 7), (8, 8)]);
     let manners =
         (prop::sample::select(Kernel::available()), 1..12_u32, 0..6_u32, prop::sample::select(vec![0, 4000, u64::MAX]));
-    proptest!(crate::property_config(90), |((rows, cols) in boxes, head in any::<prop::sample::Index>(), cut in prop::option::of(8..50_u32), (kernel, leaf_bits, tile_bits, room) in manners)| {
+    proptest!(crate::property_config(200), |((rows, cols) in boxes, head in any::<prop::sample::Index>(), cut in prop::option::of(8..50_u32), (kernel, leaf_bits, tile_bits, room) in manners, has_lists in any::<bool>())| {
         let bound = Bound { squares: cut, ..Bound::in_box(rows, cols) };
         let index = Rows::new(&bound, head.index(rows as usize - 2) as u32 + 1).unwrap();
         let sink = Collector { index: &index, losing: Mutex::default(), near_bars: Mutex::default() };
-        let resources = Resources { memory: u64::MAX, threads: 2, ranks: 1, kernel, purpose: Purpose::Table };
-        let shelf = &Shelf::new(0, std::env::temp_dir());
-        let job = Job { done: 0, stop: index.last_stage(), resources, sink: &sink, shelf, progress: &(), network: None, checkpoints: None };
-        fronts::solve(&index, &job, Tuning { leaf: 1 << leaf_bits, tile: 1 << (leaf_bits + tile_bits) }, room).unwrap();
+        let resources = Resources::new(u64::MAX, 2, kernel, Purpose::Table);
+        let shelf = &Shelf::new(room, std::env::temp_dir());
+        let job = Job::new(index.last_stage(), resources, &sink, shelf, &());
+        let state = if has_lists { State::Lists { rooms: vec![room; job.stop as usize] } } else { State::Strands { room } };
+        index.solve_with(&job, Tuning { leaf: 1 << leaf_bits, tile: 1 << (leaf_bits + tile_bits) }, &state).unwrap();
         let expected = plain_losses(rows as usize, cols, bound.last_layer());
         prop_assert_eq!(&*lock(&sink.losing), &expected);
         lock(&sink.near_bars).sort();

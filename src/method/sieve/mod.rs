@@ -7,8 +7,8 @@ mod sweep;
 
 pub use index::{FewRows, MAX_ROWS};
 
-use super::cost::{BYTES_PER_BLOCK, Cost, MAX_WAITING_STAGES, Population, Purpose, Resources, Size};
-use super::job::Job;
+use super::cost::{BYTES_PER_BLOCK, Cost, MAX_WAITING_STAGES, Population, Purpose, Resources, Resume, Size};
+use super::job::{Job, Put, StateForm};
 use super::{Index, Method};
 use crate::bound::Bound;
 use crate::error::Result;
@@ -72,32 +72,39 @@ impl Method for FewRows {
             / if self.longest(3) > 0 { threads } else { 1.0 };
         let seconds = sweeping + (size.losing * PER_LOSS + size.blocks as f64 * PER_BLOCK) / passes_at_once;
         let coded = if resources.purpose == Purpose::Table { size.disk_bytes(self) * waiting.min(1.0) } else { 0.0 };
-        let checkpoint_disk = if self.is_staged() { state as u64 * 2 } else { 0 };
-        Ok(Cost { checkpoint_disk, ..Cost::in_memory(resources, own, coded, seconds) })
+        let checkpoint_disk = if self.is_staged() && resources.saves_state { state as u64 * 2 } else { 0 };
+        let resume = if self.is_staged() { Resume::FromCheckpoint } else { Resume::SolvesAgain };
+        Ok(Cost { checkpoint_disk, resume, ..Cost::in_memory(resources, own, coded, seconds) })
     }
 
     /// Without stages the state is never saved, so a resumed run sieves from the start and skips only the coding.
     fn solve(&self, job: &Job<'_>) -> Result<()> {
-        /// The threads meet, so that a checkpoint can be saved, after each such share of the work.
-        const BATCH: f64 = 0.02;
+        /// The threads meet, so that a checkpoint can be saved, after about a second's pairs each.
+        const BATCH_PAIRS: f64 = 1e8;
+        /// Or after this share of a shorter run.
+        const BATCH_SHARE: f64 = 0.02;
         let (mut first, end) = if self.is_staged() { (job.done, job.stop) } else { (0, self.passes_of(job.stop).end) };
-        let (pipeline, output) = (Pipeline::new(self, job.resources.kernel, first), Output::new(self, job, first));
+        let within_batch = job.unstoppable_if_saved();
+        let pipeline = Pipeline::new(self, job.resources.kernel, first);
+        let output = Output::new(self, &within_batch, first);
         job.restore(&mut |get| pipeline.each_part(get))?;
         let work: Vec<f64> = (0..end).map(|pass| self.work(pass)).collect();
-        let (total, mut done) = (work.iter().sum::<f64>(), work[..first as usize].iter().sum::<f64>());
+        let batch = (work.iter().sum::<f64>() * BATCH_SHARE).min(BATCH_PAIRS * job.resources.threads as f64);
         let least_passes = if self.longest(4) > 0 { 8 * job.resources.threads as u32 } else { 1 };
         while first < end {
-            let (mut last, goal) = (first, done + total * BATCH);
-            while last < end && (done < goal || last < first + least_passes) {
-                (done, last) = (done + work[last as usize], last + 1);
+            let mut last = first;
+            let mut taken = 0.0;
+            while last < end && (taken < batch || last < first + least_passes) {
+                taken += work[last as usize];
+                last += 1;
             }
-            pipeline
-                .run(first..last, &|pass, lanes| job.check_cancelled().and_then(|()| output.finish(pass, lanes)))?;
-            if let Some(checkpoints) =
-                job.checkpoints.filter(|checkpoints| last < end && checkpoints.is_due(done / total))
-            {
-                checkpoints.save(last, &mut |put| pipeline.each_part(&mut |words| put(words)))?;
-            }
+            pipeline.run(first..last, &|pass, lanes| {
+                within_batch.check_cancelled().and_then(|()| output.finish(pass, lanes))
+            })?;
+            job.pause_after(last, |checkpoints| {
+                let write = &mut |put: Put<'_>| pipeline.each_part(&mut |words| put(words));
+                checkpoints.save(last, StateForm::Bitmaps, Vec::new(), write)
+            })?;
             first = last;
         }
         Ok(())

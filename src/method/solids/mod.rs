@@ -8,7 +8,7 @@ mod tests;
 
 pub use index::Solids;
 
-use super::cost::{Cost, Population, Resources, Size};
+use super::cost::{Cost, Population, Resources, Resume, Size};
 use super::job::Job;
 use super::{Index, Method};
 use crate::error::Result;
@@ -18,7 +18,7 @@ impl Solids {
     /// The fastest way that fits in memory, or else the smallest. Without a split, it is marking.
     fn plan(&self, resources: Resources) -> (Option<Split>, Cost) {
         let splits = Split::all(self).into_iter().map(|split| (Some(split), split.cost(self, resources)));
-        let merit = |cost: &Cost| (cost.least_memory.saturating_sub(resources.memory), cost.seconds);
+        let merit = |cost: &Cost| (cost.least_memory.saturating_sub(resources.memory()), cost.seconds);
         let better = |best: (_, Cost), next: (_, Cost)| if merit(&next.1) < merit(&best.1) { next } else { best };
         splits.fold((None, marking::cost(self, resources)), better)
     }
@@ -38,13 +38,14 @@ impl Method for Solids {
     }
 
     fn cost(&self, resources: Resources) -> Result<Cost> {
-        Ok(self.plan(resources).1)
+        let (split, cost) = self.plan(resources);
+        Ok(Cost { resume: if split.is_some() { Resume::SolvesAgain } else { Resume::ReadsBack }, ..cost })
     }
 
     fn solve(&self, job: &Job<'_>) -> Result<()> {
         let (split, cost) = self.plan(job.resources);
-        if cost.memory * 2 + (40 << 20) <= job.resources.memory {
-            crate::system::prefer_speed();
+        if cost.memory * 2 + (40 << 20) <= job.resources.memory() {
+            job.resources.prefer_speed();
         }
         split.map_or_else(|| marking::solve(self, job), |split| split.solve(self, job))
     }

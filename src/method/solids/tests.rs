@@ -51,10 +51,20 @@ fn every_split_writes_what_marking_writes_from_any_layer() {
         let index = Solids::new(&Bound { sides: sides.into(), squares: None, ..Bound::squares(1) }).unwrap();
         let collect = |done, solve: &dyn Fn(&Job<'_>) -> Result<()>| {
             let (sink, kernel) = (Collector::default(), Kernel::choose().unwrap());
-            let resources = Resources { memory: u64::MAX, threads: 2, ranks: 1, kernel, purpose: Purpose::Table };
+            let resources = Resources::new(u64::MAX, 2, kernel, Purpose::Table);
             let (shelf, stop) = (&Shelf::new(0, std::env::temp_dir()), index.last_layer());
-            solve(&Job { done, stop, resources, sink: &sink, shelf, progress: &(), network: None, checkpoints: None })
-                .unwrap();
+            solve(&Job {
+                done,
+                stop,
+                resources,
+                sink: &sink,
+                shelf,
+                progress: &(),
+                network: None,
+                checkpoints: None,
+                is_stoppable: true,
+            })
+            .unwrap();
             (sink.blocks.into_inner().unwrap(), sink.tallies.into_inner().unwrap())
         };
         let ((blocks, tallies), splits) = (collect(0, &|job| marking::solve(&index, job)), Split::all(&index));

@@ -13,7 +13,6 @@ use crate::bound::Bound;
 use crate::bound::digest::{Tally, mix};
 use crate::error::Result;
 use crate::kernel::mex::Cell;
-use crate::system;
 use crate::text::grouped;
 use grid::{Grid, partitions};
 use packed::Pair;
@@ -167,8 +166,8 @@ impl Method for ValueBlocks {
     }
 
     fn solve(&self, job: &Job<'_>) -> Result<()> {
-        if self.cost(job.resources)?.memory * 5 / 4 + (40 << 20) <= job.resources.memory {
-            system::prefer_speed();
+        if self.cost(job.resources)?.memory * 5 / 4 + (40 << 20) <= job.resources.memory() {
+            job.resources.prefer_speed();
         }
         if self.fits_bytes() { self.solve_with::<u16>(job) } else { self.solve_with::<u32>(job) }
     }

@@ -4,7 +4,7 @@ mod index;
 
 pub use index::Yucky;
 
-use super::cost::{Cost, Population, Resources, Size};
+use super::cost::{Cost, Population, Resources, Resume, Size};
 use super::job::Job;
 use super::{Index, Method};
 use crate::error::Result;
@@ -37,7 +37,7 @@ impl Method for Yucky {
 
     fn cost(&self, resources: Resources) -> Result<Cost> {
         let bars = Population::of(self).positions;
-        Ok(Cost::in_memory(resources, bars * 19.0, 0.0, bars * 5e-7))
+        Ok(Cost { resume: Resume::SolvesAgain, ..Cost::in_memory(resources, bars * 19.0, 0.0, bars * 5e-7) })
     }
 
     fn solve(&self, job: &Job<'_>) -> Result<()> {

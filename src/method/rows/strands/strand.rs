@@ -2,14 +2,13 @@
 //!
 //! A *strand* has a bit for each body: "under this head, the body loses, or a bite in this row of the head wins". The
 //! heads that are bitten down to this one at the end of that row take it as their own bitmap for the row. It is cut
-//! into *segments*: the first tile of the bodies, then one for each greater length of the body's first row. So it
-//! widens by gaining a segment, and spills a segment at a time.
+//! into the bodies' segments. So it widens by gaining a segment, and spills a segment at a time.
 
-use super::body::Widen;
-use super::boxes::Sizes;
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::kernel::bitmap::words_for;
+use crate::method::rows::boxes::Sizes;
+use crate::method::rows::tile::Widen;
 use crate::method::shelf::{Shelf, Shelved};
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -54,6 +53,11 @@ impl<'a> Strands<'a> {
         } else {
             (self.body_rows - 1, self.tile_width + segment)
         }
+    }
+
+    /// The rank of a segment's first body.
+    pub fn origin(&self, segment: usize) -> usize {
+        if segment == 0 { 0 } else { self.sizes.before(self.body_rows, self.tile_width + segment) }
     }
 
     pub fn zeros(&self, width: usize, segment: usize) -> Vec<u64> {

@@ -1,0 +1,64 @@
+//! Prints what `--dry-run` predicts.
+
+use super::output::Output;
+use crate::error::Result;
+use crate::method::cost::{Cost, Resources, Resume};
+use crate::text::bytes;
+use std::time::Duration;
+
+/// A time in the one or two units that matter for planning.
+pub fn time_text(seconds: f64) -> String {
+    const MINUTE: f64 = 60.0;
+    const HOUR: f64 = 60.0 * MINUTE;
+    const DAY: f64 = 24.0 * HOUR;
+    match seconds {
+        ..1.5 => "1 second".into(),
+        ..120.0 => format!("{seconds:.0} seconds"),
+        _ if seconds < 10.0 * MINUTE => format!("{:.1} minutes", seconds / MINUTE),
+        _ if seconds < 2.0 * HOUR => format!("{:.0} minutes", seconds / MINUTE),
+        _ if seconds < 3.0 * DAY => format!("{:.1} hours", seconds / HOUR),
+        _ => indicatif::HumanDuration(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)).to_string(),
+    }
+}
+
+pub fn disk_text(free: u64) -> String {
+    if free == u64::MAX { "the free space is unknown".into() } else { format!("{} free", bytes(free)) }
+}
+
+pub struct Forecast<'a> {
+    pub method: &'a str,
+    pub cost: Cost,
+    pub resources: Resources,
+    pub table_bytes: u64,
+    pub free_disk: u64,
+    pub seconds: f64,
+}
+
+impl Forecast<'_> {
+    pub fn print(&self, out: &mut Output) -> Result<()> {
+        let Self { method, cost, resources, .. } = *self;
+        let manner = cost.manner.map(|manner| format!(", {manner}")).unwrap_or_default();
+        let each = if resources.ranks > 1 { " a rank" } else { "" };
+        let kernel = resources.kernel.name;
+        out.line(format_args!("method     {method}{manner}; {} threads{each}, {kernel} kernel", resources.threads))?;
+        if let Some(share) = cost.busy_share {
+            out.line(format_args!("parallel   {:.0}% of the work keeps all threads busy", 100.0 * share))?;
+        }
+        let [memory, budget, least] = [cost.memory, resources.budget, cost.least_memory].map(bytes);
+        out.line(format_args!("memory     {memory}{each} (budget {budget}, least {least})"))?;
+        let passing = match (cost.scratch_disk, cost.checkpoint_disk) {
+            (0, 0) => String::new(),
+            (scratch, 0) => format!(", and up to {} of scratch", bytes(scratch)),
+            (0, checkpoints) => format!(", and up to {} of checkpoints", bytes(checkpoints)),
+            _ => format!(", and up to {} of scratch and checkpoints", bytes(cost.passing_disk())),
+        };
+        out.line(format_args!("disk       {}{passing} ({})", bytes(self.table_bytes), disk_text(self.free_disk)))?;
+        out.line(format_args!("time       roughly {}", time_text(self.seconds)))?;
+        out.line(match cost.resume {
+            _ if !resources.saves_state => "resuming   nothing is saved, so a stopped run starts again",
+            Resume::FromCheckpoint => "resuming   from a checkpoint, saved every minute and on Ctrl-C or SIGTERM",
+            Resume::ReadsBack => "resuming   after the last stored layer, by reading the stored ones back",
+            Resume::SolvesAgain => "resuming   by solving from the start; only the storing is not repeated",
+        })
+    }
+}

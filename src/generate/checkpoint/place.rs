@@ -1,0 +1,170 @@
+//! Where a checkpoint lies: its file, and a directory beside that for its lock, its lists and the next one's draft.
+//!
+//! The file is chomp's if it starts with the mark, and the directory if it has the lock. Nothing else is ever replaced.
+
+use super::file::{MAGIC, Reader, Saved, add_to_checksum};
+use crate::error::{Error, ErrorKind, Result};
+use crate::method::job::Attachment;
+use crate::system::locks::{self, Holder};
+use crate::table::directory::{self, is_absent};
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+const LOCK: &str = "CHOMP.lock";
+const DRAFT: &str = "CHOMP.draft";
+const LISTS: &str = ".lists";
+
+#[derive(Clone)]
+pub struct Place {
+    pub file: PathBuf,
+    directory: PathBuf,
+}
+
+pub enum Finding {
+    Nothing,
+    Damaged,
+    Whole(Box<Saved>),
+}
+
+impl Place {
+    pub fn new(file: &Path) -> Self {
+        Self { file: file.into(), directory: file.with_added_extension("state") }
+    }
+
+    pub fn failure(&self, cause: io::Error) -> Error {
+        Error::io(format_args!("use the checkpoint {}", self.file.display()), cause)
+    }
+
+    pub fn attached_file(&self, number: u32) -> PathBuf {
+        self.directory.join(format!("{number:06}{LISTS}"))
+    }
+
+    pub fn draft(&self) -> PathBuf {
+        self.directory.join(DRAFT)
+    }
+
+    /// A file's first bytes, or none if it does not exist.
+    fn start_of(&self, file: &Path) -> Result<Vec<u8>> {
+        let mut start = Vec::new();
+        match File::open(file).and_then(|file| file.take(MAGIC.len() as u64).read_to_end(&mut start)) {
+            Err(cause) if !is_absent(&cause) => Err(self.failure(cause)),
+            _ => Ok(start),
+        }
+    }
+
+    /// Refuses a place that holds something of the user's.
+    pub fn check_is_ours(&self) -> Result<()> {
+        let start = self.start_of(&self.file)?;
+        let entries = directory::entries(&self.directory)?;
+        let is_locks_home = entries.is_empty() || entries.iter().any(|entry| entry.ends_with(LOCK));
+        let cause = if !start.is_empty() && start != MAGIC {
+            format!("{} is not a checkpoint of this search", self.file.display())
+        } else if !is_locks_home || self.directory.is_file() {
+            format!("the checkpoint needs the directory {}, which is not chomp's", self.directory.display())
+        } else {
+            return Ok(());
+        };
+        Err(Error::bad_input(format!("{cause}. Name another file")))
+    }
+
+    pub fn exists(&self) -> bool {
+        self.file.exists() || self.directory.exists()
+    }
+
+    /// With `reads_lists` it checks those too, as a run must before it relies on them.
+    pub fn find(&self, reads_lists: bool) -> Result<Finding> {
+        if self.start_of(&self.file)?.is_empty() {
+            return Ok(Finding::Nothing);
+        }
+        let read = || {
+            let Some(saved) = Reader::open(&self.file)?.finish()? else { return Ok(Finding::Damaged) };
+            for attachment in saved.attachments.iter().filter(|_| reads_lists) {
+                if !self.is_whole(attachment)? {
+                    return Ok(Finding::Damaged);
+                }
+            }
+            Ok(Finding::Whole(saved.into()))
+        };
+        read().or_else(|cause: io::Error| {
+            let is_lost = is_absent(&cause) || cause.kind() == io::ErrorKind::UnexpectedEof;
+            if is_lost { Ok(Finding::Damaged) } else { Err(self.failure(cause)) }
+        })
+    }
+
+    fn is_whole(&self, attachment: &Attachment) -> io::Result<bool> {
+        let mut file = File::open(self.attached_file(attachment.file))?;
+        let mut checksum = crc32fast::Hasher::new();
+        file.seek(SeekFrom::Start(attachment.offset))?;
+        add_to_checksum(&mut checksum, file.take(attachment.length))?;
+        Ok(checksum.finalize() == attachment.checksum)
+    }
+
+    /// Takes the place for one run.
+    pub fn claim(&self) -> Result<Claim> {
+        self.check_is_ours()?;
+        let path = self.directory.join(LOCK);
+        let lock = || match fs::create_dir(&self.directory) {
+            Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => Err(cause),
+            _ => {
+                let lock = File::options().append(true).create(true).open(&path)?;
+                // A run that ends deletes its lock, perhaps between this one's opening and locking it.
+                let is_held = locks::try_lock(&lock, Holder::Descriptor)? && lock.metadata()?.nlink() > 0;
+                Ok(is_held.then_some(lock))
+            }
+        };
+        let lock = lock().map_err(|cause| self.failure(cause))?.ok_or_else(|| {
+            let file = self.file.display();
+            Error::new(ErrorKind::InUse, format!("the checkpoint {file} is in use by another run. Wait for it to end"))
+        })?;
+        Ok(Claim { place: self.clone(), _lock: lock })
+    }
+}
+
+/// The sole right to a place. Dropping it clears the directory, unless a checkpoint needs that.
+pub struct Claim {
+    pub place: Place,
+    _lock: File,
+}
+
+impl Claim {
+    fn remove_file(&self, file: &Path) -> Result<()> {
+        match fs::remove_file(file) {
+            Err(cause) if !is_absent(&cause) => Err(self.place.failure(cause)),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn remove_lists_except(&self, kept: &[Attachment]) -> Result<()> {
+        let is_dead = |file: &PathBuf| {
+            directory::file_number(file, "", LISTS)
+                .is_some_and(|number| kept.iter().all(|kept| u64::from(kept.file) != number))
+        };
+        directory::entries(&self.place.directory)?
+            .into_iter()
+            .filter(is_dead)
+            .try_for_each(|file| self.remove_file(&file))
+    }
+
+    pub fn remove_checkpoint(&self) -> Result<()> {
+        self.remove_file(&self.place.file)?;
+        // Earlier releases drafted a checkpoint under this name.
+        let old_draft = self.place.file.with_added_extension("part");
+        if old_draft.is_file() && self.place.start_of(&old_draft)? == MAGIC {
+            self.remove_file(&old_draft)?;
+        }
+        self.remove_lists_except(&[])
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        // What cannot be removed does no harm, and the next run tries again.
+        let _ = self.remove_file(&self.place.draft());
+        if matches!(self.place.file.try_exists(), Ok(false)) && self.remove_lists_except(&[]).is_ok() {
+            let _ = self.remove_file(&self.place.directory.join(LOCK));
+            let _ = fs::remove_dir(&self.place.directory);
+        }
+    }
+}

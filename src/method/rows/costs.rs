@@ -1,0 +1,29 @@
+//! One thread's seconds for each step of the row method, fitted to runs on a Zen 3.
+
+pub const PER_POSITION: f64 = 1.0e-10;
+pub const PER_LOSS: f64 = 3.2e-8;
+pub const PER_STORED_LOSS: f64 = 1.4e-8;
+pub const PER_STORED_HEAD_AND_AREA: f64 = 2e-9;
+pub const PER_FRONT: f64 = 1e-4;
+/// To have the kernel map and clear a byte.
+pub const PER_NEW_BYTE: f64 = 5e-10;
+pub const PER_WRITTEN_BYTE: f64 = 1.2e-9;
+pub const TO_START: f64 = 4e-3;
+
+pub mod strands {
+    pub const PER_POSITION_AND_HEAD_ROW: f64 = 1.2e-11;
+    pub const PER_HEAD_ROW: f64 = 1.5e-6;
+    /// Written, and read back.
+    pub const PER_SPILLED_BYTE: f64 = 2e-9;
+}
+
+pub mod lists {
+    pub const PER_WRITTEN_LOSS: f64 = 4e-9;
+    pub const PER_READ_LOSS: f64 = 8e-10;
+    pub const PER_HEAD: f64 = 1e-6;
+    /// To find the list that a bite leads to.
+    pub const PER_BITE: f64 = 4e-8;
+    pub const PER_BYTE_READ_BACK: f64 = 2.5e-10;
+    /// The same, once even the short lists have spilled.
+    pub const PER_SPILLED_BITE: f64 = 1.5e-6;
+}

@@ -1,0 +1,287 @@
+//! Solves one head from the lists of the heads that are one bite away, and writes its own list.
+//!
+//! A bite that leaves the head's last row `j` long does not touch a body that is at most `j` wide: that body wins if it
+//! is in the list. A wider body is cut to one whose first row is `j`, just as by a bite in the body's own first row. So
+//! the list's last segment goes into that row's bitmap, and is widened with it.
+
+use super::cursor::Cursor;
+use super::store::Store;
+use crate::error::Result;
+use crate::kernel::bitmap::{merge, words_for};
+use crate::kernel::page::{self, PAGE_BITS, PAGE_WORDS, Scatter};
+use crate::kernel::{Isa, Kernel, Loop};
+use crate::method::rows::body::{Feed, Solver};
+use crate::method::rows::index::Rows;
+use crate::method::rows::tables::Level;
+use crate::method::rows::tile::{Bits, Source, widen};
+use std::ops::Range;
+
+/// The list of a head that is one bite away.
+struct Child<'a> {
+    /// Of that head's bodies.
+    width: usize,
+    cursor: Cursor<'a>,
+}
+
+/// One thread's working space for a front.
+pub struct ListFeed<'a> {
+    index: &'a Rows,
+    store: &'a Store<'a>,
+    kernel: Kernel,
+    tile_width: usize,
+    /// The lists that reach the current segment, widest first.
+    children: Vec<Child<'a>>,
+    /// So many of the first go on past the segment, and are set in the window.
+    wider_children: usize,
+    scatter: Scatter,
+    /// The first tile's wins by the lists that end within it.
+    narrow_wins: Vec<u64>,
+    /// The wins by the wider lists, from the body `window_start` to the last page that was read.
+    window: Vec<u64>,
+    window_start: usize,
+    /// The rank of the first body in the next page to read.
+    next_read: usize,
+    writer: ListWriter,
+}
+
+#[derive(Default)]
+struct ListWriter {
+    pages: Vec<u8>,
+    has_losses: bool,
+    /// The rank of the first body in the page that is being filled.
+    page_start: usize,
+    offsets: Vec<u16>,
+}
+
+impl<'a> ListFeed<'a> {
+    pub fn new(index: &'a Rows, levels: &[Level], store: &'a Store<'a>, kernel: Kernel) -> Self {
+        let words = words_for(Level::largest_tile(index, levels) + 2 * PAGE_BITS);
+        Self {
+            index,
+            store,
+            kernel,
+            tile_width: levels[index.body_rows].tile_width,
+            children: Vec::new(),
+            wider_children: 0,
+            scatter: Scatter::new(),
+            narrow_wins: vec![0; words],
+            window: vec![0; words],
+            window_start: 0,
+            next_read: 0,
+            writer: ListWriter::default(),
+        }
+    }
+
+    /// Returns the pages of the head's list, unless it has no loss.
+    pub fn solve_head(&mut self, solver: &mut Solver<'_>, head: &[u32]) -> Result<Option<&[u8]>> {
+        let width = head[head.len() - 1] as usize;
+        self.find_children(head);
+        self.writer.pages.clear();
+        self.writer.has_losses = false;
+        self.solve_first_tile(solver, width)?;
+        let Rows { body_rows, ref sizes, .. } = *self.index;
+        for length in self.tile_width + 1..=width {
+            while self.children.pop_if(|child| child.width < length).is_some() {}
+            self.wider_children = self.children.partition_point(|child| child.width > length);
+            let bodies = sizes.before(body_rows, length)..sizes.of(body_rows, length);
+            self.solve_segment(solver, length - self.tile_width, bodies)?;
+        }
+        Ok(self.writer.has_losses.then_some(&self.writer.pages))
+    }
+
+    fn find_children(&mut self, head: &[u32]) {
+        let sizes = &self.index.sizes;
+        let own_rank = sizes.rank(head);
+        let width = head[head.len() - 1] as usize;
+        self.children.clear();
+        for kept in (0..head[0] as usize).rev() {
+            let mut rank = own_rank;
+            // The poison is not bitten.
+            for row in (usize::from(kept == 0)..head.partition_point(|&length| length as usize > kept)).rev() {
+                let rows = head.len() - row;
+                rank -= sizes.before(rows, head[row] as usize) - sizes.before(rows, kept);
+                self.children.extend(self.store.cursor(rank).map(|cursor| Child { width: kept.min(width), cursor }));
+            }
+        }
+    }
+
+    fn solve_first_tile(&mut self, solver: &mut Solver<'_>, width: usize) -> Result<()> {
+        let Rows { body_rows, ref sizes, .. } = *self.index;
+        let tile_width = width.min(self.tile_width);
+        let mut outcome = Ok(());
+        self.kernel.run(ReadNarrow { feed: self, tile_width, outcome: &mut outcome });
+        outcome?;
+        self.wider_children = self.children.len();
+        let words = std::mem::take(&mut self.narrow_wins);
+        solver.tiles.sources.push(Source { words, origin: 0, is_read_again: false });
+        let solved = self.solve_segment(solver, 0, 0..sizes.of(body_rows, tile_width));
+        self.narrow_wins = solver.tiles.sources.pop().expect("it was pushed above").words;
+        if tile_width < width {
+            self.kernel.run(Merge {
+                target: &mut solver.tiles.by_row[body_rows],
+                source: Bits { words: &self.narrow_wins, at: sizes.before(body_rows, tile_width) },
+                count: sizes.of(body_rows - 1, tile_width),
+            });
+        }
+        solved
+    }
+
+    fn solve_segment(&mut self, solver: &mut Solver<'_>, segment: usize, bodies: Range<usize>) -> Result<()> {
+        self.window_start = bodies.start;
+        self.next_read = bodies.start;
+        self.writer.page_start = bodies.start;
+        solver.solve_segment(segment, self)?;
+        // A limit on squares may have left the segment's end unsolved.
+        self.skip_pages_before(bodies.end + PAGE_BITS - 1)?;
+        while self.writer.page_start < bodies.end {
+            self.kernel.run(ClosePage(&mut self.writer));
+        }
+        Ok(())
+    }
+
+    /// Passes over the pages that end by this body.
+    fn skip_pages_before(&mut self, body: usize) -> Result<()> {
+        while self.next_read + PAGE_BITS <= body {
+            self.children.iter_mut().try_for_each(|child| child.cursor.next_page().map(drop))?;
+            self.next_read += PAGE_BITS;
+        }
+        Ok(())
+    }
+
+    /// Drops the window's words before this body.
+    fn slide_window(&mut self, body: usize) {
+        let dropped = (body.min(self.next_read) - self.window_start) / 64;
+        if self.wider_children > 0 && body < self.next_read {
+            self.window.copy_within(dropped..(self.next_read - self.window_start) / 64, 0);
+        }
+        self.window_start += dropped * 64;
+    }
+}
+
+impl Feed for ListFeed<'_> {
+    fn wins(&mut self, bodies: Range<usize>, first_source: &mut Source) -> Result<Option<Bits<'_>>> {
+        if bodies.end > self.next_read {
+            self.skip_pages_before(bodies.start)?;
+            self.slide_window(bodies.start);
+            let mut outcome = Ok(());
+            self.kernel.run(ReadPages { feed: self, end: bodies.end, first_row: first_source, outcome: &mut outcome });
+            outcome?;
+        }
+        Ok((self.wider_children > 0).then(|| Bits { words: &self.window, at: bodies.start - self.window_start }))
+    }
+
+    fn add_losses(&mut self, start: usize, mut places: &[u32]) {
+        let writer = &mut self.writer;
+        writer.has_losses |= !places.is_empty();
+        loop {
+            let room = (writer.page_start + PAGE_BITS).saturating_sub(start);
+            let (within, later) = places.split_at(places.partition_point(|&place| (place as usize) < room));
+            let to_offset = start.wrapping_sub(writer.page_start) as u16;
+            writer.offsets.extend(within.iter().map(|&place| (place as u16).wrapping_add(to_offset)));
+            if later.is_empty() {
+                return;
+            }
+            self.kernel.run(ClosePage(writer));
+            places = later;
+        }
+    }
+}
+
+/// Sets the next page of each list in `target`.
+#[inline(always)]
+fn set_pages<I: Isa>(children: &mut [Child<'_>], scatter: &mut Scatter, target: &mut [u64]) -> Result<()> {
+    /// Of a page of the usual length.
+    const CACHE_LINES: usize = 8;
+    for at in 0..children.len() {
+        if let Some(later) = children.get(at + 2) {
+            let address = later.cursor.address();
+            (0..CACHE_LINES).for_each(|line| I::prefetch(address.wrapping_add(line * 64)));
+        }
+        scatter.add(children[at].cursor.next_page()?, target);
+    }
+    scatter.finish(target);
+    Ok(())
+}
+
+/// Reads pages up to the body `end`.
+struct ReadPages<'s, 'a> {
+    feed: &'s mut ListFeed<'a>,
+    end: usize,
+    first_row: &'s mut Source,
+    outcome: &'s mut Result<()>,
+}
+
+impl Loop for ReadPages<'_, '_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self { feed, end, first_row, outcome } = self;
+        let (wider, ending) = feed.children.split_at_mut(feed.wider_children);
+        while feed.next_read < end && outcome.is_ok() {
+            if !wider.is_empty() {
+                let target = &mut feed.window[(feed.next_read - feed.window_start) / 64..][..PAGE_WORDS];
+                target.fill(0);
+                *outcome = set_pages::<I>(wider, &mut feed.scatter, target);
+            }
+            if !ending.is_empty() && outcome.is_ok() {
+                let target = &mut first_row.words[(feed.next_read - first_row.origin) / 64..];
+                *outcome = set_pages::<I>(ending, &mut feed.scatter, target);
+            }
+            feed.next_read += PAGE_BITS;
+        }
+    }
+}
+
+/// Reads the lists that end within the first tile, narrowest first, and widens their wins as it goes.
+struct ReadNarrow<'s, 'a> {
+    feed: &'s mut ListFeed<'a>,
+    tile_width: usize,
+    outcome: &'s mut Result<()>,
+}
+
+impl Loop for ReadNarrow<'_, '_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self { feed, tile_width, outcome } = self;
+        let Rows { body_rows, ref sizes, .. } = *feed.index;
+        feed.narrow_wins[0] = 0;
+        for width in 0..=tile_width {
+            if width > 0 {
+                widen::<I>(&mut feed.narrow_wins, sizes, body_rows, width - 1);
+            }
+            let wider = feed.children.partition_point(|child| child.width > width);
+            for page in 0..sizes.of(body_rows, width).div_ceil(PAGE_BITS) {
+                let target = &mut feed.narrow_wins[page * PAGE_WORDS..];
+                if let Err(error) = set_pages::<I>(&mut feed.children[wider..], &mut feed.scatter, target) {
+                    *outcome = Err(error);
+                    return;
+                }
+            }
+            feed.children.truncate(wider);
+        }
+    }
+}
+
+struct Merge<'a> {
+    target: &'a mut [u64],
+    source: Bits<'a>,
+    count: usize,
+}
+
+impl Loop for Merge<'_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        merge::<I>(self.target, self.source.words, self.source.at, None, self.count);
+    }
+}
+
+struct ClosePage<'a>(&'a mut ListWriter);
+
+impl Loop for ClosePage<'_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self(writer) = self;
+        page::encode(&writer.offsets, &mut writer.pages);
+        writer.offsets.clear();
+        writer.page_start += PAGE_BITS;
+    }
+}

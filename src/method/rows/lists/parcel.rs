@@ -1,0 +1,110 @@
+//! Lists that were made in one front, and are last read in one front, side by side.
+//!
+//! Each list is its head's rank and its own length, in eight bytes each, and then its [pages](crate::kernel::page).
+
+use crate::error::{Error, Result};
+use crate::kernel::page::SPARE_BYTES;
+use crate::method::scratch::Spilled;
+use memmap2::MmapMut;
+use std::sync::OnceLock;
+
+pub const LIST_HEADER_BYTES: usize = 16;
+/// Shorter lists are kept apart, and spill last: each would cost a read of its own.
+pub const SHORT_LIST_BYTES: usize = 8 << 10;
+const LEAST_CAPACITY: usize = 32 << 10;
+const MOST_GROWTH: usize = 16 << 20;
+
+/// What the lists of a parcel share.
+#[derive(Clone, Copy, PartialEq, Eq, bincode::Encode, bincode::Decode)]
+pub struct Label {
+    pub born: u32,
+    /// No later front reads them.
+    pub dies: u32,
+    pub is_short: bool,
+}
+
+pub struct Parcel {
+    pub label: Label,
+    /// The lists' bytes. The spare ones that the decoder needs follow.
+    filled: usize,
+    /// Mapped by itself, so that it leaves no hole in the heap, and only what is filled is resident.
+    memory: Option<MmapMut>,
+    pub on_disk: OnceLock<OnDisk>,
+}
+
+pub struct OnDisk {
+    pub spilled: Spilled,
+    /// Of the whole parcel.
+    pub checksum: u32,
+}
+
+impl Parcel {
+    fn with_capacity(label: Label, capacity: usize) -> Result<Self> {
+        let memory = MmapMut::map_anon(capacity).map_err(|cause| Error::io("get memory for the lists", cause))?;
+        // A huge page would make most of a small parcel's unfilled end resident. Not every kernel has them.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::NoHugePage);
+        Ok(Self { label, filled: 0, memory: Some(memory), on_disk: OnceLock::new() })
+    }
+
+    /// A parcel whose [bytes](Self::bytes) `fill` writes.
+    pub fn filled_by(label: Label, length: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Self> {
+        let mut parcel = Self::with_capacity(label, length)?;
+        parcel.memory.as_deref_mut().map_or(Ok(()), fill)?;
+        parcel.filled = length.saturating_sub(SPARE_BYTES);
+        Ok(parcel)
+    }
+
+    /// Adds a list to the last of `parcels`, or to a new one.
+    pub fn add_list(parcels: &mut Vec<Self>, label: Label, head_rank: usize, pages: &[u8]) -> Result<()> {
+        let needed = LIST_HEADER_BYTES + pages.len() + SPARE_BYTES;
+        if parcels.last().is_none_or(|last| last.filled + needed > last.capacity()) {
+            let grown = parcels.last().map_or(LEAST_CAPACITY, |last| (2 * last.capacity()).min(MOST_GROWTH));
+            parcels.push(Self::with_capacity(label, grown.max(needed))?);
+        }
+        let parcel = parcels.last_mut().expect("one was pushed if there was none");
+        let free = &mut parcel.memory.as_deref_mut().expect("a new parcel is in memory")[parcel.filled..];
+        free[..8].copy_from_slice(&(head_rank as u64).to_le_bytes());
+        free[8..LIST_HEADER_BYTES].copy_from_slice(&(pages.len() as u64).to_le_bytes());
+        free[LIST_HEADER_BYTES..][..pages.len()].copy_from_slice(pages);
+        parcel.filled += LIST_HEADER_BYTES + pages.len();
+        Ok(())
+    }
+
+    fn capacity(&self) -> usize {
+        self.memory.as_ref().map_or(0, |memory| memory.len())
+    }
+
+    pub fn length(&self) -> usize {
+        self.filled + SPARE_BYTES
+    }
+
+    /// `None` once it has left memory.
+    #[inline]
+    pub fn bytes(&self) -> Option<&[u8]> {
+        Some(&self.memory.as_ref()?[..self.length()])
+    }
+
+    pub fn resident_bytes(&self) -> u64 {
+        const MEMORY_PAGE: usize = 4096;
+        self.bytes().map_or(0, |bytes| bytes.len().next_multiple_of(MEMORY_PAGE) as u64)
+    }
+
+    /// It must be on disk.
+    pub fn leave_memory(&mut self) {
+        self.memory = None;
+    }
+
+    /// Each list's head, and where its pages start. The parcel must be in memory.
+    pub fn lists(&self) -> impl Iterator<Item = (usize, usize)> {
+        let bytes = &self.bytes().unwrap_or_default()[..self.filled];
+        let number_at = |at: usize| Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let head_rank = number_at(next)?;
+            let start = next + LIST_HEADER_BYTES;
+            next = start + number_at(next + 8)?;
+            Some((head_rank, start))
+        })
+    }
+}

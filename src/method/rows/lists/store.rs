@@ -1,0 +1,174 @@
+//! The lists that are still to be read: in memory while there is room, and in one file for each front in which they die.
+//!
+//! A parcel is written at most once. Spilling and saving a checkpoint are both that same write.
+
+use super::cursor::Cursor;
+use super::parcel::{Label, OnDisk, Parcel};
+use crate::error::{Error, Result};
+use crate::method::job::{Attachment, Checkpoints, Job, StateForm};
+use crate::method::scratch::{ScratchFile, Spilled};
+use crate::system::lock;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+pub const BYTES_PER_HEAD: usize = size_of::<u64>();
+/// A place is a parcel's number, from 1, above this many bits of offset.
+const OFFSET_BITS: u32 = 40;
+
+pub struct Store<'a> {
+    job: &'a Job<'a>,
+    /// By a head's rank: where its list is, or 0 if it has no loss.
+    places: Vec<u64>,
+    /// A number is used again once its parcel has died.
+    parcels: Vec<Option<Parcel>>,
+    free_numbers: Vec<usize>,
+    /// By the front in which their lists die.
+    files: Mutex<BTreeMap<u32, Appended>>,
+}
+
+struct Appended {
+    file: Arc<ScratchFile>,
+    length: u64,
+}
+
+impl<'a> Store<'a> {
+    pub fn new(job: &'a Job<'a>, heads: usize) -> Self {
+        Self { job, places: vec![0; heads], parcels: Vec::new(), free_numbers: Vec::new(), files: Mutex::default() }
+    }
+
+    #[inline]
+    pub fn cursor(&self, head_rank: usize) -> Option<Cursor<'_>> {
+        let place = self.places[head_rank] as usize;
+        let parcel = self.parcels[(place >> OFFSET_BITS).checked_sub(1)?].as_ref();
+        Some(Cursor::new(parcel.expect("a list outlives its readers"), place % (1 << OFFSET_BITS)))
+    }
+
+    pub fn add(&mut self, parcel: Parcel) {
+        let number = self.free_numbers.pop().unwrap_or_else(|| {
+            self.parcels.push(None);
+            self.parcels.len() - 1
+        });
+        for (head_rank, start) in parcel.lists() {
+            self.places[head_rank] = ((number + 1) << OFFSET_BITS | start) as u64;
+        }
+        self.parcels[number] = Some(parcel);
+    }
+
+    /// Drops what no front after this one reads.
+    pub fn retire(&mut self, front: u32) {
+        for (number, parcel) in self.parcels.iter_mut().enumerate() {
+            if parcel.take_if(|parcel| parcel.label.dies <= front).is_some() {
+                self.free_numbers.push(number);
+            }
+        }
+        lock(&self.files).retain(|&dies, _| dies > front);
+    }
+
+    pub fn live(&self) -> impl Iterator<Item = &Parcel> {
+        self.parcels.iter().flatten()
+    }
+
+    pub fn unwritten_bytes(&self) -> u64 {
+        self.live().filter(|parcel| parcel.on_disk.get().is_none()).map(Parcel::resident_bytes).sum()
+    }
+
+    /// Spills until at most `room` bytes are in memory.
+    pub fn shrink_to(&mut self, room: u64) -> Result<()> {
+        let mut resident: u64 = self.live().map(Parcel::resident_bytes).sum();
+        if resident <= room {
+            return Ok(());
+        }
+        let mut parcels = std::mem::take(&mut self.parcels);
+        let mut in_memory: Vec<_> = parcels.iter_mut().flatten().filter(|parcel| parcel.bytes().is_some()).collect();
+        // A list with a short life has few readers.
+        in_memory.sort_by_key(|parcel| (parcel.label.is_short, parcel.label.dies - parcel.label.born));
+        let spilled = in_memory.into_iter().try_for_each(|parcel| {
+            if resident > room {
+                self.write(parcel)?;
+                resident -= parcel.resident_bytes();
+                parcel.leave_memory();
+            }
+            Ok(())
+        });
+        self.parcels = parcels;
+        spilled
+    }
+
+    /// Takes `length` bytes of the file for lists that die in this front: at `offset`, or else at its end.
+    fn reserve(&self, dies: u32, offset: Option<u64>, length: u64) -> Result<(Arc<ScratchFile>, u64)> {
+        let mut files = lock(&self.files);
+        let appended = match files.entry(dies) {
+            std::collections::btree_map::Entry::Occupied(entry) => entry.into_mut(),
+            std::collections::btree_map::Entry::Vacant(entry) => {
+                let file = match self.job.checkpoints {
+                    Some(checkpoints) => ScratchFile::named(&checkpoints.attached_file(dies))?,
+                    None => ScratchFile::unnamed(&self.job.shelf.directory)?,
+                };
+                entry.insert(Appended { file, length: 0 })
+            }
+        };
+        let offset = offset.unwrap_or(appended.length);
+        appended.length = appended.length.max(offset + length);
+        Ok((appended.file.clone(), offset))
+    }
+
+    fn write<'p>(&self, parcel: &'p Parcel) -> Result<&'p OnDisk> {
+        if let Some(on_disk) = parcel.on_disk.get() {
+            return Ok(on_disk);
+        }
+        let bytes = parcel.bytes().expect("what is not on disk is in memory");
+        let (file, offset) = self.reserve(parcel.label.dies, None, bytes.len() as u64)?;
+        let spilled = Spilled::write(file, offset, bytes)?;
+        Ok(parcel.on_disk.get_or_init(|| OnDisk { spilled, checksum: crc32fast::hash(bytes) }))
+    }
+
+    /// Every front up to this one must be closed. `tile_width` fixes how the lists are cut into pages.
+    pub fn save(&self, checkpoints: &dyn Checkpoints, front: u32, tile_width: usize) -> Result<()> {
+        let mut attachments = Vec::new();
+        let mut words = vec![tile_width as u64, self.live().count() as u64];
+        for parcel in self.live() {
+            let OnDisk { spilled, checksum } = self.write(parcel)?;
+            let Label { born, dies, is_short } = parcel.label;
+            let length = spilled.length as u64;
+            attachments.push(Attachment { file: dies, offset: spilled.offset, length, checksum: *checksum });
+            words.extend([born.into(), dies.into(), is_short.into(), spilled.offset, length, u64::from(*checksum)]);
+        }
+        checkpoints.save(front, StateForm::Lists, attachments, &mut |put| put(&words))
+    }
+
+    /// Takes up the lists of the job's checkpoint, if it has one, and keeps `room` bytes of them in memory.
+    pub fn restore(&mut self, tile_width: usize, room: u64) -> Result<()> {
+        let mut entries = Vec::<[u64; 6]>::new();
+        self.job.restore(&mut |get| {
+            let mut counts = [0; 2];
+            get(&mut counts)?;
+            let [saved_tile_width, parcels] = counts;
+            if saved_tile_width != tile_width as u64 {
+                return Err(Error::bad_input("the checkpoint is of another version of chomp. Finish with that one"));
+            }
+            entries = vec![[0; 6]; parcels as usize];
+            get(entries.as_flattened_mut())
+        })?;
+        let mut resident = 0;
+        // Short lists have the first claim on memory.
+        entries.sort_by_key(|&[_, _, is_short, ..]| is_short == 0);
+        for [born, dies, is_short, offset, length, checksum] in entries {
+            self.job.check_cancelled()?;
+            let label = Label { born: born as u32, dies: dies as u32, is_short: is_short == 1 };
+            let (file, _) = self.reserve(label.dies, Some(offset), length)?;
+            let parcel = Parcel::filled_by(label, length as usize, |bytes| file.read_at(offset, bytes))?;
+            let bytes = parcel.bytes().unwrap_or_default();
+            if u64::from(crc32fast::hash(bytes)) != checksum {
+                return Err(file.changed());
+            }
+            let spilled = Spilled::existing(file, offset, bytes);
+            parcel.on_disk.get_or_init(|| OnDisk { spilled, checksum: checksum as u32 });
+            resident += parcel.resident_bytes();
+            self.add(parcel);
+            if resident > room {
+                self.parcels.last_mut().into_iter().flatten().for_each(Parcel::leave_memory);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,339 @@
+//! Solves a *tile*: a box of a position's last rows that is small enough for the first-level cache.
+//! `docs/design.md` has the recursion.
+
+use super::boxes::Sizes;
+use super::index::Rows;
+use super::tables::{Ending, Level, SPARE_COUNTS};
+use crate::bound::digest::Tally;
+use crate::kernel::bitmap::{append_tails, merge, next_open_pair, set, words_for};
+use crate::kernel::leaf::Leaf;
+use crate::kernel::page::PAGE_BITS;
+use crate::kernel::{Isa, Loop};
+
+/// Lets the losses be shifted up, to any place in a source.
+const MARGIN: usize = 64;
+
+/// The losses that a thread has found among the bodies of one area.
+#[derive(Clone, Default)]
+pub struct Bucket {
+    /// For the current front.
+    pub tally: Tally,
+    /// Each loss's rank among the positions of that area, under the heads of the current task.
+    pub ranks: Vec<u32>,
+}
+
+/// A box to solve, under the rows that are fixed.
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub rows: usize,
+    pub width: usize,
+    /// Of the body's fixed rows.
+    pub area: usize,
+    /// Of all the fixed rows.
+    pub fingerprint: u64,
+}
+
+/// A bitmap of "a bite in one of the fixed rows wins".
+pub struct Source {
+    pub words: Vec<u64>,
+    /// The rank of the body that its first bit stands for.
+    pub origin: usize,
+    /// The row will grow, and then needs the losses that are found meanwhile.
+    pub is_read_again: bool,
+}
+
+/// Bits that start at some place in a bitmap.
+#[derive(Clone, Copy)]
+pub struct Bits<'a> {
+    pub words: &'a [u64],
+    pub at: usize,
+}
+
+/// One thread's working space and results.
+pub struct Tiles<'a> {
+    sizes: &'a Sizes,
+    levels: &'a [Level],
+    /// By rows left: which diagrams of the current box win by a bite in a fixed row.
+    won: Vec<Vec<u64>>,
+    /// By rows left: which diagrams of the rows after the first win by a bite in the first.
+    pub by_row: Vec<Vec<u64>>,
+    pub sources: Vec<Source>,
+    /// So many of the first sources are too large for the caches.
+    pub distant_sources: usize,
+    /// The rank of the first body after the current tile.
+    next_tile: usize,
+    /// By rows left, then their area: what the fixed rows add to a loss's rank. Zeros for two rows.
+    rank_terms: Vec<Vec<u32>>,
+    leaf: Box<Leaf>,
+    used_lengths: Vec<u64>,
+    /// The losses of the current tile, after [`MARGIN`] clear bits.
+    lost: Vec<u64>,
+    /// The same as a list of places in the tile, in order.
+    pub found: Vec<u32>,
+    /// Larger bodies are outside the bound.
+    pub largest_body: usize,
+    /// By the body's area.
+    pub buckets: Vec<Bucket>,
+    keeps_ranks: bool,
+}
+
+/// Carries a bitmap from the box of `rows` rows and `width` columns to the next wider: each new diagram takes the bit
+/// of itself cut to the old width. Those are the box's last diagrams, for each number of rows that are cut.
+#[inline(always)]
+pub fn widen<I: Isa>(words: &mut [u64], sizes: &Sizes, rows: usize, width: usize) {
+    append_tails::<I>(words, sizes.of(rows, width), (0..rows).rev().map(|uncut| sizes.of(uncut, width)));
+}
+
+pub struct Widen<'a> {
+    pub words: &'a mut [u64],
+    pub sizes: &'a Sizes,
+    pub rows: usize,
+    pub width: usize,
+}
+
+impl Loop for Widen<'_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        widen::<I>(self.words, self.sizes, self.rows, self.width);
+    }
+}
+
+/// Solves the first tile of a box, whose first body has rank `start`.
+pub struct SolveTile<'s, 'a> {
+    pub tiles: &'s mut Tiles<'a>,
+    pub node: Node,
+    pub start: usize,
+    /// Wins that are in none of the sources.
+    pub more_wins: Option<Bits<'s>>,
+}
+
+impl Loop for SolveTile<'_, '_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self { tiles, node, start, more_wins } = self;
+        let width = node.width.min(tiles.levels[node.rows].tile_width);
+        let count = tiles.sizes.of(node.rows, width);
+        tiles.gather_wins::<I>(node.rows, start, count, more_wins);
+        tiles.lost[..words_for(count + MARGIN)].fill(0);
+        tiles.found.clear();
+        tiles.next_tile = start + count;
+        I::enter(SolvePart { tiles, node: Node { width, ..node }, place: 0 });
+        for source in tiles.sources.iter_mut().filter(|source| source.is_read_again) {
+            let at = start - source.origin;
+            merge::<I>(&mut source.words[at / 64..], &tiles.lost, MARGIN - at % 64, None, count + at % 64);
+        }
+        if width < node.width {
+            tiles.gather_by_row::<I>(node.rows, width, 0);
+        }
+    }
+}
+
+/// Solves a box that starts at `place` in the tile, and whose wins by a fixed row are in `won`.
+struct SolvePart<'s, 'a> {
+    tiles: &'s mut Tiles<'a>,
+    node: Node,
+    place: usize,
+}
+
+impl Loop for SolvePart<'_, '_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        self.tiles.solve_part::<I>(self.node, self.place);
+    }
+}
+
+impl<'a> Tiles<'a> {
+    pub fn new(index: &'a Rows, levels: &'a [Level], keeps_ranks: bool) -> Self {
+        let sizes = &index.sizes;
+        let width = index.body_width;
+        let tile = Level::largest_tile(index, levels);
+        // Only the part that a head uses is ever touched, and so resident. Lists are set a whole page at a time.
+        let by_row = |rows: usize| vec![0; words_for(sizes.of(rows.saturating_sub(1), width) + PAGE_BITS)];
+        Self {
+            sizes,
+            levels,
+            won: levels.iter().map(|_| vec![0; words_for(tile)]).collect(),
+            by_row: (0..levels.len()).map(by_row).collect(),
+            sources: Vec::new(),
+            distant_sources: 0,
+            next_tile: 0,
+            rank_terms: (0..levels.len()).map(|rows| vec![0; rows.max(2) * width + 2 * SPARE_COUNTS]).collect(),
+            leaf: Leaf::new(),
+            used_lengths: vec![0; words_for(width)],
+            lost: vec![0; words_for(tile + MARGIN)],
+            found: Vec::new(),
+            largest_body: 0,
+            buckets: vec![Bucket::default(); index.body_rows * width + 1],
+            keeps_ranks,
+        }
+    }
+
+    /// Makes ranks count from the start of a task, in which this many heads of the same width came earlier.
+    pub fn skip_heads(&mut self, earlier_heads: u32, width: usize) {
+        let rows = self.levels.len() - 1;
+        if let Some(counts) = self.levels[rows].counts.get(width) {
+            self.rank_terms[rows].iter_mut().zip(counts).for_each(|(term, count)| *term = earlier_heads * count);
+        }
+    }
+
+    /// Fixes the first row of a box at `length`.
+    #[inline(always)]
+    pub fn fix(&mut self, node: Node, length: usize) -> Node {
+        let Node { rows, area, fingerprint, .. } = node;
+        let level = &self.levels[rows];
+        // Two rows have fewer losses than areas, so they add the last term themselves.
+        if self.keeps_ranks && rows > 3 {
+            let (inner, outer) = self.rank_terms.split_at_mut(rows);
+            let inner = &mut inner[rows - 1].as_chunks_mut::<SPARE_COUNTS>().0[..=(rows - 1) * length / SPARE_COUNTS];
+            let outer = outer[0][length..].as_chunks::<SPARE_COUNTS>().0;
+            let counts = level.counts[length - 1][length..].as_chunks::<SPARE_COUNTS>().0;
+            for ((inner, outer), counts) in inner.iter_mut().zip(outer).zip(counts) {
+                *inner = std::array::from_fn(|at| outer[at].wrapping_add(counts[at]));
+            }
+        }
+        let fingerprint = fingerprint.wrapping_add(level.fingerprints[length]);
+        Node { rows: rows - 1, width: length, area: area + length, fingerprint }
+    }
+
+    #[inline(always)]
+    fn gather_wins<I: Isa>(&mut self, rows: usize, start: usize, count: usize, more_wins: Option<Bits<'_>>) {
+        let won = &mut self.won[rows];
+        let (own, earlier) = self.sources.split_last().expect("some row is fixed");
+        // The last source starts with the box, so it needs no shift, and the first pass takes it along.
+        debug_assert_eq!(own.origin, start);
+        let mut with = Some(&own.words[..]);
+        if let Some(Bits { words, at }) = more_wins {
+            merge::<I>(won, words, at, with.take(), count);
+        }
+        for source in earlier {
+            merge::<I>(won, &source.words, start - source.origin, with.take(), count);
+        }
+        if let Some(words) = with {
+            won[..count.div_ceil(64)].copy_from_slice(&words[..count.div_ceil(64)]);
+        }
+    }
+
+    /// Makes the bitmap for the first row of a box that was solved in one piece, from its losses.
+    #[inline(always)]
+    fn gather_by_row<I: Isa>(&mut self, rows: usize, width: usize, place: usize) {
+        let sizes = self.sizes;
+        let words = &mut self.by_row[rows];
+        words[0] = 0;
+        for length in 0..=width {
+            if length > 0 {
+                widen::<I>(words, sizes, rows - 1, length - 1);
+            }
+            let start = MARGIN + place + sizes.before(rows, length);
+            merge::<I>(words, &self.lost, start, None, sizes.of(rows - 1, length));
+        }
+    }
+
+    #[inline(always)]
+    fn solve_part<I: Isa>(&mut self, node: Node, place: usize) {
+        let rows = node.rows;
+        if rows == 2 {
+            return self.solve_two_rows::<I>(node, place);
+        }
+        let sizes = self.sizes;
+        let leaf_width = self.levels[rows].leaf_width;
+        self.solve_leaf::<I>(Node { width: node.width.min(leaf_width), ..node }, place);
+        if node.width <= leaf_width {
+            return;
+        }
+        self.gather_by_row::<I>(rows, leaf_width, place);
+        for length in leaf_width + 1..=node.width.min(self.largest_body - node.area) {
+            let start = sizes.before(rows, length);
+            let count = sizes.of(rows - 1, length);
+            widen::<I>(&mut self.by_row[rows], sizes, rows - 1, length - 1);
+            let (inner, outer) = self.won.split_at_mut(rows);
+            merge::<I>(&mut inner[rows - 1], &outer[0], start, Some(&self.by_row[rows]), count);
+            let rest = self.fix(node, length);
+            I::enter(SolvePart { tiles: self, node: rest, place: place + start });
+            if length < node.width {
+                merge::<I>(&mut self.by_row[rows], &self.lost, MARGIN + place + start, None, count);
+            }
+        }
+    }
+
+    /// The same part of the next tile arrives from memory meanwhile.
+    #[inline(always)]
+    fn prefetch<I: Isa>(&self, place: usize, count: usize) {
+        for source in self.sources.iter().take(self.distant_sources) {
+            let next = source.words.as_ptr().wrapping_add((self.next_tile + place - source.origin) / 64);
+            (0..=count / 512).for_each(|line| I::prefetch(next.wrapping_add(line * 8)));
+        }
+    }
+
+    #[inline(always)]
+    fn solve_leaf<I: Isa>(&mut self, node: Node, place: usize) {
+        let level = &self.levels[node.rows];
+        let count = self.sizes.of(node.rows, node.width);
+        self.prefetch::<I>(place, count);
+        let losses = self.leaf.solve::<I>(&self.won[node.rows], count, &level.paths);
+        self.found.extend(losses.iter().map(|&rank| place as u32 + u32::from(rank)));
+        let rank_terms = self.keeps_ranks.then(|| &self.rank_terms[node.rows][..]);
+        let mut recorder = Recorder::new(node, &mut self.buckets, rank_terms);
+        for &rank in losses {
+            set(&mut self.lost, MARGIN + place + usize::from(rank));
+            recorder.record(level.ending(rank));
+        }
+    }
+
+    /// Each length of the second row has at most one loss, and so has each length of the first.
+    #[inline(always)]
+    fn solve_two_rows<I: Isa>(&mut self, node: Node, place: usize) {
+        self.prefetch::<I>(place, self.sizes.of(2, node.width));
+        let won = &self.won[2][..];
+        let used = &mut self.used_lengths[..words_for(node.width)];
+        let of_first = &self.levels[2].fingerprints[..];
+        let of_second = &self.levels[1].fingerprints[..];
+        let [terms, last_terms] = match self.levels.get(3).filter(|_| self.keeps_ranks) {
+            Some(level) => [&self.rank_terms[3][node.width..], &level.counts[node.width - 1][node.width..]],
+            None => [&self.rank_terms[2][..], &self.rank_terms[0][..]],
+        };
+        let mut recorder = Recorder::new(node, &mut self.buckets, self.keeps_ranks.then_some(terms));
+        used.fill(0);
+        let mut start = 0;
+        let mut first = 0;
+        while let Some(second) = next_open_pair::<I>(won, used, &mut start, &mut first, node.width) {
+            let word = second / 64;
+            used[word] |= 1 << (second % 64);
+            if second == first {
+                // Every longer pair of rows can be bitten down to this one.
+                used[word] |= u64::MAX << (second % 64);
+                used[word + 1..].fill(u64::MAX);
+            }
+            set(&mut self.lost, MARGIN + place + start + second);
+            self.found.push((place + start + second) as u32);
+            let fingerprint = of_first[first].wrapping_add(of_second[second]);
+            let rank = last_terms[first + second].wrapping_add(((first - second) / 2) as u32);
+            recorder.record(Ending { fingerprint, area: (first + second) as u32, rank });
+            start += first + 1;
+            first += 1;
+        }
+    }
+}
+
+/// Notes the losses of one box.
+struct Recorder<'r> {
+    fingerprint: u64,
+    /// From the area of the fixed rows on.
+    buckets: &'r mut [Bucket],
+    rank_terms: Option<&'r [u32]>,
+}
+
+impl<'r> Recorder<'r> {
+    #[inline(always)]
+    fn new(node: Node, buckets: &'r mut [Bucket], rank_terms: Option<&'r [u32]>) -> Self {
+        Self { fingerprint: node.fingerprint, buckets: &mut buckets[node.area..], rank_terms }
+    }
+
+    #[inline(always)]
+    fn record(&mut self, ending: Ending) {
+        let bucket = &mut self.buckets[ending.area as usize];
+        bucket.tally.record(self.fingerprint.wrapping_add(ending.fingerprint));
+        if let Some(terms) = self.rank_terms {
+            bucket.ranks.push(terms[ending.area as usize].wrapping_add(ending.rank));
+        }
+    }
+}

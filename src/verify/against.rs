@@ -1,0 +1,44 @@
+//! Compares a table's records with a list of layers from elsewhere.
+
+use super::again;
+use crate::bound::digest::Tally;
+use crate::error::{Error, Mend, Result};
+use crate::table::info::Layer;
+use crate::table::view::View;
+
+pub struct Agreement {
+    /// Those that both cover alike.
+    pub layers: usize,
+    /// False if only the counts could be compared.
+    pub has_digests: bool,
+}
+
+/// `layers` starts with that of one square.
+pub fn compare(view: &View, layers: &[Layer], source: &str) -> Result<Agreement> {
+    // Once two bounds differ in a layer, they differ in all later ones, whatever their counts.
+    let is_alike =
+        |(ours, theirs): &(u32, &Layer)| *ours == theirs.squares && view.method.positions(*ours) == theirs.positions;
+    let alike: Vec<&Layer> = view.stored_layers().zip(layers).take_while(is_alike).map(|(_, layer)| layer).collect();
+    let is_whole = alike.len() == layers.len() && alike.len() == view.stored_layers().count();
+    // The first layer is the poison alone, so its digest says only which game it is.
+    let is_same_game =
+        alike.first().map(|first| view.record(1).map(|ours| ours.tally.digest == first.digest)).transpose()?;
+    if is_same_game != Some(true) || alike.len() < 2 && !is_whole {
+        let (path, game) = (view.store.path.display(), view.bound().game_title());
+        return Err(Error::bad_input(format!(
+            "{source} has no layers to compare with the table at {path}, which is for {game}. Name one of that game whose box overlaps this one"
+        )));
+    }
+    // A solid's digest depends on its base. Two boxes have one base if their layers are alike past its longest side.
+    let sides = view.bound().reachable_sides();
+    let has_digests = sides.len() == 2 || alike.len() > sides[sides.len() - 2] as usize;
+    for layer in &alike {
+        if has_digests {
+            again::compare(view, layer.squares, Tally { losing: layer.losing, digest: layer.digest }, source)?;
+        } else if view.record(layer.squares)?.tally.losing != layer.losing {
+            let finding = format!("its count of losing positions differs from that of {source}");
+            return Err(view.damage(layer.squares, finding, Mend::RebuildFrom(layer.squares)));
+        }
+    }
+    Ok(Agreement { layers: alike.len(), has_digests })
+}
