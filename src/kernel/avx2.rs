@@ -1,6 +1,6 @@
 //! The kernel for 256-bit vectors.
 
-use super::leaf::{BATCH, segment_ends};
+use super::leaf::{BATCH, HALF, ShortLoss, segment_ends};
 use super::mex::{Cell, Lanes, by_windows, last_index};
 use bytemuck::cast;
 use std::arch::x86_64::*;
@@ -77,6 +77,19 @@ impl super::Isa for Avx2 {
                 parents |= (_mm256_movemask_ps(_mm256_castsi256_ps(is_parent)) as u32) << at;
             }
             parents
+        }
+    }
+
+    #[inline(always)]
+    fn short_parents<const HALVES: usize>(paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
+        // SAFETY: reached only through `run`, which needs AVX2.
+        unsafe {
+            let [first, last] = short_misses(paths, losses);
+            let zero = _mm256_setzero_si256();
+            let bytes = _mm256_packs_epi16(_mm256_cmpeq_epi16(first, zero), _mm256_cmpeq_epi16(last, zero));
+            // Packing works within each half of a vector.
+            let parents = _mm256_movemask_epi8(_mm256_permute4x64_epi64::<0b1101_1000>(bytes)) as u32;
+            parents >> (BATCH - HALVES * HALF)
         }
     }
 
@@ -171,4 +184,28 @@ pub unsafe fn butterfly<const WORDS: usize>(
         }
     }
     lines
+}
+
+/// For the first and the last of one or two halves: a number for each path, which is 0 if it is a parent of a loss.
+///
+/// # Safety
+/// The CPU must have AVX2.
+#[inline(always)]
+unsafe fn short_misses<const HALVES: usize>(paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> [__m256i; 2] {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let zero = _mm256_setzero_si256();
+        let mut misses = [_mm256_set1_epi16(-1); HALVES];
+        for loss in losses {
+            let path = _mm256_set1_epi32(loss.paths as i32);
+            let ends = _mm256_set1_epi32(loss.ends as i32);
+            for half in 0..HALVES {
+                let changed = _mm256_xor_si256(cast(*paths[half]), path);
+                let later_ends = _mm256_and_si256(ends, _mm256_or_si256(changed, _mm256_sub_epi16(zero, changed)));
+                let beyond = _mm256_xor_si256(later_ends, _mm256_sub_epi16(zero, later_ends));
+                misses[half] = _mm256_min_epu16(misses[half], _mm256_and_si256(changed, beyond));
+            }
+        }
+        [misses[0], misses[HALVES - 1]]
+    }
 }

@@ -1,6 +1,6 @@
 //! The kernel for 512-bit vectors.
 
-use super::leaf::{BATCH, segment_ends};
+use super::leaf::{BATCH, HALF, ShortLoss, segment_ends};
 use super::mex::{Cell, Lanes, by_windows, last_index};
 use bytemuck::cast;
 use std::arch::x86_64::*;
@@ -76,6 +76,24 @@ impl super::Isa for Avx512 {
                 parents |= u32::from(_mm512_testn_epi32_mask(changed, beyond)) << at;
             }
             parents
+        }
+    }
+
+    #[inline(always)]
+    fn short_parents<const HALVES: usize>(paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
+        // SAFETY: reached only through `run`, which needs AVX-512BW.
+        unsafe {
+            let zero = _mm512_setzero_si512();
+            let paths: __m512i = cast([*paths[0], *paths[HALVES - 1]]);
+            let mut parents = 0;
+            for loss in losses {
+                let changed = _mm512_xor_si512(paths, _mm512_set1_epi32(loss.paths as i32));
+                let from_lowest = _mm512_or_si512(changed, _mm512_sub_epi16(zero, changed));
+                let later_ends = _mm512_and_si512(_mm512_set1_epi32(loss.ends as i32), from_lowest);
+                let beyond = _mm512_xor_si512(later_ends, _mm512_sub_epi16(zero, later_ends));
+                parents |= _mm512_testn_epi16_mask(changed, beyond);
+            }
+            parents >> (BATCH - HALVES * HALF)
         }
     }
 

@@ -45,32 +45,76 @@ pub fn merge<I: Isa>(target: &mut [u64], source: &[u64], from: usize, with: Opti
     }
 }
 
-/// Appends to the first `length` bits a copy of their last `count`, for each of `counts` in turn.
+/// Bits that start at some place in a bitmap.
+#[derive(Clone, Copy)]
+pub struct Bits<'a> {
+    pub words: &'a [u64],
+    pub at: usize,
+}
+
+/// [`merge`] for two sources in one pass.
+#[inline(always)]
+pub fn merge_two<I: Isa>(target: &mut [u64], sources: [Bits<'_>; 2], with: Option<&[u64]>, count: usize) {
+    let words = count.div_ceil(64 * I::WORDS) * I::WORDS;
+    let target = target[..words].as_mut_ptr();
+    let with = with.map_or(target.cast_const(), |with| with[..words].as_ptr());
+    let [first, second] = sources.map(|source| source.words[source.at / 64..][..=words].as_ptr());
+    for word in (0..words).step_by(I::WORDS) {
+        // SAFETY: all four were cut to length just above.
+        unsafe {
+            let first = I::funnel(I::load(first.add(word)), I::load(first.add(word + 1)), sources[0].at % 64);
+            let second = I::funnel(I::load(second.add(word)), I::load(second.add(word + 1)), sources[1].at % 64);
+            I::store(target.add(word), I::or(I::or(first, second), I::load(with.add(word))));
+        }
+    }
+}
+
+/// Clears the first `count` bits.
+#[inline(always)]
+pub fn clear(words: &mut [u64], count: usize) {
+    /// So few take no loop, and no call.
+    const FEW_WORDS: usize = 8;
+    words[..FEW_WORDS].fill(0);
+    if count > FEW_WORDS * 64 {
+        words[FEW_WORDS..count.div_ceil(64)].fill(0);
+    }
+}
+
+/// Appends to the first `length` bits a copy of their last `count`, for each of `counts` in turn. The counts fall.
 #[inline(always)]
 pub fn append_tails<I: Isa>(words: &mut [u64], length: usize, counts: impl Iterator<Item = usize>) {
-    // Short tails come from this register: reading back what was just stored would wait on the store.
     let last = if length >= 64 { window(words, length - 64) } else { words[0] << (64 - length) };
     let mut end = length;
+    // The word being filled stays in a register: reading back what was just stored would wait on the store.
+    let mut filling = last >> 1 >> (63 - end % 64);
     for count in counts {
-        let (word, used) = (end / 64, end % 64);
-        let first = if count <= 64 { last >> (64 - count) } else { window(words, length - count) };
-        let pair = &mut words[word..][..2];
-        (pair[0], pair[1]) = (pair[0] & !(u64::MAX << used) | first << used, first >> 1 >> (63 - used));
-        if count > 64 {
-            let (from, whole) = (length - count + 64 - used, ((count + used - 1) / 64).next_multiple_of(I::WORDS));
-            assert!(from / 64 <= word && word + 1 + whole <= words.len());
-            let (base, mut done) = (words.as_mut_ptr(), 0);
-            while done < whole {
-                // SAFETY: checked just above. What is read past the tail's end only lands past the new end.
-                unsafe {
-                    let source = base.add(from / 64 + done);
-                    I::store(base.add(word + 1 + done), I::funnel(I::load(source), I::load(source.add(1)), from % 64));
-                }
-                done += I::WORDS;
-            }
-        }
+        let word = end / 64;
+        let used = end % 64;
         end += count;
+        if count <= 64 {
+            let tail = last >> (64 - count);
+            words[word] = filling | tail << used;
+            filling = if end / 64 > word { tail >> 1 >> (63 - used) } else { filling | tail << used };
+            continue;
+        }
+        let first = filling | window(words, length - count) << used;
+        let from = length - count + 64 - used;
+        let whole = (end / 64 - word - 1).next_multiple_of(I::WORDS);
+        assert!(from / 64 <= word && word + 1 + whole <= words.len());
+        let base = words.as_mut_ptr();
+        let mut done = 0;
+        while done < whole {
+            // SAFETY: checked just above. What is read past the tail's end only lands past the new end.
+            unsafe {
+                let source = base.add(from / 64 + done);
+                I::store(base.add(word + 1 + done), I::funnel(I::load(source), I::load(source.add(1)), from % 64));
+            }
+            done += I::WORDS;
+        }
+        words[word] = first;
+        filling = last >> 1 >> (63 - end % 64);
     }
+    words[end / 64] = filling;
 }
 
 /// The first bit that is clear in all three sets among their first `words` words, or else some bit past those.

@@ -13,6 +13,10 @@ pub const BATCH: usize = 32;
 pub const MAX_LEAF: usize = 8192;
 /// A path has 32 bits, so a leaf's rows and columns add up to at most this.
 pub const MAX_SPAN: usize = 32;
+/// Within this span a path has 16 bits, and a vector tests twice as many.
+pub const SHORT_SPAN: usize = 16;
+/// Half of a batch.
+pub const HALF: usize = BATCH / 2;
 
 pub fn path(rows: &[u32]) -> u32 {
     rows.iter().rev().zip(0..).map(|(length, below)| 1 << (length + below)).sum()
@@ -38,11 +42,20 @@ static SET_BITS: [[u16; 8]; 256] = {
     table
 };
 
+/// A short path and its segments' ends, as they are tested against others.
+#[derive(Clone, Copy, Default)]
+pub struct ShortLoss {
+    /// Each is there twice, since a vector is filled from 32 bits by a load alone.
+    pub paths: u32,
+    pub ends: u32,
+}
+
 /// Working space.
 pub struct Leaf {
     open_bytes: [u16; MAX_LEAF / 8 + 128],
     open: [u16; MAX_LEAF + 2 * BATCH],
     losing_paths: [u32; MAX_LEAF],
+    losing_short_paths: [ShortLoss; MAX_LEAF],
     losing_ranks: [u16; MAX_LEAF],
 }
 
@@ -62,7 +75,13 @@ unsafe fn list_bits(byte: u8, base: u16, out: *mut u16) -> *mut u16 {
 
 impl Leaf {
     pub fn new() -> Box<Self> {
-        Box::new(Self { open_bytes: [0; _], open: [0; _], losing_paths: [0; _], losing_ranks: [0; _] })
+        Box::new(Self {
+            open_bytes: [0; _],
+            open: [0; _],
+            losing_paths: [0; _],
+            losing_short_paths: [ShortLoss::default(); _],
+            losing_ranks: [0; _],
+        })
     }
 
     /// Lists the clear bits among the first `count`, and returns how many there are.
@@ -124,5 +143,53 @@ impl Leaf {
             }
         }
         &self.losing_ranks[..found]
+    }
+
+    /// The same for short paths. Also gives each loss's path.
+    #[inline(always)]
+    pub fn solve_short<I: Isa>(
+        &mut self,
+        won: &[u64],
+        count: usize,
+        paths: &[u16; MAX_LEAF],
+    ) -> (&[u16], &[ShortLoss]) {
+        let open = self.list_open::<I>(won, count);
+        let mut found = 0;
+        for first in (0..open).step_by(BATCH) {
+            let ranks: &[u16; BATCH] = self.open[first..].first_chunk().expect("the list has room to spare");
+            let size = (open - first).min(BATCH);
+            let mut batch = [0; BATCH];
+            for (path, &rank) in batch.iter_mut().zip(ranks) {
+                *path = paths[usize::from(rank) % MAX_LEAF];
+            }
+            let twice = batch.map(|path| u32::from(path) * 0x1_0001);
+            let ends = twice.map(|paths| segment_ends(paths) & 0x7fff_7fff);
+            let earlier = &self.losing_short_paths[..found];
+            let mut unbeaten = u32::MAX >> (BATCH - size);
+            let loss = |at: usize| ShortLoss { paths: twice[at], ends: ends[at] };
+            let [first_half, second_half] = batch.as_chunks::<HALF>().0 else { unreachable!("a batch has two halves") };
+            // Most of these are not needed, but they do not wait on each other. A parent comes after its child.
+            let mut parents = [0; BATCH];
+            if size <= HALF {
+                unbeaten &= !I::short_parents([first_half], earlier);
+                for at in 0..HALF {
+                    parents[at] = I::short_parents([first_half], &[loss(at)]);
+                }
+            } else {
+                unbeaten &= !I::short_parents([first_half, second_half], earlier);
+                for at in 0..HALF {
+                    parents[at] = I::short_parents([first_half, second_half], &[loss(at)]);
+                    parents[HALF + at] = I::short_parents([second_half], &[loss(HALF + at)]) << HALF;
+                }
+            }
+            while unbeaten != 0 {
+                let at = unbeaten.trailing_zeros() as usize % BATCH;
+                unbeaten &= !parents[at];
+                self.losing_short_paths[found % MAX_LEAF] = loss(at);
+                self.losing_ranks[found % MAX_LEAF] = ranks[at];
+                found += 1;
+            }
+        }
+        (&self.losing_ranks[..found], &self.losing_short_paths[..found])
     }
 }

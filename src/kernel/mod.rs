@@ -51,6 +51,9 @@ pub trait Isa {
     /// A bit for each of `paths` that is `loss`, or can be bitten down to it. See [`leaf`].
     fn parents(paths: &[u32; leaf::BATCH], loss: u32) -> u32;
 
+    /// The same for one or two halves of a batch of short paths, and any of `losses`.
+    fn short_parents<const HALVES: usize>(paths: [&[u16; leaf::HALF]; HALVES], losses: &[leaf::ShortLoss]) -> u32;
+
     /// Bit `bit` of each byte.
     fn pack(bytes: &[u8; 64], bit: usize) -> u64;
 

@@ -100,19 +100,25 @@ impl Scatter {
         let offsets = self.offsets[self.count..][..count + LANES].as_mut_ptr();
         let mut base = [0_u16; LANES];
         let mut done = 0;
-        for &byte in highs {
-            if done > count {
-                break;
-            }
+        let mut decode = |byte: u8, done: usize| {
             let step = &STEPS[usize::from(byte)];
             // SAFETY: both slices were cut to `count + LANES`, and `done` is at most `count`.
             unsafe {
                 let lows = lows.add(done).cast::<[u8; LANES]>().read();
-                let decoded = sum(sum(lows.map(u16::from), step.own), base);
-                offsets.add(done).cast::<Lanes>().write(decoded);
+                offsets.add(done).cast::<Lanes>().write(sum(sum(widened(lows), step.own), base));
             }
             base = sum(base, step.later);
-            done += byte.count_ones() as usize;
+            done + byte.count_ones() as usize
+        };
+        let (words, rest) = highs.as_chunks::<8>();
+        for word in words {
+            assert!(done + u64::from_ne_bytes(*word).count_ones() as usize <= count, "a page has one mark an offset");
+            for &byte in word {
+                done = decode(byte, done);
+            }
+        }
+        for &byte in rest {
+            done = decode(byte, done.min(count));
         }
         self.count += count;
         if self.count >= GATHERED {
@@ -130,15 +136,27 @@ impl Scatter {
         // Neighbours often share a word, and would wait on each other. So four distant runs take turns.
         let offsets = &self.offsets[..std::mem::take(&mut self.count)];
         let quarter = offsets.len() / 4;
-        let [first, second, third, fourth] = [0, 1, 2, 3].map(|run| &offsets[run * quarter..][..quarter]);
-        for at in 0..quarter {
-            set(first[at]);
-            set(second[at]);
-            set(third[at]);
-            set(fourth[at]);
+        let run = |number: usize| offsets[number * quarter..][..quarter].iter();
+        for (((&first, &second), &third), &fourth) in run(0).zip(run(1)).zip(run(2)).zip(run(3)) {
+            set(first);
+            set(second);
+            set(third);
+            set(fourth);
         }
         offsets[4 * quarter..].iter().copied().for_each(set);
     }
+}
+
+#[inline(always)]
+fn widened(bytes: [u8; LANES]) -> Lanes {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE2.
+    return bytemuck::cast(unsafe {
+        use std::arch::x86_64::{_mm_cvtsi64_si128, _mm_setzero_si128, _mm_unpacklo_epi8};
+        _mm_unpacklo_epi8(_mm_cvtsi64_si128(i64::from_le_bytes(bytes)), _mm_setzero_si128())
+    });
+    #[cfg(not(target_arch = "x86_64"))]
+    bytes.map(u16::from)
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! The kernel for any CPU.
 
-use super::leaf::{BATCH, segment_ends};
+use super::leaf::{BATCH, HALF, ShortLoss, segment_ends};
 use super::mex::{Cell, LANES, Lanes};
 
 pub struct Portable;
@@ -58,12 +58,25 @@ impl super::Isa for Portable {
     }
 
     #[inline(always)]
+    fn short_parents<const HALVES: usize>(paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
+        let mut is_parent = [[0_u8; HALF]; HALVES];
+        for loss in losses {
+            for (flags, paths) in is_parent.iter_mut().zip(paths) {
+                for (flag, path) in flags.iter_mut().zip(paths) {
+                    let changed = path ^ loss.paths as u16;
+                    let later_ends = loss.ends as u16 & (changed | changed.wrapping_neg());
+                    *flag |= u8::from(changed & (later_ends ^ later_ends.wrapping_neg()) == 0);
+                }
+            }
+        }
+        let eights = is_parent.as_flattened().as_chunks::<8>().0.iter().rev();
+        eights.fold(0, |parents, &flags| parents << 8 | low_bits(u64::from_le_bytes(flags)) as u32)
+    }
+
+    #[inline(always)]
     fn pack(bytes: &[u8; 64], bit: usize) -> u64 {
-        bytes.as_chunks::<8>().0.iter().rev().fold(0, |packed, &eight| {
-            // The multiplication moves the low bit of each byte into the top byte.
-            let flags = u64::from_le_bytes(eight) >> bit & 0x0101_0101_0101_0101;
-            packed << 8 | flags.wrapping_mul(0x0102_0408_1020_4080) >> 56
-        })
+        let eights = bytes.as_chunks::<8>().0.iter().rev();
+        eights.fold(0, |packed, &eight| packed << 8 | low_bits(u64::from_le_bytes(eight) >> bit))
     }
 
     #[inline(always)]
@@ -95,4 +108,10 @@ pub fn butterfly<const WORDS: usize>(
         *lower ^= changed;
     }
     [upper, lower]
+}
+
+/// The low bit of each byte. The multiplication moves them all into the top byte.
+#[inline(always)]
+fn low_bits(bytes: u64) -> u64 {
+    (bytes & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56
 }

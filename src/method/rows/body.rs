@@ -5,9 +5,10 @@
 use super::index::Rows;
 use super::output::{Batch, NearBar, Task, near_bars};
 use super::tables::Level;
-use super::tile::{Bits, Node, SolveTile, Source, Tiles, Widen};
+use super::tile::{Node, SolveTile, Source, Tiles, Widen};
 use crate::bound::digest::fingerprint;
 use crate::error::Result;
+use crate::kernel::bitmap::Bits;
 use crate::method::job::Job;
 use std::ops::Range;
 

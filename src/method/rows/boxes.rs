@@ -31,6 +31,12 @@ impl Sizes {
         self.table[rows * self.stride + first]
     }
 
+    /// The length of the first row of the diagram with this rank, or `width` if that is less.
+    #[inline(always)]
+    pub fn first_row_of(&self, rows: usize, width: usize, rank: usize) -> usize {
+        self.table[rows * self.stride + 1..][..width].iter().filter(|&&size| size <= rank).count()
+    }
+
     pub fn rank(&self, rows: &[u32]) -> usize {
         rows.iter().rev().zip(1..).map(|(&length, count)| self.before(count, length as usize)).sum()
     }

@@ -1,7 +1,7 @@
 //! One thread's seconds for each step of the row method, fitted to runs on a Zen 3.
 
-pub const PER_POSITION: f64 = 1.0e-10;
-pub const PER_LOSS: f64 = 3.2e-8;
+pub const PER_POSITION: f64 = 8e-11;
+pub const PER_LOSS: f64 = 3e-8;
 pub const PER_STORED_LOSS: f64 = 1.4e-8;
 pub const PER_STORED_HEAD_AND_AREA: f64 = 2e-9;
 pub const PER_FRONT: f64 = 1e-4;
@@ -19,7 +19,8 @@ pub mod strands {
 
 pub mod lists {
     pub const PER_WRITTEN_LOSS: f64 = 4e-9;
-    pub const PER_READ_LOSS: f64 = 8e-10;
+    pub const PER_READ_LOSS: f64 = 7e-10;
+    pub const PER_LISTED_POSITION: f64 = 1e-12;
     pub const PER_HEAD: f64 = 1e-6;
     /// To find the list that a bite leads to.
     pub const PER_BITE: f64 = 4e-8;

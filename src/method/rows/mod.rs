@@ -5,6 +5,7 @@ mod boxes;
 mod costs;
 mod fronts;
 mod index;
+mod leaves;
 mod lists;
 mod output;
 mod plan;

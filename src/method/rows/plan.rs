@@ -25,6 +25,9 @@ const DENSITY_MARGIN: f64 = 1.2;
 /// The most that a table's losses take while they wait to be stored, unless memory is plentiful.
 const TIGHT_SHELF_BYTES: f64 = (128 << 20) as f64;
 
+/// A plan that fills the budget must be this much faster than one that takes next to none of it.
+const FULL_MEMORY_SHARE: f64 = 0.1;
+
 pub struct Plan {
     pub cost: Cost,
     pub state: State,
@@ -234,6 +237,7 @@ impl Model<'_> {
             let read_bytes = own[at] * front.listed_positions / front.positions;
             let written_share = if self.resources.saves_state { 1.0 } else { spilled_share };
             let work = self.density * (front.positions * PER_WRITTEN_LOSS + front.listed_positions * PER_READ_LOSS)
+                + front.listed_positions * PER_LISTED_POSITION
                 + front.heads * PER_HEAD
                 + front.bites * (PER_BITE + spilled_share.powi(8) * PER_SPILLED_BITE)
                 + read_bytes * spilled_share * PER_BYTE_READ_BACK;
@@ -262,7 +266,9 @@ pub fn plan(index: &Rows, resources: Resources) -> Option<(Plan, Merit)> {
     let model = Model { index, resources, fronts: Front::all(index), density: density(index), threads, stores };
     let table_bytes = index.size().bytes;
     let judged = |plan: Plan| {
-        let merit = Merit::of(&plan.cost, table_bytes, resources);
+        let filled = plan.cost.memory as f64 / resources.memory().max(plan.cost.memory) as f64;
+        let merit =
+            Merit::of(&plan.cost, table_bytes, resources).later_by(plan.cost.seconds * filled * FULL_MEMORY_SHARE);
         (plan, merit)
     };
     let needs_lists = resources.ranks > 1 || index.sizes.of(index.head_rows, index.width) > MAX_HEADS_WITH_STRANDS;

@@ -100,7 +100,7 @@ fn any_head_leaf_tile_and_room_give_the_plain_solvers_losses() {
         let shelf = &Shelf::new(room, std::env::temp_dir());
         let job = Job::new(index.last_stage(), resources, &sink, shelf, &());
         let state = if has_lists { State::Lists { rooms: vec![room; job.stop as usize] } } else { State::Strands { room } };
-        index.solve_with(&job, Tuning { leaf: 1 << leaf_bits, tile: 1 << (leaf_bits + tile_bits) }, &state).unwrap();
+        index.solve_with(&job, Tuning { leaf: 1 << leaf_bits, least_short_leaf: 1 << (tile_bits * 3), tile: 1 << (leaf_bits + tile_bits) }, &state).unwrap();
         let expected = plain_losses(rows as usize, cols, bound.last_layer());
         prop_assert_eq!(&*lock(&sink.losing), &expected);
         lock(&sink.near_bars).sort();

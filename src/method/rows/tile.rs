@@ -3,10 +3,11 @@
 
 use super::boxes::Sizes;
 use super::index::Rows;
-use super::tables::{Ending, Level, SPARE_COUNTS};
+use super::leaves::{Ending, Leaves};
+use super::tables::{Level, SPARE_COUNTS};
 use crate::bound::digest::Tally;
-use crate::kernel::bitmap::{append_tails, merge, next_open_pair, set, words_for};
-use crate::kernel::leaf::Leaf;
+use crate::kernel::bitmap::{Bits, append_tails, clear, merge, merge_two, next_open_pair, set, words_for};
+use crate::kernel::leaf::{Leaf, MAX_LEAF};
 use crate::kernel::page::PAGE_BITS;
 use crate::kernel::{Isa, Loop};
 
@@ -40,13 +41,6 @@ pub struct Source {
     pub origin: usize,
     /// The row will grow, and then needs the losses that are found meanwhile.
     pub is_read_again: bool,
-}
-
-/// Bits that start at some place in a bitmap.
-#[derive(Clone, Copy)]
-pub struct Bits<'a> {
-    pub words: &'a [u64],
-    pub at: usize,
 }
 
 /// One thread's working space and results.
@@ -123,7 +117,7 @@ impl Loop for SolveTile<'_, '_> {
             merge::<I>(&mut source.words[at / 64..], &tiles.lost, MARGIN - at % 64, None, count + at % 64);
         }
         if width < node.width {
-            tiles.gather_by_row::<I>(node.rows, width, 0);
+            tiles.gather_by_row::<I>(node.rows, width, 0, 0);
         }
     }
 }
@@ -202,25 +196,31 @@ impl<'a> Tiles<'a> {
         // The last source starts with the box, so it needs no shift, and the first pass takes it along.
         debug_assert_eq!(own.origin, start);
         let mut with = Some(&own.words[..]);
-        if let Some(Bits { words, at }) = more_wins {
-            merge::<I>(won, words, at, with.take(), count);
-        }
-        for source in earlier {
-            merge::<I>(won, &source.words, start - source.origin, with.take(), count);
+        let others = earlier.iter().map(|source| Bits { words: &source.words, at: start - source.origin });
+        let mut others = more_wins.into_iter().chain(others);
+        while let Some(first) = others.next() {
+            match others.next() {
+                Some(second) => merge_two::<I>(won, [first, second], with.take(), count),
+                None => merge::<I>(won, first.words, first.at, with.take(), count),
+            }
         }
         if let Some(words) = with {
             won[..count.div_ceil(64)].copy_from_slice(&words[..count.div_ceil(64)]);
         }
     }
 
-    /// Makes the bitmap for the first row of a box that was solved in one piece, from its losses.
+    /// Makes the bitmap for the first row of a box that was solved in one piece, from its losses. Those follow the
+    /// `earlier` ones of the tile.
     #[inline(always)]
-    fn gather_by_row<I: Isa>(&mut self, rows: usize, width: usize, place: usize) {
+    fn gather_by_row<I: Isa>(&mut self, rows: usize, width: usize, place: usize, earlier: usize) {
         let sizes = self.sizes;
+        // The bitmap is clear up to the first loss, and most of the widening would be before that.
+        let first_loss = self.found.get(earlier).map_or(usize::MAX, |&found| found as usize - place);
+        let shortest = sizes.first_row_of(rows, width, first_loss);
         let words = &mut self.by_row[rows];
-        words[0] = 0;
-        for length in 0..=width {
-            if length > 0 {
+        clear(words, sizes.of(rows - 1, shortest));
+        for length in shortest..=width {
+            if length > shortest {
                 widen::<I>(words, sizes, rows - 1, length - 1);
             }
             let start = MARGIN + place + sizes.before(rows, length);
@@ -236,11 +236,12 @@ impl<'a> Tiles<'a> {
         }
         let sizes = self.sizes;
         let leaf_width = self.levels[rows].leaf_width;
+        let earlier = self.found.len();
         self.solve_leaf::<I>(Node { width: node.width.min(leaf_width), ..node }, place);
         if node.width <= leaf_width {
             return;
         }
-        self.gather_by_row::<I>(rows, leaf_width, place);
+        self.gather_by_row::<I>(rows, leaf_width, place, earlier);
         for length in leaf_width + 1..=node.width.min(self.largest_body - node.area) {
             let start = sizes.before(rows, length);
             let count = sizes.of(rows - 1, length);
@@ -269,14 +270,31 @@ impl<'a> Tiles<'a> {
         let level = &self.levels[node.rows];
         let count = self.sizes.of(node.rows, node.width);
         self.prefetch::<I>(place, count);
-        let losses = self.leaf.solve::<I>(&self.won[node.rows], count, &level.paths);
-        self.found.extend(losses.iter().map(|&rank| place as u32 + u32::from(rank)));
+        let won = &self.won[node.rows];
         let rank_terms = self.keeps_ranks.then(|| &self.rank_terms[node.rows][..]);
         let mut recorder = Recorder::new(node, &mut self.buckets, rank_terms);
-        for &rank in losses {
-            set(&mut self.lost, MARGIN + place + usize::from(rank));
-            recorder.record(level.ending(rank));
-        }
+        let lost = &mut self.lost[..];
+        let losses = match &level.leaves {
+            Leaves::Long { paths, endings } => {
+                let losses = self.leaf.solve::<I>(won, count, paths);
+                for &rank in losses {
+                    set(lost, MARGIN + place + usize::from(rank));
+                    recorder.record(endings[usize::from(rank) % MAX_LEAF]);
+                }
+                losses
+            }
+            Leaves::Short(leaves) => {
+                let (losses, paths) = self.leaf.solve_short::<I>(won, count, &leaves.paths);
+                for (&rank, loss) in losses.iter().zip(paths) {
+                    set(lost, MARGIN + place + usize::from(rank));
+                    let rank =
+                        if self.keeps_ranks { leaves.ranks_in_area[usize::from(rank) % MAX_LEAF].into() } else { 0 };
+                    recorder.record(Ending { rank, ..leaves.ending(loss.paths as u16) });
+                }
+                losses
+            }
+        };
+        self.found.extend(losses.iter().map(|&rank| place as u32 + u32::from(rank)));
     }
 
     /// Each length of the second row has at most one loss, and so has each length of the first.

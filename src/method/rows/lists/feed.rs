@@ -7,13 +7,13 @@
 use super::cursor::Cursor;
 use super::store::Store;
 use crate::error::Result;
-use crate::kernel::bitmap::{merge, words_for};
+use crate::kernel::bitmap::{Bits, merge, words_for};
 use crate::kernel::page::{self, PAGE_BITS, PAGE_WORDS, Scatter};
 use crate::kernel::{Isa, Kernel, Loop};
 use crate::method::rows::body::{Feed, Solver};
 use crate::method::rows::index::Rows;
 use crate::method::rows::tables::Level;
-use crate::method::rows::tile::{Bits, Source, widen};
+use crate::method::rows::tile::{Source, widen};
 use std::ops::Range;
 
 /// The list of a head that is one bite away.
@@ -192,12 +192,11 @@ impl Feed for ListFeed<'_> {
 fn set_pages<I: Isa>(children: &mut [Child<'_>], scatter: &mut Scatter, target: &mut [u64]) -> Result<()> {
     /// Of a page of the usual length.
     const CACHE_LINES: usize = 8;
-    for at in 0..children.len() {
-        if let Some(later) = children.get(at + 2) {
-            let address = later.cursor.address();
-            (0..CACHE_LINES).for_each(|line| I::prefetch(address.wrapping_add(line * 64)));
-        }
-        scatter.add(children[at].cursor.next_page()?, target);
+    for child in children {
+        scatter.add(child.cursor.next_page()?, target);
+        // Its next page arrives while this one's tiles are solved.
+        let address = child.cursor.address();
+        (0..CACHE_LINES).for_each(|line| I::prefetch(address.wrapping_add(line * 64)));
     }
     scatter.finish(target);
     Ok(())
