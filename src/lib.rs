@@ -22,6 +22,7 @@
 //! | Check a table | [`Table::verify`], [`Table::layers`] |
 //! | Study it | [`Table::bars`], [`Table::census`], [`Table::export`] |
 //! | Find the bars of a box without a table | [`search()`] |
+//! | Search many boxes, for a night or more | [`Campaign`] |
 //! | Watch or cancel a long job | [`Progress`] |
 //!
 //! With `default-features = false` the crate is this library alone, without the `chomp` command.
@@ -34,6 +35,7 @@ mod app;
 mod bound;
 mod endless;
 mod error;
+mod files;
 mod generate;
 mod kernel;
 mod method;
@@ -63,6 +65,7 @@ pub use method::MethodChoice;
 pub use position::{AnyBoard, Bite, Board, Outcome, Position, Solid, Values, YuckyBar};
 pub use progress::Progress;
 pub use research::bars::Bar;
+pub use research::campaign::{Campaign, Goal, Settled};
 pub use research::census::Census;
 pub use research::search::{Found, search};
 pub use solve::solve;

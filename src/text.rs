@@ -33,3 +33,19 @@ pub fn quoted(text: &str) -> String {
     }
     format!("\"{shown}\"")
 }
+
+/// A time in the unit that suits it.
+pub fn time(seconds: f64) -> String {
+    const MINUTE: f64 = 60.0;
+    const HOUR: f64 = 60.0 * MINUTE;
+    const DAY: f64 = 24.0 * HOUR;
+    match seconds {
+        ..1.5 => "1 second".into(),
+        ..120.0 => format!("{seconds:.0} seconds"),
+        _ if seconds < 10.0 * MINUTE => format!("{:.1} minutes", seconds / MINUTE),
+        _ if seconds < 2.0 * HOUR => format!("{:.0} minutes", seconds / MINUTE),
+        _ if seconds < 3.0 * DAY => format!("{:.1} hours", seconds / HOUR),
+        _ if seconds < 730.0 * DAY => format!("{:.0} days", seconds / DAY),
+        _ => format!("{:.0} years", seconds / DAY / 365.0),
+    }
+}

@@ -83,7 +83,7 @@ fn advice(error: &Error) -> Option<String> {
 fn published_sentence(miss: &Miss) -> String {
     match miss.own.sides[..] {
         [rows, cols] if miss.own.is_of_diagrams() && !miss.own.is_cut() => {
-            super::published::about(rows, cols).map_or_else(String::new, |about| about + ". ")
+            about_bar(rows, cols).map_or_else(String::new, |about| about + ". ")
         }
         _ => String::new(),
     }
@@ -113,4 +113,23 @@ fn how_to_cover(miss: &Miss) -> String {
         _ => format!("To grow it, run: {command}"),
     };
     if miss.is_solvable { format!("--solve answers it without a table. {tables}") } else { tables }
+}
+
+/// A sentence on a bar, if it is published.
+fn about_bar(rows: u32, cols: u32) -> Option<String> {
+    let atlas = crate::research::published::atlas();
+    let sides = [rows.min(cols), rows.max(cols)];
+    let Some(bar) = atlas.get(sides) else {
+        return atlas.covers(sides).then(|| "The published results give it one winning move".into());
+    };
+    let mut moves: Vec<[u32; 2]> =
+        bar.moves.iter().map(|bite| if rows > cols { [bite[1], bite[0]] } else { [bite[0], bite[1]] }).collect();
+    moves.sort_unstable();
+    let moves = crate::text::joined(moves.iter().map(|[row, col]| format!("({row},{col})")), " and ");
+    (!bar.moves.is_empty()).then(|| {
+        format!(
+            "The published results give it the winning {} {moves}",
+            if bar.moves.len() == 1 { "move" } else { "moves" }
+        )
+    })
 }

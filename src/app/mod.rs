@@ -5,7 +5,6 @@ mod ask;
 pub mod cli;
 mod input;
 mod oracle;
-mod published;
 mod render;
 mod server;
 

@@ -1,7 +1,7 @@
 //! Plans, runs, resumes and repairs the making of a table. It knows a method only by its trait.
 
 pub mod checkpoint;
-mod cluster;
+pub mod cluster;
 mod commit;
 mod coverage;
 pub mod ledger;
@@ -10,6 +10,7 @@ pub mod mpi;
 pub mod options;
 pub mod pace;
 mod plan;
+pub mod pulse;
 mod repair;
 pub mod run;
 pub mod search;

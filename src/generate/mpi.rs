@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 pub struct Mpi {
     universe: Universe,
     sent: AtomicU64,
+    received: AtomicU64,
 }
 
 /// MPI counts a message's bytes in 32 bits, so longer ones go in pieces. Tests shorten the pieces.
@@ -23,7 +24,7 @@ impl Mpi {
     pub fn start() -> Result<Self> {
         let started = mpi::initialize_with_threading(mpi::Threading::Funneled);
         started
-            .map(|(universe, _)| Self { universe, sent: AtomicU64::new(0) })
+            .map(|(universe, _)| Self { universe, sent: AtomicU64::new(0), received: AtomicU64::new(0) })
             .ok_or_else(|| Error::new(ErrorKind::Io, "MPI is already running"))
     }
 
@@ -46,6 +47,10 @@ impl Network for Mpi {
         self.sent.load(Relaxed)
     }
 
+    fn received(&self) -> u64 {
+        self.received.load(Relaxed)
+    }
+
     fn exchange(&self, outgoing: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
         debug_assert!(std::env::var("CHOMP_MPI_PANIC_RANK") != Ok(self.rank().to_string()), "a test asked for this");
         let (world, piece_bytes) = (self.universe.world(), piece_bytes());
@@ -53,6 +58,7 @@ impl Network for Mpi {
         self.sent.fetch_add(lengths.iter().sum::<u64>() - lengths[self.rank()], Relaxed);
         let mut expected = vec![0_u64; lengths.len()];
         world.all_to_all_into(&lengths, &mut expected[..]);
+        self.received.fetch_add(expected.iter().sum::<u64>() - expected[self.rank()], Relaxed);
         let mut incoming: Vec<Vec<u8>> = expected.iter().map(|&length| vec![0; length as usize]).collect();
         mpi::request::scope(|scope| {
             // Pieces between two ranks arrive in the order sent. Each guard waits for its piece when it is dropped.

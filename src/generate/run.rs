@@ -2,8 +2,9 @@
 
 use super::Options;
 use super::checkpoint::{Clock, Finding, Saver, damage_note};
-use super::cluster::{self, Orders, Relay};
+use super::cluster::{self, Subject};
 use super::commit::with_ledger;
+use super::pulse::{self, Pulse};
 use super::survey::Survey;
 use super::target::{Part, Target};
 use crate::bound::Bound;
@@ -19,7 +20,6 @@ use crate::table::format::{Edition, Header};
 use crate::table::view::View;
 use crate::table::writer::Writer;
 use std::path::Path;
-use std::sync::Mutex;
 
 /// A whole run, or rank 0's part in one, on rayon's current pool. With no bound, it is the table's own.
 pub fn lead(
@@ -64,17 +64,13 @@ pub fn lead(
 }
 
 fn carry_out(mut survey: Survey, network: Option<&dyn Network>, progress: &dyn Progress) -> Result<()> {
-    let helpers = network.filter(|_| survey.missing.is_some() && survey.method.is_shared());
-    if let Some(idle) = network.filter(|_| helpers.is_none()) {
-        cluster::share_orders(idle, None)?;
-    }
     if !survey.has_work() {
         return Ok(());
     }
     let lock = Lock::take(&survey.path)?;
     let writer = prepare(&mut survey, &lock, progress)?;
     let view = View::with_method(writer.store.clone(), survey.target.edition().clone(), survey.method.clone());
-    solve_missing(&survey, &view, &lock, helpers, progress)?;
+    solve_missing(&survey, &view, &lock, network, progress)?;
     let Target { header, fills } = &survey.target;
     let is_finished =
         *fills == Part::Next || *fills == Part::Current && header.next.is_none() && survey.reaches_the_end();
@@ -140,6 +136,7 @@ fn solve_missing(
     } else if done > 0 {
         progress.note(&carrying_on(bound, layers_done, before, total));
     }
+    let progress = &Pulse::new(progress, lock.staging().join(pulse::FILE), survey.seconds());
     progress.start(total, before, layers_through(method, stop));
     if layers_done > 0 {
         progress.committed(layers_done);
@@ -154,33 +151,6 @@ fn solve_missing(
         let saver = claim.as_ref().map(|claim| Saver { claim, bound, layout, accounts, settle, clock });
         let checkpoints = saver.as_ref().map(|saver| saver as &dyn Checkpoints);
         let job = Job { done, network, checkpoints, ..Job::new(stop, survey.resources, ledger, shelf, progress) };
-        let Some(network) = network else { return method.solve(&job) };
-        let orders: Orders = Some((view.edition.clone(), done, stop));
-        cluster::share_orders(network, orders)?;
-        let sink =
-            &Relay { network, index: method, history: Some(view), ledger: Some(ledger), solved: Mutex::default() };
-        method.solve(&Job { sink, ..job })?;
-        cluster::traffic(network, total - before).map(|traffic| progress.note(&traffic))
+        cluster::solve(Subject { bound, layout, method, history: Some(view) }, &job)
     })
-}
-
-/// The part in a run of any rank but 0. It reads the table only to resume.
-#[cfg(feature = "mpi")]
-pub fn follow(path: &Path, options: &Options, network: &dyn Network) -> Result<()> {
-    use crate::method::cost::Purpose;
-    use crate::table::store::Store;
-    let Some((edition, done, stop)) = cluster::share_orders(network, None)? else { return Ok(()) };
-    let method = edition.layout.method(&edition.bound)?;
-    let mut resources = options.resources(Purpose::Table)?;
-    resources.ranks = network.ranks();
-    let scratch =
-        Some(path.join(directory::STAGING)).filter(|staging| staging.is_dir()).unwrap_or_else(std::env::temp_dir);
-    let cost = super::options::whole_cost(&*method, resources, &scratch)?;
-    Error::check_memory(&edition.bound, cost.least_memory, resources.budget)?;
-    let store = (done > 0).then(|| Store::open_reader(path, 1 << 20)).transpose()?;
-    let view = store.map(|store| View::with_method(store.into(), edition, method.clone()));
-    let sink = &Relay { network, index: &*method, history: view.as_ref(), ledger: None, solved: Mutex::default() };
-    let shelf = &Shelf::for_run(cost, scratch);
-    method.solve(&Job { done, network: Some(network), ..Job::new(stop, resources, sink, shelf, &()) })?;
-    cluster::traffic(network, 0).map(drop)
 }

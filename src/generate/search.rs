@@ -1,6 +1,7 @@
 //! Solves a box for its bars and its layers' digests, and stores no positions.
 
 use super::checkpoint::{Claim, Clock, Finding, Place, Saved, Saver, damage_note};
+use super::cluster::{self, Subject};
 use super::ledger::{Accounts, Closed, Findings, Ledger};
 use super::options::{check_scratch, whole_cost};
 use crate::bound::Bound;
@@ -8,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::method::cost::{Cost, Resources};
 use crate::method::index::{layers_through, positions_in_stages};
 use crate::method::job::{Checkpoints, Job, StateForm};
+use crate::method::network::Network;
 use crate::method::shelf::Shelf;
 use crate::method::{Layout, Method};
 use crate::progress::Progress;
@@ -70,6 +72,7 @@ impl Search {
         };
         let method = layout.method(bound)?;
         assert!(method.reports_bars(), "a search needs a method that reports bars");
+        let resources = resources.for_method(&*method);
         let cost = whole_cost(&*method, resources, &scratch)?;
         Ok(Self { bound: bound.clone(), layout, method, resources, cost, scratch, saved, has_damaged_checkpoint })
     }
@@ -106,7 +109,13 @@ impl Search {
 
     /// Runs on rayon's current pool. It ends with the findings in the checkpoint, for the caller to remove once they
     /// are safe elsewhere.
-    pub fn run(self, claim: Option<&Claim>, progress: &dyn Progress, watcher: Watcher<'_>) -> Result<Findings> {
+    pub fn run(
+        self,
+        claim: Option<&Claim>,
+        network: Option<&dyn Network>,
+        progress: &dyn Progress,
+        watcher: Watcher<'_>,
+    ) -> Result<Findings> {
         self.check_fits()?;
         let method = &*self.method;
         let done = self.done();
@@ -136,7 +145,8 @@ impl Search {
         let saver = claim.map(saver).transpose()?;
         if done < stop {
             let checkpoints = saver.as_ref().filter(|_| method.is_staged()).map(|saver| saver as &dyn Checkpoints);
-            method.solve(&Job { done, checkpoints, ..Job::new(stop, self.resources, sink, shelf, progress) })?;
+            let job = Job { done, network, checkpoints, ..Job::new(stop, self.resources, sink, shelf, progress) };
+            cluster::solve(Subject { bound: &self.bound, layout: &self.layout, method, history: None }, &job)?;
             if let Some(Err(cause)) =
                 saver.map(|saver| saver.save(stop, StateForm::Bitmaps, Vec::new(), &mut |_| Ok(())))
             {

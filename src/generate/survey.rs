@@ -104,7 +104,6 @@ impl Survey {
         }
         let edition = target.edition().clone();
         let method = edition.layout.method(&edition.bound)?;
-        resources.ranks = if method.is_shared() { ranks } else { 1 };
         let mut survey = Self {
             path: path.into(),
             stamp,
@@ -133,6 +132,7 @@ impl Survey {
         if let Some((first, last)) = missing {
             survey.missing = Some(first..=last);
             survey.find_checkpoint(first, options)?;
+            survey.resources = survey.resources.for_method(&*survey.method);
             survey.cost = Some(whole_cost(&*survey.method, survey.resources, path)?);
         }
         Ok(survey)

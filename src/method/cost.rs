@@ -7,6 +7,8 @@ use crate::kernel::Kernel;
 
 /// The program and RocksDB, before any solving.
 pub const BASE_BYTES: f64 = (21 << 20) as f64;
+/// What the MPI library takes in each rank.
+pub const MPI_BYTES: usize = 8 << 20;
 /// What a block that waits to be committed costs in memory, besides its bytes.
 pub const BYTES_PER_BLOCK: u64 = 160;
 /// The most stages that wait to be committed. A solver that is further ahead pauses.
@@ -68,6 +70,11 @@ impl Resources {
     /// Refuses a job that needs `bytes` more than the program and what is held, unless they fit.
     pub fn check_room(self, job: impl std::fmt::Display, bytes: u64) -> Result<()> {
         Error::check_memory(job, self.with_held(bytes.saturating_add(BASE_BYTES as u64)), self.budget)
+    }
+
+    /// With one rank if the method cannot be shared.
+    pub fn for_method(self, method: &dyn super::Method) -> Self {
+        Self { ranks: if method.is_shared(self) { self.ranks } else { 1 }, ..self }
     }
 
     /// Lets the allocator spend memory on speed.

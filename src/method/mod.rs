@@ -41,7 +41,7 @@ pub trait Method: Index {
     fn solve(&self, job: &Job<'_>) -> Result<()>;
 
     /// Whether every rank of a cluster takes part in [`Self::solve`]. Otherwise rank 0 works alone.
-    fn is_shared(&self) -> bool {
+    fn is_shared(&self, _resources: Resources) -> bool {
         false
     }
 

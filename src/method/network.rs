@@ -13,6 +13,9 @@ pub trait Network: Sync {
 
     /// The bytes that this rank has sent to others.
     fn sent(&self) -> u64;
+
+    /// The bytes that it has had from others.
+    fn received(&self) -> u64;
 }
 
 pub fn garbled() -> Error {
@@ -21,22 +24,31 @@ pub fn garbled() -> Error {
     Error::new(ErrorKind::Io, message)
 }
 
-/// Sends one value to each rank, and returns the one from each.
+/// Sends some bytes to each rank, and returns those from each.
+pub fn swap_bytes(network: &dyn Network, mut outgoing: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
+    for message in &mut outgoing {
+        message.reserve_exact(size_of::<u32>());
+        message.extend(crc32fast::hash(message).to_le_bytes());
+    }
+    let checked = |mut message: Vec<u8>| {
+        let (body, &checksum) = message.split_last_chunk()?;
+        let length = (crc32fast::hash(body) == u32::from_le_bytes(checksum)).then_some(body.len())?;
+        message.truncate(length);
+        Some(message)
+    };
+    network.exchange(outgoing).into_iter().map(|message| checked(message).ok_or_else(garbled)).collect()
+}
+
+/// The same for one value each.
 pub fn swap<T: bincode::Encode + bincode::Decode<()>>(network: &dyn Network, outgoing: Vec<T>) -> Result<Vec<T>> {
     // Fixed-width numbers make bit matrices quick to copy.
     let config = bincode::config::standard().with_fixed_int_encoding();
-    let encode = |value| {
-        let mut message = bincode::encode_to_vec(value, config).expect("writing to memory cannot fail");
-        message.extend(crc32fast::hash(&message).to_le_bytes());
-        message
-    };
+    let encode = |value| bincode::encode_to_vec(value, config).expect("writing to memory cannot fail");
     let decode = |message: Vec<u8>| {
-        let (body, &checksum) = message.split_last_chunk()?;
-        let sound = (crc32fast::hash(body) == u32::from_le_bytes(checksum)).then_some(body)?;
-        let (value, used) = bincode::decode_from_slice(sound, config).ok()?;
-        (used == body.len()).then_some(value)
+        let (value, used) = bincode::decode_from_slice(&message, config).ok()?;
+        (used == message.len()).then_some(value)
     };
-    let incoming = network.exchange(outgoing.into_iter().map(encode).collect());
+    let incoming = swap_bytes(network, outgoing.into_iter().map(encode).collect())?;
     incoming.into_iter().map(|message| decode(message).ok_or_else(garbled)).collect()
 }
 
@@ -55,6 +67,9 @@ fn any_changed_byte_of_a_message_is_noticed() {
             outgoing
         }
         fn sent(&self) -> u64 {
+            0
+        }
+        fn received(&self) -> u64 {
             0
         }
     }

@@ -1,6 +1,7 @@
 //! Joins lists of bars from any sources into one, and says which region it covers.
 
 use super::bars::Bar;
+use super::theorems;
 use crate::error::{Error, Result};
 use crate::text::joined;
 use std::collections::BTreeMap;
@@ -9,20 +10,22 @@ use std::sync::Arc;
 /// Rows, then columns.
 pub type Sides = [u32; 2];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Atlas {
     /// Each with its source.
     bars: BTreeMap<Sides, (Bar, Arc<str>)>,
     /// Lists from which the routine bars were left out: each one's source, and all that it does list.
     abridged: Vec<(Arc<str>, Vec<Sides>)>,
+    /// The largest of all those.
+    abridged_corners: Vec<Sides>,
 }
 
-fn is_within(bar: Sides, outer: Sides) -> bool {
+pub fn is_within(bar: Sides, outer: Sides) -> bool {
     bar[0] <= outer[0] && bar[1] <= outer[1]
 }
 
 /// The boxes that lie within no other, by rising rows.
-fn outermost(sorted: impl DoubleEndedIterator<Item = Sides>) -> Vec<Sides> {
+pub fn outermost(sorted: impl DoubleEndedIterator<Item = Sides>) -> Vec<Sides> {
     let mut corners: Vec<Sides> = Vec::new();
     for sides in sorted.rev() {
         corners.extend(corners.last().is_none_or(|&last| !is_within(sides, last)).then_some(sides));
@@ -50,6 +53,9 @@ impl Atlas {
         let (source, mut listed): (Arc<str>, _) = (source.into(), Vec::new());
         for bar in bars {
             let sides = [bar.sides[0], bar.sides[1]];
+            if let Some(proved) = theorems::bar(sides).filter(|proved| proved.moves != bar.moves) {
+                return Err(disagreement(sides, [("a theorem", describe(&proved)), (&source, describe(&bar))]));
+            }
             listed.push(sides);
             let (known, first) = self.bars.entry(sides).or_insert_with(|| (bar.clone(), source.clone()));
             if known.moves != bar.moves || known.values.zip(bar.values).is_some_and(|(a, b)| a != b) {
@@ -59,6 +65,10 @@ impl Atlas {
         }
         listed.sort_unstable();
         self.abridged.extend(abridged.then_some((source, listed)));
+        let mut corners =
+            Vec::from_iter(self.abridged.iter().flat_map(|(_, listed)| outermost(listed.iter().copied())));
+        corners.sort_unstable();
+        self.abridged_corners = outermost(corners.into_iter());
         for (source, listed) in &self.abridged {
             let corners = outermost(listed.iter().copied());
             let is_routine = |sides: &Sides| {
@@ -81,34 +91,48 @@ impl Atlas {
         self.bars.get(&sides).map(|(bar, _)| bar)
     }
 
-    /// The largest boxes all of whose bars are known.
+    /// Whether the number of a bar's winning moves is known, if perhaps not which they are.
+    pub fn covers(&self, sides: Sides) -> bool {
+        self.bars.contains_key(&sides) || self.abridged_corners.iter().any(|&corner| is_within(sides, corner))
+    }
+
+    /// The greatest length up to which the bars with these rows are covered, the square one apart.
+    fn covered_length(&self, rows: u32) -> u32 {
+        let by_omission = self.abridged_corners.iter().filter(|corner| corner[0] >= rows).map(|corner| corner[1]);
+        let mut length = by_omission.fold(rows, u32::max);
+        while self.bars.contains_key(&[rows, length + 1]) {
+            length += 1;
+        }
+        length
+    }
+
+    /// The largest boxes all of whose bars are known. A square bar is, by a theorem.
     pub fn boxes(&self) -> Vec<Sides> {
-        let abridged: Vec<Sides> =
-            self.abridged.iter().flat_map(|(_, listed)| outermost(listed.iter().copied())).collect();
-        let mut widest = u32::MAX;
+        let mut widest = if self.covers([1, 1]) { u32::MAX } else { 0 };
         let known_to = |rows: u32| {
-            let by_omission =
-                abridged.iter().filter(|corner| corner[0] >= rows).map(|corner| corner[1]).fold(rows - 1, u32::max);
-            widest = widest.min((by_omission..).find(|&cols| !self.bars.contains_key(&[rows, cols + 1]))?);
+            widest = widest.min(self.covered_length(rows));
             (widest >= rows).then_some([rows, widest])
         };
         outermost((1..).map_while(known_to).collect::<Vec<_>>().into_iter())
     }
 
-    /// Every bar of up to this many squares is known, given that one of one or two rows has a single winning move.
+    /// The number of winning moves is known for every bar of up to this many squares, here or by a theorem.
     pub fn all_squares(&self) -> u64 {
-        let boxes = self.boxes();
-        let first_unknown = |rows: u32| {
-            let known = boxes.iter().find(|corner| corner[0] >= rows).map_or(0, |corner| corner[1]);
-            u64::from(rows) * u64::from(rows.max(known + 1))
-        };
-        (3..=boxes.last().map_or(0, |corner| corner[0]).max(2) + 1).map(first_unknown).min().unwrap_or(9) - 1
+        let mut least_unknown = u64::MAX;
+        for rows in (3..).filter(|&rows| !theorems::has_one_move([rows, rows])) {
+            if u64::from(rows) * u64::from(rows + 1) >= least_unknown {
+                break;
+            }
+            least_unknown = least_unknown.min(u64::from(rows) * u64::from(self.covered_length(rows) + 1));
+        }
+        least_unknown - 1
     }
 
     /// Whether some bars that are known are not listed.
     pub fn is_abridged(&self) -> bool {
         self.boxes().iter().any(|&[rows, cols]| {
-            (1..=rows).any(|row| self.bars.range([row, 0]..=[row, cols]).count() as u32 <= cols - row)
+            let longer = |row: u32| self.bars.range([row, row + 1]..[row, cols + 1]).count() as u32;
+            (1..=rows).any(|row| longer(row) < cols - row)
         })
     }
 }

@@ -65,13 +65,17 @@ impl Table {
 
 /// Runs on rayon's current pool.
 pub fn take(view: &View, resources: Resources, progress: &dyn Progress) -> Result<Census> {
+    take_up_to(view, view.layers, resources, progress)
+}
+
+pub fn take_up_to(view: &View, last_layer: u32, resources: Resources, progress: &dyn Progress) -> Result<Census> {
     /// A layer's counts, and their text.
     const BYTES_PER_LAYER: u64 = 300;
     let resources = resources.hold(u64::from(view.layers) * BYTES_PER_LAYER);
     let counting = Counting::new(view, resources);
     let counter =
         Counter { index: counting.index(), bound: view.bound(), layers: Mutex::default(), smallest: Mutex::default() };
-    counting.run(view.layers, &counter, &|_| Ok(()), progress)?;
+    counting.run(last_layer, &counter, &|_| Ok(()), progress)?;
     let boards = |(moves, (layer, mut shapes)): (usize, (u32, Vec<Vec<u32>>))| {
         shapes.sort_unstable();
         (moves, (layer, shapes.iter().map(|shape| AnyBoard::from_shape(view.bound(), shape)).collect()))

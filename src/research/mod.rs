@@ -1,17 +1,18 @@
 //! Questions about a whole table. The answers are data.
 
-#[cfg(feature = "app")]
 pub mod atlas;
 pub mod bars;
+pub mod campaign;
 pub mod census;
 mod export;
 #[cfg(feature = "app")]
 pub mod multiplicity;
+pub mod published;
 pub mod search;
 #[cfg(feature = "app")]
 pub mod sequence;
-#[cfg(feature = "app")]
 pub mod sum;
+pub mod theorems;
 #[cfg(feature = "app")]
 pub mod three_rows;
 #[cfg(feature = "app")]

@@ -8,6 +8,7 @@ use crate::generate::ledger::Findings;
 use crate::generate::options::{Options, with_threads};
 use crate::generate::search::{Search, Watcher};
 use crate::method::cost::{Purpose, Resources};
+use crate::method::network::Network;
 use crate::progress::Progress;
 use crate::table::info::Layer;
 use std::path::Path;
@@ -46,8 +47,9 @@ pub fn search(
     let bound = Bound::in_box(rows, cols);
     let resources = hold_bars(options.resources(Purpose::Tallies)?, &bound, 0);
     let claim = checkpoint.map(|file| Place::new(file).claim()).transpose()?;
-    let searched =
-        with_threads(resources.threads, || Searched::run(&bound, claim.as_ref(), resources, progress, &|_, _| {}))?;
+    let searched = with_threads(resources.threads, || {
+        Searched::run(Search::claimed(&bound, claim.as_ref(), resources)?, claim.as_ref(), None, progress, &|_, _| {})
+    })?;
     claim.map_or(Ok(()), |claim| claim.remove_checkpoint())?;
     Ok(Found { bars: searched.moves.bars().collect(), layers: searched.layers })
 }
@@ -66,15 +68,15 @@ pub(crate) struct Searched {
 impl Searched {
     /// Runs on rayon's current pool, and leaves the checkpoint for the caller to remove.
     pub fn run(
-        bound: &Bound,
+        search: Search,
         claim: Option<&Claim>,
-        resources: Resources,
+        network: Option<&dyn Network>,
         progress: &dyn Progress,
         watcher: Watcher<'_>,
     ) -> Result<Self> {
-        let search = Search::claimed(bound, claim, resources)?;
+        let bound = &search.bound.clone();
         let method = search.method.clone();
-        let findings = search.run(claim, progress, watcher)?;
+        let findings = search.run(claim, network, progress, watcher)?;
         crate::system::release_freed_memory();
         let moves = BarMoves::new(bound, &findings);
         let layer = |(squares, tally)| Layer::new(squares, method.positions(squares), tally);
@@ -112,6 +114,11 @@ impl BarMoves {
         Self { outer, moves }
     }
 
+    pub fn with_several(&self) -> impl Iterator<Item = Bar> {
+        let of_bars = self.moves.chunk_by(|a, b| a.sides == b.sides).filter(|moves| moves.len() > 1);
+        of_bars.map(|moves| bar_with(moves[0].sides, moves))
+    }
+
     /// Every bar, in order of their sides.
     pub fn bars(&self) -> impl Iterator<Item = Bar> {
         let [most_rows, most_cols] = self.outer;
@@ -119,8 +126,11 @@ impl BarMoves {
         let all = (1..=most_rows).flat_map(move |rows| (rows..=most_cols).map(move |cols| [rows, cols]));
         all.map(move |sides| {
             let count = rest.iter().take_while(|play| play.sides == sides).count();
-            let moves = rest.split_off(..count).unwrap_or_default().iter().map(|play| play.bite.to_vec()).collect();
-            Bar { sides: sides.to_vec(), moves, values: None }
+            bar_with(sides, rest.split_off(..count).unwrap_or_default())
         })
     }
+}
+
+fn bar_with(sides: [u32; 2], moves: &[BarMove]) -> Bar {
+    Bar { sides: sides.to_vec(), moves: moves.iter().map(|play| play.bite.to_vec()).collect(), values: None }
 }

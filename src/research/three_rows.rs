@@ -11,18 +11,25 @@ use std::sync::Mutex;
 /// Each loss's three rows, of which the first is at most `longest`; by third row, then second.
 pub fn losses(view: &View, longest: u32) -> Result<Vec<[u32; 3]>> {
     view.expect_game(Game::Chomp, 2, "a list of three-row losses")?;
+    let mut losses = few_row_losses(view, longest)?;
+    rayon::slice::ParallelSliceMut::par_sort_unstable_by_key(&mut losses[..], |&[_, second, third]| [third, second]);
+    Ok(losses)
+}
+
+/// The losses of up to `ROWS` rows, of which the first is at most `longest`, in no order.
+pub fn few_row_losses<const ROWS: usize>(view: &View, longest: u32) -> Result<Vec<[u32; ROWS]>> {
     // A tall box holds its long positions as columns.
     let (is_tall, found) = (view.bound().is_tall(), Mutex::new(Vec::new()));
-    let [max_rows, max_cols] = if is_tall { [longest, 3] } else { [3, longest] }.map(Some);
+    let [max_rows, max_cols] = if is_tall { [longest, ROWS as u32] } else { [ROWS as u32, longest] }.map(Some);
     let filter = Filter { max_rows, max_cols, ..Filter::default() };
     each_layer(view, &(), |layer| {
         let mut losses = Vec::new();
         let mut keep = |shape: &[u32]| {
-            losses.push([0, 1, 2].map(|row| {
+            losses.push(std::array::from_fn(|row| {
                 if is_tall {
-                    shape.partition_point(|&length| length > row) as u32
+                    shape.partition_point(|&length| length as usize > row) as u32
                 } else {
-                    shape.get(row as usize).copied().unwrap_or(0)
+                    shape.get(row).copied().unwrap_or(0)
                 }
             }));
         };
@@ -35,9 +42,7 @@ pub fn losses(view: &View, longest: u32) -> Result<Vec<[u32; 3]>> {
         lock(&found).append(&mut losses);
         Ok(())
     })?;
-    let mut losses = std::mem::take(&mut *lock(&found));
-    rayon::slice::ParallelSliceMut::par_sort_unstable_by_key(&mut losses[..], |&[_, second, third]| [third, second]);
-    Ok(losses)
+    Ok(std::mem::take(&mut *lock(&found)))
 }
 
 /// What becomes of the losses over one third row.

@@ -6,10 +6,12 @@
 use mimalloc::MiMalloc;
 use rustix::process::{Resource, getrlimit};
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 
-/// It is never cleared. Whoever is handed a block that mimalloc made is thereby ordered after its setting.
 static PREFERS_SPEED: AtomicBool = AtomicBool::new(false);
+/// It is never cleared. Whoever is handed a block that mimalloc made is thereby ordered after its setting.
+static HAS_USED_MIMALLOC: AtomicBool = AtomicBool::new(false);
 
 /// How long mimalloc keeps freed pages. It must outlast a wave, or the kernel clears the same pages again and again.
 const PURGE_DELAY_MS: std::ffi::c_long = 20_000;
@@ -23,12 +25,21 @@ pub fn prefer_speed() {
     if [Resource::As, Resource::Data].into_iter().all(|resource| getrlimit(resource).current.is_none()) {
         // SAFETY: nothing uses mimalloc before the first call, and a later one stores the same value.
         unsafe { mimalloc::sys::mi_option_set(mimalloc::sys::mi_option_purge_delay, PURGE_DELAY_MS) };
-        PREFERS_SPEED.store(true, Relaxed);
+        HAS_USED_MIMALLOC.store(true, SeqCst);
+        PREFERS_SPEED.store(true, SeqCst);
+    }
+}
+
+/// Goes back to the system's allocator, for a later job that has less to spare.
+pub fn prefer_thrift() {
+    if PREFERS_SPEED.swap(false, SeqCst) {
+        // Each thread has a heap of its own.
+        rayon::broadcast(|_| release_freed_memory());
     }
 }
 
 pub fn release_freed_memory() {
-    if PREFERS_SPEED.load(Relaxed) {
+    if HAS_USED_MIMALLOC.load(Relaxed) {
         // SAFETY: it has no preconditions.
         unsafe { mimalloc::sys::mi_collect(true) }
     }
@@ -36,17 +47,17 @@ pub fn release_freed_memory() {
 
 fn is_mimallocs(block: *mut u8) -> bool {
     // SAFETY: it only looks the address up, and takes any.
-    PREFERS_SPEED.load(Relaxed) && unsafe { mimalloc::sys::mi_any_heap_contains(block.cast()) }
+    HAS_USED_MIMALLOC.load(Relaxed) && unsafe { mimalloc::sys::mi_any_heap_contains(block.cast()) }
 }
 
 // SAFETY: each call is passed on unchanged, and a block always goes back to the allocator that made it.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        unsafe { if PREFERS_SPEED.load(Relaxed) { MiMalloc.alloc(layout) } else { System.alloc(layout) } }
+        unsafe { if PREFERS_SPEED.load(Acquire) { MiMalloc.alloc(layout) } else { System.alloc(layout) } }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        unsafe { if PREFERS_SPEED.load(Relaxed) { MiMalloc.alloc_zeroed(layout) } else { System.alloc_zeroed(layout) } }
+        unsafe { if PREFERS_SPEED.load(Acquire) { MiMalloc.alloc_zeroed(layout) } else { System.alloc_zeroed(layout) } }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {

@@ -32,6 +32,12 @@ pub fn free_disk(path: &Path) -> u64 {
     stats.filter(|stats| stats.f_blocks > 0).map_or(u64::MAX, |stats| stats.f_bavail.saturating_mul(stats.f_frsize))
 }
 
+/// Readers see the old bytes or the new. The directory must be chomp's own, since a draft is written beside the file.
+pub fn replace_file(file: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let draft = file.with_added_extension("draft");
+    std::fs::write(&draft, bytes).and_then(|()| std::fs::rename(draft, file))
+}
+
 /// Whether files in `directory` are held in memory.
 pub fn is_in_memory(directory: &Path) -> bool {
     const TMPFS: u32 = 0x0102_1994;
@@ -53,6 +59,8 @@ pub fn prefer_thrift() {
     if !OWNS_PROCESS.load(Relaxed) {
         return;
     }
+    #[cfg(feature = "app")]
+    allocator::prefer_thrift();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it has no preconditions.
     unsafe {

@@ -82,6 +82,12 @@ pub fn stamp(path: &Path) -> Option<Stamp> {
     Some(Stamp { inode: manifest.ino(), length: manifest.len(), modified: manifest.modified().ok()? })
 }
 
+/// Whether a generator has the table's lock, on this node or another.
+pub fn has_generator(path: &Path) -> bool {
+    File::open(path.join(MARKER)).is_ok_and(|marker| matches!(marker.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        || File::open(path.join("LOCK")).is_ok_and(|lock| locks::is_locked(&lock))
+}
+
 /// The exclusive right to write a table. Dropping it clears the staging files.
 pub struct Lock {
     pub path: PathBuf,

@@ -24,7 +24,6 @@ pub struct Layer {
 }
 
 /// One digest for a whole table: the sum of its layers', modulo 2^64.
-#[cfg(feature = "app")]
 pub fn whole_digest(layers: &[Layer]) -> u64 {
     layers.iter().fold(0, |sum, layer| sum.wrapping_add(layer.digest))
 }

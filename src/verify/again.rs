@@ -2,9 +2,12 @@
 
 use crate::bound::digest::Tally;
 use crate::error::{Mend, Result};
+use crate::generate::cluster::{self, Subject};
 use crate::generate::unstored::Unstored;
-use crate::method::Method;
 use crate::method::cost::Resources;
+use crate::method::job::Job;
+use crate::method::network::Network;
+use crate::method::{Layout, Method};
 use crate::progress::Progress;
 use crate::table::view::View;
 use std::sync::Arc;
@@ -17,10 +20,39 @@ pub fn compare(view: &View, layer: u32, found: Tally, source: &str) -> Result<()
     Err(view.damage(layer, format!("its digest differs from that of {source}"), Mend::RebuildFrom(layer)))
 }
 
-/// A method that shares no solver with the table's.
-pub fn other_method(view: &View, mut resources: Resources) -> Result<Arc<dyn Method>> {
-    resources.disk = crate::system::free_disk(&std::env::temp_dir());
-    view.edition.layout.other_method(view.bound(), resources)?.method(view.bound())
+/// A way to solve a table's bound.
+#[derive(Clone)]
+pub struct Solver {
+    layout: Layout,
+    pub method: Arc<dyn Method>,
+}
+
+impl Solver {
+    pub fn own(view: &View) -> Self {
+        Self { layout: view.edition.layout.clone(), method: view.method.clone() }
+    }
+
+    /// One that shares no solver with the table's.
+    pub fn other(view: &View, mut resources: Resources) -> Result<Self> {
+        resources.disk = crate::system::free_disk(&std::env::temp_dir());
+        let layout = view.edition.layout.other_method(view.bound(), resources)?;
+        Ok(Self { method: layout.method(view.bound())?, layout })
+    }
+
+    /// The table's own method finds a fault of the machine that made it. Another finds a fault of either method too.
+    pub fn compare(
+        &self,
+        view: &View,
+        resources: Resources,
+        network: Option<&dyn Network>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let method = &*self.method;
+        let source = if is_own(view, method) { "a second run".into() } else { format!("a run by {}", method.name()) };
+        let subject = Subject { bound: view.bound(), layout: &self.layout, method, history: None };
+        let solve = |job: &Job<'_>| cluster::solve(subject, &Job { network, ..*job });
+        run(view, method, resources, progress).run(&|layer, tally| compare(view, layer, tally, &source), solve)
+    }
 }
 
 fn is_own(view: &View, method: &dyn Method) -> bool {
@@ -34,15 +66,9 @@ pub fn run<'a>(
     mut resources: Resources,
     progress: &'a dyn Progress,
 ) -> Unstored<'a> {
+    resources = resources.for_method(method);
     // Other steps may follow, and each is planned as if alone.
     resources.may_keep_freed = method.cost(resources).is_ok_and(|cost| cost.memory * 4 <= resources.memory());
     let history = is_own(view, method).then_some(view);
     Unstored { method, bound: view.bound(), last_layer: view.layers, history, resources, progress }
-}
-
-/// The table's own method finds a fault of the machine that made it. Another finds a fault of either method too.
-pub fn compare_with_run(view: &View, method: &dyn Method, resources: Resources, progress: &dyn Progress) -> Result<()> {
-    let source = if is_own(view, method) { "a second run".into() } else { format!("a run by {}", method.name()) };
-    run(view, method, resources, progress)
-        .run(&|layer, tally| compare(view, layer, tally, &source), |job| method.solve(job))
 }

@@ -80,9 +80,9 @@ impl Table {
         let resources = options.resources(Purpose::Tallies)?;
         with_threads(resources.threads, || {
             let (view, resources) = self.pinned_within(resources)?;
-            let verifier = Verifier { view: &view, resources, progress };
+            let verifier = Verifier { view: &view, resources, network: None, progress };
             let planned = verifier.plan(request)?;
-            planned.iter().try_for_each(|planned| verifier.check_fits(planned))?;
+            verifier.check_all_fit(&planned)?;
             for planned in &planned {
                 if let Step::NotSolvedAgain(cause) = &planned.step {
                     progress.note(&format!("The table was only sampled: {cause}."));

@@ -1,17 +1,18 @@
 //! Lays out the steps of a check, so that all of them are known to fit before the first is run.
 
+use super::again::{self, Solver};
 use super::bitmap::Bitmap;
 use super::deep::{self, Sample};
-use super::{again, values};
+use super::values;
 use crate::error::{Cause, Error, Result};
 use crate::generate::pace::seconds_here;
 use crate::method::Method;
 use crate::method::cost::{BASE_BYTES, Resources};
 use crate::method::index::positions_in_layers;
+use crate::method::network::Network;
 use crate::progress::Progress;
 use crate::table::check::check_records;
 use crate::table::view::View;
-use std::sync::Arc;
 
 /// One thread's seconds, fitted to runs on a Zen 3.
 mod costs {
@@ -41,7 +42,7 @@ pub enum Step {
     SolveAgain,
     /// In its place, if memory is too short.
     NotSolvedAgain(Error),
-    Recompute(Arc<dyn Method>),
+    Recompute(Solver),
 }
 
 pub struct Planned {
@@ -60,6 +61,7 @@ pub struct Needs {
 pub struct Verifier<'a> {
     pub view: &'a View,
     pub resources: Resources,
+    pub network: Option<&'a dyn Network>,
     pub progress: &'a dyn Progress,
 }
 
@@ -70,7 +72,7 @@ impl<'a> Verifier<'a> {
             planned.extend(self.steps_for(request, true)?);
         }
         if request.recompute {
-            let step = Step::Recompute(again::other_method(self.view, self.resources)?);
+            let step = Step::Recompute(Solver::other(self.view, self.resources)?);
             planned.push(Planned { step, of_values: false });
         }
         Ok(planned)
@@ -103,7 +105,7 @@ impl<'a> Verifier<'a> {
     fn solver<'s>(step: &'s Step, part: &'s View) -> Option<&'s dyn Method> {
         match step {
             Step::SolveAgain => Some(&*part.method),
-            Step::Recompute(method) => Some(&**method),
+            Step::Recompute(solver) => Some(&*solver.method),
             Step::Records | Step::Exhaustive | Step::Sample(_) | Step::NotSolvedAgain(_) => None,
         }
     }
@@ -146,7 +148,14 @@ impl<'a> Verifier<'a> {
         Ok(Needs { memory, least_memory: memory, scratch_disk: 0, seconds })
     }
 
-    pub fn check_fits(&self, planned: &Planned) -> Result<()> {
+    /// A refusal names the greatest need, since meeting that meets them all.
+    pub fn check_all_fit(&self, planned: &[Planned]) -> Result<()> {
+        let refusals = planned.iter().filter_map(|planned| self.check_fits(planned).err());
+        let need = |error: &Error| if let Cause::Memory { needed, .. } = error.cause() { *needed } else { 0 };
+        refusals.max_by_key(need).map_or(Ok(()), Err)
+    }
+
+    fn check_fits(&self, planned: &Planned) -> Result<()> {
         let part = self.part(planned.of_values)?;
         match Self::solver(&planned.step, part) {
             Some(method) => again::run(part, method, self.resources, self.progress).check_fits(),
@@ -156,7 +165,7 @@ impl<'a> Verifier<'a> {
 
     /// Returns how many positions it checked by the rules.
     pub fn run(&self, planned: &Planned) -> Result<u64> {
-        let Self { view, resources, progress } = *self;
+        let Self { view, resources, network, progress } = *self;
         let part = self.part(planned.of_values)?;
         crate::system::release_freed_memory();
         match &planned.step {
@@ -165,8 +174,8 @@ impl<'a> Verifier<'a> {
             Step::Exhaustive => deep::exhaustive(view, progress),
             Step::Sample(sample) if planned.of_values => values::sampled(view, sample.seed, progress),
             Step::Sample(sample) => deep::sampled(view, *sample, progress),
-            Step::SolveAgain => again::compare_with_run(part, &*part.method, resources, progress).map(|()| 0),
-            Step::Recompute(method) => again::compare_with_run(part, &**method, resources, progress).map(|()| 0),
+            Step::SolveAgain => Solver::own(part).compare(part, resources, network, progress).map(|()| 0),
+            Step::Recompute(solver) => solver.compare(part, resources, network, progress).map(|()| 0),
             Step::NotSolvedAgain(_) => Ok(0),
         }
     }

@@ -84,9 +84,9 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
         assert_damage(deep::exhaustive(&view, &()), saying);
         assert_damage(deep::sampled(&view, deep::Sample::affordable(&view, 1), &()), saying);
         let resources = Options::default().resources(Purpose::Tallies).unwrap();
-        assert_damage(again::compare_with_run(&view, &*view.method, resources, &()), "layer 13: its digest differs");
+        assert_damage(again::Solver::own(&view).compare(&view, resources, None, &()), "layer 13: its digest differs");
         assert_damage(
-            again::compare_with_run(&view, &*again::other_method(&view, resources).unwrap(), resources, &()),
+            again::Solver::other(&view, resources).unwrap().compare(&view, resources, None, &()),
             "layer 13: its digest differs from that of a run by rows",
         );
         #[cfg(feature = "app")]

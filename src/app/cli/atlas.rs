@@ -1,13 +1,14 @@
 use super::output::{Output, say};
-use crate::app::input::results::{open, read_bars};
-use crate::app::published;
 use crate::app::render::{atlas as render, bars as render_bars};
 use crate::bound::Game;
 use crate::error::Result;
-use crate::research::atlas;
+use crate::files::csv;
+use crate::files::results::add_to_atlas;
 use crate::research::bars::Bar;
+use crate::research::{atlas, published};
 use crate::table::Table;
-use std::path::{Path, PathBuf};
+use std::borrow::Cow;
+use std::path::PathBuf;
 
 /// Join tables and published results into one list of bars
 #[derive(clap::Args)]
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
     after_help = "Examples:\n  chomp atlas --min-moves 3\n  chomp atlas tables/long tables/published/22x22 --format latex"
 )]
 pub struct Atlas {
-    /// Tables, directories of published runs, or files as bars --format csv writes them [default: the published results]
+    /// Tables, folders of results as chomp search writes them, or files as bars --format csv writes them [default: the published results]
     #[arg(value_name = "TABLE|FILE")]
     sources: Vec<PathBuf>,
     /// Only bars with at least K winning moves
@@ -36,27 +37,25 @@ enum Format {
     Latex,
 }
 
-/// A list of this name is abridged.
-const ABRIDGED: &str = "several.csv";
-
-fn add(atlas: &mut atlas::Atlas, source: &Path) -> Result<()> {
-    let label = source.display().to_string();
-    let file = [source.into(), source.join("bars.csv"), source.join(ABRIDGED)]
-        .into_iter()
-        .find(|file: &PathBuf| file.exists() && !file.is_dir());
-    if let Some(file) = file {
-        return atlas.add(&label, read_bars(open(&file)?, &label)?, file.ends_with(ABRIDGED));
+/// The published results if there is no source.
+pub fn join(sources: &[PathBuf]) -> Result<Cow<'static, atlas::Atlas>> {
+    if sources.is_empty() {
+        return Ok(Cow::Borrowed(published::atlas()));
     }
-    let table = Table::open(source)?;
-    table.view().expect_game(Game::Chomp, 2, "an atlas")?;
-    atlas.add(&label, table.bars(&())?, false)
+    let mut atlas = atlas::Atlas::default();
+    for source in sources {
+        if !add_to_atlas(&mut atlas, source)? {
+            let table = Table::open(source)?;
+            table.view().expect_game(Game::Chomp, 2, "an atlas")?;
+            atlas.add(&source.display().to_string(), table.bars(&())?, false)?;
+        }
+    }
+    Ok(Cow::Owned(atlas))
 }
 
 impl Atlas {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let mut joined = atlas::Atlas::default();
-        self.sources.iter().try_for_each(|source| add(&mut joined, source))?;
-        let atlas = if self.sources.is_empty() { published::atlas() } else { &joined };
+        let atlas = &*join(&self.sources)?;
         let (corners, coverage) = (atlas.boxes(), render::coverage(atlas));
         let is_routine = |bar: &Bar| {
             bar.moves.len() == 1
@@ -70,7 +69,7 @@ impl Atlas {
         }
         out.write(match self.format {
             Format::Text => format!("{}\n{coverage}\n", render_bars::text(&bars, Game::Chomp)),
-            Format::Csv => render_bars::csv(&bars, Game::Chomp, 2),
+            Format::Csv => csv::bars(&bars, Game::Chomp, 2),
             Format::Json => render_bars::json(&bars, Game::Chomp),
             Format::Latex => render::latex(&bars, &coverage),
         })

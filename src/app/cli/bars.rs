@@ -1,16 +1,16 @@
 use super::meter::Meter;
 use super::output::{Output, check_writable};
 use super::plan::Forecast;
-use super::{ResourceArgs, TableArg, TableFormat, signals};
+use super::{ResourceArgs, TableArg, TableFormat, ranks, signals};
 use crate::app::render::bars as render;
-use crate::app::render::info::layers_csv;
 use crate::bound::{Bound, Game};
 use crate::error::{Error, Result};
+use crate::files::csv;
 use crate::generate::Options;
 use crate::generate::checkpoint::Place;
-use crate::generate::options::with_threads;
 use crate::generate::search::Search;
 use crate::method::cost::{Purpose, Resources};
+use crate::method::network::Network;
 use crate::position::notation::parse_box;
 use crate::research::bars::{self, BYTES_PER_BAR, Bar};
 use crate::research::search::{Searched, hold_bars};
@@ -55,15 +55,22 @@ pub struct Bars {
 impl Bars {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let options = Options { plan_only: self.dry_run, ..self.resources.options() };
-        let resources = options.resources(Purpose::Tallies)?;
-        with_threads(resources.threads, || match self.sides.as_deref().map(parse_box).transpose()?.as_deref() {
-            None => self.read(resources, out),
-            Some(&[rows, cols]) => {
-                let bound = Bound::in_box(rows, cols);
-                let resources = self.hold_output(resources, &bound);
-                if self.dry_run { self.plan(&bound, resources, out) } else { self.search(&bound, resources, out) }
+        let mut resources = options.resources(Purpose::Tallies)?;
+        resources.ranks = ranks::launched();
+        ranks::run(&options, self.table.path(), self.dry_run, |network| {
+            match self.sides.as_deref().map(parse_box).transpose()?.as_deref() {
+                None => self.read(resources, out),
+                Some(&[rows, cols]) => {
+                    let bound = Bound::in_box(rows, cols);
+                    let resources = self.hold_output(resources, &bound);
+                    if self.dry_run {
+                        self.plan(&bound, resources, out)
+                    } else {
+                        self.search(&bound, resources, network, out)
+                    }
+                }
+                Some(_) => Err(Error::bad_input("bars --box takes two sides. For more, generate a table")),
             }
-            Some(_) => Err(Error::bad_input("bars --box takes two sides. For more, generate a table")),
         })
     }
 
@@ -101,15 +108,19 @@ impl Bars {
         search.check_fits()
     }
 
-    fn search(&self, bound: &Bound, resources: Resources, out: &mut Output) -> Result<()> {
-        signals::survive_size_limit()?;
+    fn search(
+        &self,
+        bound: &Bound,
+        resources: Resources,
+        network: Option<&dyn Network>,
+        out: &mut Output,
+    ) -> Result<()> {
+        signals::catch(self.checkpoint.is_some() && network.is_none())?;
         self.layers.iter().try_for_each(|file| check_writable(file))?;
         let claim = self.checkpoint.as_deref().map(|file| Place::new(file).claim()).transpose()?;
-        if claim.is_some() {
-            signals::stop_gently()?;
-        }
-        let searched = Searched::run(bound, claim.as_ref(), resources, &Meter::new(), &|_, _| {})?;
-        self.layers.iter().try_for_each(|file| out.write_to(file, layers_csv(&searched.layers)))?;
+        let search = Search::claimed(bound, claim.as_ref(), resources)?;
+        let searched = Searched::run(search, claim.as_ref(), network, &Meter::new(), &|_, _| {})?;
+        self.layers.iter().try_for_each(|file| out.write_to(file, csv::layers(&searched.layers)))?;
         self.print(searched.moves.bars(), bound, out)?;
         // The checkpoint has the results until they are safe elsewhere.
         out.flush()?;
@@ -123,7 +134,7 @@ impl Bars {
         let bars: Vec<Bar> = bars.into_iter().filter(is_wanted).collect();
         out.write(match self.format {
             TableFormat::Json => render::json(&bars, game),
-            TableFormat::Csv => render::csv(&bars, game, bound.dimensions()),
+            TableFormat::Csv => csv::bars(&bars, game, bound.dimensions()),
             TableFormat::Text if self.grid || game == Game::Yucky && self.min_moves == 0 => render::grid(&bars, game),
             TableFormat::Text => render::text(&bars, game),
         })

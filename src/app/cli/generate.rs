@@ -1,17 +1,15 @@
 use super::meter::{Meter, rate};
 use super::output::{Output, say};
 use super::plan::Forecast;
-use super::{ResourceArgs, TableArg, signals};
+use super::{ResourceArgs, TableArg, ranks, signals};
 use crate::app::GameArg;
 use crate::bound::Bound;
 use crate::error::{Error, Result};
 use crate::generate::checkpoint::Finding;
-use crate::generate::options::with_threads;
 use crate::generate::survey::Survey;
 use crate::generate::target::Part;
 use crate::generate::{Options, run};
 use crate::method::MethodChoice;
-use crate::method::cost::Purpose;
 use crate::method::network::Network;
 use crate::position::notation::parse_box;
 use crate::text::{bytes, grouped};
@@ -74,13 +72,6 @@ enum MethodArg {
     Rows,
 }
 
-/// How many ranks an MPI launcher says that it started, if one started this process.
-fn launched_ranks() -> Option<usize> {
-    let count =
-        ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].into_iter().find_map(|name| std::env::var(name).ok()?.parse().ok());
-    count.or_else(|| std::env::var_os("PMIX_RANK").and(std::env::var("SLURM_NTASKS").ok()?.parse().ok()))
-}
-
 impl Generate {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let sides = self.sides.as_deref().map(parse_box).transpose()?.unwrap_or_default();
@@ -106,17 +97,13 @@ impl Generate {
             rebuild_from: self.rebuild_from,
             ..self.resources.options()
         };
-        let (ranks, threads) = (launched_ranks().unwrap_or(1), options.resources(Purpose::Table)?.threads);
-        if self.dry_run {
-            let ranks = self.ranks.map_or(ranks, usize::from);
-            return with_threads(threads, || self.plan(bound, &options, ranks, out));
-        }
-        signals::survive_size_limit()?;
-        if ranks > 1 {
-            return self.run_as_rank(bound, &options, ranks);
-        }
-        signals::stop_gently()?;
-        with_threads(threads, || self.lead(bound, &options, None))
+        ranks::run(&options, self.table.path(), self.dry_run, |network| {
+            if self.dry_run {
+                return self.plan(bound, &options, self.ranks.map_or_else(ranks::launched, usize::from), out);
+            }
+            signals::catch(network.is_none())?;
+            self.lead(bound, &options, network)
+        })
     }
 
     fn plan(&self, bound: Option<&Bound>, options: &Options, ranks: usize, out: &mut Output) -> Result<()> {
@@ -144,43 +131,6 @@ impl Generate {
             ));
         }
         Ok(())
-    }
-
-    #[cfg(feature = "mpi")]
-    fn run_as_rank(&self, bound: Option<&Bound>, options: &Options, launched: usize) -> Result<()> {
-        let network = crate::generate::mpi::Mpi::start()?;
-        if network.ranks() != launched {
-            return Err(Error::bad_input(format!(
-                "the launcher started {launched} ranks, but MPI counts {}. Use the mpirun of the MPI that chomp was built with",
-                network.ranks()
-            )));
-        }
-        // Unwinding would finalise MPI, which waits for the other ranks, which wait for this one.
-        let default_hook = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            default_hook(panic);
-            std::process::abort();
-        }));
-        let run = || {
-            // MPI must stay on this thread, so it joins the global pool instead of handing the work to another.
-            let pool = rayon::ThreadPoolBuilder::new()
-                .num_threads(options.resources(Purpose::Table)?.threads)
-                .use_current_thread();
-            pool.build_global().map_err(crate::generate::options::no_threads)?;
-            if network.rank() == 0 {
-                self.lead(bound, options, Some(&network))
-            } else {
-                run::follow(self.table.path(), options, &network)
-            }
-        };
-        run().map_err(|error| network.abort(super::output::report(&error)))
-    }
-
-    #[cfg(not(feature = "mpi"))]
-    fn run_as_rank(&self, _: Option<&Bound>, _: &Options, _: usize) -> Result<()> {
-        Err(Error::bad_input(
-            "this chomp was built without MPI. Build it with --features mpi, or run it without mpirun",
-        ))
     }
 }
 

@@ -21,10 +21,11 @@ pub struct Info {
 impl Info {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let info = info::Info::read(&*self.table.open()?.pinned()?, &())?;
+        let running = crate::generate::pulse::of_generator(self.table.path());
         out.write(match if self.json { TableFormat::Json } else { self.format } {
-            TableFormat::Json => render::json(&info, true),
-            TableFormat::Csv => render::layers_csv(&info.layers),
-            TableFormat::Text => render::text(&info, self.table.path()),
+            TableFormat::Json => render::json(&info, running, true),
+            TableFormat::Csv => crate::files::csv::layers(&info.layers),
+            TableFormat::Text => render::text(&info, running, self.table.path()),
         })
     }
 }

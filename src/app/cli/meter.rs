@@ -1,7 +1,6 @@
 //! Shows progress on standard error: a bar on a terminal, plain lines elsewhere.
 
 use super::output::say;
-use super::plan::time_text;
 use super::signals;
 use crate::progress::Progress;
 use crate::system::lock;
@@ -63,7 +62,7 @@ impl Meter {
             state.logged_at = Instant::now();
             state.logged_tenth = percent / 10;
             let speed = (done - state.skipped) as f64 / self.bar.elapsed().as_secs_f64();
-            say(format_args!("{percent}%, {}, {} left", rate(speed), time_text((total - done) as f64 / speed)));
+            say(format_args!("{percent}%, {}, {} left", rate(speed), crate::text::time((total - done) as f64 / speed)));
         }
     }
 }
@@ -84,7 +83,10 @@ impl Progress for Meter {
 
     fn advance(&self, positions: u64) {
         self.bar.inc(positions);
-        if self.bar.elapsed() < PATIENCE {
+        // Results are about to be printed.
+        if Some(self.bar.position()) == self.bar.length() {
+            return self.bar.finish_and_clear();
+        } else if self.bar.elapsed() < PATIENCE {
             return;
         }
         let state = &mut self.state();

@@ -13,6 +13,8 @@ mod plan;
 mod play;
 mod plot;
 mod query;
+mod ranks;
+mod search;
 mod sequence;
 mod serve;
 pub(super) mod signals;
@@ -55,6 +57,7 @@ enum Command {
     Query(query::Query),
     Info(info::Info),
     Verify(verify::Verify),
+    Search(search::Search),
     Bars(bars::Bars),
     Atlas(atlas::Atlas),
     Census(census::Census),
@@ -98,7 +101,7 @@ impl SolveArgs {
         wants_values: bool,
         work: impl FnOnce(&Oracle<'_>) -> Result<T>,
     ) -> Result<T> {
-        let solving = match table.named.is_none() && !table.path().exists() {
+        let solving = match table.is_absent() {
             _ if self.solve => Solving::Anything,
             true => Solving::Small,
             false => usually,
@@ -118,6 +121,11 @@ impl SolveArgs {
 impl TableArg {
     fn path(&self) -> &Path {
         self.named.as_deref().unwrap_or(Path::new(DEFAULT_TABLE))
+    }
+
+    /// None is named, and none is in the usual place.
+    fn is_absent(&self) -> bool {
+        self.named.is_none() && !self.path().exists()
     }
 
     fn open(&self) -> Result<Table> {
@@ -212,6 +220,7 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
         Command::Query(command) => command.run(&mut out),
         Command::Info(command) => done(command.run(&mut out)),
         Command::Verify(command) => done(command.run(&mut out)),
+        Command::Search(command) => done(command.run(&mut out)),
         Command::Bars(command) => done(command.run(&mut out)),
         Command::Atlas(command) => done(command.run(&mut out)),
         Command::ThreeRows(command) => done(command.run(&mut out)),

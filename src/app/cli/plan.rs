@@ -3,23 +3,7 @@
 use super::output::Output;
 use crate::error::Result;
 use crate::method::cost::{Cost, Resources, Resume};
-use crate::text::bytes;
-use std::time::Duration;
-
-/// A time in the one or two units that matter for planning.
-pub fn time_text(seconds: f64) -> String {
-    const MINUTE: f64 = 60.0;
-    const HOUR: f64 = 60.0 * MINUTE;
-    const DAY: f64 = 24.0 * HOUR;
-    match seconds {
-        ..1.5 => "1 second".into(),
-        ..120.0 => format!("{seconds:.0} seconds"),
-        _ if seconds < 10.0 * MINUTE => format!("{:.1} minutes", seconds / MINUTE),
-        _ if seconds < 2.0 * HOUR => format!("{:.0} minutes", seconds / MINUTE),
-        _ if seconds < 3.0 * DAY => format!("{:.1} hours", seconds / HOUR),
-        _ => indicatif::HumanDuration(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)).to_string(),
-    }
-}
+use crate::text::{bytes, time};
 
 pub fn disk_text(free: u64) -> String {
     if free == u64::MAX { "the free space is unknown".into() } else { format!("{} free", bytes(free)) }
@@ -53,7 +37,7 @@ impl Forecast<'_> {
             _ => format!(", and up to {} of scratch and checkpoints", bytes(cost.passing_disk())),
         };
         out.line(format_args!("disk       {}{passing} ({})", bytes(self.table_bytes), disk_text(self.free_disk)))?;
-        out.line(format_args!("time       roughly {}", time_text(self.seconds)))?;
+        out.line(format_args!("time       roughly {}", time(self.seconds)))?;
         out.line(match cost.resume {
             _ if !resources.saves_state => "resuming   nothing is saved, so a stopped run starts again",
             Resume::FromCheckpoint => "resuming   from a checkpoint, saved every minute and on Ctrl-C or SIGTERM",

@@ -1,16 +1,17 @@
 use super::TableArg;
 use super::output::{Output, say};
-use crate::app::published;
 use crate::app::render::figure::FigureFormat;
 use crate::app::render::plot::{self, Plot as Data, Style};
 use crate::bound::Game;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::files::results::{LAYERS, read_layers};
 use crate::position::notation::parse_box;
+use crate::research::bars::Bar;
 use crate::research::{bars, three_rows};
 use crate::table::info::Info;
 use std::path::PathBuf;
 
-/// Draw a figure of the table, as SVG or TikZ
+/// Draw a figure of a table or of results, as SVG or TikZ
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  chomp plot multiplicity --out multiplicity.svg\n  chomp plot atlas --x-range 1..120 --size 900x420 --out map.tex"
@@ -39,6 +40,12 @@ pub struct Plot {
     /// Leave out bars and rows longer than this [default: 150, or the end of a longer range]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SIDE)))]
     max_side: Option<u32>,
+    /// For bite-columns: the heights to draw
+    #[arg(long, value_name = "R,…", value_delimiter = ',', default_value = "3,4,5,6", value_parser = clap::value_parser!(u32).range(1..))]
+    rows: Vec<u32>,
+    /// Draw from a search's folder, a run's or a bars.csv, and from no table; give it again for more. With no name, from the published results
+    #[arg(long, value_name = "DIR|FILE", num_args = 0..=1, action = clap::ArgAction::Append)]
+    from: Option<Vec<PathBuf>>,
     #[command(flatten)]
     table: TableArg,
 }
@@ -53,6 +60,8 @@ enum Kind {
     Atlas,
     /// Where the winning bites fall, scaled to the bar
     Bites,
+    /// The winning bite's column over the length, against the length, for each height in --rows
+    BiteColumns,
     /// The Grundy value of each bar
     Grundy,
     /// The length of best play from each bar
@@ -95,10 +104,10 @@ impl Plot {
     fn data(&self) -> Result<Data> {
         let ends = [self.x_range, self.y_range].into_iter().flatten().map(|[_, to]| to as u32);
         let max_side = self.max_side.unwrap_or(ends.fold(150, u32::max).min(MAX_SIDE));
-        if self.kind == Kind::Atlas {
-            return Ok(Data::Multiplicity(
-                published::atlas().bars().filter(|bar| bar.sides[1] <= max_side).cloned().collect(),
-            ));
+        // Without a table, what the published results can show comes from those.
+        let is_of_bars = !matches!(self.kind, Kind::LosingShare | Kind::ThreeRows | Kind::FirstRows);
+        if self.kind == Kind::Atlas || self.from.is_some() || is_of_bars && self.table.is_absent() {
+            return self.of_results(self.from.as_deref().unwrap_or_default(), max_side);
         }
         let view = &*self.table.open_whole()?;
         if self.kind == Kind::LosingShare {
@@ -114,14 +123,43 @@ impl Plot {
                 "The plot leaves out all that is longer than {max_side}. --max-side or --x-range shows more."
             ));
         }
-        let (bars, losses) = (|| bars::list(view, max_side, usize::MAX, &()), || three_rows::losses(view, max_side));
         match self.kind {
-            Kind::Bites => bars().map(Data::Bites),
-            Kind::Grundy => view.expect_values().and_then(|_| bars()).map(Data::Grundy),
-            Kind::Distance => view.expect_values().and_then(|_| bars()).map(Data::Distance),
-            Kind::ThreeRows => losses().map(Data::ThreeRows),
-            Kind::FirstRows => losses().map(Data::FirstRows),
-            _ => bars().map(Data::Multiplicity),
+            Kind::ThreeRows => return three_rows::losses(view, max_side).map(Data::ThreeRows),
+            Kind::FirstRows => return three_rows::losses(view, max_side).map(Data::FirstRows),
+            Kind::Grundy | Kind::Distance => view.expect_values().map(drop)?,
+            _ => {}
+        }
+        self.of_bars(bars::list(view, max_side, usize::MAX, &())?)
+    }
+
+    fn of_results(&self, sources: &[PathBuf], max_side: u32) -> Result<Data> {
+        if let (Kind::LosingShare, [source]) = (self.kind, sources) {
+            return read_layers(&if source.is_dir() { source.join(LAYERS) } else { source.clone() })
+                .map(Data::LosingShare);
+        }
+        if sources.is_empty() && self.kind != Kind::Atlas && self.from.is_none() {
+            say("There is no table, so the plot is of the published results.");
+        }
+        self.of_bars(super::atlas::join(sources)?.bars().filter(|bar| bar.sides[1] <= max_side).cloned().collect())
+    }
+
+    fn of_bars(&self, bars: Vec<Bar>) -> Result<Data> {
+        match self.kind {
+            Kind::Multiplicity | Kind::Atlas => Ok(Data::Multiplicity(bars)),
+            Kind::Bites => Ok(Data::Bites(bars)),
+            Kind::BiteColumns => Ok(Data::BiteColumns { bars, heights: self.rows.clone() }),
+            Kind::Grundy | Kind::Distance if bars.iter().all(|bar| bar.values.is_none()) => Err(Error::new(
+                ErrorKind::NotInTable,
+                "these results have no values. Use a search or a table made with --values",
+            )),
+            Kind::Grundy => Ok(Data::Grundy(bars)),
+            Kind::Distance => Ok(Data::Distance(bars)),
+            Kind::LosingShare => {
+                Err(Error::bad_input("this plot is of one box. Give --from its folder or its layers.csv"))
+            }
+            Kind::ThreeRows | Kind::FirstRows => {
+                Err(Error::bad_input("this plot is of positions, which only a table has. Leave out --from"))
+            }
         }
     }
 }

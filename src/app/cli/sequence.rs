@@ -1,8 +1,11 @@
 use super::TableArg;
 use super::output::{Output, say};
 use crate::error::{Error, Result};
+use crate::generate::Options;
+use crate::method::cost::Purpose;
 use crate::research::sequence::ALL;
 use crate::text::{joined, quoted};
+use std::path::PathBuf;
 
 /// Write a sequence of the OEIS as a b-file, as far as the table proves it
 #[derive(clap::Args)]
@@ -14,6 +17,9 @@ pub struct Sequence {
     /// Name the sequences that can be written
     #[arg(long)]
     list: bool,
+    /// Read a search's folder, a run's or a bars.csv, and no table; give it again for more. With no name, the published results
+    #[arg(long, value_name = "DIR|FILE", num_args = 0..=1, action = clap::ArgAction::Append)]
+    from: Option<Vec<PathBuf>>,
     #[command(flatten)]
     table: TableArg,
 }
@@ -33,12 +39,22 @@ impl Sequence {
                 joined(ALL.iter().map(|sequence| sequence.number), ", ")
             ))
         })?;
-        let view = self.table.open_whole()?;
-        let terms = sequence.terms(&view)?;
+        let (terms, source) = match &self.from {
+            Some(sources) => {
+                let atlas = super::atlas::join(sources)?;
+                let boxes = joined(atlas.boxes().iter().map(|sides| joined(sides, "x")), ", ");
+                (sequence.terms_of_bars(&atlas)?, format!("the bars within {boxes}"))
+            }
+            None => {
+                let (view, resources) =
+                    self.table.open_within(Options::default().resources(Purpose::CountingMoves)?)?;
+                (sequence.terms(&view, resources)?, format!("a table of {}", view.bound()))
+            }
+        };
         if terms.is_empty() {
-            say(format_args!("The table proves no term of {}. Make a larger one.", sequence.number));
+            say(format_args!("No term of {} follows from {source}. Use a larger one.", sequence.number));
         }
-        out.line(format_args!("# {}: {}. From a table of {}.", sequence.number, sequence.name, view.bound()))?;
+        out.line(format_args!("# {}: {}. From {source}.", sequence.number, sequence.name))?;
         (sequence.offset..).zip(terms).try_for_each(|(index, term)| out.line(format_args!("{index} {term}")))
     }
 }

@@ -19,13 +19,14 @@ pub fn is_ignored(signal: c_int) -> bool {
     }
 }
 
-/// Passing a limit on file size then shows as a failed write, and is reported like a full disk.
-pub fn survive_size_limit() -> Result<()> {
-    flag::register(SIGXFSZ, Arc::default()).map(drop).map_err(failure)
-}
-
-/// A second Ctrl-C ends the process at once. A second SIGTERM does not: `timeout` and Slurm send theirs twice.
-pub fn stop_gently() -> Result<()> {
+/// With `stops_gently`, a signal only asks the job to stop. An MPI launcher allows no time for that.
+pub fn catch(stops_gently: bool) -> Result<()> {
+    // Passing a limit on file size then shows as a failed write, and is reported like a full disk.
+    flag::register(SIGXFSZ, Arc::default()).map_err(failure)?;
+    if !stops_gently {
+        return Ok(());
+    }
+    // A second Ctrl-C ends the process at once. A second SIGTERM does not, since `timeout` sends its own twice.
     if !is_ignored(SIGINT) {
         let is_second = Arc::new(AtomicBool::new(false));
         flag::register_conditional_default(SIGINT, is_second.clone()).map_err(failure)?;

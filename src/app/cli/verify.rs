@@ -1,13 +1,13 @@
 use super::meter::Meter;
 use super::output::Output;
-use super::plan::{disk_text, time_text};
-use super::{ResourceArgs, TableArg};
-use crate::app::input::results::read_layers;
+use super::plan::disk_text;
+use super::{ResourceArgs, TableArg, ranks};
 use crate::bound::Bound;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
+use crate::files::results::{LAYERS, folders_with, read_layers};
 use crate::generate::Options;
-use crate::generate::options::with_threads;
 use crate::method::cost::Purpose;
+use crate::method::network::Network;
 use crate::table::Table;
 use crate::table::info::Layer;
 use crate::table::view::View;
@@ -51,37 +51,33 @@ pub struct Verify {
 impl Verify {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let options = Options { plan_only: self.dry_run, ..self.resources.options() };
-        let (view, resources) = self.table.open_within(options.resources(Purpose::Tallies)?)?;
-        let meter = Meter::new();
-        let verifier = Verifier { view: &view, resources, progress: &meter };
-        let samples = self.samples.map(|samples| samples as usize);
-        let Self { deep, exhaustive, recompute, seed, .. } = self;
-        let others = self.against.as_deref().map(|path| lists_in(path, view.bound())).transpose()?.unwrap_or_default();
-        with_threads(resources.threads, || {
-            let planned = verifier.plan(Request { deep, exhaustive, recompute, samples, seed })?;
-            if self.dry_run {
-                print_plan(&verifier, &planned, out)?;
-            }
-            // The largest need is the one to name, since meeting it meets them all.
-            let mut by_need = planned
-                .iter()
-                .map(|step| Ok((verifier.needs(step)?.least_memory, step)))
-                .collect::<Result<Vec<_>>>()?;
-            by_need.sort_by_key(|&(need, _)| std::cmp::Reverse(need));
-            by_need.into_iter().try_for_each(|(_, step)| verifier.check_fits(step))?;
-            if self.dry_run {
-                return Ok(());
-            }
-            let (own, recomputed) = planned.split_at(planned.len() - usize::from(recompute));
-            let run = |step, out: &mut Output| {
-                let positions = verifier.run(step)?;
-                meter.finish();
-                out.line(verdict(step, positions, &view)?).and_then(|()| out.flush())
-            };
-            own.iter().try_for_each(|step| run(step, out))?;
-            others.iter().try_for_each(|(source, layers)| out.line(agreement(&view, layers, source)?))?;
-            recomputed.iter().try_for_each(|step| run(step, out))
+        let resources = options.resources(Purpose::Tallies)?;
+        ranks::run(&options, self.table.path(), self.dry_run, |network| {
+            let mut resources = resources;
+            resources.ranks = network.map_or_else(ranks::launched, Network::ranks);
+            let (view, resources) = self.table.open_within(resources)?;
+            self.check(&Verifier { view: &view, resources, network, progress: &Meter::new() }, out)
         })
+    }
+
+    fn check(&self, verifier: &Verifier<'_>, out: &mut Output) -> Result<()> {
+        let view = verifier.view;
+        let samples = self.samples.map(|samples| samples as usize);
+        let Self { deep, exhaustive, recompute, seed, .. } = *self;
+        let others = self.against.as_deref().map(|path| lists_in(path, view.bound())).transpose()?.unwrap_or_default();
+        let planned = verifier.plan(Request { deep, exhaustive, recompute, samples, seed })?;
+        if self.dry_run {
+            return print_plan(verifier, &planned, out).and_then(|()| verifier.check_all_fit(&planned));
+        }
+        verifier.check_all_fit(&planned)?;
+        let (own, recomputed) = planned.split_at(planned.len() - usize::from(recompute));
+        let run = |step, out: &mut Output| {
+            let verdict = verdict(step, verifier.run(step)?, view)?;
+            out.line(verdict).and_then(|()| out.flush())
+        };
+        own.iter().try_for_each(|step| run(step, out))?;
+        compare_with_all(view, &others, out)?;
+        recomputed.iter().try_for_each(|step| run(step, out))
     }
 }
 
@@ -91,13 +87,26 @@ fn lists_in(path: &Path, bound: &Bound) -> Result<Vec<(String, Vec<Layer>)>> {
     if !path.is_dir() {
         return Ok(vec![(label(path), read_layers(path)?)]);
     }
-    let folders = crate::app::input::results::folders_with(path, &["layers.csv"])?;
+    let folders = folders_with(path, &[LAYERS])?;
     if !folders.is_empty() {
-        return folders.iter().map(|folder| Ok((label(folder), read_layers(&folder.join("layers.csv"))?))).collect();
+        return folders.iter().map(|folder| Ok((label(folder), read_layers(&folder.join(LAYERS))?))).collect();
     }
     let other = Table::open(path)?;
     other.view().expect_game(bound.game, bound.dimensions(), "the table to verify")?;
     Ok(vec![(label(path), other.layers()?)])
+}
+
+/// Of several lists, those with nothing to compare are passed over, unless all are.
+fn compare_with_all(view: &View, lists: &[(String, Vec<Layer>)], out: &mut Output) -> Result<()> {
+    let mut refusals = Vec::new();
+    for (source, layers) in lists {
+        match agreement(view, layers, source) {
+            Err(error) if error.kind() == ErrorKind::BadInput => refusals.push(error),
+            agreement => out.line(agreement?)?,
+        }
+    }
+    let is_all = refusals.len() == lists.len();
+    refusals.into_iter().next().filter(|_| is_all).map_or(Ok(()), Err)
 }
 
 fn agreement(view: &View, layers: &[Layer], source: &str) -> Result<String> {
@@ -118,7 +127,7 @@ fn print_plan(verifier: &Verifier<'_>, planned: &[Planned], out: &mut Output) ->
             Step::Exhaustive => "check every position by the rules".into(),
             Step::Sample(_) => "check a sample by the rules".into(),
             Step::SolveAgain => "solve again".into(),
-            Step::Recompute(method) => format!("solve again by {}", method.name()),
+            Step::Recompute(solver) => format!("solve again by {}", solver.method.name()),
             Step::NotSolvedAgain(cause) => {
                 out.line(format_args!("{part}do not solve again: {cause}"))?;
                 continue;
@@ -126,7 +135,7 @@ fn print_plan(verifier: &Verifier<'_>, planned: &[Planned], out: &mut Output) ->
         };
         let needs = verifier.needs(planned)?;
         let [memory, least, scratch] = [needs.memory, needs.least_memory, needs.scratch_disk].map(bytes);
-        let time = time_text(needs.seconds);
+        let time = crate::text::time(needs.seconds);
         out.line(format_args!("{part}{name}: roughly {time}; memory {memory} (least {least}); scratch {scratch}"))?;
     }
     let scratch = std::env::temp_dir();
@@ -166,8 +175,8 @@ fn verdict(planned: &Planned, positions: u64, view: &View) -> Result<String> {
         Step::NotSolvedAgain(cause) => {
             format!("not solved again, so a lone wrong bit would almost surely be missed: {cause}")
         }
-        Step::Recompute(method) => {
-            format!("{ok} solving again by {} gives every layer's count and digest", method.name())
+        Step::Recompute(solver) => {
+            format!("{ok} solving again by {} gives every layer's count and digest", solver.method.name())
         }
     })
 }

@@ -1,5 +1,6 @@
 //! Decides which cells of a line are the position. It never guesses: what is unclear is an error.
 
+use crate::files::cells::{cleaned, name};
 use crate::position::notation::plain_number;
 use crate::text::quoted;
 use serde_json::Value;
@@ -29,11 +30,6 @@ pub enum Columns {
     Position(usize),
     Bar([usize; 2]),
     Rows(Vec<usize>),
-}
-
-pub fn name(cell: &str) -> String {
-    let without_unit = cell.split(['(', '[']).next().unwrap_or(cell);
-    without_unit.to_lowercase().chars().filter(|symbol| symbol.is_alphanumeric()).collect()
 }
 
 /// Whether a header of one cell says that its column is something other than positions.
@@ -104,7 +100,7 @@ pub fn row_list(cells: &[&str]) -> Result<String, String> {
 /// Nested arrays as notation, and how deep they are.
 fn text(value: &Value) -> (String, usize) {
     let Value::Array(items) = value else {
-        return (super::cells::cleaned(&value.to_string()), 0);
+        return (cleaned(&value.to_string()), 0);
     };
     let (texts, depths): (Vec<_>, Vec<_>) = items.iter().map(text).unzip();
     match depths.into_iter().max().unwrap_or(0) {

@@ -1,6 +1,7 @@
 //! What kind of line a line seems to be.
 
 use super::columns;
+use crate::files::cells::is_comment;
 use crate::position::notation;
 
 pub fn has_open_quote(line: &str) -> bool {
@@ -14,21 +15,10 @@ pub fn is_plain_rows(line: &str) -> bool {
         && [b',', b' '].iter().any(|separator| line.bytes().all(|byte| byte.is_ascii_digit() || byte == *separator))
 }
 
-pub fn is_comment(line: &str) -> bool {
-    let start = line.trim_start_matches(|symbol: char| symbol.is_whitespace() || symbol == '"');
-    let is_failed_formula =
-        ["#N/A", "#DIV/0", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"].iter().any(|code| start.starts_with(code));
-    ["#", "//", "```", "sep=", "SEP="].iter().any(|mark| start.starts_with(mark)) && !is_failed_formula
-}
-
 /// Whether a line is prose rather than a mistyped position.
 fn has_word(line: &str) -> bool {
     line.split(|symbol: char| !symbol.is_alphabetic())
         .any(|word| word.chars().filter(|letter| !"xXwWω".contains(*letter)).count() >= 2)
-}
-
-pub fn is_blank(line: &str) -> bool {
-    line.chars().all(|symbol| symbol.is_whitespace() || ",;|\"".contains(symbol)) || matches!(line, "[" | "]")
 }
 
 /// A header may begin with a column named #, but a comment that happens to name a column is no header.

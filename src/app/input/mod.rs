@@ -1,18 +1,16 @@
 //! Reads positions from files as people save them: plain lists, CSV in its dialects, JSON lines and lists of lists.
 
-mod cells;
 mod columns;
 mod extra_column;
 mod guesses;
-mod lines;
 pub mod lists;
 mod reader;
-pub mod results;
 
 pub use columns::json_position;
 
 use crate::error::{Error, Result};
-use lines::{Line, Lines};
+use crate::files::lines::{Line, Lines};
+use crate::files::read_failure;
 use reader::Reader;
 use std::fs::File;
 use std::os::fd::AsFd;
@@ -92,11 +90,4 @@ fn with_quoted_breaks(first: Line, lines: &mut Lines) -> std::io::Result<Vec<Lin
         }
     }
     Ok(parts)
-}
-
-fn read_failure(label: &str, cause: std::io::Error) -> Error {
-    match cause.kind() {
-        std::io::ErrorKind::InvalidData => Error::bad_input(format!("cannot read {label}: {cause}")),
-        _ => Error::io(format_args!("read {label}"), cause),
-    }
 }

@@ -1,14 +1,14 @@
 //! Turns each line of a file into a position, a title, a header or nothing.
 
-use super::cells::{self, Delimiter, Splitter};
 use super::columns::{self, Columns, HEADER_HELP};
 use super::extra_column::{self, ExtraColumn};
-use super::guesses::{has_open_quote, is_blank, is_comment, is_one_cell, is_plain_rows, is_title, may_be_header};
-use super::lines::Line;
+use super::guesses::{has_open_quote, is_one_cell, is_plain_rows, is_title, may_be_header};
 use super::lists::List;
 use super::{Entry, Form, Settings, Visitor};
 use crate::app::cli::output::say;
 use crate::error::{Error, Result};
+use crate::files::cells::{self, Delimiter, Splitter, is_blank, is_comment};
+use crate::files::lines::Line;
 use crate::position::notation::{self, MAX_TEXT};
 use crate::text::{grouped, quoted};
 

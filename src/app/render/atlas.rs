@@ -12,7 +12,7 @@ pub fn coverage(atlas: &Atlas) -> String {
     let unlisted =
         if atlas.is_abridged() { " The long bars that are not listed have one winning move each." } else { "" };
     format!(
-        "Covered: every bar within {boxes}. With the known strategies for one and two rows, that is every bar of up to {} squares.{unlisted}",
+        "Covered: every bar within {boxes}. With the theorems for squares and for up to three rows, that is every bar of up to {} squares.{unlisted}",
         atlas.all_squares()
     )
 }

@@ -1,12 +1,12 @@
-//! Lists of bars, as text, a grid, CSV or JSON.
+//! Lists of bars, as text, a grid or JSON.
 
-use super::finite::values_cells;
 use crate::bound::Game;
+use crate::files::csv::moves;
 use crate::research::bars::Bar;
 use crate::text::joined;
 use serde_json::{Value, json};
 
-fn bar_json(bar: &Bar, game: Game) -> Value {
+pub fn bar_json(bar: &Bar, game: Game) -> Value {
     let name = |play: &Vec<u32>| match (game, &play[..]) {
         (Game::Yucky, _) => json!({ "result": play }),
         (Game::Chomp, [row, col]) => json!({ "row": row, "col": col }),
@@ -27,24 +27,6 @@ fn bar_json(bar: &Bar, game: Game) -> Value {
 /// A JSON array with one bar on each line, so that it can be read back a line at a time.
 pub fn json(bars: &[Bar], game: Game) -> String {
     format!("[\n{}\n]\n", joined(bars.iter().map(|bar| bar_json(bar, game)), ",\n"))
-}
-
-pub fn moves(bar: &Bar, game: Game) -> String {
-    let name =
-        |play: &Vec<u32>| if game == Game::Yucky { joined(play, "x") } else { format!("({})", joined(play, ",")) };
-    joined(bar.moves.iter().map(name), " ")
-}
-
-pub fn csv(bars: &[Bar], game: Game, dimensions: usize) -> String {
-    let (columns, separator) = if dimensions == 2 { ("rows,cols", ",") } else { ("box", "x") };
-    let has_values = bars.iter().any(|bar| bar.values.is_some());
-    // Bare brackets would make a spreadsheet read (2,100) as a negative amount.
-    let row = |bar: &Bar| {
-        let values = if has_values { format!(",{}", values_cells(bar.values)) } else { String::new() };
-        format!("{},{},\"[{}]\"{values}\n", joined(&bar.sides, separator), bar.moves.len(), moves(bar, game))
-    };
-    let header = format!("{columns},winning_moves,moves{}\n", if has_values { ",grundy,distance" } else { "" });
-    [header].into_iter().chain(bars.iter().map(row)).collect()
 }
 
 pub fn text(bars: &[Bar], game: Game) -> String {

@@ -3,8 +3,10 @@
 use super::to_json;
 use crate::app::advice::generate_command;
 use crate::bound::Bound;
+use crate::files::csv::digest_text;
+use crate::generate::pulse::Reading;
 use crate::table::info::{Info, Layer, whole_digest};
-use crate::text::{bytes, grouped};
+use crate::text::{bytes, grouped, time};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -28,6 +30,8 @@ struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     growth: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    generating: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     layers: Option<Vec<LayerReport>>,
 }
 
@@ -39,11 +43,6 @@ struct LayerReport {
     digest: String,
 }
 
-/// The prefix keeps a spreadsheet from reading a digest as a number.
-pub fn digest_text(digest: u64) -> String {
-    format!("{digest:#018x}")
-}
-
 fn sides(bound: &Bound) -> Option<Vec<u32>> {
     Some(bound.sides.clone()).filter(|sides| !sides.is_empty())
 }
@@ -52,7 +51,8 @@ fn totals(info: &Info) -> [u64; 2] {
     info.layers.iter().fold([0; 2], |[positions, losing], layer| [positions + layer.positions, losing + layer.losing])
 }
 
-pub fn json(info: &Info, with_layers: bool) -> String {
+/// `running` is the reading of a generator that is at work.
+pub fn json(info: &Info, running: Option<Reading>, with_layers: bool) -> String {
     let (bound, [positions, losing]) = (&info.bound, totals(info));
     let layer = |&Layer { squares, positions, losing, digest }: &Layer| LayerReport {
         squares,
@@ -80,24 +80,21 @@ pub fn json(info: &Info, with_layers: bool) -> String {
         growth: info.growth.as_ref().map(|growth| {
             json!({ "box": sides(&growth.bound), "max_squares": growth.bound.squares, "share_done": growth.share_done, "bytes": growth.bytes })
         }),
+        generating: running.map(|reading| json!({ "share_done": reading.share_done, "seconds_left": reading.seconds_left() })),
         layers: with_layers.then(|| info.layers.iter().map(layer).collect()),
     })
 }
 
-pub fn layers_csv(layers: &[Layer]) -> String {
-    let row = |layer: &Layer| {
-        format!("{},{},{},{}\n", layer.squares, layer.positions, layer.losing, digest_text(layer.digest))
-    };
-    ["squares,positions,losing,digest\n".into()].into_iter().chain(layers.iter().map(row)).collect()
-}
-
-pub fn text(info: &Info, path: &Path) -> String {
+pub fn text(info: &Info, running: Option<Reading>, path: &Path) -> String {
     let (bound, [positions, losing]) = (&info.bound, totals(info));
     let each = |amount: u64| amount as f64 / positions.max(1) as f64;
+    let carry_on = |bound| {
+        running.map_or_else(|| format!("; carry on with: {}", generate_command(bound, path)), |_| String::new())
+    };
     let state = if info.committed_layers == bound.last_layer() {
-        "complete".to_string()
+        "complete".into()
     } else {
-        format!("unfinished; carry on with: {}", generate_command(bound, path))
+        format!("unfinished{}", carry_on(bound))
     };
     let mut lines = vec![
         format!("table      {} (format {})", path.display(), info.format_version),
@@ -115,9 +112,17 @@ pub fn text(info: &Info, path: &Path) -> String {
         format!("values     {}: {layers} of {last} layers, in {}; digest {digest}", values.bound, bytes(values.bytes))
     }));
     lines.extend(info.growth.iter().map(|growth| {
-        let (done, size, command) =
-            (100.0 * growth.share_done, bytes(growth.bytes), generate_command(&growth.bound, path));
-        format!("growing    to {}: {done:.1}% done, in {size}; carry on with: {command}", growth.bound)
+        let percent = 100.0 * growth.share_done;
+        format!(
+            "growing    to {}: {percent:.1}% done, in {}{}",
+            growth.bound,
+            bytes(growth.bytes),
+            carry_on(&growth.bound)
+        )
+    }));
+    lines.extend(running.map(|reading| {
+        let percent = (100.0 * reading.share_done).floor();
+        format!("running    it is being generated: {percent}% done, about {} left", time(reading.seconds_left()))
     }));
     if info.unused_bytes > 0 {
         lines.push(format!(

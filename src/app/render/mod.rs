@@ -3,6 +3,7 @@
 pub mod atlas;
 pub mod bars;
 pub mod board;
+pub mod campaign;
 mod canvas;
 pub mod drawing;
 pub mod endless;

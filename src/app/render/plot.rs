@@ -15,6 +15,10 @@ use std::ops::Range;
 pub enum Plot {
     Multiplicity(Vec<Bar>),
     Bites(Vec<Bar>),
+    BiteColumns {
+        bars: Vec<Bar>,
+        heights: Vec<u32>,
+    },
     Grundy(Vec<Bar>),
     Distance(Vec<Bar>),
     LosingShare(Vec<Layer>),
@@ -49,6 +53,9 @@ pub fn figure(plot: &Plot, style: &Style) -> Result<Figure> {
     let (drawn, description) = match plot {
         Plot::Multiplicity(bars) => (sheet.multiplicity(bars), "The number of winning moves of each bar"),
         Plot::Bites(bars) => (sheet.bites(bars), "Winning bites, scaled to the bar"),
+        Plot::BiteColumns { bars, heights } => {
+            (sheet.bite_columns(bars, heights), "The column of each winning bite, over the length of the bar")
+        }
         Plot::Grundy(bars) => {
             (sheet.shaded(over_bars(bars, |values| values.grundy), ["columns", "rows"]), "The Grundy value of each bar")
         }
@@ -223,6 +230,30 @@ impl<'b> Sheet<'b> {
             .label("one of several")
             .legend(|at| TriangleMarker::new(at, 7, BLACK.filled()));
         legend(&mut chart, SeriesLabelPosition::LowerRight)
+    }
+
+    /// A panel for each height.
+    fn bite_columns(&self, bars: &[Bar], heights: &[u32]) -> Drawn {
+        let area = match &self.style.title {
+            Some(title) => self.area.titled(title, (FONT, 26))?,
+            None => self.area.clone(),
+        };
+        let across = heights.len().isqrt();
+        for (panel, &height) in area.split_evenly((heights.len().div_ceil(across), across)).iter().zip(heights) {
+            let points = bars.iter().filter(|bar| bar.sides[0] == height).flat_map(|bar| {
+                let length = f64::from(bar.sides[1]);
+                bar.moves.iter().map(move |bite| (length, f64::from(bite[1]) / length))
+            });
+            let ranges = self.ranges(points.clone().chain([(0.0, 0.0)]), 0.0);
+            let mut builder = ChartBuilder::on(panel);
+            builder.margin(20).x_label_area_size(55).y_label_area_size(75);
+            let mut chart = builder.build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
+            axes(&mut chart, [&format!("length, with {height} rows"), "column / length"], false)?;
+            chart.draw_series(
+                points.filter(|&at| is_within(at, &ranges)).map(|at| Circle::new(at, 2, BLACK.filled())),
+            )?;
+        }
+        Ok(())
     }
 
     fn losing_share(&self, layers: &[Layer]) -> Drawn {

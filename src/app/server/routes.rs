@@ -7,13 +7,13 @@ use crate::app::ask::{self, Format};
 use crate::app::oracle::{Oracle, Solving};
 use crate::app::render::board::{Json, any_json};
 use crate::app::render::{self, error_json, to_json};
-use crate::app::{GameArg, input, published};
+use crate::app::{GameArg, input};
 use crate::bound::Game;
 use crate::endless::Endless;
 use crate::error::{Error, ErrorKind, Result};
 use crate::position::notation;
 use crate::progress::{Progress, check_cancelled};
-use crate::research::bars;
+use crate::research::{bars, published};
 use crate::table::Table;
 use crate::table::info::Info;
 use axum::Router;
@@ -287,7 +287,7 @@ async fn info(State(shared): App, query: Result<Query<Parameters>, QueryRejectio
                 "that is more than {MAX_ITEMS} layers, the limit. Add ?layers=false"
             )));
         }
-        Ok(render::info::json(&Info::read(&view, abandoned)?, with_layers))
+        Ok(render::info::json(&Info::read(&view, abandoned)?, None, with_layers))
     })
     .await
 }

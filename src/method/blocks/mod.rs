@@ -57,7 +57,7 @@ impl Method for Blocks {
         self.run(job, None)
     }
 
-    fn is_shared(&self) -> bool {
+    fn is_shared(&self, _: Resources) -> bool {
         true
     }
 

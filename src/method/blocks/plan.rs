@@ -6,13 +6,12 @@ use super::index::{Blocks, RIGHT};
 use super::peaks::Peaks;
 use crate::bound::Bound;
 use crate::error::Result;
-use crate::method::cost::{BASE_BYTES, Cost, Purpose, Resources, Resume};
+use crate::method::cost::{BASE_BYTES, Cost, MPI_BYTES, Purpose, Resources, Resume};
 use crate::method::index::{Diagrams, Index};
 use crate::text::grouped;
 
 /// What a thread holds in part-filled huge pages, in a run that has room for them.
 const HUGE_PAGE_SLACK: f64 = (10 << 20) as f64;
-const MPI_BYTES: f64 = (8 << 20) as f64;
 /// What mimalloc takes for each byte of a rank's history, which comes and goes.
 const HOLES: f64 = 1.15;
 /// Smaller runs would gain nothing from huge pages.
@@ -128,7 +127,7 @@ struct Division<'a> {
 impl<'a> Division<'a> {
     fn new(blocks: &Blocks, peaks: &'a Peaks, resources: Resources) -> Self {
         // Rank 0 receives each layer's results, and a state on its way is held both as a message and as itself.
-        let messages = if resources.ranks > 1 { MPI_BYTES + peaks.layer_output + peaks.block_arms } else { 0.0 };
+        let messages = if resources.ranks > 1 { MPI_BYTES as f64 + peaks.layer_output + peaks.block_arms } else { 0.0 };
         let fixed = BASE_BYTES + blocks.arm(0, RIGHT).counts.bytes() as f64 + peaks.bookkeeping + messages;
         let mut division = Self { peaks, resources, fixed, blocks_at_once: 1, room: 0.0, outgrows: false };
         division.divide(USABLE);

@@ -24,6 +24,8 @@ pub mod lists {
     pub const PER_HEAD: f64 = 1e-6;
     /// To find the list that a bite leads to.
     pub const PER_BITE: f64 = 4e-8;
+    /// For each rank, at 1 GB/s and with its checksums.
+    pub const PER_EXCHANGED_BYTE: f64 = 1.5e-9;
     pub const PER_BYTE_READ_BACK: f64 = 2.5e-10;
     /// The same, once even the short lists have spilled.
     pub const PER_SPILLED_BITE: f64 = 1.5e-6;

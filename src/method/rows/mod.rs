@@ -20,7 +20,7 @@ pub use index::{MAX_ROWS, Rows};
 pub use plan::choose_head;
 
 use super::cost::{Cost, Population, Resources, Size};
-use super::job::Job;
+use super::job::{Job, StateForm};
 use super::{Index, Method};
 use crate::error::{Error, Result};
 use crate::system;
@@ -65,6 +65,10 @@ impl Method for Rows {
             system::prefer_thrift();
         }
         self.solve_with(job, tables::TUNING, &plan.state)
+    }
+
+    fn is_shared(&self, resources: Resources) -> bool {
+        resources.state_form != Some(StateForm::Bitmaps)
     }
 
     fn reports_bars(&self) -> bool {

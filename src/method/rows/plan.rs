@@ -12,7 +12,9 @@ use super::work::{Front, typical_lives};
 use crate::bound::Bound;
 use crate::error::Result;
 use crate::method::Method;
-use crate::method::cost::{BASE_BYTES, BYTES_PER_BLOCK, Cost, Merit, Population, Purpose, Resources, Resume};
+use crate::method::cost::{
+    BASE_BYTES, BYTES_PER_BLOCK, Cost, MPI_BYTES, Merit, Population, Purpose, Resources, Resume,
+};
 use crate::method::job::{SECONDS_BETWEEN_SAVES, StateForm};
 
 const MAX_HEADS: usize = 1 << 34;
@@ -105,7 +107,8 @@ impl Model<'_> {
     fn seconds(&self, front: &Front, state_work: f64) -> f64 {
         let storing = front.positions * self.density * PER_STORED_LOSS + front.areas * PER_STORED_HEAD_AND_AREA;
         let solving = front.positions * (PER_POSITION + self.density * PER_LOSS) + state_work;
-        let work = solving + if self.stores { storing } else { 0.0 };
+        // Only rank 0 stores.
+        let work = solving + if self.stores { storing * self.resources.ranks as f64 } else { 0.0 };
         // Threads wait for the last head.
         let idle = solving / front.heads * (1.0 - 1.0 / self.threads) / 2.0;
         (work / self.workers() + idle).max(solving * front.largest / front.positions) + PER_FRONT
@@ -220,7 +223,7 @@ impl Model<'_> {
         let heads = self.index.sizes.of(self.index.head_rows, self.index.width);
         // Only the longer lists fill their buffers.
         let buffers = self.most(|front| front.listed_positions / front.positions) * MOST_READ_BYTES as f64;
-        let messages = if self.resources.ranks > 1 { lists::EXCHANGE_BYTES } else { 0.0 };
+        let messages = if self.resources.ranks > 1 { (lists::EXCHANGE_BYTES + MPI_BYTES) as f64 } else { 0.0 };
         let fixed = self.fixed_bytes() + (heads * BYTES_PER_HEAD) as f64 + buffers * self.threads + messages;
         let beside: Vec<f64> = self.fronts.iter().map(|front| fixed + thread_bytes[front.widest]).collect();
         let peak = |bytes: &dyn Fn(usize) -> f64| (0..own.len()).map(|at| beside[at] + bytes(at)).fold(0.0, f64::max);
@@ -241,7 +244,8 @@ impl Model<'_> {
                 + front.heads * PER_HEAD
                 + front.bites * (PER_BITE + spilled_share.powi(8) * PER_SPILLED_BITE)
                 + read_bytes * spilled_share * PER_BYTE_READ_BACK;
-            self.seconds(front, work) + own[at] * written_share * PER_WRITTEN_BYTE / self.threads
+            let exchanging = if self.resources.ranks > 1 { own[at] * PER_EXCHANGED_BYTE } else { 0.0 };
+            self.seconds(front, work) + own[at] * written_share * PER_WRITTEN_BYTE / self.threads + exchanging
         };
         let state = wanted.min(memory - shelf * HOLES) - least;
         let mut cost = self.cost("with lists", least, state, shelf, self.fronts.iter().enumerate().map(seconds).sum());

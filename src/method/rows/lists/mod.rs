@@ -4,10 +4,12 @@ mod cursor;
 mod feed;
 mod parcel;
 mod store;
+mod team;
 
 pub use cursor::MOST_READ_BYTES;
 pub use parcel::LIST_HEADER_BYTES;
 pub use store::BYTES_PER_HEAD;
+pub use team::EXCHANGE_BYTES;
 
 use super::fronts::Crew;
 use super::index::Rows;
@@ -21,6 +23,7 @@ use feed::ListFeed;
 use parcel::{Label, Parcel, SHORT_LIST_BYTES};
 use std::sync::Mutex;
 use store::Store;
+use team::Team;
 
 /// Lives are rounded up, so that there are at most this many files.
 const MOST_FILES: u32 = 256;
@@ -28,7 +31,6 @@ const MOST_FILES: u32 = 256;
 const MOST_UNSAVED_BYTES: u64 = 2 << 30;
 /// A front's lists may take this much more, for each position, than those of the front before.
 pub const FRONT_MARGIN: f64 = 1.25;
-pub const EXCHANGE_BYTES: f64 = (64 << 20) as f64;
 
 /// How many fronts later a head's list is last read: by the head in which one run of its equal rows has grown as far
 /// as the row before the run allows.
@@ -44,10 +46,12 @@ pub fn death_step(index: &Rows) -> u32 {
 }
 
 /// `room` gives, for each front, what the lists may hold in memory while it is solved, its own included.
-pub fn solve(index: &Rows, levels: &[Level], job: &Job<'_>, room: &dyn Fn(u32) -> u64) -> Result<()> {
+pub fn solve<'a>(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>, room: &dyn Fn(u32) -> u64) -> Result<()> {
     let tile_width = levels[index.body_rows].tile_width;
     let mut store = Store::new(job, index.sizes.of(index.head_rows, index.width));
     store.restore(tile_width, room(job.done + 1))?;
+    let mut team = job.network.map(|network| Team::join(network, job.resources.threads)).transpose()?;
+    team.iter().try_for_each(|team| team.spread(&mut store, room(job.done + 1)))?;
     let mut crew = Crew::new(index, levels, job);
     let mut bytes_per_position = super::plan::list_bytes_per_position(index);
     for front in job.done + 1..=job.stop {
@@ -57,16 +61,21 @@ pub fn solve(index: &Rows, levels: &[Level], job: &Job<'_>, room: &dyn Fn(u32) -
         let checkpoints = job.checkpoints.filter(|_| front > job.done + 1);
         let due =
             checkpoints.filter(|checkpoints| checkpoints.is_due() || store.unwritten_bytes() > MOST_UNSAVED_BYTES);
+        let mut tasks = tasks(index, front, team.as_ref().map_or(job.resources.threads, |team| team.threads));
+        team.iter_mut().for_each(|team| team.take_share(index, &mut tasks));
         if due.is_some() {
             crew.store_waiting()?;
         }
-        let solved = std::thread::scope(|scope| {
+        let mut solved = std::thread::scope(|scope| {
             let store = &store;
             let saver = due.map(|checkpoints| scope.spawn(move || store.save(checkpoints, front - 1, tile_width)));
-            let solved = solve_front(index, levels, job, store, &mut crew, front);
+            let solved = solve_front(index, levels, job, store, &mut crew, front, tasks);
             let saved = saver.map(|saver| saver.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             saved.unwrap_or(Ok(())).and(solved)
         });
+        if let Some(team) = &mut team {
+            solved = team.finish_front(solved, &mut crew.waiting, job);
+        }
         // The front under way has changed no list, so all before it can be saved.
         if let Some(checkpoints) = checkpoints
             && due.is_none()
@@ -108,8 +117,9 @@ fn solve_front(
     store: &Store<'_>,
     crew: &mut Crew<'_>,
     front: u32,
+    tasks: Vec<Task>,
 ) -> Result<Vec<Parcel>> {
-    let queue = Mutex::new(tasks(index, front, job.resources.threads).into_iter());
+    let queue = Mutex::new(tasks.into_iter());
     let fresh = Fresh::new(index, front);
     crew.solve_front(front as usize, |solver| {
         solver.tiles.distant_sources = 1;

@@ -85,6 +85,11 @@ impl Parcel {
         Some(&self.memory.as_ref()?[..self.length()])
     }
 
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        let length = self.length();
+        self.memory.as_deref_mut().map_or(&mut [], |memory| &mut memory[..length])
+    }
+
     pub fn resident_bytes(&self) -> u64 {
         const MEMORY_PAGE: usize = 4096;
         self.bytes().map_or(0, |bytes| bytes.len().next_multiple_of(MEMORY_PAGE) as u64)

@@ -68,6 +68,22 @@ impl<'a> Store<'a> {
         self.parcels.iter().flatten()
     }
 
+    /// Of the live parcels.
+    pub fn numbers(&self) -> Vec<usize> {
+        (0..self.parcels.len()).filter(|&number| self.parcels[number].is_some()).collect()
+    }
+
+    pub fn copy_of(&self, number: usize) -> Result<Parcel> {
+        let parcel = self.parcels[number].as_ref().expect("it is live");
+        Parcel::filled_by(parcel.label, parcel.length(), |copy| match parcel.bytes() {
+            Some(bytes) => {
+                copy.copy_from_slice(bytes);
+                Ok(())
+            }
+            None => self.write(parcel)?.spilled.read_into(0, copy),
+        })
+    }
+
     pub fn unwritten_bytes(&self) -> u64 {
         self.live().filter(|parcel| parcel.on_disk.get().is_none()).map(Parcel::resident_bytes).sum()
     }

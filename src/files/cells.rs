@@ -82,3 +82,20 @@ pub fn cleaned(cell: &str) -> String {
     // A column with gaps comes back from pandas as 5.0, and a formatted one from a spreadsheet as 5E+00.
     plain_number(cell).and_then(Result::ok).unwrap_or_else(|| cell.into())
 }
+
+/// A header cell in the form in which names are compared.
+pub fn name(cell: &str) -> String {
+    let without_unit = cell.split(['(', '[']).next().unwrap_or(cell);
+    without_unit.to_lowercase().chars().filter(|symbol| symbol.is_alphanumeric()).collect()
+}
+
+pub fn is_comment(line: &str) -> bool {
+    let start = line.trim_start_matches(|symbol: char| symbol.is_whitespace() || symbol == '"');
+    let is_failed_formula =
+        ["#N/A", "#DIV/0", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"].iter().any(|code| start.starts_with(code));
+    ["#", "//", "```", "sep=", "SEP="].iter().any(|mark| start.starts_with(mark)) && !is_failed_formula
+}
+
+pub fn is_blank(line: &str) -> bool {
+    line.chars().all(|symbol| symbol.is_whitespace() || ",;|\"".contains(symbol)) || matches!(line, "[" | "]")
+}

@@ -1,11 +1,10 @@
 //! Reads the CSV files of results that chomp writes, also after a spreadsheet has saved them again.
 
-use super::cells::{self, Splitter};
-use super::columns::name;
-use super::guesses::{is_blank, is_comment};
+use super::cells::{self, Splitter, is_blank, is_comment, name};
 use super::lines::Lines;
 use crate::error::{Error, Result};
 use crate::position::{MAX_SIDE, Values};
+use crate::research::atlas::Atlas;
 use crate::research::bars::Bar;
 use crate::table::info::Layer;
 use crate::text::quoted;
@@ -14,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 const REQUIRED: usize = 4;
 
-pub fn open(path: &Path) -> Result<Box<dyn Read>> {
+fn open(path: &Path) -> Result<Box<dyn Read>> {
     Ok(Box::new(std::fs::File::open(path).map_err(|cause| Error::io(format_args!("read {}", path.display()), cause))?))
 }
 
@@ -24,10 +23,8 @@ pub fn folders_with(directory: &Path, names: &[&str]) -> Result<Vec<PathBuf>> {
     if has_one(directory) {
         return Ok(vec![directory.into()]);
     }
-    // A search writes a box's folder under a hidden name, until it is whole.
-    let is_hidden = |folder: &Path| folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let mut folders = crate::table::directory::entries(directory)?;
-    folders.retain(|folder| has_one(folder) && !is_hidden(folder));
+    folders.retain(|folder| has_one(folder));
     folders.sort_unstable();
     Ok(folders)
 }
@@ -117,4 +114,36 @@ pub fn read_bars(source: Box<dyn Read>, label: &str) -> Result<Vec<Bar>> {
         Ok(Bar { sides: vec![rows.min(cols), rows.max(cols)], moves, values: values.transpose()? })
     };
     read_rows(source, label, ["rows", "cols", "winning_moves", "moves", "grundy", "distance"], parse)
+}
+
+/// The list of all bars in a folder of results.
+pub const BARS: &str = "bars.csv";
+/// In its place, a list from which the bars with one winning move are left out, but for the largest.
+pub const ABRIDGED_BARS: &str = "several.csv";
+pub const LAYERS: &str = "layers.csv";
+
+/// Adds a list of bars, a run's folder, or each in a folder of those. Returns false if `source` is none of these.
+pub fn add_to_atlas(atlas: &mut Atlas, source: &Path) -> Result<bool> {
+    let list_in =
+        |folder: PathBuf| Some(folder.join(BARS)).filter(|list| list.is_file()).unwrap_or(folder.join(ABRIDGED_BARS));
+    let lists = if source.exists() && !source.is_dir() {
+        vec![source.into()]
+    } else {
+        folders_with(source, &[BARS, ABRIDGED_BARS])?.into_iter().map(list_in).collect()
+    };
+    for list in &lists {
+        let label = list.display().to_string();
+        if lists.len() == 1 || !is_of_solids(list)? {
+            atlas.add(&label, read_bars(open(list)?, &label)?, list.ends_with(ABRIDGED_BARS))?;
+        }
+    }
+    Ok(!lists.is_empty())
+}
+
+/// A folder of runs may have some in more dimensions.
+fn is_of_solids(list: &Path) -> Result<bool> {
+    let source = open(list)?;
+    let first = Lines::new(source).and_then(|mut lines| lines.next());
+    let first = first.map_err(|cause| super::read_failure(&list.display().to_string(), cause))?;
+    Ok(first.is_some_and(|line| line.text.starts_with("box,")))
 }

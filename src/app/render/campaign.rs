@@ -1,0 +1,99 @@
+//! The plan and the status of a search, as text or JSON.
+
+use super::{bars, to_json};
+use crate::bound::Game;
+use crate::research::campaign::Stint;
+use crate::research::campaign::directory::box_name;
+use crate::research::campaign::status::Status;
+use crate::text::{bytes, grouped, joined, time};
+use serde_json::json;
+
+fn seconds_of(stints: &[Stint]) -> f64 {
+    stints.iter().fold(0.0, |sum, stint| sum + stint.seconds)
+}
+
+pub fn plan_json(stints: &[Stint], squares: Option<u32>) -> String {
+    let of_box = |stint: &Stint| {
+        json!({
+            "box": stint.sides,
+            "positions": stint.positions_left,
+            "seconds": stint.seconds,
+            "memory": stint.cost.memory,
+            "least_memory": stint.cost.least_memory,
+            "disk": stint.cost.passing_disk(),
+            "busy_share": stint.cost.busy_share,
+            "fits": stint.check_fits().is_ok(),
+        })
+    };
+    to_json(
+        &json!({ "squares": squares, "seconds": seconds_of(stints), "boxes": Vec::from_iter(stints.iter().map(of_box)) }),
+    )
+}
+
+pub fn plan_text(stints: &[Stint], squares: Option<u32>) -> String {
+    let goal =
+        squares.map_or("the goal".into(), |squares| format!("every bar of up to {} squares", grouped(squares.into())));
+    if stints.is_empty() {
+        return format!("There is nothing to search: {goal} is settled already.\n");
+    }
+    let line = |[name, positions, time, memory, least, disk]: [&str; 6]| {
+        format!("{name:<10} {positions:>23} {time:>12} {memory:>11} {least:>11} {disk:>11}\n")
+    };
+    let of_box = |stint: &Stint| {
+        let [memory, least, disk] = [stint.cost.memory, stint.cost.least_memory, stint.cost.passing_disk()].map(bytes);
+        line([&box_name(stint.sides), &grouped(stint.positions_left), &time(stint.seconds), &memory, &least, &disk])
+    };
+    let header = line(["box", "positions", "time", "memory", "least", "disk"]);
+    format!(
+        "{header}{}That settles {goal}, in roughly {}.\n",
+        String::from_iter(stints.iter().map(of_box)),
+        time(seconds_of(stints))
+    )
+}
+
+pub fn status_json(status: &Status) -> String {
+    let of_box = |(sides, seconds): &([u32; 2], f64)| json!({ "box": sides, "seconds": seconds });
+    to_json(&json!({
+        "running": status.is_running,
+        "goal": status.goal,
+        "done": status.done,
+        "to_do": Vec::from_iter(status.boxes.iter().map(of_box)),
+        "share_done": status.share_done,
+        "seconds_left": status.seconds_left(),
+        "squares": status.squares,
+        "finds": Vec::from_iter(status.finds.iter().map(|bar| bars::bar_json(bar, Game::Chomp))),
+    }))
+}
+
+pub fn status_text(status: &Status) -> String {
+    let list = |names: String| if names.is_empty() { "nothing".into() } else { names };
+    let mut lines = Vec::from_iter(status.goal.iter().map(|goal| format!("goal     {goal}")));
+    lines.push(format!("done     {}", list(joined(&status.done, ", "))));
+    let mut waiting = &status.boxes[..];
+    match status.boxes.first().filter(|_| status.is_running) {
+        Some((sides, seconds)) => {
+            let percent = (100.0 * status.share_done.unwrap_or(0.0)).floor();
+            lines.push(format!("running  {}: {percent}% done, about {} left", box_name(*sides), time(*seconds)));
+            waiting = &waiting[1..];
+        }
+        None if status.is_running => lines.push("running  the plan".into()),
+        None if waiting.is_empty() => {}
+        None => lines.push("running  nothing: the search has stopped, and the same command carries on".into()),
+    }
+    if !status.boxes.is_empty() {
+        lines.push(format!("to do    {}", list(joined(waiting.iter().map(|&(sides, _)| box_name(sides)), ", "))));
+        let time = time(status.seconds_left());
+        lines.push(if status.is_running {
+            format!("left     about {time}")
+        } else {
+            format!("left     at most about {time}")
+        });
+    }
+    lines.push(format!("proved   every bar of up to {} squares, with the published results", grouped(status.squares)));
+    let finds = if status.finds.is_empty() {
+        "No bar with several winning moves so far.\n".into()
+    } else {
+        bars::text(&status.finds, Game::Chomp)
+    };
+    format!("{}\n\n{finds}", lines.join("\n"))
+}

@@ -1,0 +1,229 @@
+//! Shares the lists among a cluster's ranks. Each solves some of a front's heads, and then sends its new lists to all.
+//!
+//! Rank 0 also gets the others' tallies and ranks, and so is the only one that stores or saves anything.
+
+use super::parcel::{Label, Parcel};
+use super::store::Store;
+use crate::bound::digest::Tally;
+use crate::error::{Error, ErrorKind, Result};
+use crate::method::job::Job;
+use crate::method::network::{Network, garbled, swap, swap_bytes};
+use crate::method::rows::index::Rows;
+use crate::method::rows::output::{Batch, Solved, Task};
+use std::time::Instant;
+
+/// The most memory in messages at any moment.
+pub const EXCHANGE_BYTES: usize = 24 << 20;
+
+pub struct Team<'a> {
+    network: &'a dyn Network,
+    /// Of all ranks.
+    pub threads: usize,
+    /// By rank: the work that it has done, and the seconds that it took, of late.
+    speeds: Vec<Speed>,
+    /// This rank's share of the current front, and when it began.
+    share: f64,
+    started: Instant,
+}
+
+#[derive(Clone, Copy, bincode::Encode, bincode::Decode)]
+struct Speed {
+    work: f64,
+    seconds: f64,
+}
+
+/// What each rank tells all the others at the end of a front.
+#[derive(Clone, bincode::Encode, bincode::Decode)]
+struct Report {
+    speed: Speed,
+    /// `None` if it has stopped, as all then do.
+    parcels: Option<Vec<(Label, usize)>>,
+    batches: usize,
+}
+
+#[derive(bincode::Encode, bincode::Decode)]
+struct SentBatch {
+    task: Task,
+    ends: Vec<u32>,
+    /// From each rank to the next, in bincode's short numbers.
+    steps: Vec<u8>,
+}
+
+impl<'a> Team<'a> {
+    pub fn join(network: &'a dyn Network, threads: usize) -> Result<Self> {
+        /// Until there are measurements.
+        const WORK_A_THREAD: f64 = 1e7;
+        const SECONDS: f64 = 0.003;
+        let threads = swap(network, vec![threads; network.ranks()])?;
+        let speeds =
+            threads.iter().map(|&threads| Speed { work: threads as f64 * WORK_A_THREAD, seconds: SECONDS }).collect();
+        Ok(Self { network, threads: threads.iter().sum(), speeds, share: 0.0, started: Instant::now() })
+    }
+
+    pub fn is_leader(&self) -> bool {
+        self.network.rank() == 0
+    }
+
+    /// Gives every rank the lists from which rank 0 resumes.
+    pub fn spread(&self, store: &mut Store<'_>, room: u64) -> Result<()> {
+        let numbers = store.numbers();
+        let count = swap(self.network, vec![numbers.len(); self.network.ranks()])?[0];
+        for turn in 0..count {
+            let own = numbers.get(turn).map(|&number| store.copy_of(number)).transpose()?;
+            let listed = swap(self.network, vec![listing(own.as_slice()); self.network.ranks()])?;
+            self.exchange_parcels(own.as_slice(), &listed)?.into_iter().for_each(|parcel| store.add(parcel));
+            store.shrink_to(room)?;
+        }
+        Ok(())
+    }
+
+    /// Keeps this rank's tasks. Each goes to the rank that would finish it first, by a reckoning that all ranks share.
+    pub fn take_share(&mut self, index: &Rows, tasks: &mut Vec<Task>) {
+        /// A bite costs as much as this many positions.
+        const BITE: f64 = 200.0;
+        /// And each list that is read whole adds this share to a position's cost.
+        const LIST: f64 = 0.015;
+        let mut loads = vec![0.0; self.speeds.len()];
+        tasks.retain(|task| {
+            let bodies = index.sizes.of(index.body_rows, task.width) as f64;
+            let whole_lists = (task.front - index.head_rows * task.width) as f64;
+            let work = task.head_count as f64 * (bodies * (1.0 + whole_lists * LIST) + task.front as f64 * BITE);
+            let end = |rank: usize| (loads[rank] + work) * self.speeds[rank].seconds / self.speeds[rank].work;
+            let rank = (0..loads.len()).min_by(|&a, &b| end(a).total_cmp(&end(b))).unwrap_or(0);
+            loads[rank] += work;
+            rank == self.network.rank()
+        });
+        self.share = loads[self.network.rank()];
+        self.started = Instant::now();
+    }
+
+    /// Ends a front, given this rank's new lists or its reason to stop. Returns all ranks' lists.
+    pub fn finish_front<'j>(
+        &mut self,
+        parcels: Result<Vec<Parcel>>,
+        waiting: &mut Option<Solved<'j>>,
+        job: &Job<'j>,
+    ) -> Result<Vec<Parcel>> {
+        /// Of the speed that was measured before.
+        const MEMORY: f64 = 0.5;
+        let parcels = match parcels {
+            Err(error) if error.kind() != ErrorKind::Cancelled => return Err(error),
+            parcels => parcels.ok(),
+        };
+        let report = Report {
+            speed: Speed { work: self.share, seconds: self.started.elapsed().as_secs_f64() },
+            parcels: parcels.as_deref().map(listing),
+            batches: waiting.as_ref().filter(|_| !self.is_leader()).map_or(0, |solved| solved.batches.len()),
+        };
+        let reports = swap(self.network, vec![report; self.network.ranks()])?;
+        for (speed, report) in self.speeds.iter_mut().zip(&reports).filter(|(_, report)| report.speed.work > 0.0) {
+            speed.work = speed.work * MEMORY + report.speed.work;
+            speed.seconds = speed.seconds * MEMORY + report.speed.seconds;
+        }
+        let batches = reports.iter().map(|report| report.batches).max().unwrap_or(0);
+        let listed: Option<Vec<_>> = reports.into_iter().map(|report| report.parcels).collect();
+        let (Some(listed), Some(mut parcels), Some(solved)) = (listed, parcels, waiting.as_mut()) else {
+            return Err(Error::new(ErrorKind::Cancelled, "the job was cancelled"));
+        };
+        parcels.extend(self.exchange_parcels(&parcels, &listed)?);
+        self.gather(solved, batches, job)?;
+        waiting.take_if(|_| !self.is_leader());
+        Ok(parcels)
+    }
+
+    /// Sends `own` to every rank, and returns the others' parcels, which `listed` gives by rank.
+    fn exchange_parcels(&self, own: &[Parcel], listed: &[Vec<(Label, usize)>]) -> Result<Vec<Parcel>> {
+        let ranks = self.network.ranks();
+        let piece = EXCHANGE_BYTES / 2 / ranks;
+        let mut parcels = Vec::new();
+        for (rank, listed) in listed.iter().enumerate() {
+            let from_others = listed.iter().filter(|_| rank != self.network.rank());
+            let empty = from_others.map(|&(label, length)| Parcel::filled_by(label, length, |_| Ok(())));
+            parcels.push(empty.collect::<Result<Vec<_>>>()?);
+        }
+        let mut unsent: Vec<&[u8]> = own.iter().rev().filter_map(Parcel::bytes).collect();
+        let mut unfilled: Vec<Vec<&mut [u8]>> =
+            parcels.iter_mut().map(|parcels| parcels.iter_mut().rev().map(Parcel::bytes_mut).collect()).collect();
+        let longest = listed.iter().map(|listed| listed.iter().map(|&(_, length)| length).sum::<usize>()).max();
+        for _ in 0..longest.unwrap_or(0).div_ceil(piece) {
+            let mut message = Vec::with_capacity(piece + size_of::<u32>());
+            while let Some(bytes) = unsent.pop_if(|_| message.len() < piece) {
+                let (now, later) = bytes.split_at(bytes.len().min(piece - message.len()));
+                message.extend_from_slice(now);
+                unsent.extend(Some(later).filter(|later| !later.is_empty()));
+            }
+            let outgoing =
+                (0..ranks).map(|rank| if rank == self.network.rank() { Vec::new() } else { message.clone() });
+            for (message, unfilled) in swap_bytes(self.network, outgoing.collect())?.iter().zip(&mut unfilled) {
+                fill(unfilled, message)?;
+            }
+        }
+        if unfilled.iter().any(|unfilled| !unfilled.is_empty()) {
+            return Err(garbled());
+        }
+        Ok(parcels.into_iter().flatten().collect())
+    }
+
+    /// Brings the front's results to rank 0. No other rank has more than `batches`.
+    fn gather<'j>(&self, solved: &mut Solved<'j>, batches: usize, job: &Job<'j>) -> Result<()> {
+        let findings = (solved.tallies.clone(), solved.losing_near_bars.clone());
+        for (tallies, near_bars) in self.send_to_leader::<(Vec<Tally>, Vec<Vec<u32>>)>(Some(findings))? {
+            solved.tallies.iter_mut().zip(tallies).for_each(|(sum, tally)| *sum += tally);
+            solved.losing_near_bars.extend(near_bars);
+        }
+        let own = if self.is_leader() { Vec::new() } else { std::mem::take(&mut solved.batches) };
+        let mut own = own.into_iter();
+        for _ in 0..batches {
+            let packed = own.next().map(|batch| pack(&batch)).transpose()?;
+            for sent in self.send_to_leader(packed)? {
+                solved.batches.push(Batch {
+                    task: sent.task,
+                    ranks: job.shelf.put(unpack(&sent.steps)?)?,
+                    ends: sent.ends,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// On rank 0, returns what the others sent.
+    fn send_to_leader<T: bincode::Encode + bincode::Decode<()>>(&self, value: Option<T>) -> Result<Vec<T>> {
+        let mut outgoing: Vec<Option<T>> = (0..self.network.ranks()).map(|_| None).collect();
+        outgoing[0] = value.filter(|_| !self.is_leader());
+        Ok(swap(self.network, outgoing)?.into_iter().flatten().collect())
+    }
+}
+
+fn listing(parcels: &[Parcel]) -> Vec<(Label, usize)> {
+    parcels.iter().map(|parcel| (parcel.label, parcel.length())).collect()
+}
+
+/// Copies a message into the next of some slices, of which the next is last.
+fn fill(unfilled: &mut Vec<&mut [u8]>, mut message: &[u8]) -> Result<()> {
+    while !message.is_empty() {
+        let space = unfilled.pop().ok_or_else(garbled)?;
+        let (now, later) = space.split_at_mut(space.len().min(message.len()));
+        now.copy_from_slice(message.split_off(..now.len()).unwrap_or_default());
+        unfilled.extend(Some(later).filter(|later| !later.is_empty()));
+    }
+    Ok(())
+}
+
+fn pack(batch: &Batch<'_>) -> Result<SentBatch> {
+    let mut last = 0;
+    let steps: Vec<u32> =
+        batch.ranks.read(0)?.iter().map(|&rank| rank.wrapping_sub(std::mem::replace(&mut last, rank))).collect();
+    let steps = bincode::encode_to_vec(steps, bincode::config::standard()).expect("writing to memory cannot fail");
+    Ok(SentBatch { task: batch.task, ends: batch.ends.clone(), steps })
+}
+
+fn unpack(steps: &[u8]) -> Result<Vec<u32>> {
+    let (mut ranks, _): (Vec<u32>, _) =
+        bincode::decode_from_slice(steps, bincode::config::standard()).map_err(|_| garbled())?;
+    let mut last = 0_u32;
+    for rank in &mut ranks {
+        last = last.wrapping_add(*rank);
+        *rank = last;
+    }
+    Ok(ranks)
+}

@@ -1,0 +1,30 @@
+//! What a search has yet to do, as it notes it for `--status`.
+
+use crate::research::atlas::Sides;
+use crate::table::format;
+use std::path::Path;
+
+#[derive(Clone, Default, bincode::Encode, bincode::Decode)]
+pub struct Agenda {
+    pub goal: String,
+    /// Each with its planned seconds. The first is under way.
+    pub boxes: Vec<(Sides, f64)>,
+    /// In the box that is under way: the bars that are proved to have several winning moves, with those.
+    pub finds: Vec<(Sides, Vec<Vec<u32>>)>,
+}
+
+impl Agenda {
+    #[cfg(feature = "app")]
+    pub fn read(file: &Path) -> Option<Self> {
+        format::decode(&std::fs::read(file).ok()?)
+    }
+
+    /// One that cannot be written is only missed.
+    pub fn write(&self, file: &Path) {
+        let _ = if self.boxes.is_empty() {
+            std::fs::remove_file(file)
+        } else {
+            crate::system::replace_file(file, &format::encode(self))
+        };
+    }
+}

@@ -1,0 +1,164 @@
+//! A search's directory: a folder of results for each finished box, and a hidden one for what is under way.
+
+use crate::bound::Game;
+use crate::error::{Error, ErrorKind, Result};
+use crate::files::csv;
+use crate::files::results::{BARS, LAYERS};
+use crate::generate::checkpoint::Place;
+use crate::research::atlas::{Sides, is_within};
+use crate::research::bars::Bar;
+use crate::system::locks::{self, Holder};
+use crate::table::directory::entries;
+use crate::table::info::{Layer, whole_digest};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+const STATE: &str = ".state";
+const LOCK: &str = "CHOMP.lock";
+const AGENDA: &str = "agenda";
+const DRAFT: &str = "results";
+const CHECKPOINT: &str = ".checkpoint";
+const VALUES: &str = "-values";
+
+pub struct Directory {
+    pub path: PathBuf,
+    pub has_values: bool,
+}
+
+pub fn box_name([rows, cols]: Sides) -> String {
+    format!("{rows}x{cols}")
+}
+
+fn sides_in(name: &str) -> Option<Sides> {
+    let (rows, cols) = name.split_once('x')?;
+    Some([rows.parse().ok()?, cols.parse().ok()?])
+}
+
+impl Directory {
+    fn state(&self) -> PathBuf {
+        self.path.join(STATE)
+    }
+
+    fn name(&self, sides: Sides) -> String {
+        box_name(sides) + if self.has_values { VALUES } else { "" }
+    }
+
+    pub fn folder(&self, sides: Sides) -> PathBuf {
+        self.path.join(self.name(sides))
+    }
+
+    pub fn checkpoint(&self, sides: Sides) -> PathBuf {
+        self.state().join(self.name(sides) + CHECKPOINT)
+    }
+
+    pub fn agenda(&self) -> PathBuf {
+        self.state().join(AGENDA)
+    }
+
+    pub fn pulse(&self) -> PathBuf {
+        self.state().join(crate::generate::pulse::FILE)
+    }
+
+    fn failure(&self, cause: io::Error) -> Error {
+        Error::io(format_args!("write to {}", self.path.display()), cause)
+    }
+
+    #[cfg(feature = "app")]
+    pub fn is_in_use(&self) -> bool {
+        File::open(self.state().join(LOCK)).is_ok_and(|lock| locks::is_locked(&lock))
+    }
+
+    pub fn lock(&self) -> Result<Lock<'_>> {
+        let found = entries(&self.state())?;
+        if !found.is_empty() && !found.iter().any(|entry| entry.ends_with(LOCK)) {
+            return Err(self.occupied(&self.state()));
+        }
+        let lock = || {
+            fs::create_dir_all(self.state())?;
+            let file = File::options().append(true).create(true).open(self.state().join(LOCK))?;
+            // A search that ends deletes its lock, perhaps between this one's opening and locking it.
+            let is_held = locks::try_lock(&file, Holder::Descriptor)? && file.metadata()?.nlink() > 0;
+            Ok(is_held.then_some(file))
+        };
+        let file = lock().map_err(|cause| self.failure(cause))?.ok_or_else(|| {
+            let message =
+                format!("{} is in use by another search. Wait for it, or use another directory", self.path.display());
+            Error::new(ErrorKind::InUse, message)
+        })?;
+        Ok(Lock { directory: self, _file: file })
+    }
+
+    fn occupied(&self, path: &Path) -> Error {
+        Error::bad_input(format!(
+            "the search needs {}, which holds something else. Move that, or use another directory",
+            path.display()
+        ))
+    }
+
+    /// Refuses a box whose results would have nowhere to go.
+    pub fn check_is_free(&self, sides: Sides) -> Result<()> {
+        let folder = self.folder(sides);
+        if folder.is_file() || !entries(&folder)?.is_empty() { Err(self.occupied(&folder)) } else { Ok(()) }
+    }
+}
+
+/// The sole right to a directory. Dropping it clears the hidden folder, unless a checkpoint is there.
+pub struct Lock<'a> {
+    directory: &'a Directory,
+    _file: File,
+}
+
+impl Lock<'_> {
+    /// Adds a box's folder, whole or not at all.
+    pub fn add_results(&self, sides: Sides, bars: &[Bar], layers: &[Layer]) -> Result<()> {
+        let directory = self.directory;
+        let draft = directory.state().join(DRAFT);
+        let flag = if directory.has_values { " --values" } else { "" };
+        let command = format!(
+            "chomp search --fresh --box {}{flag}\n\nsolved once, with no table to verify\n\ndigest {}\nchomp {}\n",
+            box_name(sides),
+            csv::digest_text(whole_digest(layers)),
+            env!("CARGO_PKG_VERSION")
+        );
+        let write = |name: &str, text: &str| {
+            let mut file = File::create(draft.join(name))?;
+            file.write_all(text.as_bytes()).and_then(|()| file.sync_all())
+        };
+        let add = || {
+            fs::create_dir_all(&draft)?;
+            write(BARS, &csv::bars(bars, Game::Chomp, 2))?;
+            write(LAYERS, &csv::layers(layers))?;
+            write("command.txt", &command)?;
+            File::open(&draft)?.sync_all()?;
+            fs::rename(&draft, directory.folder(sides))?;
+            File::open(&directory.path)?.sync_all()
+        };
+        add().map_err(|cause| directory.failure(cause))
+    }
+
+    /// Removes the checkpoints of all boxes within one whose results are safe.
+    pub fn remove_checkpoints_within(&self, outer: Sides) -> Result<()> {
+        let suffix = if self.directory.has_values { format!("{VALUES}{CHECKPOINT}") } else { CHECKPOINT.into() };
+        for file in entries(&self.directory.state())? {
+            let sides = file.file_name().and_then(|name| sides_in(name.to_str()?.strip_suffix(&suffix)?));
+            if sides.is_some_and(|sides| is_within(sides, outer)) {
+                Place::new(&file).claim()?.remove_checkpoint()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Lock<'_> {
+    fn drop(&mut self) {
+        // What cannot be removed does no harm, and the next search tries again.
+        let state = self.directory.state();
+        let _ = fs::remove_file(self.directory.pulse());
+        let _ = fs::remove_dir_all(state.join(DRAFT));
+        if entries(&state).is_ok_and(|found| found.iter().all(|entry| entry.ends_with(LOCK))) {
+            let _ = fs::remove_file(state.join(LOCK)).and_then(|()| fs::remove_dir(state));
+        }
+    }
+}

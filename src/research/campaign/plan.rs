@@ -1,0 +1,103 @@
+//! Predicts each box of a search, and how far a time will reach.
+
+use super::Goal;
+use super::cover::{Known, Region};
+use super::directory::Directory;
+use crate::bound::{Bound, MAX_LAYERS};
+use crate::error::{Error, Result};
+use crate::generate::search::Search;
+use crate::method::cost::{Cost, Resources};
+use crate::research::atlas::Sides;
+use crate::research::bars::BYTES_PER_BAR;
+use crate::research::search::hold_bars;
+
+/// The row method cannot take the bar that follows, of 32 rows.
+const MAX_SQUARES: u32 = 32 * 33 - 1;
+/// A time is filled only this far, since a plan may be short.
+const SHARE_OF_TIME: f64 = 0.85;
+
+/// One box of a search, as it is planned.
+pub struct Stint {
+    pub sides: Sides,
+    pub positions_left: u64,
+    pub seconds: f64,
+    pub cost: Cost,
+    fits: Result<()>,
+}
+
+impl Stint {
+    pub fn check_fits(&self) -> Result<()> {
+        self.fits.clone()
+    }
+}
+
+pub fn check(goal: &Goal) -> Result<()> {
+    match goal {
+        Goal::Squares(1..=MAX_SQUARES) | Goal::Time(_) => Ok(()),
+        Goal::Squares(_) => Err(Error::bad_input(format!("a search takes from 1 to {MAX_SQUARES} squares"))),
+        Goal::Boxes(boxes) if boxes.is_empty() => Err(Error::bad_input("a search needs at least one box")),
+        Goal::Boxes(boxes) => boxes.iter().try_for_each(|&[rows, cols]| Bound::in_box(rows, cols).check()),
+    }
+}
+
+pub struct Planner<'a> {
+    known: &'a Known,
+    directory: &'a Directory,
+    resources: Resources,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(goal: &Goal, known: &'a Known, directory: &'a Directory, resources: Resources) -> Result<Self> {
+        check(goal)?;
+        let listed = match goal {
+            Goal::Boxes(boxes) if known.min_moves < 2 => {
+                boxes.iter().map(|[rows, cols]| rows.saturating_mul(*cols).min(MAX_LAYERS) as usize).sum()
+            }
+            _ => 0,
+        };
+        let resources = resources.hold((known.atlas.bars().count() + listed) as u64 * BYTES_PER_BAR);
+        resources.check_room("listing these bars", 0)?;
+        Ok(Self { known, directory, resources })
+    }
+
+    pub fn resources_for(&self, [rows, cols]: Sides) -> Resources {
+        hold_bars(self.resources, &Bound::in_box(rows, cols), 0)
+    }
+
+    fn stint(&self, sides @ [rows, cols]: Sides) -> Result<Stint> {
+        let checkpoint = self.directory.checkpoint(sides);
+        let search = Search::plan(&Bound::in_box(rows, cols), Some(&checkpoint), self.resources_for(sides))?;
+        Ok(Stint {
+            sides,
+            positions_left: search.positions_left(),
+            seconds: search.seconds(),
+            cost: search.cost,
+            fits: search.check_fits(),
+        })
+    }
+
+    /// Cheapest first, though a box that was begun goes on.
+    pub fn stints(&self, region: &Region) -> Result<Vec<Stint>> {
+        let mut stints =
+            self.known.cover(region).into_iter().map(|sides| self.stint(sides)).collect::<Result<Vec<_>>>()?;
+        let order = |stint: &Stint| (!self.directory.checkpoint(stint.sides).exists(), stint.cost.seconds);
+        stints.sort_by(|a, b| order(a).partial_cmp(&order(b)).unwrap_or(std::cmp::Ordering::Equal));
+        Ok(stints)
+    }
+
+    /// The most squares whose boxes all fit the machine, and together these seconds.
+    pub fn reach(&self, seconds: f64) -> u32 {
+        /// For the results of each box, and the plan after it.
+        const SECONDS_A_BOX: f64 = 0.05;
+        let is_within_reach = |squares: u32| {
+            let mut left = seconds * SHARE_OF_TIME;
+            // The boxes with most rows are the dearest, and so settle it soonest.
+            self.known.cover(&Region::of_squares(squares)).into_iter().rev().all(|sides| {
+                let Some(stint) = self.stint(sides).ok().filter(|stint| stint.fits.is_ok()) else { return false };
+                left -= stint.seconds + SECONDS_A_BOX;
+                left >= 0.0
+            })
+        };
+        Vec::from_iter(1..=MAX_SQUARES).partition_point(|&squares| is_within_reach(squares)) as u32
+    }
+}

@@ -1,0 +1,64 @@
+//! What a search's directory says of its search, whether or not that is running.
+
+use super::agenda::Agenda;
+use super::directory::Directory;
+use crate::error::{Error, ErrorKind, Result};
+use crate::files::results::{ABRIDGED_BARS, BARS, add_to_atlas, folders_with};
+use crate::generate::pulse::Reading;
+use crate::research::atlas::{Atlas, Sides};
+use crate::research::bars::Bar;
+use crate::research::published;
+use std::path::Path;
+
+pub struct Status {
+    pub is_running: bool,
+    /// `None` once it is reached.
+    pub goal: Option<String>,
+    /// The names of the finished boxes' folders.
+    pub done: Vec<String>,
+    /// Each with its seconds. If the search is running, it is at the first.
+    pub boxes: Vec<(Sides, f64)>,
+    /// Of that first box.
+    pub share_done: Option<f64>,
+    /// The bars with several winning moves.
+    pub finds: Vec<Bar>,
+    /// With the published results.
+    pub squares: u64,
+}
+
+impl Status {
+    pub fn read(path: &Path, min_moves: usize) -> Result<Self> {
+        let directory = Directory { path: path.into(), has_values: false };
+        let is_running = directory.is_in_use();
+        let agenda = Agenda::read(&directory.agenda());
+        let mut own = Atlas::default();
+        if !add_to_atlas(&mut own, path)? && agenda.is_none() && !is_running {
+            let message = format!("there is no search in {}. Check the directory, or start one", path.display());
+            return Err(Error::new(ErrorKind::NoTable, message));
+        }
+        let goal = agenda.as_ref().map(|agenda| agenda.goal.clone());
+        let Agenda { mut boxes, finds, .. } = agenda.unwrap_or_default();
+        let reading = Reading::read(&directory.pulse()).filter(|_| is_running);
+        if let Some(((_, seconds), reading)) = boxes.first_mut().zip(reading) {
+            *seconds = reading.seconds_left();
+        }
+        let mut all = published::atlas().clone();
+        all.add(&path.display().to_string(), own.bars().cloned().collect(), false)?;
+        let finds = finds.into_iter().map(|(sides, moves)| Bar { sides: sides.to_vec(), moves, values: None });
+        own.add("the box under way", finds.collect(), false)?;
+        let name = |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self {
+            is_running,
+            goal,
+            done: folders_with(path, &[BARS, ABRIDGED_BARS])?.iter().map(|folder| name(folder)).collect(),
+            boxes,
+            share_done: reading.map(|reading| reading.share_done),
+            finds: own.bars().filter(|bar| bar.moves.len() >= min_moves.max(2)).cloned().collect(),
+            squares: all.all_squares(),
+        })
+    }
+
+    pub fn seconds_left(&self) -> f64 {
+        self.boxes.iter().fold(0.0, |sum, (_, seconds)| sum + seconds)
+    }
+}
