@@ -56,6 +56,8 @@ pub(crate) enum Cause {
     Unopenable { path: PathBuf, finding: String },
     #[error("there is no table at {}", .0.display())]
     NoTable(PathBuf),
+    #[error("there is no table at {}", .0.path.display())]
+    NoTableFor(Miss),
     #[error(
         "the table at {} has an unfinished growth to {growth}, which {asked} would discard",
         path.display()
@@ -71,14 +73,16 @@ pub(crate) enum Cause {
 
 /// A position that a table lacks.
 #[derive(Debug)]
-pub(crate) struct Miss {
+pub struct Miss {
     pub label: String,
     pub path: PathBuf,
+    /// With no table, the same as `own`.
     pub held: Bound,
     /// The position's own box and squares.
     pub own: Bound,
     /// It has few enough sub-diagrams to be solved without a table.
     pub is_solvable: bool,
+    pub is_box: bool,
 }
 
 impl Miss {
@@ -107,6 +111,9 @@ pub(crate) enum Remedy {
     TableOfGame,
     FewerThreads,
     AddValues,
+    UseCommandLine,
+    /// One of yucky choccy, with this side.
+    YuckyTable(u32),
 }
 
 impl Error {
@@ -116,7 +123,7 @@ impl Error {
             Cause::Plain { kind, .. } => *kind,
             Cause::Outside(_) | Cause::NotYet { .. } => ErrorKind::NotInTable,
             Cause::Damaged { .. } | Cause::Unopenable { .. } => ErrorKind::Damaged,
-            Cause::NoTable(_) | Cause::Growing { .. } => ErrorKind::NoTable,
+            Cause::NoTable(_) | Cause::NoTableFor(_) | Cause::Growing { .. } => ErrorKind::NoTable,
             Cause::Memory { .. } => ErrorKind::Resources,
             Cause::Io { source, .. } if is_out_of_space(source) => ErrorKind::Resources,
             Cause::Io { .. } => ErrorKind::Io,

@@ -16,14 +16,39 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | Make a table, or predict the run | [`generate()`], [`plan()`] |
-//! | Look positions up | [`Table::probe`], [`Table::answer`], [`Table::probe_all`] |
-//! | Answer without a table | [`solve()`], [`Endless::answer`] |
+//! | Make a table, or predict the run | [`generate()`], [`resume()`], [`plan()`] |
+//! | Look positions up | [`Table::probe`], [`Table::answer`], [`Table::probe_all`], [`Table::values_of_all`], [`Table::sum`] |
+//! | Answer without a table | [`solve()`], [`Endless::answer`], [`Atlas::published`] |
 //! | Check a table | [`Table::verify`], [`Table::layers`] |
-//! | Study it | [`Table::bars`], [`Table::census`], [`Table::export`] |
+//! | Study it | [`Table::bars`], [`Table::census`], [`Table::export`], [`Table::with_winning_moves`] |
 //! | Find the bars of a box without a table | [`search()`] |
 //! | Search many boxes, for a night or more | [`Campaign`] |
 //! | Watch or cancel a long job | [`Progress`] |
+//!
+//! # An analysis
+//!
+//! Of the losing positions within 8x8, how many are their own mirror image, and which has the longest game?
+//!
+//! ```
+//! use chomp_tablebase::{Bound, Options, Position, Table, generate};
+//!
+//! # let directory = tempfile::tempdir()?;
+//! # let path = directory.path();
+//! let mut options = Options::default();
+//! options.values = true;
+//! generate(path, &Bound::in_box(8, 8), &options, &())?;
+//!
+//! let table = Table::open(path)?;
+//! let losses: Vec<Position> = table.losing_positions().collect::<Result<_, _>>()?;
+//! let symmetric: Vec<&Position> = losses.iter().filter(|loss| **loss == loss.mirrored()).collect();
+//! // They are the eight Ls with equal arms: from any other symmetric position, (2,2) wins.
+//! assert!(symmetric.len() == 8 && symmetric.iter().all(|loss| loss.squares() + 1 == 2 * u64::from(loss.width())));
+//!
+//! let values = table.values_of_all(&losses).into_iter().collect::<Result<Vec<_>, _>>()?;
+//! let (longest, values) = losses.iter().zip(values).max_by_key(|(_, values)| values.distance).unwrap();
+//! println!("{longest} takes {} moves", values.distance);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 //!
 //! With `default-features = false` the crate is this library alone, without the `chomp` command.
 
@@ -62,12 +87,14 @@ pub use endless::{Endless, EndlessAnswer, EndlessBite};
 pub use error::{Error, ErrorKind};
 pub use generate::{Options, Plan, generate, plan, resume};
 pub use method::MethodChoice;
-pub use position::{AnyBoard, Bite, Board, Outcome, Position, Solid, Values, YuckyBar};
+pub use position::{AnyBoard, Bite, Board, Outcome, Position, Solid, Source, Values, YuckyBar};
 pub use progress::Progress;
+pub use research::atlas::Atlas;
 pub use research::bars::Bar;
 pub use research::campaign::{Campaign, Goal, Settled};
 pub use research::census::Census;
 pub use research::search::{Found, search};
+pub use research::sum::Sum;
 pub use solve::solve;
 pub use table::Table;
 pub use table::info::Layer;

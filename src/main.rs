@@ -1,5 +1,7 @@
 //! The `chomp` command.
 
+// The Python module brings its own.
+#[cfg(not(feature = "python"))]
 #[global_allocator]
 static ALLOCATOR: chomp_tablebase::Allocator = chomp_tablebase::Allocator;
 

@@ -1,43 +1,79 @@
 //! The plain solvers that speed is measured against. Each returns how many positions there are, and how many lose.
 
-use rayon::prelude::*;
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// Layer by layer and in parallel: builds each child, ranks it, looks it up, and stops at the first that loses.
-pub fn rank_each_child<const SIDE: usize>() -> (usize, usize) {
-    let choose = |n: usize, k: usize| (0..k).fold(1, |product, i| product * n.saturating_sub(i) / (i + 1));
-    let terms: Vec<Vec<usize>> =
-        (0..SIDE).map(|row| (0..=SIDE).map(|length| choose(length + SIDE - 1 - row, SIDE - row)).collect()).collect();
-    let rank = |rows: &[u8; SIDE]| -> usize {
-        rows.iter().zip(&terms).map(|(&length, terms)| terms[usize::from(length)]).sum()
-    };
-    let losing: Vec<AtomicBool> = (0..choose(2 * SIDE, SIDE)).map(|_| AtomicBool::new(false)).collect();
-    for squares in 1..=SIDE * SIDE {
-        let mut layer = Vec::new();
-        list_layer(&mut [0; SIDE], 0, squares, &mut layer);
-        layer.par_iter().for_each(|rows| {
-            let mut bites = (0..SIDE).flat_map(|row| (0..rows[row]).map(move |kept| (row, kept))).skip(1);
-            let wins = bites.any(|(row, kept)| {
-                let mut child = *rows;
-                child[row..].iter_mut().for_each(|length| *length = kept.min(*length));
-                losing[rank(&child)].load(Relaxed)
-            });
-            losing[rank(rows)].store(!wins, Relaxed);
-        });
-    }
-    (losing.len() - 1, losing.iter().filter(|loses| loses.load(Relaxed)).count())
+/// Visits a box's diagrams by first row, then second, and so on, with the ranks of each one's children.
+///
+/// A bite lowers the rank by a sum over the rows that it cuts. That is kept as a running sum for each column, from the
+/// last row down, so a child's rank is one subtraction.
+struct Walk {
+    /// By row, then length: that row's part of a rank.
+    terms: Vec<Vec<u32>>,
+    lengths: Vec<usize>,
+    sums: Vec<u32>,
+    rank: usize,
+    count: usize,
 }
 
-fn list_layer<const SIDE: usize>(rows: &mut [u8; SIDE], row: usize, left: usize, layer: &mut Vec<[u8; SIDE]>) {
-    if row == SIDE {
-        return layer.push(*rows);
+impl Walk {
+    fn new(rows: usize, cols: usize) -> Self {
+        let choose = |n: usize, k: usize| (0..k).fold(1, |product, i| product * n.saturating_sub(i) / (i + 1));
+        let of_row = |row| (0..=cols).map(|length| choose(length + rows - 1 - row, rows - row) as u32).collect();
+        let terms = (0..rows).map(of_row).collect();
+        Self { terms, lengths: vec![0; rows], sums: vec![0; cols], rank: 0, count: choose(rows + cols, rows) }
     }
-    let longest = if row == 0 { SIDE } else { rows[row - 1].into() };
-    for length in left.div_ceil(SIDE - row)..=longest.min(left) {
-        rows[row] = length as u8;
-        list_layer(rows, row + 1, left - length, layer);
+
+    fn advance(&mut self) -> bool {
+        let lengths = &mut self.lengths;
+        let grown = (1..lengths.len()).rfind(|&row| lengths[row] < lengths[row - 1]).unwrap_or(0);
+        lengths[grown] += 1;
+        lengths[grown + 1..].fill(0);
+        self.rank += 1;
+        self.rank < self.count
     }
+
+    /// Stops at the first child for which `visit` is true, and says whether there was one.
+    #[inline]
+    fn any_child(&mut self, mut visit: impl FnMut(usize) -> bool) -> bool {
+        let sums = &mut self.sums;
+        sums[..self.lengths[0]].fill(0);
+        self.lengths.iter().zip(&self.terms).rev().any(|(&length, terms)| {
+            sums[..length].iter_mut().zip(terms).for_each(|(sum, kept)| *sum += terms[length] - kept);
+            sums[..length].iter().any(|&sum| visit(self.rank - sum as usize))
+        })
+    }
+}
+
+/// On one thread: looks each child up, and stops at the first that loses.
+pub fn plain_bits(rows: usize, cols: usize) -> (usize, usize) {
+    let mut walk = Walk::new(rows, cols);
+    // The empty board, at rank 0, is won by whoever faces it.
+    let mut losing = vec![0_u64; walk.count.div_ceil(64)];
+    while walk.advance() {
+        let wins = walk.any_child(|child| losing[child / 64] >> (child % 64) & 1 == 1);
+        losing[walk.rank / 64] |= u64::from(!wins) << (walk.rank % 64);
+    }
+    (walk.count - 1, losing.iter().map(|word| word.count_ones() as usize).sum())
+}
+
+/// On one thread: Grundy values and distances, for a box of under 255 squares.
+pub fn plain_values(rows: usize, cols: usize) -> (usize, usize) {
+    let mut walk = Walk::new(rows, cols);
+    // A value, and an appeal that is greatest for the quickest loss, then the slowest win. The empty board has neither.
+    let mut cells = vec![[u8::MAX, 0]; walk.count];
+    while walk.advance() {
+        let mut reached = [false; 256];
+        let mut best = 0;
+        walk.any_child(|child| {
+            let [grundy, appeal] = cells[child];
+            reached[usize::from(grundy)] = true;
+            best = best.max(appeal);
+            false
+        });
+        let grundy = reached.iter().take_while(|&&is_reached| is_reached).count() as u8;
+        cells[walk.rank] = [grundy, if grundy == 0 { u8::MAX - best } else { u8::MAX - best + 1 }];
+    }
+    (walk.count - 1, cells.iter().filter(|cell| cell[0] == 0).count())
 }
 
 /// Recursion over every bite, with a hash map of heights, for a box in three dimensions.

@@ -3,6 +3,9 @@
 use crate::bound::Bound;
 use crate::error::{Cause, Error, ErrorKind, Mend, Miss, Remedy, is_out_of_space};
 use crate::method::Layout;
+use crate::position::Source;
+use crate::research::{published, theorems};
+use crate::text::joined;
 use std::path::Path;
 
 pub fn exit_code(error: &Error) -> u8 {
@@ -14,9 +17,35 @@ pub fn exit_code(error: &Error) -> u8 {
     }
 }
 
-/// The error's own message, then the advice.
+/// What is known all the same, then the error's own message, then the advice.
 pub fn explain(error: &Error) -> String {
-    advice(error).map_or_else(|| error.to_string(), |advice| format!("{error}. {advice}"))
+    joined(miss_in(error).and_then(known_sentence).into_iter().chain([error.to_string()]).chain(advice(error)), ". ")
+}
+
+/// For someone who knows nothing of this machine: no paths, flags or commands.
+pub fn summary(error: &Error) -> String {
+    let lacking = |miss: &Miss, how: &str| {
+        joined(known_sentence(miss).into_iter().chain([format!("{} {how}", miss.label)]), ". ")
+    };
+    match error.cause() {
+        Cause::Plain { remedy: Some(Remedy::TableOfGame), .. } => {
+            "this table is for another game, or another number of dimensions".into()
+        }
+        Cause::Plain { kind: ErrorKind::BadInput | ErrorKind::NotInTable, message, .. } => message.clone(),
+        Cause::Outside(miss) | Cause::NoTableFor(miss) => lacking(miss, "is larger than the table's positions"),
+        Cause::NotYet { miss, .. } => lacking(miss, "has yet to be added to the table"),
+        Cause::Damaged { .. } | Cause::Unopenable { .. } => "whoever keeps the table can repair it".into(),
+        Cause::Within { inner, .. } => summary(inner),
+        _ => "the table could not be read".into(),
+    }
+}
+
+fn miss_in(error: &Error) -> Option<&Miss> {
+    match error.cause() {
+        Cause::Outside(miss) | Cause::NotYet { miss, .. } | Cause::NoTableFor(miss) => Some(miss),
+        Cause::Within { inner, .. } => miss_in(inner),
+        _ => None,
+    }
 }
 
 /// A path as one word of a shell command.
@@ -32,6 +61,13 @@ pub fn generate_command(bound: &Bound, path: &Path) -> String {
 fn advice(error: &Error) -> Option<String> {
     Some(match error.cause() {
         Cause::Plain { remedy, .. } => match (*remedy)? {
+            Remedy::YuckyTable(side) => {
+                return Some(format!(
+                    "Make one: {}",
+                    generate_command(&Bound::yucky(side, side), Path::new("tables/yucky"))
+                ));
+            }
+            Remedy::UseCommandLine => "Use chomp query",
             Remedy::OtherDirectory => "Give --table a new or empty directory",
             Remedy::OtherDirectoryOrWait => "Wait for it, or give --table another directory",
             Remedy::OtherDirectoryOrBound => "Give --table another directory, or a bound that covers both",
@@ -41,13 +77,13 @@ fn advice(error: &Error) -> Option<String> {
             Remedy::FewerThreads => "Lower --threads",
         }
         .into(),
-        Cause::Outside(miss) => published_sentence(miss) + &how_to_cover(miss),
+        Cause::Outside(miss) => joined(way_without_table(miss).into_iter().chain([how_to_cover(miss, true)]), ". "),
+        Cause::NoTableFor(miss) => {
+            let ways = way_without_table(miss).into_iter().chain([how_to_cover(miss, false)]);
+            joined(["Check --table".to_string()].into_iter().chain(ways), ". ")
+        }
         Cause::NotYet { miss, .. } => {
-            format!(
-                "{}Wait for its generator, or carry on with: {}",
-                published_sentence(miss),
-                generate_command(&miss.held, &miss.path)
-            )
+            format!("Wait for its generator, or carry on with: {}", generate_command(&miss.held, &miss.path))
         }
         Cause::Damaged { path, bound, mend, in_values, .. } => {
             let flag = match mend {
@@ -80,56 +116,60 @@ fn advice(error: &Error) -> Option<String> {
     })
 }
 
-fn published_sentence(miss: &Miss) -> String {
-    match miss.own.sides[..] {
-        [rows, cols] if miss.own.is_of_diagrams() && !miss.own.is_cut() => {
-            about_bar(rows, cols).map_or_else(String::new, |about| about + ". ")
-        }
-        _ => String::new(),
-    }
+/// Its rows and columns, if the position is a bar of Chomp.
+fn bar_of(miss: &Miss) -> Option<[u32; 2]> {
+    miss.own.sides[..].try_into().ok().filter(|_| miss.own.is_of_diagrams() && miss.is_box)
 }
 
-fn how_to_cover(miss: &Miss) -> String {
-    /// Beyond a few seconds' work, growth is proposed only if it is not far more than a table of the position's own.
-    const QUICK: u64 = 10_000_000_000;
-    let size = |bound: &Bound| Layout::positions_if_feasible(bound);
-    let (own_box, grown) = (Bound { squares: None, ..miss.own.clone() }, miss.grown());
+fn known_sentence(miss: &Miss) -> Option<String> {
+    let [rows, cols] = bar_of(miss)?;
+    let label = &miss.label;
+    let Some((bites, source)) = published::known_moves(rows, cols) else {
+        let sides = [rows.min(cols), rows.max(cols)];
+        let has_one = published::atlas().covers(sides) || theorems::has_one_move(sides);
+        return has_one.then(|| format!("{label} is known to have exactly one winning move"));
+    };
+    let how = if source == Source::Theorem { "by a theorem" } else { "as published" };
+    Some(if bites.is_empty() {
+        format!("{label} is a loss")
+    } else {
+        format!("{label} wins by {}, {how}", joined(bites, " or "))
+    })
+}
+
+fn way_without_table(miss: &Miss) -> Option<String> {
+    let is_known = bar_of(miss).and_then(|[rows, cols]| published::known_moves(rows, cols)).is_some();
+    (is_known || miss.is_solvable).then(|| "--solve answers it without a table".into())
+}
+
+/// Names only a run that could end within about a night.
+fn how_to_cover(miss: &Miss, has_table: bool) -> String {
+    const NIGHT_SECONDS: f64 = 10.0 * 3600.0;
+    /// Beyond this, growth is proposed only if it is not far more than a table of the position's own.
+    const QUICK_SECONDS: f64 = 3.0;
+    let seconds = |bound: &Bound| Layout::rough_seconds(bound).filter(|&seconds| seconds <= NIGHT_SECONDS);
+    let own_box = Bound { squares: None, ..miss.own.clone() };
     let by_squares = miss.own.squares.filter(|_| miss.own.is_of_diagrams()).map(Bound::squares);
-    let own = [own_box]
-        .into_iter()
-        .chain(by_squares)
-        .filter_map(|bound| Some((size(&bound)?, bound)))
-        .min_by_key(|(size, _)| *size);
+    let candidates = [own_box].into_iter().chain(by_squares).filter_map(|bound| Some((seconds(&bound)?, bound)));
+    let own = candidates.min_by(|a, b| a.0.total_cmp(&b.0));
+    let grown = miss.grown();
     let command = generate_command(&grown, &miss.path);
-    let tables = match (own, size(&grown)) {
-        (None, None) => format!("It would take chomp generate {grown}, which is past the limits"),
+    let is_searched = way_without_table(miss).is_none() && bar_of(miss).is_some();
+    match (own, seconds(&grown).filter(|_| has_table)) {
+        (None, None) => "No table that one machine could make in a night holds it".into(),
+        (Some((seconds, own)), _) if is_searched && seconds > QUICK_SECONDS => {
+            format!("To find its moves, run: chomp search {own}")
+        }
+        (Some((_, own)), None) if !has_table => {
+            format!("To make a table that holds it, run: {}", generate_command(&own, &miss.path))
+        }
         (Some((_, own)), None) => format!("It cannot grow that far. Make another: chomp generate {own} --table DIR"),
-        (Some((size, own)), Some(grown_size)) if grown_size > QUICK.max(size.saturating_mul(100)) => {
+        (Some((seconds, own)), Some(grown_seconds)) if grown_seconds > QUICK_SECONDS.max(seconds * 100.0) => {
             format!("A separate table would be far smaller than this one grown: chomp generate {own} --table DIR")
         }
         (Some((_, own)), Some(_)) if own != grown => {
             format!("A separate table of {own} would hold it; to grow this one, run: {command}")
         }
         _ => format!("To grow it, run: {command}"),
-    };
-    if miss.is_solvable { format!("--solve answers it without a table. {tables}") } else { tables }
-}
-
-/// A sentence on a bar, if it is published.
-fn about_bar(rows: u32, cols: u32) -> Option<String> {
-    let atlas = crate::research::published::atlas();
-    let sides = [rows.min(cols), rows.max(cols)];
-    let Some(bar) = atlas.get(sides) else {
-        return atlas.covers(sides).then(|| "The published results give it one winning move".into());
-    };
-    let mut moves: Vec<[u32; 2]> =
-        bar.moves.iter().map(|bite| if rows > cols { [bite[1], bite[0]] } else { [bite[0], bite[1]] }).collect();
-    moves.sort_unstable();
-    let moves = crate::text::joined(moves.iter().map(|[row, col]| format!("({row},{col})")), " and ");
-    (!bar.moves.is_empty()).then(|| {
-        format!(
-            "The published results give it the winning {} {moves}",
-            if bar.moves.len() == 1 { "move" } else { "moves" }
-        )
-    })
+    }
 }

@@ -6,9 +6,9 @@ use super::render::finite::Findings;
 use super::render::{endless, to_json};
 use crate::bound::Game;
 use crate::endless::Endless;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::position::notation::{self, Written};
-use crate::position::{AnyBoard, Board, Outcome, Position, YuckyBar};
+use crate::position::{AnyBoard, Outcome, Position, Source, YuckyBar};
 use crate::table::bulk::Verdict;
 use crate::table::probe::{Answer, Reply};
 use rayon::prelude::*;
@@ -87,7 +87,8 @@ pub fn answer_all(
             let values = if request.outcome_only { Ok(None) } else { view.values_of(position.rows()) };
             match values {
                 Ok(values) if values.is_none_or(|values| !request.all_moves && values.outcome() == verdict.outcome) => {
-                    render(&from_verdict(position, verdict, values, request)?, request.format)
+                    let findings = from_moves(position, verdict.outcome, verdict.winning, Source::Table, request)?;
+                    render(&Findings { values, ..findings }, request.format)
                 }
                 _ => answer_finite(position, request, oracle),
             }
@@ -108,26 +109,23 @@ pub fn answer_all(
     Ok(())
 }
 
-fn from_verdict(
-    position: Position,
-    verdict: Verdict,
-    values: Option<crate::Values>,
+/// For a position of which only the winning moves are at hand.
+fn from_moves<B: Shown>(
+    board: B,
+    outcome: Outcome,
+    winning: Vec<B::Move>,
+    source: Source,
     request: Request,
-) -> Result<Findings<Position>> {
+) -> Result<Findings<B>> {
     let all_moves = || {
-        check_listable(&position, position.squares() - 1)?;
-        let outcomes = position.bites().map(|bite| Outcome::from_losing(verdict.winning.contains(&bite)));
-        Ok(Answer::from_outcomes(position.moves(), outcomes).moves)
+        check_listable(&board, board.size() - 1)?;
+        let moves = board.moves();
+        let outcomes: Vec<_> = moves.iter().map(|play| Outcome::from_losing(winning.contains(play))).collect();
+        Ok(Answer::from_outcomes(moves, outcomes).moves)
     };
     let moves = request.all_moves.then(all_moves).transpose()?;
-    Ok(Findings {
-        outcome: verdict.outcome,
-        winning: (!request.outcome_only).then_some(verdict.winning),
-        values,
-        moves,
-        line: None,
-        board: position,
-    })
+    let winning = (!request.outcome_only).then_some(winning);
+    Ok(Findings { board, outcome, source, winning, values: None, moves, line: None })
 }
 
 pub fn answer(written: Written, request: Request, oracle: &Oracle<'_>) -> Result<String> {
@@ -156,22 +154,22 @@ fn answer_endless(position: &Endless, request: Request) -> Result<String> {
 }
 
 fn answer_finite<B: Shown + Asked>(board: B, request: Request, oracle: &Oracle<'_>) -> Result<String> {
-    if request.outcome_only {
-        let outcome = oracle.outcome(&board)?;
+    let moves = if B::GAME == Game::Yucky { board.sides().into_iter().map(u64::from).sum() } else { board.size() };
+    if let Some((winning, source)) = (!request.line).then(|| oracle.known(&board)).flatten() {
+        // It is answered at any size, and only the list of every move is then left out.
+        let request = Request { all_moves: request.all_moves && moves <= request.max_moves, ..request };
         return render(
-            &Findings { board, outcome, winning: None, values: None, moves: None, line: None },
+            &from_moves(board, Outcome::from_losing(winning.is_empty()), winning, source, request)?,
             request.format,
         );
+    } else if request.outcome_only {
+        let (outcome, source) = oracle.outcome(&board)?;
+        return render(&from_moves(board, outcome, Vec::new(), source, request)?, request.format);
+    } else if moves > request.max_moves {
+        let message = format!("{} has more than {} moves, the limit here", board.label(), request.max_moves);
+        return Err(Error::with_remedy(ErrorKind::BadInput, message, Remedy::UseCommandLine));
     }
-    let moves = if B::GAME == Game::Yucky { board.sides().into_iter().map(u64::from).sum() } else { board.size() };
-    if moves > request.max_moves {
-        return Err(Error::bad_input(format!(
-            "{} has more than {} moves, the limit here. Use chomp query",
-            board.label(),
-            request.max_moves
-        )));
-    }
-    let answer = oracle.answer(&board)?;
+    let (answer, source) = oracle.sourced(&board)?;
     if request.line && answer.moves.len() > MAX_GAME_MOVES {
         return Err(Error::bad_input(format!(
             "a whole game is listed only from a position with up to {MAX_GAME_MOVES} moves"
@@ -181,7 +179,7 @@ fn answer_finite<B: Shown + Asked>(board: B, request: Request, oracle: &Oracle<'
     }
     let line = request.line.then(|| whole_game(&board, |board| oracle.answer(board))).transpose()?;
     let findings = Findings::of(board, &answer);
-    render(&Findings { line, moves: request.all_moves.then_some(answer.moves), ..findings }, request.format)
+    render(&Findings { source, line, moves: request.all_moves.then_some(answer.moves), ..findings }, request.format)
 }
 
 fn render<B: Shown>(findings: &Findings<B>, format: Format) -> Result<String> {

@@ -1,11 +1,11 @@
 //! The command line and the server: they read input, call the library, and render what it returns.
 
 pub(crate) mod advice;
-mod ask;
+pub(crate) mod ask;
 pub mod cli;
 mod input;
-mod oracle;
-mod render;
+pub(crate) mod oracle;
+pub(crate) mod render;
 mod server;
 
 use crate::bound::Game;

@@ -1,10 +1,11 @@
 //! Finds a position's answer: in the table or, where that is allowed, by solving it.
 
 use crate::bound::{Bound, Game};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
 use crate::method::yucky::{Yucky, losing_bars};
-use crate::position::{Bite, Board, Outcome, Position, Solid, YuckyBar};
+use crate::position::{Bite, Board, Outcome, Position, Solid, Source, YuckyBar};
 use crate::progress::Progress;
+use crate::research::published;
 use crate::solve::{Solution, has_values, value_work};
 use crate::system::lock;
 use crate::table::Table;
@@ -29,6 +30,8 @@ pub struct Oracle<'a> {
     /// Called only if a position needs the table.
     pub table: &'a (dyn Fn() -> Result<&'a Table> + Sync),
     pub solving: Solving,
+    /// A bar may be answered from the published results, or by a theorem.
+    pub uses_known: bool,
     pub memory: u64,
     pub wants_values: bool,
     pub progress: &'a dyn Progress,
@@ -42,17 +45,44 @@ pub trait Asked: Board {
     fn solved_by(&self, _oracle: &Oracle<'_>) -> Option<Result<Answer<Self::Move>>> {
         None
     }
+
+    /// Its winning moves, if they are published or proved, and solving it would tell no more.
+    fn known_to(&self, _oracle: &Oracle<'_>) -> Option<(Vec<Self::Move>, Source)> {
+        None
+    }
+}
+
+/// Whether the server solves it on request.
+pub fn is_small(position: &Position) -> bool {
+    value_work(position) <= SMALL_WORK
+}
+
+/// A table's only complaint about a position is that it is of another game.
+fn is_lacking(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::NoTable | ErrorKind::NotInTable | ErrorKind::BadInput)
 }
 
 impl Oracle<'_> {
     pub fn answer<B: Asked>(&self, board: &B) -> Result<Answer<B::Move>> {
+        self.sourced(board).map(|(answer, _)| answer)
+    }
+
+    pub fn sourced<B: Asked>(&self, board: &B) -> Result<(Answer<B::Move>, Source)> {
         self.or_solved(board, (self.table)().and_then(|table| table.answer(board)), |answer| answer)
     }
 
-    pub fn outcome<B: Asked>(&self, board: &B) -> Result<Outcome> {
-        self.or_solved(board, (self.table)().and_then(|table| table.read(|view| view.probe(board))), |answer| {
-            answer.outcome
-        })
+    pub fn outcome<B: Asked>(&self, board: &B) -> Result<(Outcome, Source)> {
+        self.or_solved(board, self.stored_outcome(board), |answer| answer.outcome)
+    }
+
+    fn stored_outcome(&self, board: &impl Board) -> Result<Outcome> {
+        (self.table)().and_then(|table| table.read(|view| view.probe(board)))
+    }
+
+    /// The winning moves of a position that the table lacks, if they need no solving.
+    pub fn known<B: Asked>(&self, board: &B) -> Option<(Vec<B::Move>, Source)> {
+        let is_outside = || self.stored_outcome(board).is_err_and(|error| is_lacking(&error));
+        (self.uses_known && board.is_box() && is_outside()).then(|| board.known_to(self))?
     }
 
     fn or_solved<B: Asked, T>(
@@ -60,21 +90,37 @@ impl Oracle<'_> {
         board: &B,
         stored: Result<T>,
         part: impl FnOnce(Answer<B::Move>) -> T,
-    ) -> Result<T> {
+    ) -> Result<(T, Source)> {
         match stored {
-            // A table's only complaint about a position is that it is of another game.
-            Err(error) if matches!(error.kind(), ErrorKind::NoTable | ErrorKind::NotInTable | ErrorKind::BadInput) => {
-                board.solved_by(self).map_or(Err(error), |solved| solved.map(part))
-            }
-            stored => stored,
+            Err(error) if is_lacking(&error) => match (board.solved_by(self), error.cause()) {
+                (Some(solved), _) => solved.map(|answer| (part(answer), Source::Solved)),
+                (None, Cause::NoTable(path)) => {
+                    Err(Error::of(Cause::NoTableFor(board.missing_from(&board.own_bound(), path))))
+                }
+                (None, _) => Err(error),
+            },
+            stored => stored.map(|found| (found, Source::Table)),
         }
     }
 
+    fn may_solve(&self, position: &Position) -> bool {
+        self.solving == Solving::Anything || self.solving == Solving::Small && is_small(position)
+    }
+
+    /// Whether there is any way to a position's values. It solves nothing.
+    pub fn has_values(&self, position: &Position) -> bool {
+        let stored = (self.table)().and_then(|table| table.values(position));
+        // Damage is reported when the position is answered.
+        !stored.is_err_and(|error| is_lacking(&error)) || self.may_solve(position) && has_values(position)
+    }
+
     /// The answer with values if there is any way to them.
-    pub fn valued(&self, position: &Position) -> Result<Answer<Bite>> {
-        match self.answer(position)? {
-            answer if answer.values.is_none() && has_values(position) => position.solved_by(self).unwrap_or(Ok(answer)),
-            answer => Ok(answer),
+    pub fn valued(&self, position: &Position) -> Result<(Answer<Bite>, Source)> {
+        match self.sourced(position)? {
+            (answer, source) if answer.values.is_none() && has_values(position) => {
+                position.solved_by(self).map_or(Ok((answer, source)), |solved| Ok((solved?, Source::Solved)))
+            }
+            found => Ok(found),
         }
     }
 
@@ -87,9 +133,13 @@ impl Oracle<'_> {
 impl Asked for Solid {}
 
 impl Asked for Position {
+    fn known_to(&self, oracle: &Oracle<'_>) -> Option<(Vec<Bite>, Source)> {
+        let gets_values = oracle.wants_values && oracle.may_solve(self) && has_values(self);
+        (!gets_values).then(|| published::known_moves(self.height(), self.width()))?
+    }
+
     fn solved_by(&self, oracle: &Oracle<'_>) -> Option<Result<Answer<Bite>>> {
-        if !(oracle.solving == Solving::Anything || oracle.solving == Solving::Small && value_work(self) <= SMALL_WORK)
-        {
+        if !oracle.may_solve(self) {
             return None;
         }
         let mut solved = lock(&oracle.solved);
@@ -112,10 +162,8 @@ impl Asked for YuckyBar {
         if oracle.solving == Solving::Nothing || oracle.solving == Solving::Yucky && oracle.game() == Game::Yucky {
             return None;
         } else if side > MAX_YUCKY_SIDE {
-            let command = format!("chomp generate --game yucky --box {side}x{side} --table tables/yucky");
-            return Some(Err(Error::bad_input(format!(
-                "without a table of yucky choccy, a side may be at most {MAX_YUCKY_SIDE}. Make one: {command}"
-            ))));
+            let message = format!("without a table of yucky choccy, a side may be at most {MAX_YUCKY_SIDE}");
+            return Some(Err(Error::with_remedy(ErrorKind::BadInput, message, Remedy::YuckyTable(side))));
         }
         let (losing, moves) = (losing_bars(&Yucky::new(&Bound::yucky(side, side))), self.moves());
         Some(Ok(Answer::from_outcomes(

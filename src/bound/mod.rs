@@ -65,6 +65,21 @@ impl Bound {
         Self { squares: Some(squares), ..self }
     }
 
+    /// The sides of the box, as they were given. Empty if there is no box.
+    pub fn sides(&self) -> &[u32] {
+        &self.sides
+    }
+
+    /// The limit on squares, if there is one.
+    pub fn max_squares(&self) -> Option<u32> {
+        self.squares
+    }
+
+    /// Whether the game is yucky choccy, not Chomp.
+    pub fn is_yucky(&self) -> bool {
+        self.game == Game::Yucky
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let cause = if self.sides.contains(&0) || self.squares == Some(0) {
             "it holds no position. Sides and squares start at 1".to_string()

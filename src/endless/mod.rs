@@ -1,11 +1,11 @@
 //! Chomp with rows or columns of length ω, and the known bars with longer ordinal sides.
 
+mod boxes;
 mod long_row;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::position::notation::{self, Length, Run, Written, from_runs};
-use crate::position::ordinal::Ordinal;
-use crate::position::{Bite, Outcome, Position, Stored, column_heights};
+use crate::position::{Bite, Outcome, Position, Source, Stored, column_heights};
 use crate::text::{grouped, joined};
 use long_row::MAX_WORK;
 
@@ -14,7 +14,7 @@ const TWO: Length = Length::Finite(2);
 const TWO_ROWS: Run = Run { length: Length::Omega, count: TWO };
 const TWO_COLUMNS: Run = Run { length: TWO, count: Length::Omega };
 
-/// A position with a row or column of length ω, such as `w,5,3`, or a bar with longer sides, such as `2x(w+1)`.
+/// A position with a row or column of length ω, such as `w,5,3`, or a box with ordinal sides, such as `2x(w+1)`.
 ///
 /// ```
 /// use chomp_tablebase::{Endless, Outcome};
@@ -38,15 +38,19 @@ pub struct EndlessAnswer {
     pub is_complete: bool,
     /// Why, in a sentence.
     pub reason: String,
+    /// A theorem, or a search of the finite part.
+    pub source: Source,
 }
 
 /// A winning bite of an [`Endless`] position.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct EndlessBite {
-    /// Counted from 1; `None` is the place just past all finite ones.
+    /// Every coordinate, as text. A limit such as `w` or `w^w` stands for the place just past all before it.
+    pub at: Vec<String>,
+    /// The first coordinate, counted from 1; `None` if it is past all finite ones.
     pub row: Option<u32>,
-    /// Likewise.
+    /// The second.
     pub col: Option<u32>,
     /// What it leaves, in words or notation.
     pub result: String,
@@ -54,36 +58,29 @@ pub struct EndlessBite {
     pub finite_result: Option<Position>,
 }
 
+impl EndlessBite {
+    fn at(at: Vec<String>, result: String, finite_result: Option<Position>) -> Self {
+        Self { row: at[0].parse().ok(), col: at[1].parse().ok(), at, result, finite_result }
+    }
+}
+
 impl Endless {
     /// `None` if the position is finite.
     pub(crate) fn new(written: &Written) -> Option<Self> {
-        matches!(written, Written::Infinite(_) | Written::OrdinalBar(..)).then(|| Self(written.clone()))
+        matches!(written, Written::Infinite(_) | Written::OrdinalBox(_)).then(|| Self(written.clone()))
     }
 
     /// Decides the position. It needs no table.
     ///
     /// # Errors
-    /// [`NotInTable`](ErrorKind::NotInTable) if the outcome is not known; [`BadInput`](ErrorKind::BadInput) if the
+    /// [`NotInTable`](crate::ErrorKind::NotInTable) if the outcome is not known; [`BadInput`](crate::ErrorKind::BadInput) if the
     /// finite part is too large to solve.
     pub fn answer(&self) -> Result<EndlessAnswer> {
-        let Verdict { outcome, moves, complete, reason } = match &self.0 {
-            Written::OrdinalBar(rows, cols) => decide_bar(rows, cols),
+        match &self.0 {
+            Written::OrdinalBox(sides) => boxes::decide(sides),
             Written::Infinite(runs) => decide(runs),
             _ => unreachable!("an endless position is not finite"),
-        }?;
-        let bite = |([row, col], left): ([Length; 2], Left)| {
-            let (result, finite_result) = match left {
-                Left::Written(written) => (label(&written), written.into_position().ok()),
-                Left::Arms(length) => (format!("an L with two arms of length {length}"), None),
-            };
-            EndlessBite { row: row.as_finite(), col: col.as_finite(), result, finite_result }
-        };
-        Ok(EndlessAnswer {
-            outcome,
-            winning_moves: moves.into_iter().map(bite).collect(),
-            is_complete: complete,
-            reason,
-        })
+        }
     }
 }
 
@@ -102,25 +99,11 @@ impl std::fmt::Display for Endless {
     }
 }
 
-struct Verdict {
-    outcome: Outcome,
-    /// Each winning bite, as row and column, with what it leaves.
-    moves: Vec<([Length; 2], Left)>,
-    complete: bool,
-    reason: String,
-}
-
-enum Left {
-    Written(Written),
-    /// An L whose two arms have this length, beyond ω.
-    Arms(Ordinal),
-}
-
 fn label(written: &Written) -> String {
     match written {
         Written::Finite(position) => position.label(),
         Written::Solid(solid) => solid.label(),
-        Written::OrdinalBar(rows, cols) => format!("{rows}x{cols}"),
+        Written::OrdinalBox(sides) => joined(sides, "x"),
         Written::Infinite(runs) => match merged(runs)[..] {
             [Run { length, count }] => format!("{count}x{length}"),
             ref runs => joined(
@@ -141,7 +124,7 @@ fn merged(runs: &[Run]) -> Vec<Run> {
     runs.chunk_by(|a, b| a.length == b.length).map(merge).collect()
 }
 
-fn after(runs: &[Run], bite: Bite) -> ([Length; 2], Left) {
+fn after(runs: &[Run], bite: Bite) -> EndlessBite {
     let (mut whole_rows, mut left) = (bite.row - 1, Vec::new());
     for run in runs {
         let whole = run.count.as_finite().map_or(whole_rows, |count| count.min(whole_rows));
@@ -150,16 +133,24 @@ fn after(runs: &[Run], bite: Bite) -> ([Length; 2], Left) {
         left.push(Run { length: run.length.min(Length::Finite(bite.col - 1)), count: cut });
         whole_rows -= whole;
     }
-    ([bite.row, bite.col].map(Length::Finite), Left::Written(from_runs(left).expect("a bite leaves a position")))
+    let left = from_runs(left).expect("a bite leaves a position");
+    EndlessBite::at(vec![bite.row.to_string(), bite.col.to_string()], label(&left), left.into_position().ok())
 }
 
-fn decide(runs: &[Run]) -> Result<Verdict> {
+fn decide(runs: &[Run]) -> Result<EndlessAnswer> {
     let runs = &merged(runs)[..];
     let endless_rows = if runs[0].length == Length::Omega { runs[0].count } else { Length::Finite(0) };
     let last = runs[runs.len() - 1];
     let endless_cols = if last.count == Length::Omega { last.length } else { Length::Finite(0) };
-    let loss =
-        |reason: &str| Ok(Verdict { outcome: Outcome::Loss, moves: Vec::new(), complete: true, reason: reason.into() });
+    let loss = |reason: &str| {
+        Ok(EndlessAnswer {
+            outcome: Outcome::Loss,
+            winning_moves: Vec::new(),
+            is_complete: true,
+            reason: reason.into(),
+            source: Source::Theorem,
+        })
+    };
     if runs == [TWO_ROWS] || runs == [TWO_COLUMNS] {
         return loss(
             "Whatever is bitten from two endless lines, the reply leaves the poisoned line one square longer than the other, which loses.",
@@ -178,16 +169,17 @@ fn decide(runs: &[Run]) -> Result<Verdict> {
     }
     let reasons = joined(known.iter().map(|(_, bite, left)| format!("{bite} leaves {left}")), ", and ");
     let moves = known.iter().map(|&(_, bite, _)| after(runs, bite)).collect();
-    Ok(Verdict {
+    Ok(EndlessAnswer {
         outcome: Outcome::Win,
-        moves,
-        complete: false,
+        winning_moves: moves,
+        is_complete: false,
+        source: Source::Theorem,
         reason: format!("The bite {reasons}: a loss for the opponent."),
     })
 }
 
 /// For exactly one endless line. Any bite that leaves it endless leaves another such win, so only a cut can win.
-fn cut_endless_line(runs: &[Run], is_row: bool) -> Result<Verdict> {
+fn cut_endless_line(runs: &[Run], is_row: bool) -> Result<EndlessAnswer> {
     let rows = |run: &Run| Some(std::iter::repeat_n(run.length.as_finite()?, run.count.as_finite()? as usize));
     let finite: Vec<u32> = runs.iter().filter_map(rows).flatten().collect();
     let (line, rest) = if is_row { ("row", finite) } else { ("column", column_heights(&finite).skip(1).collect()) };
@@ -201,40 +193,11 @@ fn cut_endless_line(runs: &[Run], is_row: bool) -> Result<Verdict> {
     let reason = format!(
         "Cutting the endless {line} to length {length} leaves a finite position that loses; every other bite leaves a win."
     );
-    Ok(Verdict {
+    Ok(EndlessAnswer {
         outcome: Outcome::Win,
-        moves: vec![after(runs, if is_row { cut } else { cut.mirrored() })],
-        complete: true,
+        source: Source::Solved,
+        winning_moves: vec![after(runs, if is_row { cut } else { cut.mirrored() })],
+        is_complete: true,
         reason,
     })
-}
-
-/// For a bar with a side longer than ω.
-fn decide_bar(rows: &Ordinal, cols: &Ordinal) -> Result<Verdict> {
-    let is_wide = rows < cols;
-    let along = |place: Length| if is_wide { [ONE, place] } else { [place, ONE] };
-    let left = |run| Left::Written(from_runs(vec![run]).expect("it is a position"));
-    let (winner, complete, reason) = match rows.min(cols).as_finite() {
-        _ if rows == cols => (
-            ([TWO, TWO], Left::Arms(rows.clone())),
-            false,
-            "The bite (2,2) leaves an L with equal arms, and each bite from one arm is then copied on the other.",
-        ),
-        Some(1) => ((along(TWO), left(Run::single(1))), true, "One bite leaves only the poison."),
-        Some(2) => {
-            let lines = if is_wide { TWO_ROWS } else { TWO_COLUMNS };
-            (
-                (along(Length::Omega), left(lines)),
-                false,
-                "Biting just past all the finite places leaves two lines of length w, a loss for the opponent.",
-            )
-        }
-        _ => {
-            let message = format!(
-                "{rows}x{cols} is not decided: of the bars with a side beyond w, only squares and those of one or two lines are known here"
-            );
-            return Err(Error::new(ErrorKind::NotInTable, message));
-        }
-    };
-    Ok(Verdict { outcome: Outcome::Win, moves: vec![winner], complete, reason: reason.into() })
 }

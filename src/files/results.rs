@@ -111,7 +111,7 @@ pub fn read_bars(source: Box<dyn Read>, label: &str) -> Result<Vec<Bar>> {
         moves.sort_unstable();
         let values = (!grundy.is_empty())
             .then(|| Ok::<_, String>(Values { grundy: whole_number(grundy)?, distance: whole_number(distance)? }));
-        Ok(Bar { sides: vec![rows.min(cols), rows.max(cols)], moves, values: values.transpose()? })
+        Ok(Bar::new(&[rows.min(cols), rows.max(cols)], moves).with_values(values.transpose()?))
     };
     read_rows(source, label, ["rows", "cols", "winning_moves", "moves", "grundy", "distance"], parse)
 }

@@ -17,6 +17,7 @@ pub mod search;
 pub mod survey;
 pub mod target;
 pub mod unstored;
+pub mod value_search;
 
 pub use options::Options;
 pub use plan::{Plan, plan};

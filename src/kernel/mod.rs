@@ -12,6 +12,7 @@ pub mod matrix;
 pub mod mex;
 pub mod page;
 mod portable;
+pub mod reach;
 pub mod scan;
 mod sparse;
 pub mod strip;

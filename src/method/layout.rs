@@ -111,19 +111,26 @@ impl Layout {
             .collect()
     }
 
-    /// About how many positions a bound has, or `None` if [`Self::choose`] would refuse it. It is quick, and so passes
-    /// some that only a full count would refuse.
+    /// Two threads' seconds for a table, within a factor of ten, or `None` if it is past the limits. It is quick.
     #[cfg(feature = "app")]
-    pub fn positions_if_feasible(bound: &Bound) -> Option<u64> {
+    pub fn rough_seconds(bound: &Bound) -> Option<f64> {
+        const PER_POSITION: f64 = 2e-10;
+        const PER_SIEVED_LINE: f64 = 3e-8;
+        const PER_SOLID: f64 = 1e-7;
+        /// A longer bound of five rows has too many positions by then.
         const COUNTED_LAYERS: u32 = 10_000;
         bound.check().ok()?;
         match bound.reachable_sides()[..] {
-            [rows, cols] if bound.is_of_diagrams() => Some(
-                crate::bound::counts::partitions_by_area(rows, cols, bound.last_layer().min(COUNTED_LAYERS))?
-                    .iter()
-                    .sum(),
-            ),
-            _ => Some(bound.last_layer().into()),
+            _ if bound.game == Game::Yucky => Some(f64::from(bound.last_layer()) * PER_SOLID),
+            [rows @ ..=sieve::MAX_ROWS, cols] => {
+                Some((1..rows).map(|row| f64::from(cols + row) / f64::from(row)).product::<f64>() * PER_SIEVED_LINE)
+            }
+            [rows, cols] => {
+                let counts =
+                    crate::bound::counts::partitions_by_area(rows, cols, bound.last_layer().min(COUNTED_LAYERS))?;
+                Some(counts.iter().sum::<u64>() as f64 * PER_POSITION)
+            }
+            _ => Some(super::cost::Population::of(&*Self::Solids.method(bound).ok()?).positions * PER_SOLID),
         }
     }
 

@@ -17,7 +17,6 @@ mod solids;
 pub mod values;
 pub mod yucky;
 
-#[cfg(feature = "app")]
 pub use blocks::MAX_WAVE;
 pub use index::{Extent, Index, Slot};
 pub use layout::{Layout, MethodChoice};

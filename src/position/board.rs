@@ -4,7 +4,7 @@ use super::solid::Solid;
 use super::within::{MAX_SUB_DIAGRAMS, sub_diagrams};
 use super::{Bite, Position, YuckyBar};
 use crate::bound::{Bound, Game};
-use crate::error::Result;
+use crate::error::{Miss, Result};
 use std::borrow::Cow;
 use std::fmt;
 
@@ -47,6 +47,18 @@ pub trait Stored {
     /// Whether it has few enough sub-diagrams to be solved without a table.
     fn is_solvable(&self) -> bool {
         false
+    }
+
+    /// What to say of it to someone whose table lacks it.
+    fn missing_from(&self, held: &Bound, path: &std::path::Path) -> Miss {
+        Miss {
+            label: self.label(),
+            path: path.into(),
+            held: held.clone(),
+            own: self.own_bound(),
+            is_solvable: self.is_solvable(),
+            is_box: self.is_box(),
+        }
     }
 
     fn own_bound(&self) -> Bound {

@@ -34,6 +34,31 @@ impl Outcome {
     }
 }
 
+/// Where an answer comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// It was looked up.
+    Table,
+    /// It was worked out on the spot.
+    Solved,
+    /// It is among the published results.
+    Published,
+    /// It is proved.
+    Theorem,
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Table => "table",
+            Self::Solved => "solved",
+            Self::Published => "published",
+            Self::Theorem => "theorem",
+        })
+    }
+}
+
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -164,11 +189,13 @@ impl Position {
         (!rows.is_empty()).then_some(Self { rows })
     }
 
-    pub(crate) fn height(&self) -> u32 {
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
         self.rows.len() as u32
     }
 
-    pub(crate) fn width(&self) -> u32 {
+    /// The length of the first row, which is the longest.
+    pub fn width(&self) -> u32 {
         self.rows[0]
     }
 

@@ -18,8 +18,8 @@ pub enum Written {
     Finite(Position),
     /// Some row or column has length ω.
     Infinite(Vec<Run>),
-    /// A bar with a side longer than ω.
-    OrdinalBar(Ordinal, Ordinal),
+    /// A bar with a side longer than ω, or a box of more dimensions with any infinite side.
+    OrdinalBox(Vec<Ordinal>),
     Solid(Solid),
 }
 
@@ -174,7 +174,9 @@ fn read(text: &str) -> Result<Written, String> {
     let text = unbracketed(&text);
     check_plus(text)?;
     let sides = split_sides(text);
-    if sides.len() > 2 {
+    if sides.len() > 2 && text.contains('w') {
+        ordinal_box(&sides)
+    } else if sides.len() > 2 {
         Solid::whole(&sides.into_iter().map(number).collect::<Result<Vec<_>, _>>()?).map(Written::Solid)
     } else if let [rows, cols] = sides[..] {
         bar(side(rows)?, side(cols)?)
@@ -254,6 +256,19 @@ fn side(text: &str) -> Result<Ordinal, String> {
     Ordinal::parse(text).ok_or_else(|| format!("{} is not an ordinal such as w, (w+1), (w*2) or w^2", quoted(text)))
 }
 
+fn ordinal_box(sides: &[&str]) -> Result<Written, String> {
+    let sides = sides.iter().copied().map(side).collect::<Result<Vec<_>, _>>()?;
+    if sides.len() > MAX_DIMENSIONS {
+        Err(format!("a box may have at most {MAX_DIMENSIONS} dimensions"))
+    } else if sides.iter().any(|side| side.as_finite() == Some(0)) {
+        Err(EMPTY.into())
+    } else if sides.iter().all(|side| side.as_finite().is_some()) {
+        Err("write its finite sides in digits".into())
+    } else {
+        Ok(Written::OrdinalBox(sides))
+    }
+}
+
 fn bar(rows: Ordinal, cols: Ordinal) -> Result<Written, String> {
     let length = |side: &Ordinal| match side.as_finite() {
         Some(0) => Err(EMPTY.to_string()),
@@ -262,7 +277,7 @@ fn bar(rows: Ordinal, cols: Ordinal) -> Result<Written, String> {
     };
     match (length(&rows)?, length(&cols)?) {
         (Some(count), Some(length)) => from_runs(vec![Run { length, count }]),
-        _ => Ok(Written::OrdinalBar(rows, cols)),
+        _ => Ok(Written::OrdinalBox(vec![rows, cols])),
     }
 }
 

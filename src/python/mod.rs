@@ -1,15 +1,19 @@
 //! The extension module of the Python package. `chomp_tablebase/__init__.py` gives it its public face.
 
+mod jobs;
+mod positions;
+mod table;
+
 use crate::app::advice::explain;
-use crate::app::cli::meter::Meter;
+use crate::app::oracle::{Oracle, Solving};
+use crate::bound::Game;
 use crate::error::{Error, ErrorKind, Result};
-use crate::{AnyBoard, Bar, Bite, Bound, Filter, MethodChoice, Options, Outcome, Position, Progress, Values};
+use crate::method::cost::Purpose;
+use crate::{Atlas, Bar, Bound, Campaign, Goal, MethodChoice, Options, Progress};
+use jobs::{Settings, watched};
+use positions::{AnswerRecord, One, Pair, pair};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
-use rayon::prelude::*;
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 pyo3::import_exception!(chomp_tablebase.errors, ChompError);
@@ -28,230 +32,103 @@ impl From<Error> for PyErr {
     }
 }
 
-/// Shows progress if that is wanted, and carries a Ctrl-C to the job.
-struct Watch {
-    meter: Box<dyn Progress>,
-    is_interrupted: AtomicBool,
-}
+/// It is the system's, unless the `chomp` command asks for another.
+#[global_allocator]
+static ALLOCATOR: crate::Allocator = crate::Allocator;
 
-impl Progress for Watch {
-    fn start(&self, total: u64, done: u64, last_layer: u32) {
-        self.meter.start(total, done, last_layer);
-    }
-
-    fn advance(&self, positions: u64) {
-        self.meter.advance(positions);
-    }
-
-    fn committed(&self, layer: u32) {
-        self.meter.committed(layer);
-    }
-
-    fn note(&self, message: &str) {
-        self.meter.note(message);
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.is_interrupted.load(Relaxed)
-    }
-}
-
-/// Runs a job without the interpreter's lock. Python handles signals only on its own thread, so that one keeps asking.
-fn watched<T: Send>(
-    py: Python<'_>,
-    shows_progress: bool,
-    job: impl FnOnce(&dyn Progress) -> Result<T> + Send,
-) -> PyResult<T> {
-    py.detach(|| {
-        let watch = &Watch {
-            meter: if shows_progress { Box::new(Meter::new()) } else { Box::new(()) },
-            is_interrupted: false.into(),
-        };
-        let (finished, has_finished) = std::sync::mpsc::channel::<()>();
-        std::thread::scope(|scope| {
-            let worker = scope.spawn(move || (job(watch), finished).0);
-            let mut signalled = Ok(());
-            while has_finished.recv_timeout(Duration::from_millis(30))
-                == Err(std::sync::mpsc::RecvTimeoutError::Timeout)
-            {
-                signalled = signalled.and_then(|()| Python::attach(|py| py.check_signals()));
-                watch.is_interrupted.store(signalled.is_err(), Relaxed);
-            }
-            let result = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            signalled.and_then(|()| Ok(result?))
-        })
-    })
-}
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Settings {
-    threads: Option<usize>,
-    memory: Option<String>,
-    progress: bool,
-}
-
-impl Settings {
-    fn options(&self) -> Result<Options> {
-        let size = |text| {
-            parse_size::parse_size(text)
-                .map_err(|_| Error::bad_input("memory is a number of bytes, or a size such as \"8GiB\""))
-        };
-        Ok(Options { threads: self.threads, memory: self.memory.as_ref().map(size).transpose()?, ..Options::default() })
-    }
-}
-
-type Pair = (u32, u32);
 type BarRecord = (Vec<u32>, Vec<Vec<u32>>, Option<Pair>);
-type AnswerRecord = (Vec<u32>, Vec<Pair>, Option<Pair>);
-
-fn pair(values: Values) -> Pair {
-    (values.grundy, values.distance)
-}
-
-fn pairs<'a>(bites: impl IntoIterator<Item = &'a Bite>) -> Vec<Pair> {
-    bites.into_iter().map(|bite| (bite.row, bite.col)).collect()
-}
-
-fn answer_record(position: &Position, answer: &crate::Answer<Bite>) -> AnswerRecord {
-    (position.rows().to_vec(), pairs(answer.winning_moves()), answer.values.map(pair))
-}
 
 fn bar_records(bars: Vec<Bar>) -> Vec<BarRecord> {
     bars.into_iter().map(|bar| (bar.sides, bar.moves, bar.values.map(pair))).collect()
 }
 
-/// Runs `ask` on the rows of an array of native 32-bit numbers. An error names its row.
-fn for_array<T: Send>(
-    cells: &[u8],
-    width: usize,
-    first_row: usize,
-    ask: impl Fn(&[Position]) -> Vec<Result<T>>,
-) -> Result<Vec<T>> {
-    let within =
-        |row: usize, inner| Error::of(crate::error::Cause::Within { place: format!("row {}", first_row + row), inner });
-    let parse = |(row, bytes): (usize, &[u8])| {
-        let mut rows: Vec<u32> = bytemuck::pod_collect_to_vec(bytes);
-        if rows.is_sorted_by(|a, b| a >= b)
-            && (1..=crate::position::MAX_SIDE).contains(&rows[0])
-            && width <= crate::position::MAX_SIDE as usize
-        {
-            rows.truncate(rows.partition_point(|&length| length > 0));
-            return Ok(Position::from_valid(rows));
-        }
-        Position::new(rows).map_err(|error| within(row, error))
-    };
-    let positions = cells.par_chunks(width * 4).enumerate().map(parse).collect::<Result<Vec<_>>>()?;
-    ask(&positions).into_iter().enumerate().map(|(row, answer)| answer.map_err(|error| within(row, error))).collect()
+fn game_named(name: &str) -> Result<Game> {
+    let game = [Game::Chomp, Game::Yucky].into_iter().find(|game| game.name() == name);
+    game.ok_or_else(|| Error::bad_input("the game is \"chomp\" or \"yucky\""))
 }
 
-#[pyclass(frozen)]
-struct Table(crate::Table);
-
-#[pyclass(frozen)]
-struct Listing(Mutex<Box<dyn Iterator<Item = Result<AnyBoard>> + Send>>);
-
-#[pymethods]
-impl Listing {
-    fn take(&self, py: Python<'_>, count: usize) -> PyResult<Vec<Vec<u32>>> {
-        let rows = |board| match board? {
-            AnyBoard::Diagram(position) => Ok(position.rows().to_vec()),
-            _ => Err(Error::bad_input("in Python, only positions of Chomp in two dimensions are listed")),
-        };
-        Ok(py.detach(|| crate::system::lock(&self.0).by_ref().take(count).map(rows).collect::<Result<_>>())?)
-    }
-}
-
-#[pymethods]
-impl Table {
-    #[new]
-    fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        Ok(Self(py.detach(|| crate::Table::open(path))?))
-    }
-
-    fn loses(&self, py: Python<'_>, position: &str) -> PyResult<bool> {
-        Ok(py.detach(|| self.0.probe(&position.parse()?))? == Outcome::Loss)
-    }
-
-    fn answer(&self, py: Python<'_>, position: &str) -> PyResult<AnswerRecord> {
-        let position = &position.parse()?;
-        Ok(answer_record(position, &py.detach(|| self.0.answer(position))?))
-    }
-
-    fn lose<'py>(
-        &self,
-        py: Python<'py>,
-        cells: &[u8],
-        width: usize,
-        first_row: usize,
-    ) -> PyResult<pyo3::Bound<'py, PyBytes>> {
-        let outcomes = py.detach(|| for_array(cells, width, first_row, |positions| self.0.probe_all(positions)))?;
-        Ok(PyBytes::new(py, &Vec::from_iter(outcomes.into_iter().map(|outcome| u8::from(outcome == Outcome::Loss)))))
-    }
-
-    fn winning_moves(&self, py: Python<'_>, cells: &[u8], width: usize, first_row: usize) -> PyResult<Vec<Vec<Pair>>> {
-        let moves =
-            py.detach(|| for_array(cells, width, first_row, |positions| self.0.winning_moves_of_all(positions)))?;
-        Ok(moves.iter().map(pairs).collect())
-    }
-
-    /// The limits are on rows, columns and squares; then come the exact squares and the Grundy value.
-    fn export(&self, limits: [Option<u32>; 5]) -> Listing {
-        let [max_rows, max_cols, max_squares, squares, grundy] = limits;
-        Listing(Mutex::new(Box::new(self.0.export(Filter { max_rows, max_cols, max_squares, squares, grundy }))))
-    }
-
-    fn bars(&self, py: Python<'_>) -> PyResult<Vec<BarRecord>> {
-        watched(py, false, |progress| self.0.bars(progress)).map(bar_records)
-    }
-
-    fn census(&self, py: Python<'_>, settings: Settings) -> PyResult<Vec<(u32, Vec<u64>)>> {
-        watched(py, settings.progress, |progress| {
-            Ok(self.0.census(&settings.options()?, progress)?.layers.into_iter().collect())
-        })
-    }
-
-    fn layers(&self, py: Python<'_>) -> PyResult<Vec<(u32, u64, u64, u64)>> {
-        Ok(py
-            .detach(|| self.0.layers())?
-            .iter()
-            .map(|layer| (layer.squares, layer.positions, layer.losing, layer.digest))
-            .collect())
-    }
-
-    fn verify(&self, py: Python<'_>, is_deep: bool, settings: Settings) -> PyResult<()> {
-        let check = if is_deep { crate::Check::Deep } else { crate::Check::Records };
-        watched(py, settings.progress, |progress| self.0.verify(check, &settings.options()?, progress))
-    }
-}
-
-#[pyfunction]
-fn generate(
-    py: Python<'_>,
-    path: PathBuf,
-    bound: (Vec<u32>, Option<u32>),
-    method: &str,
+/// The table that is to be made.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Order {
+    game: String,
+    sides: Vec<u32>,
+    squares: Option<u32>,
+    method: String,
     values: bool,
-    settings: Settings,
-) -> PyResult<()> {
-    let method = match method {
-        "auto" => MethodChoice::Auto,
-        "blocks" => MethodChoice::Blocks,
-        "rows" => MethodChoice::Rows,
-        _ => return Err(Error::bad_input("the method is \"auto\", \"blocks\" or \"rows\"").into()),
-    };
-    let (bound, options) =
-        (Bound { squares: bound.1, ..Bound::in_solid(&bound.0) }, Options { method, values, ..settings.options()? });
-    watched(py, settings.progress, |progress| crate::generate(path, &bound, &options, progress))
+    repair: bool,
+}
+
+impl Order {
+    /// `None` for the table's own.
+    fn bound(&self) -> Result<Option<Bound>> {
+        let bound = Bound { game: game_named(&self.game)?, sides: self.sides.clone(), squares: self.squares };
+        Ok((!self.sides.is_empty() || self.squares.is_some()).then_some(bound))
+    }
+
+    fn options(&self, settings: &Settings) -> Result<Options> {
+        let method = match &*self.method {
+            "auto" => MethodChoice::Auto,
+            "blocks" => MethodChoice::Blocks,
+            "rows" => MethodChoice::Rows,
+            _ => return Err(Error::bad_input("the method is \"auto\", \"blocks\" or \"rows\"")),
+        };
+        Ok(Options { method, values: self.values, repair: self.repair, ..settings.options()? })
+    }
 }
 
 #[pyfunction]
-fn solve(py: Python<'_>, position: &str, settings: Settings) -> PyResult<AnswerRecord> {
-    let position = &position.parse()?;
-    Ok(answer_record(
-        position,
-        &watched(py, settings.progress, |progress| crate::solve(position, &settings.options()?, progress))?,
-    ))
+fn generate(py: Python<'_>, path: PathBuf, order: Order, settings: Settings) -> PyResult<()> {
+    let options = &order.options(&settings)?;
+    watched(py, settings.progress, |progress| match order.bound()? {
+        Some(bound) => crate::generate(path, &bound, options, progress),
+        None => crate::resume(path, options, progress),
+    })
+}
+
+#[derive(IntoPyObject)]
+struct PlanRecord {
+    method: &'static str,
+    positions: u64,
+    positions_left: u64,
+    memory: u64,
+    least_memory: u64,
+    disk: u64,
+    scratch_disk: u64,
+    seconds: f64,
+}
+
+#[pyfunction]
+fn plan(py: Python<'_>, path: PathBuf, order: Order, settings: Settings) -> PyResult<PlanRecord> {
+    let bound = order.bound()?.ok_or_else(|| Error::bad_input("give box, squares or both"))?;
+    let crate::Plan { method, positions, positions_left, memory, least_memory, disk, scratch_disk, time, .. } =
+        py.detach(|| crate::plan(path, &bound, &order.options(&settings)?))?;
+    Ok(PlanRecord {
+        method,
+        positions,
+        positions_left,
+        memory,
+        least_memory,
+        disk,
+        scratch_disk,
+        seconds: time.as_secs_f64(),
+    })
+}
+
+#[pyfunction]
+fn solve(py: Python<'_>, position: One, game: &str, settings: Settings) -> PyResult<AnswerRecord> {
+    let position = position.read(game_named(game)?)?;
+    watched(py, settings.progress, |progress| {
+        position.answer(&Oracle {
+            table: &|| Err(Error::bad_input("a solid is answered from a table. Generate one for its box")),
+            solving: Solving::Anything,
+            uses_known: true,
+            memory: settings.options()?.resources(Purpose::Tallies)?.memory(),
+            wants_values: true,
+            progress,
+            solved: Default::default(),
+        })
+    })
 }
 
 #[pyfunction]
@@ -262,6 +139,35 @@ fn search(py: Python<'_>, sides: Pair, checkpoint: Option<PathBuf>, settings: Se
     Ok(bar_records(watched(py, settings.progress, search)?.bars))
 }
 
+/// Exactly one of the first three is given.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct CampaignRecord {
+    squares: Option<u32>,
+    boxes: Vec<[u32; 2]>,
+    seconds: Option<f64>,
+    out: PathBuf,
+    fresh: bool,
+    min_moves: usize,
+    values: bool,
+}
+
+#[pyfunction]
+fn campaign(py: Python<'_>, record: CampaignRecord, settings: Settings) -> PyResult<Vec<BarRecord>> {
+    let CampaignRecord { squares, boxes, seconds, out, fresh, min_moves, values } = record;
+    let time = seconds.map(Duration::try_from_secs_f64).transpose();
+    let time = time.map_err(|_| Error::bad_input("the time is a number of seconds, from 0 up"))?;
+    let goal = squares.map(Goal::Squares).or(time.map(Goal::Time)).unwrap_or(Goal::Boxes(boxes));
+    let campaign = Campaign { fresh, min_moves, ..Campaign::new(goal, out) };
+    let options = &Options { values, ..settings.options()? };
+    Ok(bar_records(watched(py, settings.progress, |progress| campaign.run(options, progress))?.bars))
+}
+
+#[pyfunction]
+fn atlas() -> Vec<BarRecord> {
+    bar_records(Atlas::published().bars().cloned().collect())
+}
+
 #[pyfunction]
 fn run_command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
     py.detach(|| crate::app::cli::run(arguments))
@@ -270,5 +176,10 @@ fn run_command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Listing, Table, generate, run_command, search, solve};
+    use super::table::{Listing, PaddedListing, Table};
+    #[pymodule_export]
+    use super::{atlas, campaign, generate, plan, run_command, search, solve};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

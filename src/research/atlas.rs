@@ -10,7 +10,8 @@ use std::sync::Arc;
 /// Rows, then columns.
 pub type Sides = [u32; 2];
 
-#[derive(Clone, Default)]
+/// A list of bars with their winning moves, and the region that it covers. A bar is given shorter side first.
+#[derive(Clone, Debug, Default)]
 pub struct Atlas {
     /// Each with its source.
     bars: BTreeMap<Sides, (Bar, Arc<str>)>,
@@ -49,7 +50,7 @@ fn disagreement([rows, cols]: Sides, [(one, says), (other, replies)]: [(&str, St
 
 impl Atlas {
     /// In an `abridged` list, every bar that is left out but fits within one that is listed has one winning move.
-    pub fn add(&mut self, source: &str, bars: Vec<Bar>, abridged: bool) -> Result<()> {
+    pub(crate) fn add(&mut self, source: &str, bars: Vec<Bar>, abridged: bool) -> Result<()> {
         let (source, mut listed): (Arc<str>, _) = (source.into(), Vec::new());
         for bar in bars {
             let sides = [bar.sides[0], bar.sides[1]];
@@ -83,10 +84,22 @@ impl Atlas {
         Ok(())
     }
 
+    /// The published results, which are built in.
+    ///
+    /// ```
+    /// let atlas = chomp_tablebase::Atlas::published();
+    /// assert_eq!(atlas.get([10, 42]).map(|bar| bar.moves.len()), Some(3));
+    /// ```
+    pub fn published() -> &'static Self {
+        super::published::atlas()
+    }
+
+    /// Every bar that is listed, in order of their sides.
     pub fn bars(&self) -> impl Iterator<Item = &Bar> {
         self.bars.values().map(|(bar, _)| bar)
     }
 
+    /// One bar, if it is listed.
     pub fn get(&self, sides: Sides) -> Option<&Bar> {
         self.bars.get(&sides).map(|(bar, _)| bar)
     }
@@ -128,7 +141,7 @@ impl Atlas {
         least_unknown - 1
     }
 
-    /// Whether some bars that are known are not listed.
+    /// Whether some bars that are covered are not listed. Those have one winning move each.
     pub fn is_abridged(&self) -> bool {
         self.boxes().iter().any(|&[rows, cols]| {
             let longer = |row: u32| self.bars.range([row, row + 1]..[row, cols + 1]).count() as u32;

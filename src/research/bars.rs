@@ -2,7 +2,7 @@
 
 use crate::bound::Game;
 use crate::error::{Error, Result};
-use crate::position::{Position, Solid, Values, is_near_bar};
+use crate::position::{Bite, Position, Solid, Values, is_near_bar};
 use crate::progress::{Progress, check_cancelled};
 use crate::system::lock;
 use crate::table::Table;
@@ -24,6 +24,24 @@ pub struct Bar {
     pub moves: Vec<Vec<u32>>,
     /// If the table has them.
     pub values: Option<Values>,
+    game: Game,
+}
+
+impl Bar {
+    /// One of Chomp, with no values.
+    pub(crate) fn new(sides: &[u32], moves: Vec<Vec<u32>>) -> Self {
+        Self { sides: sides.to_vec(), moves, values: None, game: Game::Chomp }
+    }
+
+    pub(crate) fn with_values(self, values: Option<Values>) -> Self {
+        Self { values, ..self }
+    }
+
+    /// The winning moves as bites. `None` in yucky choccy, and in more than two dimensions.
+    pub fn bites(&self) -> Option<Vec<Bite>> {
+        let is_diagram = self.game == Game::Chomp && self.sides.len() == 2;
+        is_diagram.then(|| self.moves.iter().map(|bite| Bite { row: bite[0], col: bite[1] }).collect())
+    }
 }
 
 impl Table {
@@ -52,7 +70,7 @@ pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress
     const LOSSES_A_PROBE: f64 = 50.0;
     let mut bars = Vec::new();
     each_box(view, max_side, &mut |sides| {
-        bars.push(Bar { sides: sides.to_vec(), moves: Vec::new(), values: None });
+        bars.push(Bar { game: view.bound().game, ..Bar::new(sides, Vec::new()) });
         bars.len() <= max_bars
     });
     if bars.len() > max_bars {

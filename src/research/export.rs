@@ -1,11 +1,18 @@
 //! Lists a table's losing positions.
 
-use crate::bound::Game;
-use crate::error::Result;
+use super::census::Counting;
+use super::multiplicity::{self, Chosen};
+use crate::bound::{Bound, Game};
+use crate::error::{Error, Result};
+use crate::generate::options::{Options, with_threads};
+use crate::method::cost::Purpose;
 use crate::position::{AnyBoard, Position};
+use crate::progress::Progress;
+use crate::system::lock;
 use crate::table::Table;
 use crate::table::losing::{self, Filter};
-use std::sync::Arc;
+use rayon::prelude::*;
+use std::sync::{Arc, Mutex};
 
 impl Table {
     /// The losing positions of the committed layers, fewest squares first. They are read as they are needed.
@@ -54,6 +61,76 @@ impl Table {
         self.losing(Ok(()), filter)
     }
 
+    /// The same positions as numbers, many at a time, each padded with zeros to the returned shape: row lengths, a yucky
+    /// bar's two sides, or a solid's heights over the table's base. It uses rayon's current pool.
+    ///
+    /// # Errors
+    /// As for [`export`](Self::export), but at once for all that is not damage.
+    pub fn export_padded(
+        &self,
+        filter: Filter,
+    ) -> Result<(Vec<usize>, impl Iterator<Item = Result<Vec<u32>>> + use<>)> {
+        /// Blocks are read in parallel, in batches of about this many bits.
+        const BATCH_BITS: u64 = 1 << 24;
+        let view = self.pinned()?;
+        let source = filter.source(&view)?;
+        let shape = padded_shape(source.bound(), filter);
+        let width: usize = shape.iter().product();
+        let method = source.method.clone();
+        let mut extents = filter.layers(source).flat_map(move |layer| method.extents(layer)).peekable();
+        let batches = std::iter::from_fn(move || {
+            let source = filter.source(&view).expect("it was checked above");
+            let mut batch = vec![extents.next()?];
+            let mut bits = batch[0].size;
+            while let Some(extent) = extents.next_if(|extent| bits + extent.size <= BATCH_BITS) {
+                bits += extent.size;
+                batch.push(extent);
+            }
+            let numbers = |extent| {
+                let mut numbers = Vec::new();
+                losing::each(source, extent, filter, &mut |shape| {
+                    numbers.extend_from_slice(shape);
+                    numbers.resize(numbers.len() + width - shape.len(), 0);
+                })
+                .map(|()| numbers)
+            };
+            Some(batch.into_par_iter().map(numbers).collect::<Result<Vec<_>>>().map(|numbers| numbers.concat()))
+        });
+        Ok((shape, batches))
+    }
+
+    /// The positions that pass a filter and have exactly so many winning moves, fewest squares first. Finding them is
+    /// a [census](Self::census) of their layers.
+    ///
+    /// # Errors
+    /// As for [`census`](Self::census), and [`BadInput`](crate::ErrorKind::BadInput) for a filter with a Grundy value.
+    pub fn with_winning_moves(
+        &self,
+        moves: u32,
+        filter: Filter,
+        options: &Options,
+        progress: &dyn Progress,
+    ) -> Result<Vec<AnyBoard>> {
+        if filter.grundy.is_some() {
+            return Err(Error::bad_input(
+                "positions are listed by their winning moves or by their Grundy value, not both",
+            ));
+        }
+        let resources = options.resources(Purpose::CountingMoves)?;
+        with_threads(resources.threads, || {
+            let (view, resources) = self.pinned_within(resources)?;
+            let counting = Counting::new(filter.source(&view)?, resources);
+            let boards = Mutex::new(Vec::new());
+            let visit = |(extent, indexes): Chosen| {
+                let mut keep = |shape: &[u32]| lock(&boards).push(AnyBoard::from_shape(view.bound(), shape));
+                losing::unfold(counting.index(), view.bound(), extent, &indexes, filter, &mut keep);
+                Ok(())
+            };
+            multiplicity::each(&counting, moves as usize, filter.layers(&view), &visit, progress)?;
+            Ok(std::mem::take(&mut *lock(&boards)))
+        })
+    }
+
     fn losing(&self, refusal: Result<()>, filter: Filter) -> impl Iterator<Item = Result<AnyBoard>> + use<> {
         let view = refusal
             .and_then(|()| self.pinned())
@@ -72,4 +149,16 @@ impl Table {
         });
         failure.map(Err).into_iter().chain(boards)
     }
+}
+
+fn padded_shape(bound: &Bound, filter: Filter) -> Vec<usize> {
+    let sides = bound.reachable_sides();
+    if bound.game == Game::Yucky {
+        return vec![2];
+    } else if let [shorter, longer] = sides[..] {
+        let rows = if bound.is_tall() { longer } else { shorter };
+        let limits = [filter.max_rows, filter.max_squares, filter.squares];
+        return vec![limits.into_iter().flatten().fold(rows, u32::min).max(1) as usize];
+    }
+    sides[..sides.len() - 1].iter().map(|&side| side as usize).collect()
 }

@@ -5,7 +5,6 @@ pub mod bars;
 pub mod campaign;
 pub mod census;
 mod export;
-#[cfg(feature = "app")]
 pub mod multiplicity;
 pub mod published;
 pub mod search;

@@ -17,3 +17,34 @@ pub fn atlas() -> &'static Atlas {
     });
     &ATLAS
 }
+
+/// The lists of the long bars that the atlas leaves out. They are searched as text, since reading them would take long.
+#[cfg(feature = "app")]
+const LONG_BARS: [&str; 2] =
+    [include_str!("../../tables/published/3x20000/bars.csv"), include_str!("../../tables/published/4x3000/bars.csv")];
+
+/// A bar whose moves are proved or published.
+#[cfg(feature = "app")]
+fn known_bar(sides @ [rows, cols]: super::atlas::Sides) -> Option<(super::bars::Bar, crate::Source)> {
+    let in_long_list = |list: &'static str| {
+        let header = list.lines().next()?;
+        let line = list[list.find(&format!("\n{rows},{cols},"))? + 1..].lines().next()?;
+        read_bars(Box::new(std::io::Cursor::new(format!("{header}\n{line}"))), SOURCE).ok()?.pop()
+    };
+    let proved = super::theorems::bar(sides).map(|bar| (bar, crate::Source::Theorem));
+    proved.or_else(|| {
+        let listed = atlas().get(sides).cloned();
+        let bar = listed.or_else(|| atlas().covers(sides).then(|| LONG_BARS.into_iter().find_map(in_long_list))?)?;
+        Some((bar, crate::Source::Published))
+    })
+}
+
+/// The winning moves of a bar of these rows and columns, in order, if they are proved or published.
+#[cfg(feature = "app")]
+pub fn known_moves(rows: u32, cols: u32) -> Option<(Vec<crate::Bite>, crate::Source)> {
+    let (bar, source) = known_bar([rows.min(cols), rows.max(cols)])?;
+    let mut bites: Vec<_> =
+        bar.bites()?.into_iter().map(|bite| if rows > cols { bite.mirrored() } else { bite }).collect();
+    bites.sort_unstable();
+    Some((bites, source))
+}

@@ -132,5 +132,5 @@ impl BarMoves {
 }
 
 fn bar_with(sides: [u32; 2], moves: &[BarMove]) -> Bar {
-    Bar { sides: sides.to_vec(), moves: moves.iter().map(|play| play.bite.to_vec()).collect(), values: None }
+    Bar::new(&sides, moves.iter().map(|play| play.bite.to_vec()).collect())
 }

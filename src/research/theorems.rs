@@ -12,7 +12,7 @@ pub fn bar(sides @ [rows, cols]: Sides) -> Option<Bar> {
         _ if rows == cols => vec![vec![2, 2]],
         _ => return None,
     };
-    Some(Bar { sides: sides.to_vec(), moves, values: None })
+    Some(Bar::new(&sides, moves))
 }
 
 /// Sheiner (arXiv 2605.23837) proves that a bar of three rows has exactly one winning move, but not which.

@@ -27,7 +27,16 @@ pub fn open_file_limit() -> u64 {
 
 /// The free bytes on the disk that holds, or would hold, `path`.
 pub fn free_disk(path: &Path) -> u64 {
-    let stats = path.ancestors().chain([Path::new(".")]).find_map(|path| rustix::fs::statvfs(path).ok());
+    // Through the C library, where a test can stand in for another file system.
+    let stats_of = |path: &Path| {
+        let path = std::ffi::CString::new(path.as_os_str().as_encoded_bytes()).ok()?;
+        // SAFETY: all zeros is a valid `statvfs`, and both pointers are to live values.
+        unsafe {
+            let mut stats: libc::statvfs = std::mem::zeroed();
+            (libc::statvfs(path.as_ptr(), &mut stats) == 0).then_some(stats)
+        }
+    };
+    let stats = path.ancestors().chain([Path::new(".")]).find_map(stats_of);
     // A file system that reports no size, as ramfs and many FUSE mounts do, is not known to be full.
     stats.filter(|stats| stats.f_blocks > 0).map_or(u64::MAX, |stats| stats.f_bavail.saturating_mul(stats.f_frsize))
 }

@@ -1,11 +1,13 @@
 //! Looks up many positions at once. Their probes are gathered by chunk, so that each chunk is read and decoded once.
 
 use super::Table;
+use super::fault::Fault;
 use super::view::View;
 use crate::error::Result;
 use crate::method::Slot;
 use crate::method::chunk::Chunk;
-use crate::position::{Bite, Outcome, Position};
+use crate::method::values::packed::{self, Packed};
+use crate::position::{Bite, Outcome, Position, Values};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -14,10 +16,35 @@ pub const MAX_PROBES: u64 = 12 << 20;
 /// From this many probes on, decoding a chunk is quicker than searching it for each.
 const PROBES_TO_DECODE: usize = 24;
 
-/// A layer, block and chunk.
-type ChunkKey = (u32, u64, u32);
-/// By chunk: each probe's offset in it, and its number.
-type Probes = FxHashMap<ChunkKey, Vec<[u32; 2]>>;
+/// Sorts as the chunks of a layer are stored.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct ChunkKey {
+    layer: u32,
+    block: u64,
+    chunk: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Probe {
+    /// In its chunk.
+    offset: u32,
+    /// In the batch. A position's own probe comes first, and those of its moves follow.
+    number: u32,
+}
+
+/// Some positions' probes.
+#[derive(Default)]
+struct Located {
+    by_chunk: FxHashMap<ChunkKey, Vec<Probe>>,
+    /// The numbers of those that the table lacks.
+    missing: Vec<u32>,
+}
+
+/// What a batch's probes found, each list in order of their numbers.
+struct Found {
+    losing: Vec<u32>,
+    unanswered: Vec<u32>,
+}
 
 /// What a bulk look-up finds out about a position.
 pub struct Verdict {
@@ -26,134 +53,170 @@ pub struct Verdict {
     pub winning: Vec<Bite>,
 }
 
+/// The number of each position's first probe, and then their total, for as many positions as fit in one batch.
+fn number_probes(positions: &[&Position], with_moves: bool) -> Vec<u32> {
+    let mut starts = vec![0];
+    let mut total = 0;
+    for position in positions {
+        let wanted = if with_moves { position.squares() } else { 1 };
+        // One that is too large for any batch is left to a look-up of its own.
+        total += if wanted > MAX_PROBES { 0 } else { wanted };
+        if total > MAX_PROBES {
+            break;
+        }
+        starts.push(total as u32);
+    }
+    starts
+}
+
 impl View {
     /// `None` for a position that needs a look-up of its own, if only to say what is wrong.
-    pub fn look_up_all(&self, positions: &[&Position], with_moves: bool) -> Vec<Option<Verdict>> {
-        let probes = |position: &Position| if with_moves { position.squares() } else { 1 };
-        let (mut verdicts, mut rest) = (Vec::with_capacity(positions.len()), positions);
-        while !rest.is_empty() {
-            // The number of each position's own probe. Those of its moves follow.
-            let (mut starts, mut total) = (Vec::new(), 0);
-            for count in
-                rest.iter().map(|position| probes(position)).map(|count| if count > MAX_PROBES { 0 } else { count })
-            {
-                if total + count > MAX_PROBES {
-                    break;
-                }
-                starts.push(total as u32);
-                total += count;
-            }
-            let batch = rest.split_off(..starts.len()).unwrap_or_default();
-            starts.push(total as u32);
-            verdicts.extend(self.look_up_batch(batch, &starts, with_moves));
+    pub fn look_up_all(&self, mut positions: &[&Position], with_moves: bool) -> Vec<Option<Verdict>> {
+        let mut verdicts = Vec::with_capacity(positions.len());
+        while !positions.is_empty() {
+            let starts = number_probes(positions, with_moves);
+            let batch = positions.split_off(..starts.len() - 1).unwrap_or_default();
+            let located = self.locate_all(batch, &starts, with_moves);
+            let found = self.find_losses(&located);
+            let verdict =
+                |(position, ends): (&&Position, &[u32])| found.verdict(position, ends[0]..ends[1], with_moves);
+            verdicts.par_extend(batch.par_iter().zip(starts.par_windows(2)).map(verdict));
         }
         verdicts
     }
 
-    fn look_up_batch(&self, positions: &[&Position], starts: &[u32], with_moves: bool) -> Vec<Option<Verdict>> {
+    /// The same for values. This must be the view of those.
+    fn look_up_values(&self, positions: &[&Position]) -> Vec<Option<Values>> {
+        let mut values = vec![None; positions.len()];
+        for (batch, values) in positions.chunks(MAX_PROBES as usize).zip(values.chunks_mut(MAX_PROBES as usize)) {
+            let located = self.locate_all(batch, &number_probes(batch, false), false);
+            let unpack = |bytes: &[u8], probes: &[Probe], found: &mut Vec<(u32, Values)>| {
+                let count = probes.iter().map(|probe| probe.offset as usize + 1).max().unwrap_or(0);
+                let chunk = Packed::new(bytes, count)?;
+                found.extend(
+                    probes.iter().map(|probe| (probe.number, packed::values(chunk.get(probe.offset as usize)))),
+                );
+                Ok(())
+            };
+            let (found, _) = self.read_chunks(&located, || unpack);
+            found.into_iter().for_each(|(number, found)| values[number as usize] = Some(found));
+        }
+        values
+    }
+
+    fn locate_all(&self, positions: &[&Position], starts: &[u32], with_moves: bool) -> Vec<Located> {
         let share = positions.len().div_ceil(rayon::current_num_threads());
-        let located: Vec<(Probes, Vec<u32>)> = positions
-            .par_chunks(share)
-            .zip(starts.par_chunks(share))
-            .map(|(positions, starts)| self.gather(positions, starts, with_moves))
-            .collect();
-        let (probes, mut unanswered): (Vec<_>, Vec<_>) = located.into_iter().unzip();
-        let mut keys: Vec<ChunkKey> = probes.iter().flat_map(Probes::keys).copied().collect();
+        let locate_share = |(first, positions): (usize, &[&Position])| {
+            let mut located = Located::default();
+            for (position, ends) in positions.iter().zip(starts[first * share..].windows(2)) {
+                if ends[0] < ends[1] {
+                    self.locate_probes(position, ends[0], with_moves, &mut located);
+                }
+            }
+            located
+        };
+        positions.par_chunks(share).enumerate().map(locate_share).collect()
+    }
+
+    fn locate_probes(&self, position: &Position, mut number: u32, with_moves: bool, located: &mut Located) {
+        let shift = self.method.chunk_shift();
+        let own = self.bound().is_of_diagrams().then(|| self.method.locate(position.rows())).flatten();
+        let own = own.filter(|slot| slot.layer <= self.layers);
+        let mut add = |slot: Option<Slot>| {
+            match slot {
+                Some(Slot { layer, block, index }) => {
+                    let key = ChunkKey { layer, block, chunk: (index >> shift) as u32 };
+                    located
+                        .by_chunk
+                        .entry(key)
+                        .or_default()
+                        .push(Probe { offset: (index % (1 << shift)) as u32, number });
+                }
+                None => located.missing.push(number),
+            }
+            number += 1;
+        };
+        add(own);
+        if with_moves && own.is_some() {
+            self.method.locate_children(position.rows(), &mut add);
+        }
+    }
+
+    /// Gives each chunk and its probes to a reader. Returns what the readers found, and the probes that failed.
+    fn read_chunks<T: Send, R>(&self, located: &[Located], new_reader: impl Fn() -> R + Sync) -> (Vec<T>, Vec<u32>)
+    where
+        R: FnMut(&[u8], &[Probe], &mut Vec<T>) -> Result<(), Fault>,
+    {
+        const RUNS_A_THREAD: usize = 4;
+        let mut keys: Vec<ChunkKey> = located.iter().flat_map(|located| located.by_chunk.keys()).copied().collect();
         keys.par_sort_unstable();
         keys.dedup();
-        let read = |keys: &[ChunkKey]| {
-            let (mut losing, mut failed, mut bits) =
-                (Vec::new(), Vec::new(), vec![0; 1 << (self.method.chunk_shift() - 6)]);
+        let read_run = |keys: &[ChunkKey]| {
+            let mut read = new_reader();
+            let mut probes = Vec::new();
+            let mut found = Vec::new();
+            let mut failed = Vec::new();
             for key in keys {
-                let lists = || probes.iter().filter_map(|probes| probes.get(key));
-                if self.probe_chunk(*key, lists, &mut bits, &mut losing).is_err() {
-                    failed.extend(lists().flatten().map(|&[_, number]| number));
+                probes.clear();
+                located
+                    .iter()
+                    .filter_map(|located| located.by_chunk.get(key))
+                    .for_each(|more| probes.extend_from_slice(more));
+                let stored_key = self.key(key.layer, key.block, key.chunk.into());
+                if self.value(key.layer, stored_key, |bytes| read(bytes, &probes, &mut found)).is_err() {
+                    failed.extend(probes.iter().map(|probe| probe.number));
                 }
             }
-            (losing, failed)
+            (found, failed)
         };
-        let (losing, failed): (Vec<_>, Vec<_>) =
-            keys.par_chunks(keys.len().div_ceil(4 * probes.len()).max(1)).map(read).unzip();
-        unanswered.extend(failed);
-        let [losing, unanswered] = [losing, unanswered].map(|numbers| {
-            let mut numbers = numbers.concat();
-            numbers.par_sort_unstable();
-            numbers
-        });
-        let verdict = |(position, ends): (&&Position, &[u32])| {
-            let [losing, unanswered] = [&losing, &unanswered].map(|numbers| {
-                &numbers[numbers.partition_point(|&number| number < ends[0])
-                    ..numbers.partition_point(|&number| number < ends[1])]
-            });
-            let loses = losing.first() == Some(&ends[0]);
-            let bite = |number: &u32| position.bites().nth((number - ends[0] - 1) as usize);
-            let winning: Vec<Bite> = losing[usize::from(loses)..].iter().filter_map(bite).collect();
-            let is_sound = ends[0] < ends[1] && unanswered.is_empty() && (!with_moves || loses == winning.is_empty());
-            is_sound.then(|| Verdict { outcome: Outcome::from_losing(loses), winning })
-        };
-        positions.par_iter().zip(starts.par_windows(2)).map(verdict).collect()
+        let run_length = keys.len().div_ceil(RUNS_A_THREAD * located.len()).max(1);
+        let (found, failed): (Vec<_>, Vec<_>) = keys.par_chunks(run_length).map(read_run).unzip();
+        (found.into_iter().flatten().collect(), failed.concat())
     }
 
-    /// Also returns the probes of the positions that the table lacks.
-    fn gather(&self, positions: &[&Position], starts: &[u32], with_moves: bool) -> (Probes, Vec<u32>) {
-        let (mut probes, mut missing, shift) = (Probes::default(), Vec::new(), self.method.chunk_shift());
-        for (position, &start) in
-            positions.iter().zip(starts).filter(|(position, _)| !with_moves || position.squares() <= MAX_PROBES)
-        {
-            let own = self
-                .bound()
-                .is_of_diagrams()
-                .then(|| self.method.locate(position.rows()))
-                .flatten()
-                .filter(|slot| slot.layer <= self.layers);
-            let mut number = start;
-            let mut add = |slot: Option<Slot>| {
-                match slot {
-                    Some(Slot { layer, block, index }) => {
-                        probes
-                            .entry((layer, block, (index >> shift) as u32))
-                            .or_default()
-                            .push([(index % (1 << shift)) as u32, number]);
-                    }
-                    None => missing.push(number),
-                }
-                number += 1;
-            };
-            add(own);
-            if with_moves && own.is_some() {
-                self.method.locate_children(position.rows(), &mut add);
-            }
+    fn find_losses(&self, located: &[Located]) -> Found {
+        let new_reader = || {
+            let mut bits = vec![0; 1 << (self.method.chunk_shift() - 6)];
+            move |bytes: &[u8], probes: &[Probe], losing: &mut Vec<u32>| probe_chunk(bytes, probes, &mut bits, losing)
+        };
+        let (mut losing, mut unanswered) = self.read_chunks(located, new_reader);
+        unanswered.extend(located.iter().flat_map(|located| &located.missing));
+        losing.par_sort_unstable();
+        unanswered.par_sort_unstable();
+        Found { losing, unanswered }
+    }
+}
+
+/// Adds the numbers of the probes that find a loss. `bits` is clear before and after.
+fn probe_chunk(bytes: &[u8], probes: &[Probe], bits: &mut [u64], losing: &mut Vec<u32>) -> Result<(), Fault> {
+    let chunk = Chunk::new(bytes)?;
+    if probes.len() < PROBES_TO_DECODE {
+        for probe in probes {
+            losing.extend(chunk.contains(probe.offset)?.then_some(probe.number));
         }
-        (probes, missing)
+        return Ok(());
     }
+    let mut offsets = Vec::new();
+    chunk.decode(0, bits.len() as u64 * 64, &mut offsets)?;
+    offsets.iter().for_each(|&offset| bits[offset as usize / 64] |= 1 << (offset % 64));
+    let is_losing = |probe: &&Probe| bits[probe.offset as usize / 64] >> (probe.offset % 64) & 1 == 1;
+    losing.extend(probes.iter().filter(is_losing).map(|probe| probe.number));
+    offsets.iter().for_each(|&offset| bits[offset as usize / 64] = 0);
+    Ok(())
+}
 
-    /// Adds the numbers of the probes that find a loss. `bits` is clear before and after.
-    fn probe_chunk<'p, L: Iterator<Item = &'p Vec<[u32; 2]>>>(
-        &self,
-        (layer, block, chunk): ChunkKey,
-        lists: impl Fn() -> L,
-        bits: &mut [u64],
-        losing: &mut Vec<u32>,
-    ) -> Result<()> {
-        self.value(layer, self.key(layer, block, chunk.into()), |bytes| {
-            let chunk = Chunk::new(bytes)?;
-            if lists().map(Vec::len).sum::<usize>() < PROBES_TO_DECODE {
-                return lists().flatten().try_for_each(|&[offset, number]| {
-                    Ok(chunk.contains(offset).map(|loses| losing.extend(loses.then_some(number)))?)
-                });
-            }
-            let mut offsets = Vec::new();
-            chunk.decode(0, bits.len() as u64 * 64, &mut offsets)?;
-            offsets.iter().for_each(|&offset| bits[offset as usize / 64] |= 1 << (offset % 64));
-            losing.extend(
-                lists()
-                    .flatten()
-                    .filter(|&&[offset, _]| bits[offset as usize / 64] >> (offset % 64) & 1 == 1)
-                    .map(|&[_, number]| number),
-            );
-            offsets.iter().for_each(|&offset| bits[offset as usize / 64] = 0);
-            Ok(())
-        })
+impl Found {
+    /// From the position's probes.
+    fn verdict(&self, position: &Position, numbers: std::ops::Range<u32>, with_moves: bool) -> Option<Verdict> {
+        let [losing, unanswered] = [&self.losing, &self.unanswered].map(|all| {
+            let later = &all[all.partition_point(|&number| number < numbers.start)..];
+            &later[..later.iter().take_while(|&&number| number < numbers.end).count()]
+        });
+        let loses = losing.first() == Some(&numbers.start);
+        let bite = |number: &u32| position.bites().nth((number - numbers.start - 1) as usize);
+        let winning: Vec<Bite> = losing[usize::from(loses)..].iter().filter_map(bite).collect();
+        let is_sound = !numbers.is_empty() && unanswered.is_empty() && (!with_moves || loses == winning.is_empty());
+        is_sound.then(|| Verdict { outcome: Outcome::from_losing(loses), winning })
     }
 }
 
@@ -176,6 +239,17 @@ impl Table {
             .zip(verdicts)
             .map(|(position, verdict)| verdict.map_or_else(|| self.probe(position), |verdict| Ok(verdict.outcome)))
             .collect()
+    }
+
+    /// [`values`](Self::values) for each position, as [`probe_all`](Self::probe_all) is for outcomes.
+    pub fn values_of_all(&self, positions: &[Position]) -> Vec<Result<Values>> {
+        let view = self.current();
+        let stored = match view.expect_values() {
+            Ok(stored) => stored,
+            Err(error) => return vec![Err(error); positions.len()],
+        };
+        let found = stored.look_up_values(&Vec::from_iter(positions));
+        positions.iter().zip(found).map(|(position, found)| found.map_or_else(|| self.values(position), Ok)).collect()
     }
 
     /// [`winning_moves`](Self::winning_moves) for each position, as [`probe_all`](Self::probe_all) is for outcomes.

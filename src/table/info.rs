@@ -99,4 +99,12 @@ impl Table {
     pub fn layers(&self) -> Result<Vec<Layer>> {
         Ok(Info::read(&*self.pinned()?, &())?.layers)
     }
+
+    /// The sum of the committed layers' digests, by which a table is cited.
+    ///
+    /// # Errors
+    /// As for [`layers`](Self::layers).
+    pub fn digest(&self) -> Result<u64> {
+        self.layers().map(|layers| whole_digest(&layers))
+    }
 }

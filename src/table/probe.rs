@@ -2,7 +2,7 @@
 
 use super::view::View;
 use crate::bound::{Bound, Game};
-use crate::error::{Cause, Error, ErrorKind, Mend, Miss, Remedy, Result};
+use crate::error::{Cause, Error, ErrorKind, Mend, Remedy, Result};
 use crate::position::{Board, Outcome, Values};
 
 /// All that is known of a position. `M` is its game's kind of move.
@@ -89,13 +89,7 @@ impl View {
     }
 
     pub(super) fn not_here(&self, board: &impl Board) -> Error {
-        let miss = Miss {
-            label: board.label(),
-            path: self.store.path.clone(),
-            held: self.bound().clone(),
-            own: board.own_bound(),
-            is_solvable: board.is_solvable(),
-        };
+        let miss = board.missing_from(self.bound(), &self.store.path);
         Error::of(if miss.grown() == miss.held {
             Cause::NotYet { miss, layers: self.layers }
         } else {

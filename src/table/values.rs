@@ -1,10 +1,11 @@
 //! Reads Grundy values and distances.
 
+use super::Table;
 use super::view::View;
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::method::values::packed::{self, Packed, Pair};
 use crate::method::{Extent, Slot};
-use crate::position::Values;
+use crate::position::{Position, Values};
 
 impl View {
     /// The values of a diagram, or `None` if the table has none for it.
@@ -20,8 +21,12 @@ impl View {
 
     /// For the jobs that need values.
     pub fn expect_values(&self) -> Result<&View> {
+        self.values()?.ok_or_else(|| self.no_values())
+    }
+
+    pub fn no_values(&self) -> Error {
         let message = format!("the table at {} has no values", self.store.path.display());
-        self.values()?.ok_or_else(|| Error::with_remedy(ErrorKind::NotInTable, message, Remedy::AddValues))
+        Error::with_remedy(ErrorKind::NotInTable, message, Remedy::AddValues)
     }
 
     /// This must be the view of the values, as must the next.
@@ -34,5 +39,22 @@ impl View {
     pub fn pairs(&self, extent: Extent) -> Result<Vec<Pair>> {
         let pairs = packed::decode_block(&self.coded(extent)?, extent.size, self.method.chunk_shift());
         pairs.map_err(|fault| self.fault(extent.layer, fault.into()))
+    }
+}
+
+impl Table {
+    /// A position's Grundy value and distance.
+    ///
+    /// # Errors
+    /// As for [`probe`](Self::probe), and [`NotInTable`](ErrorKind::NotInTable) if the table has no values for it.
+    pub fn values(&self, position: &Position) -> Result<Values> {
+        self.read(|view| {
+            view.expect_values()?;
+            view.values_of(position.rows())?.ok_or_else(|| {
+                let message =
+                    format!("the table at {} has no values for {}", view.store.path.display(), position.label());
+                Error::with_remedy(ErrorKind::NotInTable, message, Remedy::AddValues)
+            })
+        })
     }
 }

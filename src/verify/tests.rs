@@ -110,7 +110,7 @@ fn a_wrong_value_with_a_valid_digest_breaks_its_definition() {
     for part in [0, 1] {
         let directory = tempfile::tempdir().unwrap();
         generate(directory.path(), &Bound::in_box(5, 5), &Options { values: true, ..Options::default() }, &()).unwrap();
-        let sound = View::open(directory.path(), 0).unwrap();
+        let sound = View::open(directory.path(), directory.path(), 0).unwrap();
         let values = sound.expect_values().unwrap();
         let (slot, mut entries) = (values.method.locate(&[5, 5, 5]).unwrap(), Vec::new());
         for layer in values.stored_layers() {

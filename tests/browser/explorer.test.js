@@ -44,7 +44,7 @@ pageTest("bad input stays text, and a miss is no verdict", "", async (page) => {
   await lookUp(page, "<img src=a onerror=b()>");
   await sees(page, '"<img src=a onerror=b()>" is not a position');
   assert.equal(await page.locator("img, #board button").count(), 0);
-  await lookUp(page, "40x40");
+  await lookUp(page, "40x41");
   await sees(page, "not in this table");
   assert.doesNotMatch(await page.locator("#status").innerText(), /is a (win|loss)/);
   await lookUp(page, "2xw");
@@ -52,7 +52,7 @@ pageTest("bad input stays text, and a miss is no verdict", "", async (page) => {
 });
 
 pageTest("the keyboard alone takes a bite", "?position=2x2", async (page) => {
-  for (const key of ["Tab", "Tab", "Tab", "Tab", "Tab", "ArrowUp", "ArrowRight", "Enter"]) await page.keyboard.press(key);
+  for (const key of [...Array(7).fill("Tab"), "ArrowUp", "ArrowRight", "Enter"]) await page.keyboard.press(key);
   await sees(page, "2,1 is a loss");
   assert.equal(await page.locator("#board :focus").count(), 1);
 });
@@ -142,17 +142,17 @@ pageTest("a paused server gets a sign of waiting, then a message and a retry", "
   await sees(page, "5,5,3 is a loss");
 }, { bound: "--box 5x5" });
 
-pageTest("in Draw the picture is the position in the field", "?position=1x16&mode=draw", async (page) => {
+pageTest("in Draw the picture is the position in the field", "?position=16,1&mode=draw", async (page) => {
   await square(page, 1, 17).click();
   await sees(page, "not in this table");
-  assert.equal(await filled(page), 17);
+  assert.equal(await filled(page), 18);
   await page.getByText("Undo").click();
-  await sees(page, "1x16 is a win");
-  assert.equal(await filled(page), 16);
+  await sees(page, "16,1 is a win");
+  assert.equal(await filled(page), 17);
   await page.getByText("Redo").click();
-  await sees(page, "1x17 is not in");
+  await sees(page, "17,1 is larger");
   await lookUp(page, "17x2");
-  await sees(page, "17x2 is not in");
+  await sees(page, "17x2 is a win");
   assert.equal(await filled(page), 34);
 });
 
@@ -233,12 +233,12 @@ pageTest("redo survives a reload, and undo keeps the keyboard's focus", "?positi
   await sees(page, '".." is not a position');
 });
 
-pageTest("the page follows a table that grows, and tells its bars from the published ones", "?position=7x7", async (page, site) => {
+pageTest("the page follows a table that grows, and tells its bars from the published ones", "?position=7,7,1", async (page, site) => {
   await sees(page, "not in this table");
   await page.getByLabel("10x42: 3 winning moves, as published").waitFor();
   await page.getByLabel("7x7: 1 winning move, as published").waitFor();
   site.generate("--box 7x7");
-  await sees(page, "7x7 is a win");
+  await sees(page, "7,7,1 is a win");
   await page.locator("#table", { hasText: "7 × 7" }).waitFor();
   await page.getByLabel("7x7: 1 winning move", { exact: true }).waitFor();
 }, { bound: "--box 5x5" });
@@ -247,9 +247,9 @@ pageTest("values are shown and played by, and a small position is solved on requ
   await sees(page, "Grundy value 11, distance 11");
   await page.getByLabel("Bite (3,4), which wins, leaving Grundy value 0, distance 10").waitFor();
   await snapshot(page, "values");
-  await lookUp(page, "6x13");
+  await lookUp(page, "13,13,13,13,8,8");
   await page.getByText("Solve it").click();
-  await sees(page, "distance 53");
+  await sees(page, "Grundy value 0, distance");
   await lookUp(page, "5,5,3");
   await page.getByLabel("Play the table").check();
   // The table plays both sides, and so must take the whole distance.

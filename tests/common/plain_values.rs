@@ -1,5 +1,5 @@
-//! Grundy values and distances by their definitions: it builds each child, ranks it and looks it up. The tests and the
-//! benchmark share it, and it shares nothing with the product.
+//! Grundy values and distances by their definitions: it builds each child, ranks it and looks it up. It shares
+//! nothing with the product.
 
 pub struct PlainValues {
     terms: Vec<Vec<usize>>,

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/statvfs.h>
 #include <sys/types.h>
 #include <unistd.h>
 
@@ -27,9 +29,42 @@ int link(const char *from, const char *to) {
     return REAL(link)(from, to);
 }
 
+/* The descriptor through which the marker is locked for writing. */
+static int lock_holder = -1;
+
 int flock(int file, int operation) {
     FAIL_IF(is("no-locks"), ENOLCK);
-    return REAL(flock)(file, operation);
+    if (is("local-flock")) return 0;
+    int status = REAL(flock)(file, operation);
+    if (!status && operation & LOCK_EX && path_has(file, "/CHOMP")) lock_holder = file;
+    return status;
+}
+
+static int is_locked_by_another(int file) {
+    return is("mandatory-locks") && file != lock_holder && path_has(file, "/CHOMP") && path_has(lock_holder, "/CHOMP");
+}
+
+int close(int file) {
+    if (file == lock_holder) lock_holder = -1;
+    return REAL(close)(file);
+}
+
+ssize_t write(int file, const void *bytes, size_t count) {
+    FAIL_IF(is_locked_by_another(file), EACCES);
+    return REAL(write)(file, bytes, count);
+}
+
+ssize_t read(int file, void *bytes, size_t count) {
+    FAIL_IF(is_locked_by_another(file), EACCES);
+    return REAL(read)(file, bytes, count);
+}
+
+int statvfs(const char *path, struct statvfs *stats) {
+    int status = REAL(statvfs)(path, stats);
+    if (is("no-size")) stats->f_blocks = stats->f_bavail = 0;
+    if (is("tiny-disk")) stats->f_bavail = 1;
+    if (is("half-a-gigabyte")) stats->f_bavail = 500000000 / stats->f_frsize;
+    return status;
 }
 
 ssize_t pread(int file, void *bytes, size_t count, off_t offset) {
@@ -41,7 +76,7 @@ ssize_t pread(int file, void *bytes, size_t count, off_t offset) {
 
 ssize_t pread64(int file, void *bytes, size_t count, off64_t offset) {
     ssize_t got = REAL(pread64)(file, bytes, count, offset);
-    if (got > 0 && is("scratch") && path_has(file, "staging")) ((char *)bytes)[got / 2] ^= 0xff;
+    if (got > 0 && is("scratch") && (path_has(file, "staging") || path_has(file, ".lists"))) ((char *)bytes)[got / 2] ^= 0xff;
     return got;
 }
 

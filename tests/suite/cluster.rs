@@ -4,6 +4,11 @@ use crate::support::{CHOMP, Ran, Running, Site, wait_until};
 use std::process::{Command, Stdio};
 
 fn mpirun(site: &Site, ranks: usize, bound: &str) -> Command {
+    launch(site, &[(ranks, &format!("generate --threads 1 {bound}"))])
+}
+
+/// Starts so many ranks with each command.
+fn launch(site: &Site, groups: &[(usize, &str)]) -> Command {
     let mut command = site.program("mpirun");
     // Open MPI's settings: run as any user, share the cores, and talk through shared memory only.
     let settings = [
@@ -16,19 +21,24 @@ fn mpirun(site: &Site, ranks: usize, bound: &str) -> Command {
         ("OMPI_MCA_btl", "self,vader"),
         ("OMPI_MCA_oob_tcp_if_include", "lo"),
     ];
-    command.envs(settings).args(["-n", &ranks.to_string(), CHOMP, "generate", "--threads", "1"]).args(bound.split(' '));
+    command.envs(settings);
+    for (number, (ranks, words)) in groups.iter().enumerate() {
+        command.args((number > 0).then_some(":")).args(["-n", &ranks.to_string(), CHOMP]).args(words.split(' '));
+    }
     command
 }
 
 #[test]
 fn digests_do_not_depend_on_ranks() {
     for (bound, all_ranks) in [
-        ("--box 14x14", &[1, 2, 3, 4][..]),
+        ("--box 14x14 --method blocks", &[1, 2, 3, 4][..]),
+        ("--box 11x17 --method rows", &[2, 3, 4]),
+        ("--box 12x14 --squares 70 --method rows", &[3]),
         ("--box 7x19 --method blocks", &[3]),
         ("--box 6x50", &[2]),
         ("--squares 50", &[4]),
         ("--box 3x40", &[2]),
-        ("--box 15x15 --memory 70MiB", &[3]),
+        ("--box 15x15 --method blocks --memory 70MiB", &[3]),
     ] {
         let expected = Site::with(bound).layers();
         for &ranks in all_ranks {
@@ -43,7 +53,7 @@ fn digests_do_not_depend_on_ranks() {
 
 #[test]
 fn a_killed_rank_ends_the_job_and_any_number_resume_it() {
-    let (bound, site) = ("--box 17x17", Site::empty());
+    let (bound, site) = ("--box 17x17 --method blocks", Site::empty());
     for (ranks, layers) in [(3, 90), (2, 130)] {
         let job = Running(mpirun(&site, ranks, bound).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
         wait_until(|| site.committed_layers() >= layers);
@@ -68,8 +78,9 @@ fn a_refusal_ends_every_rank() {
 #[test]
 fn the_plan_allows_for_the_largest_rank() {
     let site = Site::empty();
-    site.run("generate --box 18x18 --threads 1 --dry-run --ranks 4 --memory 90MiB").fails(1, "not enough memory");
-    site.ok("generate --box 18x18 --threads 1 --dry-run --ranks 4 --memory 160MiB");
+    site.run("generate --box 18x18 --method blocks --threads 1 --dry-run --ranks 4 --memory 90MiB")
+        .fails(1, "not enough memory");
+    site.ok("generate --box 18x18 --method blocks --threads 1 --dry-run --ranks 4 --memory 160MiB");
 }
 
 #[test]
@@ -92,8 +103,57 @@ fn a_panic_in_one_rank_ends_the_job() {
 }
 
 #[test]
-fn the_plan_says_how_a_long_box_uses_the_ranks() {
+fn the_plan_says_which_methods_use_the_ranks() {
     let plan = |flags: &str| Site::empty().ok(&format!("generate --dry-run --ranks 4 {flags}"));
-    assert!(plan("--box 6x120").contains("rank 0 works alone"));
-    assert!(plan("--box 17x19").contains("falls back to blocks"));
+    assert!(plan("--box 4x500").contains("rank 0 works alone"));
+    assert!(plan("--box 10x42").contains("rows, with lists") && !plan("--box 10x42").contains("alone"));
+}
+
+fn received_a_position(ran: &Ran) -> f64 {
+    ran.err.split("The busiest received ").nth(1).unwrap()[..6].parse().unwrap()
+}
+
+#[test]
+fn unequal_ranks_share_a_search_and_spill_to_their_own_scratch() {
+    let site = Site::empty();
+    let search = "search --box 12x26 --fresh --out night";
+    let least = crate::memory::least_bytes(&site.run(&format!("{search} --threads 1 --ranks 3 --dry-run --memory 1")));
+    let tight = format!("{search} --threads 1 --memory {least}");
+    let roomy = format!("{search} --threads 2");
+    let ran = Ran::of(&mut launch(&site, &[(2, &tight), (1, &roomy)]), b"").fails(0, "3 ranks sent");
+    assert!(received_a_position(&ran) < 0.01, "{}", ran.err);
+    assert_eq!(ran.out, site.ok("bars --box 12x26 --layers layers.csv"));
+    assert!(
+        std::fs::read(site.path("layers.csv")).unwrap() == std::fs::read(site.path("night/12x26/layers.csv")).unwrap()
+    );
+}
+
+#[test]
+fn the_row_method_carries_on_with_any_number_of_ranks() {
+    let (bound, site) = ("--box 13x23 --method rows", Site::empty());
+    for (ranks, which, layers) in [(3, "--newest", 30), (1, "--oldest", 42), (2, "--oldest", 50)] {
+        let job =
+            Running::of(mpirun(&site, ranks, bound).env("CHOMP_SAVE_SECONDS", "0").env("CHOMP_ROW_STATE", "lists"));
+        wait_until(|| site.committed_layers() >= layers);
+        assert!(
+            Command::new("pkill").args(["-KILL", which, "-P", &job.0.id().to_string()]).status().unwrap().success()
+        );
+        assert_ne!(job.finish().code, 0);
+    }
+    Ran::of(&mut mpirun(&site, 3, bound), b"").fails(0, "Carrying on");
+    assert_eq!(site.layers(), Site::with(bound).layers());
+}
+
+#[test]
+fn every_rank_helps_to_solve_a_table_again() {
+    for method in ["blocks", "rows"] {
+        let site = Site::with(&format!("--box 10x16 --method {method}"));
+        let ran = Ran::of(&mut launch(&site, &[(2, "verify --deep --samples 1 --recompute --threads 1")]), b"");
+        assert_eq!(
+            (ran.code, ran.err.matches("2 ranks sent").count(), ran.out.lines().count()),
+            (0, 2, 4),
+            "{}",
+            ran.err
+        );
+    }
 }

@@ -111,7 +111,9 @@ fn a_repair_under_another_bound_deletes_nothing() {
     site.ok("generate --box 7x7 --repair");
     assert_eq!(site.layers(), layers);
     fs::remove_file(&site.sst_files()[0]).unwrap();
+    forget_identity(&site);
     let files = site.sst_contents();
+    site.run("generate --repair").fails(1, "They are left alone");
     for bound in ["7x7", "13x13"] {
         site.run(&format!("generate --box {bound} --repair")).fails(1, "They are left alone");
     }
@@ -161,5 +163,76 @@ fn a_newer_format_is_refused_by_name() {
     drop(db);
     for command in ["query 2x2", "info", "verify", "generate --box 6x6 --repair"] {
         site.run(command).fails(1, "format version 7");
+    }
+}
+
+/// Leaves the marker as earlier releases wrote it.
+fn forget_identity(site: &Site) {
+    fs::write(site.table.join("CHOMP"), "This directory is a table of the chomp tablebase.\n").unwrap();
+}
+
+fn summary(site: &Site) -> [serde_json::Value; 3] {
+    let info = site.json("info --json");
+    [info["complete"].clone(), info["digest"].clone(), info["values"]["digest"].clone()]
+}
+
+#[test]
+fn after_the_loss_of_any_one_file_the_advice_leads_to_a_sound_table() {
+    let histories: [&[&str]; 11] = [
+        &["--box 8x11"],
+        &["--box 8x11 --values"],
+        &["--box 6x12 --method rows"],
+        &["--box 6x12 --method rows --values"],
+        &["--box 3x30"],
+        &["--box 3x30 --values"],
+        &["--box 4x400"],
+        &["--box 2x3x4"],
+        &["--game yucky --box 20x30"],
+        &["--squares 12", "--squares 16", "--squares 9 --values"],
+        &["--box 4x4 --values", "--box 5x6"],
+    ];
+    for history in histories {
+        let sound = Site::empty();
+        history.iter().for_each(|bound| drop(sound.ok(&format!("generate {bound}"))));
+        for name in listing(&sound.table) {
+            let harms: [fn(&Path); 2] = [|file| fs::remove_file(file).unwrap(), |file| fs::write(file, "cut").unwrap()];
+            for harm in &harms[..if name.ends_with(".sst") { 2 } else { 1 }] {
+                let site = Site::copy_of(&sound.table);
+                harm(&site.table.join(&name));
+                let checked = site.run("verify");
+                if checked.code != 0 {
+                    let advice = checked.fails(4, "run: chomp ").err;
+                    let repaired = site.run(advice.split("run: chomp ").nth(1).unwrap());
+                    assert_eq!(repaired.code, 0, "{history:?}, {name}: {advice}{}", repaired.err);
+                    assert!(!repaired.err.contains("nothing to repair"), "{history:?}, {name}");
+                    assert_eq!(site.run("verify").code, 0, "{history:?}, {name}");
+                }
+                assert_eq!(summary(&site), summary(&sound), "{history:?}, {name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_table_of_an_earlier_release_survives_the_loss_of_the_header_of_its_values() {
+    let site = Site::with("--box 8x11");
+    let bits = site.sst_files();
+    site.ok("generate --box 8x11 --values");
+    let expected = summary(&site);
+    fs::remove_file(site.sst_files().iter().find(|file| !bits.contains(file)).unwrap()).unwrap();
+    forget_identity(&site);
+    assert!(!site.run("generate --repair").fails(0, "Recovering").err.contains("Solved"));
+    assert_eq!(summary(&site), expected);
+}
+
+#[test]
+fn a_repair_takes_in_the_values_unasked() {
+    for command in ["generate --repair", "generate --box 8x11 --repair"] {
+        let site = Site::with("--box 8x11 --values");
+        let expected = summary(&site);
+        flip(&site.sst_files().pop().unwrap(), 300);
+        assert!(!site.run(command).fails(0, "Rebuilding").err.contains("nothing to repair"));
+        site.ok("verify");
+        assert_eq!(summary(&site), expected);
     }
 }

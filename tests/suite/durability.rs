@@ -1,6 +1,6 @@
 //! Stopping, resuming, growing, and reading meanwhile.
 
-use crate::support::{Site, listing, wait_until};
+use crate::support::{Running, Site, listing, wait_until};
 use std::time::Instant;
 
 /// `tools/kill-loop` sets the rounds and the seed.
@@ -12,12 +12,13 @@ fn killed_at_random_moments() {
     let jobs = [
         (None, "--box 15x15"),
         (Some("--squares 40"), "--squares 76"),
-        (None, "--box 16x16 --memory 38MiB"),
+        (None, "--box 16x16 --method blocks --memory 38MiB"),
         (Some("--box 6x6"), "--box 8x22"),
         (None, "--box 4x300"),
         (None, "--box 4x4x5"),
         (None, "--box 7x50"),
         (None, "--box 4x500"),
+        (None, "--box 10x30 --method rows --memory 42MiB --threads 2"),
     ];
     let unbroken = jobs.map(|(_, bound)| {
         let started = Instant::now();
@@ -25,15 +26,15 @@ fn killed_at_random_moments() {
         (started.elapsed(), site.layers())
     });
     let mut interrupted = 0;
-    for round in 0..setting("CHOMP_KILL_ROUNDS", 8) as usize {
+    for round in 0..setting("CHOMP_KILL_ROUNDS", 9) as usize {
         let ((before, bound), (time, expected)) = (jobs[round % jobs.len()], &unbroken[round % jobs.len()]);
         let site = before.map_or_else(Site::empty, Site::with);
         for _ in 0..3 {
-            let generator = site.spawn(&format!("generate {bound}"));
+            let generator = Running::of(site.command(&format!("generate {bound}")).env("CHOMP_SAVE_SECONDS", "0.05"));
             std::thread::sleep(time.mul_f64(random.f64() * 0.6));
             generator.signal(random.choice(["KILL", "KILL", "TERM", "INT"]).unwrap());
             let code = generator.finish().code;
-            assert!([-1, 0, 130, 143].contains(&code), "round {round}: exit {code}");
+            assert!([137, 0, 130, 143].contains(&code), "round {round}: exit {code}");
             interrupted += usize::from(code != 0);
             let answer = site.run("query 3x3 --format brief");
             let may_lack =
@@ -61,10 +62,13 @@ fn a_live_table_is_read_and_guarded_and_stops_on_a_signal() {
     wait_until(|| site.committed_layers() >= 30);
     assert_eq!(site.ok("query 3x5 --format brief"), "3x5: win, by (3,4)\n");
     assert_eq!(site.json("info --json")["complete"], false);
+    let info = site.ok("info");
+    assert!(info.contains("it is being generated: ") && info.contains(" left") && !info.contains("carry on"), "{info}");
     site.run("query 20x20").fails(3, "not yet");
     site.run("generate --box 20x20").fails(1, "in use");
     generator.signal("INT");
     generator.finish().fails(130, "run the same command again");
+    assert!(site.ok("info").contains("carry on") && site.json("info --json").get("generating").is_none());
     site.ok("verify");
 }
 

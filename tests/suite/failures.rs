@@ -1,6 +1,6 @@
 //! A failure of the machine is never taken for damage, and never costs a file or yields a wrong bit.
 
-use crate::support::{Site, listing};
+use crate::support::{Site, listing, wait_until};
 use rustix::fs::{FlockOperation, fcntl_lock};
 
 #[test]
@@ -30,7 +30,7 @@ fn a_failed_read_is_not_damage() {
 
 #[test]
 fn a_changed_scratch_file_stops_the_run_before_a_wrong_layer() {
-    let (site, command) = (Site::empty(), "generate --box 17x17 --squares 150 --memory 40MiB");
+    let (site, command) = (Site::empty(), "generate --box 17x17 --squares 150 --method blocks --memory 40MiB");
     let expected = Site::with("--box 17x17 --squares 150").layers();
     site.run_with_fault(command, "scratch").fails(1, "has changed since it was written");
     assert!(expected.starts_with(&site.layers()));
@@ -52,4 +52,54 @@ fn without_locks_a_table_is_read_but_not_written() {
     site.run_with_fault("generate --box 6x6", "no-locks").fails(1, "generate on another disk and copy");
     assert_eq!(site.run_with_fault("export", "no-locks").ok(), site.ok("export"));
     assert_eq!(listing(&site.table), before);
+}
+
+/// As on GPFS, where only `fcntl` locks reach other nodes.
+#[test]
+fn a_second_generator_on_another_node_harms_nothing() {
+    let site = Site::empty();
+    let first = site.spawn("generate --box 17x17 --threads 1");
+    wait_until(|| site.committed_layers() > 0);
+    first.signal("STOP");
+    let staged = listing(&site.table.join("staging"));
+    site.run_with_fault("generate --box 17x17", "local-flock").fails(1, "in use");
+    assert_eq!(listing(&site.table.join("staging")), staged);
+    first.signal("CONT");
+    first.finish().fails(0, "Solved");
+    site.ok("verify");
+}
+
+/// As on SMB.
+#[test]
+fn a_locked_file_is_used_through_its_own_descriptor() {
+    let site = Site::empty();
+    site.run_with_fault("generate --box 5x5 --values", "mandatory-locks").ok();
+    site.run_with_fault("generate --box 6x6", "mandatory-locks").ok();
+    site.ok("verify --deep");
+}
+
+#[test]
+fn a_file_system_that_reports_no_size_is_not_full() {
+    let site = Site::empty();
+    site.run_with_fault("generate --box 9x9", "no-size").ok();
+    site.run_with_fault("bars --box 7x30 --checkpoint run", "no-size").ok();
+    site.run_with_fault("generate --box 12x12", "tiny-disk").fails(1, "not enough disk");
+}
+
+#[test]
+fn a_check_that_cannot_fit_is_refused_before_its_first_step() {
+    let site = Site::with("--box 10x28");
+    let plan = site.ok("verify --deep --recompute --dry-run");
+    assert!(plan.contains("solve again by blocks: roughly") && !plan.contains("ok:"), "{plan}");
+    assert_eq!(site.run("verify --exhaustive --memory 40MiB").fails(1, "not enough memory").out, "");
+    let in_waves = "verify --recompute --threads 2 --memory 50MiB";
+    assert_eq!(site.run_with_fault(in_waves, "tiny-disk").fails(1, "TMPDIR").out, "");
+}
+
+#[test]
+fn the_method_is_chosen_within_the_disk() {
+    let plan =
+        |fault| Site::empty().run_with_fault("generate --box 20x20 --threads 2 --memory 16GiB --dry-run", fault).ok();
+    assert!(plan("half-a-gigabyte").contains("method     blocks"));
+    assert!(plan("none").contains("--box 19x20 has half the positions"));
 }

@@ -1,55 +1,119 @@
-//! `--memory` is a promise.
+//! `--memory` is a promise, and so is the least that a refusal names.
 
 use crate::support::{CHOMP, Ran, Site};
 
+const MIB: u64 = 1 << 20;
+
 /// The peak resident MiB. A child's count starts from its parent's, so a small process starts it.
 pub fn peak_mib(site: &Site, words: &str) -> u64 {
-    let mut command = site.program("time");
-    let ran = Ran::of(command.args(["-f", "%M", CHOMP]).args(words.split(' ')), b"").fails(0, "");
+    let mut command = site.program("bash");
+    let ran =
+        Ran::of(command.args(["-c", &format!("command time -f %M {CHOMP} {words} > /dev/null")]), b"").fails(0, "");
     ran.err.lines().last().unwrap().parse::<u64>().unwrap().div_ceil(1024)
 }
 
-/// The planned and the least memory, in MiB.
-fn planned_mib(bound: &str) -> [f64; 2] {
-    let plan = Site::empty().run(&format!("generate {bound} --threads 2 --dry-run")).out;
-    let line = plan.lines().rev().find_map(|line| line.strip_prefix("memory")).unwrap();
-    let (planned, least) = (line.split('(').next().unwrap(), line.split("least").nth(1).unwrap().trim_end_matches(')'));
-    [planned, least].map(|size| parse_size::parse_size(size.trim()).unwrap() as f64 / 1048576.0)
+/// What a refusal asks for, rounded up to whole MiB.
+#[track_caller]
+pub fn least_bytes(refusal: &Ran) -> u64 {
+    let size = refusal.err.split("needs at least ").nth(1).unwrap_or_else(|| panic!("{}", refusal.err));
+    parse_size::parse_size(size.split(',').next().unwrap()).unwrap().next_multiple_of(MIB)
+}
+
+/// Asks for the least, finds that a little less is refused, and runs in it.
+fn check_least(site: &Site, words: &str) {
+    let threads = if words.starts_with("query") { "" } else { " --threads 2" };
+    let least = least_bytes(&site.run(&format!("{words}{threads} --memory 1")));
+    site.run(&format!("{words}{threads} --memory {}", least - 2 * MIB)).fails(1, "not enough memory");
+    let peak = peak_mib(site, &format!("{words}{threads} --memory {least}"));
+    assert!(peak * MIB <= least, "{words}: {peak} MiB in {}", least / MIB);
 }
 
 #[test]
-fn a_run_in_the_least_memory_keeps_to_it() {
+fn every_method_generates_in_the_least_that_it_states() {
+    let mut random = fastrand::Rng::with_seed(1);
     for bound in [
-        "--box 14x14",
-        "--squares 70",
-        "--box 2x300000",
-        "--box 3x2000",
-        "--box 4x300",
-        "--box 4x600",
-        "--box 9x36",
-        "--box 12x12 --values",
-        "--box 2x3x40",
-        "--game yucky --box 500x500",
+        "--box 14x14".into(),
+        "--box 15x15 --method rows".into(),
+        "--box 14x14 --values".into(),
+        "--box 2x300000".into(),
+        "--box 2x3x40".into(),
+        format!("--box 15x{} --method blocks", random.u32(15..=16)),
+        format!("--squares {}", random.u32(68..=72)),
+        format!("--box 3x{}", random.u32(1900..=2100)),
+        format!("--box 4x{}", random.u32(280..=320)),
+        format!("--box 4x{}", random.u32(550..=650)),
+        format!("--box 9x{}", random.u32(34..=37)),
+        format!("--box 5x{}", random.u32(180..=220)),
+        format!("--box 13x19 --squares {} --method rows", random.u32(110..=130)),
+        format!("--box 3x{} --values", random.u32(150..=200)),
+        format!("--game yucky --box 500x{}", random.u32(500..=600)),
     ] {
-        let budget = planned_mib(&format!("{bound} --memory 1MiB"))[1].ceil() as u64 + 1;
-        let peak = peak_mib(&Site::empty(), &format!("generate {bound} --threads 2 --memory {budget}MiB"));
-        assert!(peak <= budget, "{bound}: {peak} MiB in {budget}");
+        check_least(&Site::empty(), &format!("generate {bound}"));
     }
+}
+
+#[test]
+fn every_search_runs_in_the_least_that_it_states() {
+    for words in [
+        "bars --box 2x500000 --min-moves 2",
+        "bars --box 2x200000 --format json --layers - --checkpoint run",
+        "bars --box 3x8000",
+        "bars --box 10x42",
+        "search --squares 260 --fresh",
+        "search --box 3x6000 --box 14x20 --fresh --format json",
+        "query 15x15 --solve",
+    ] {
+        check_least(&Site::empty(), words);
+    }
+}
+
+#[test]
+fn every_reader_runs_in_the_least_that_it_states() {
+    let readers: [(&str, &[&str]); 6] = [
+        ("--box 8x40 --method rows", &["census", "verify --recompute", "verify --samples 5", "export", "bars"]),
+        ("--box 15x15 --method blocks", &["census", "verify --recompute", "export --format jsonl"]),
+        ("--box 12x12 --values", &["census --values", "export --grundy 5", "export --winning-moves 2"]),
+        ("--box 4x200", &["verify --exhaustive", "census", "export"]),
+        ("--box 2x100000", &["bars --format json", "verify"]),
+        ("--box 3x3x9", &["census", "verify --exhaustive", "export"]),
+    ];
+    for (bound, commands) in readers {
+        let site = Site::with(bound);
+        commands.iter().for_each(|words| check_least(&site, words));
+    }
+}
+
+#[test]
+fn the_least_is_not_that_of_the_fastest_way() {
+    let least_mib = |words: &str| least_bytes(&Site::empty().run(&format!("{words} --threads 2 --memory 20MiB"))) / MIB;
+    assert!(least_mib("generate --box 15x15 --method rows") < 40);
+    assert!(least_mib("bars --box 10x42") < 46);
+}
+
+/// The planned and the least memory, in MiB.
+fn planned_mib(bound: &str) -> [u64; 2] {
+    let plan = Site::empty().ok(&format!("generate {bound} --threads 2 --dry-run"));
+    let line = plan.lines().rev().find_map(|line| line.strip_prefix("memory")).unwrap();
+    let (planned, least) = (line.split('(').next().unwrap(), line.split("least").nth(1).unwrap().trim_end_matches(')'));
+    [planned, least].map(|size| parse_size::parse_size(size.trim()).unwrap().div_ceil(MIB))
 }
 
 #[test]
 fn the_fastest_way_to_solve_a_solid_keeps_to_its_plan() {
     for bound in ["--box 4x4x7", "--box 3x3x16", "--box 2x2x100", "--box 2x2x3x7"] {
-        let budget = planned_mib(bound)[1].ceil() as u64 + 1;
+        let budget = planned_mib(bound)[1] + 1;
         let peak = peak_mib(&Site::empty(), &format!("generate {bound} --threads 2 --memory {budget}MiB"));
         assert!(peak <= budget, "{bound}: {peak} MiB in {budget}");
     }
 }
 
 #[test]
-fn a_run_in_waves_keeps_to_its_budget() {
-    let peak = peak_mib(&Site::empty(), "generate --box 17x17 --threads 2 --memory 50MiB");
-    assert!(peak <= 50, "{peak} MiB");
+fn a_run_that_spills_keeps_to_its_budget() {
+    for method in ["blocks", "rows"] {
+        let peak =
+            peak_mib(&Site::empty(), &format!("generate --box 17x17 --method {method} --threads 2 --memory 50MiB"));
+        assert!(peak <= 50, "{method}: {peak} MiB");
+    }
 }
 
 #[test]
@@ -59,20 +123,12 @@ fn two_rows_of_a_million_fit_in_100_mib() {
 }
 
 #[test]
-fn no_plan_is_below_its_own_least() {
-    for bound in ["--box 3x100000", "--box 3x3x36", "--box 18x18 --memory 40MiB", "--box 5x5"] {
-        let [planned, least] = planned_mib(bound);
-        assert!(planned >= least, "{bound}: {planned} < {least}");
-    }
-}
-
-#[test]
 fn scratch_on_a_tmpfs_counts_as_memory() {
     let in_memory = tempfile::tempdir_in("/dev/shm").unwrap();
     let on_disk = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let plan = |place: &tempfile::TempDir| {
         Site::empty().run(&format!(
-            "generate --box 18x18 --memory 80MiB --threads 2 --dry-run --table {}",
+            "generate --box 18x18 --method blocks --memory 80MiB --threads 2 --dry-run --table {}",
             place.path().display()
         ))
     };

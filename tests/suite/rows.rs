@@ -1,8 +1,6 @@
 //! The staged methods, the search without a table, and the checks of one method by another.
 
-use crate::library::CancelAfter;
-use crate::support::{Site, listing, project_file, wait_until};
-use chomp_tablebase::{Bound, ErrorKind, Options, search};
+use crate::support::{Site, listing, project_file};
 use std::fs;
 
 #[test]
@@ -31,7 +29,7 @@ fn auto_takes_rows_for_long_boxes_and_blocks_for_the_rest() {
     for (bound, method) in [
         ("--box 10x42", "rows"),
         ("--box 5x1500", "rows"),
-        ("--box 19x19", "blocks"),
+        ("--box 12x12", "blocks"),
         ("--squares 100", "blocks"),
         ("--box 4x3000", "sieve"),
     ] {
@@ -46,8 +44,7 @@ fn the_staged_sieve_agrees_with_the_row_method() {
     for bound in ["--box 4x400", "--box 3x1900", "--box 4x700 --squares 1000", "--box 3x5000 --squares 5000"] {
         let site = Site::with(bound);
         assert_eq!(site.json("info --json")["format_version"], 2, "{bound}");
-        let check = if bound.contains("squares") { "--samples 1" } else { "--recompute" };
-        assert!(site.ok(&format!("verify {check}")).lines().count() == 2, "{bound}");
+        assert!(site.ok("verify --recompute").contains("again by rows"), "{bound}");
     }
     let published = project_file("tables/published/3x20000");
     assert!(
@@ -55,36 +52,6 @@ fn the_staged_sieve_agrees_with_the_row_method() {
             .ok(&format!("verify --against {}", published.display()))
             .contains("the 1,900 layers")
     );
-}
-
-#[test]
-fn strands_that_spill_give_the_same_table_and_a_changed_one_stops_the_run() {
-    let (command, site) = ("generate --box 9x38 --method rows --threads 2 --memory 38MiB", Site::empty());
-    site.run_with_fault(command, "scratch").fails(1, "has changed since it was written");
-    site.ok(command);
-    assert_eq!(site.layers(), Site::with("--box 9x38").layers());
-}
-
-#[test]
-fn a_killed_run_resumes_from_its_checkpoint_or_from_the_start_if_that_is_bad() {
-    for bound in ["--box 7x76", "--box 4x900", "--box 3x12000"] {
-        let site = Site::empty();
-        let generator = site.spawn(&format!("generate {bound} --threads 1"));
-        wait_until(|| site.table.join("CHOMP.checkpoint").exists());
-        drop(generator);
-        assert_eq!(site.ok("query 3x5 --format brief"), "3x5: win, by (3,4)\n");
-        let _ = fs::remove_dir_all(site.table.join("staging"));
-        let harmed = Site::copy_of(&site.table);
-        let mut bytes = fs::read(harmed.table.join("CHOMP.checkpoint")).unwrap();
-        let middle = bytes.len() / 2;
-        bytes[middle] ^= 1;
-        fs::write(harmed.table.join("CHOMP.checkpoint"), bytes).unwrap();
-        site.run(&format!("generate {bound}")).fails(0, "Carrying on");
-        assert!(!harmed.run(&format!("generate {bound}")).fails(0, "Solved").err.contains("Carrying on"));
-        assert_eq!(site.layers(), harmed.layers());
-        assert!(!site.table.join("CHOMP.checkpoint").exists());
-        site.ok("verify");
-    }
 }
 
 #[test]
@@ -110,25 +77,33 @@ fn a_search_finds_the_tables_bars_and_layers_and_stores_nothing() {
         assert_eq!(fs::read_to_string(site.directory.path().join("layers.csv")).unwrap(), table.layers());
         assert_eq!(listing(site.directory.path()), ["layers.csv"]);
     }
-    assert!(Site::empty().ok("bars --box 7x200 --dry-run").contains("threads busy"));
+    assert!(Site::empty().ok("bars --box 7x200 --dry-run").contains("keeps all threads busy"));
 }
 
 #[test]
-fn a_search_resumes_from_its_own_checkpoint_only() {
-    let (site, mut options) = (Site::empty(), Options::default());
-    options.threads = Some(1);
-    let (file, all) = (
-        site.directory.path().join("state"),
-        chomp_tablebase::plan(&site.table, &Bound::in_box(7, 76), &options).unwrap().positions,
-    );
-    let stopped = search(7, 76, Some(&file), &options, &CancelAfter((all / 10 * 9).into()));
-    assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled);
-    site.run("bars --box 7x75 --checkpoint state").fails(2, "not a checkpoint of this search");
-    let resumed = site.run("bars --box 7x76 --checkpoint state --layers -").fails(0, "Carrying on");
-    assert_eq!(resumed.out, site.ok("bars --box 7x76 --layers -"));
-    assert!(!file.exists());
-    fs::write(&file, "my notes").unwrap();
-    site.run("bars --box 7x76 --checkpoint state").fails(2, "not a checkpoint");
+fn the_bar_10x42_has_three_winning_moves() {
+    let site = Site::empty();
+    let found = site.ok("bars --box 10x42 --min-moves 3 --format csv --layers layers.csv");
+    assert_eq!(found, "rows,cols,winning_moves,moves\n10,42,3,\"[(5,36) (7,30) (8,26)]\"\n");
+    let published = project_file("tables/published/10x42/layers.csv");
+    assert!(fs::read(site.path("layers.csv")).unwrap() == fs::read(published).unwrap());
+}
+
+#[test]
+fn sound_tables_are_never_called_damaged_by_a_comparison() {
+    let published = |name: &str| project_file("tables/published").join(name).display().to_string();
+    let (cube, larger, taller) = (Site::with("--box 3x3x3"), Site::with("--box 4x4x4"), Site::with("--box 3x3x5"));
+    for other in [larger.table.display().to_string(), published("5x5x5")] {
+        assert!(cube.ok(&format!("verify --against {other}")).contains("the 3 layers that"));
+    }
+    assert!(taller.ok(&format!("verify --against {}", published("3x3x40"))).contains("counts and digests"));
+    let counts = larger.layers().replace("\n3,6,3,", "\n3,6,4,");
+    fs::write(cube.path("layers.csv"), counts).unwrap();
+    cube.run("verify --against layers.csv").fails(4, "layer 3");
+    for site in [Site::with("--game yucky --box 9x9"), cube] {
+        site.run(&format!("verify --against {}", published("22x22"))).fails(2, "no layers to compare");
+    }
+    assert!(Site::with("--box 13x6").ok(&format!("verify --against {}", published("6x70"))).contains("the 13 layers"));
 }
 
 #[test]

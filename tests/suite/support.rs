@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 use std::io::Write;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 pub const CHOMP: &str = env!("CARGO_BIN_EXE_chomp");
@@ -14,6 +15,11 @@ pub struct Ran {
     pub err: String,
 }
 
+/// As a shell gives it.
+fn code_of(status: ExitStatus) -> i32 {
+    status.code().unwrap_or_else(|| 128 + status.signal().unwrap())
+}
+
 impl Ran {
     pub fn of(command: &mut Command, input: &[u8]) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -22,7 +28,7 @@ impl Ran {
         let output = child.wait_with_output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(!err.contains("panicked"), "{err}");
-        Self { code: output.status.code().unwrap_or(-1), out, err }
+        Self { code: code_of(output.status), out, err }
     }
 
     #[track_caller]
@@ -58,16 +64,23 @@ impl Site {
 
     pub fn copy_of(table: &Path) -> Self {
         let site = Self::empty();
-        std::fs::create_dir(&site.table).unwrap();
-        for name in listing(table) {
-            std::fs::copy(table.join(&name), site.table.join(name)).unwrap();
-        }
+        Ran::of(Command::new("cp").arg("-r").arg(table).arg(&site.table), b"").ok();
         site
     }
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.env("CHOMP_TABLE", &self.table).current_dir(self.directory.path());
+        // Tests that a script starts in the background inherit Ctrl-C as ignored.
+        let restore_signals = || {
+            for signal in [libc::SIGINT, libc::SIGTERM] {
+                // SAFETY: `signal` may be called between `fork` and `exec`.
+                unsafe { libc::signal(signal, libc::SIG_DFL) };
+            }
+            Ok(())
+        };
+        // SAFETY: as above.
+        unsafe { command.pre_exec(restore_signals) };
         command
     }
 
@@ -104,7 +117,15 @@ impl Site {
     }
 
     pub fn spawn(&self, words: &str) -> Running {
-        Running(self.command(words).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap())
+        Running::of(&mut self.command(words))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.directory.path().join(name)
+    }
+
+    pub fn run_with(&self, settings: &[(&str, &str)], words: &str) -> Ran {
+        Ran::of(self.command(words).envs(settings.iter().copied()), b"")
     }
 
     pub fn run(&self, words: &str) -> Ran {
@@ -144,6 +165,10 @@ impl Site {
 pub struct Running(pub Child);
 
 impl Running {
+    pub fn of(command: &mut Command) -> Self {
+        Self(command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap())
+    }
+
     pub fn signal(&self, name: &str) {
         assert!(
             Command::new("bash").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success()
@@ -152,7 +177,7 @@ impl Running {
 
     pub fn finish(mut self) -> Ran {
         let err = std::io::read_to_string(self.0.stderr.take().unwrap()).unwrap();
-        Ran { code: self.0.wait().unwrap().code().unwrap_or(-1), out: String::new(), err }
+        Ran { code: code_of(self.0.wait().unwrap()), out: String::new(), err }
     }
 }
 

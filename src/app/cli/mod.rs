@@ -84,7 +84,7 @@ struct TableArg {
 /// How `query` and `play` may answer without the table.
 #[derive(Args)]
 struct SolveArgs {
-    /// Answer what the table lacks by solving the position's sub-diagrams in memory, up to a billion of them
+    /// Answer what the table lacks from the published results and theorems, or by solving up to a billion sub-diagrams
     #[arg(long)]
     solve: bool,
     /// The most memory for that, such as 1GiB [default: four fifths of what is free]
@@ -114,7 +114,15 @@ impl SolveArgs {
         };
         let opened = OnceLock::new();
         let table = &|| opened.get_or_init(|| table.open()).as_ref().map_err(Error::clone);
-        work(&Oracle { table, solving, memory, wants_values, progress: &(), solved: Mutex::default() })
+        work(&Oracle {
+            table,
+            solving,
+            uses_known: self.solve,
+            memory,
+            wants_values,
+            progress: &(),
+            solved: Mutex::default(),
+        })
     }
 }
 

@@ -8,8 +8,9 @@ use crate::app::oracle::{Oracle, Solving};
 use crate::app::render::finite::{csv_failure, csv_header};
 use crate::app::render::{self, error_json};
 use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
-use crate::position::Position;
+use crate::position::{Position, Source};
 use crate::research::sum;
+use crate::text::joined;
 use std::path::PathBuf;
 
 /// The lines that are looked up together, and the most bytes in them.
@@ -131,16 +132,23 @@ fn answer_sum(texts: &[String], format: Format, oracle: &Oracle<'_>) -> Result<S
         _ => return Err(Error::bad_input("a sum is given as text or JSON")),
     };
     let parts = texts.iter().map(|text| text.parse()).collect::<Result<Vec<Position>>>()?;
-    let answers = parts.iter().map(|part| oracle.valued(part)).collect::<Result<Vec<_>>>()?;
-    sum::of(&answers).map(|sum| render(&parts, &sum)).ok_or_else(|| {
-        let lacking =
-            parts.iter().zip(&answers).filter(|(_, answer)| answer.values.is_none()).map(|(part, _)| part.label());
+    let no_values = |lacking: Vec<String>| {
         let message = format!(
             "a sum needs values, and none are stored for {}. --solve finds them up to about 13x13",
-            crate::text::joined(lacking, " or ")
+            joined(lacking, " or ")
         );
         Error::with_remedy(ErrorKind::NotInTable, message, Remedy::AddValues)
-    })
+    };
+    // Solving one part may take seconds, so all are known to have values first.
+    let lacking: Vec<String> = parts.iter().filter(|part| !oracle.has_values(part)).map(Position::label).collect();
+    if !lacking.is_empty() {
+        return Err(no_values(lacking));
+    }
+    let (answers, sources): (Vec<_>, Vec<_>) = parts.iter().map(|part| oracle.valued(part)).collect::<Result<_>>()?;
+    let source = if sources.contains(&Source::Solved) { Source::Solved } else { Source::Table };
+    let lacking =
+        parts.iter().zip(&answers).filter(|(_, answer)| answer.values.is_none()).map(|(part, _)| part.label());
+    sum::of(&answers).map(|sum| render(&parts, &sum, source)).ok_or_else(|| no_values(lacking.collect()))
 }
 
 /// Gathers entries, so that they can be looked up together.

@@ -41,6 +41,9 @@ pub struct Search {
     /// Take nothing from the published results
     #[arg(long)]
     fresh: bool,
+    /// Find the bars' Grundy values and distances too, for boxes of up to 65,535 squares
+    #[arg(long, conflicts_with = "status")]
+    values: bool,
     /// Print the boxes in order, each with its time, memory and disk, and solve nothing
     #[arg(long)]
     dry_run: bool,
@@ -82,7 +85,7 @@ impl Search {
         resources.ranks = self.ranks.map_or_else(ranks::launched, usize::from);
         ranks::run(&options, &self.out, self.dry_run, |network| {
             if self.dry_run {
-                let (stints, squares) = campaign.plan(false, resources)?;
+                let (stints, squares) = campaign.plan(self.values, resources)?;
                 out.write(if is_json {
                     campaign::plan_json(&stints, squares)
                 } else {
@@ -91,7 +94,7 @@ impl Search {
                 return stints.iter().try_for_each(Stint::check_fits);
             }
             signals::catch(network.is_none())?;
-            let settled = campaign.lead(false, resources, network, &Meter::new())?;
+            let settled = campaign.lead(self.values, resources, network, &Meter::new())?;
             let squares = grouped(settled.squares);
             say(format_args!(
                 "Proved so far: every bar of up to {squares} squares. The results are in {}.",

@@ -20,7 +20,7 @@ pub enum Json {
 #[serde(untagged)]
 pub enum MoveJson {
     Bite { row: Value, col: Value },
-    Cell { at: Cell },
+    Cell { at: Value },
     Snap {},
 }
 
@@ -115,7 +115,7 @@ impl Shown for Solid {
     }
 
     fn move_json(bite: &Cell) -> MoveJson {
-        MoveJson::Cell { at: bite.clone() }
+        MoveJson::Cell { at: bite.clone().into() }
     }
 
     fn picture(&self, _: &[Cell]) -> Option<(Position, Vec<Bite>)> {

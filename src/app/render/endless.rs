@@ -10,12 +10,15 @@ use serde_json::{Value, json};
 pub fn json(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> String {
     if outcome_only {
         return to_json(
-            &json!({ "position": position.to_string(), "squares": null, "outcome": answer.outcome.to_string() }),
+            &json!({ "position": position.to_string(), "squares": null, "outcome": answer.outcome.to_string(), "source": answer.source.to_string() }),
         );
     }
-    let place = |line: Option<u32>| line.map_or_else(|| "w".into(), Value::from);
+    let place = |text: &String| text.parse::<u32>().map_or_else(|_| text.clone().into(), Value::from);
     let report = |bite: &EndlessBite| MoveReport {
-        name: MoveJson::Bite { row: place(bite.row), col: place(bite.col) },
+        name: match &bite.at[..] {
+            [row, col] => MoveJson::Bite { row: place(row), col: place(col) },
+            at => MoveJson::Cell { at: at.iter().map(place).collect() },
+        },
         result: bite.finite_result.as_ref().map_or_else(|| Json::Other(bite.result.clone().into()), Shown::json),
         outcome: None,
         values: None,
@@ -27,11 +30,12 @@ pub fn json(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> S
         "winning_moves": answer.winning_moves.iter().map(report).collect::<Vec<_>>(),
         "winning_moves_complete": answer.is_complete,
         "reason": answer.reason,
+        "source": answer.source.to_string(),
     }))
 }
 
 fn bite_label(bite: &EndlessBite) -> String {
-    format!("({})", joined([bite.row, bite.col].map(|line| line.map_or("w".into(), |line| line.to_string())), ","))
+    format!("({})", joined(&bite.at, ","))
 }
 
 pub fn csv(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> String {
@@ -42,12 +46,12 @@ pub fn csv(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> St
 
 pub fn text(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> String {
     if outcome_only {
-        return format!("{position}: {}\n", answer.outcome);
+        return format!("{position}: {} [{}]\n", answer.outcome, answer.source);
     }
     let bites = &answer.winning_moves;
     let by =
         if bites.is_empty() { String::new() } else { format!(", by {}", joined(bites.iter().map(bite_label), " or ")) };
-    let mut text = format!("{position}: {}{by}\n", answer.outcome);
+    let mut text = format!("{position}: {}{by} [{}]\n", answer.outcome, answer.source);
     text.extend(bites.iter().map(|bite| format!("  * {} leaves {}\n", bite_label(bite), bite.result)));
     text += &format!("  {}\n", answer.reason);
     if !answer.is_complete {

@@ -4,7 +4,7 @@ use super::board::{Json, MoveJson, Shown};
 use super::figure::Figure;
 use super::{drawing, to_json};
 use crate::error::{Error, Result};
-use crate::position::{Board, Outcome, Values};
+use crate::position::{Board, Outcome, Source, Values};
 use crate::table::probe::{Answer, Reply};
 use crate::text::joined;
 use serde::Serialize;
@@ -13,6 +13,7 @@ use serde::Serialize;
 pub struct Findings<B: Board> {
     pub board: B,
     pub outcome: Outcome,
+    pub source: Source,
     /// `None` if only the outcome is wanted.
     pub winning: Option<Vec<B::Move>>,
     pub values: Option<Values>,
@@ -48,8 +49,13 @@ fn values_text(values: Option<Values>) -> String {
         .map_or_else(String::new, |Values { grundy, distance }| format!("; Grundy value {grundy}, distance {distance}"))
 }
 
+/// Nothing for the table, which is the usual source.
+pub fn source_text(source: Source) -> String {
+    if source == Source::Table { String::new() } else { format!(" [{source}]") }
+}
+
 /// Two cells of CSV, which are empty if there are no values.
-pub fn values_cells(values: Option<Values>) -> String {
+fn values_cells(values: Option<Values>) -> String {
     values.map_or_else(|| ",".into(), |Values { grundy, distance }| format!("{grundy},{distance}"))
 }
 
@@ -82,12 +88,21 @@ struct Report {
     moves: Option<Vec<MoveReport>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<Vec<MoveReport>>,
+    source: String,
 }
 
 impl<B: Shown> Findings<B> {
     pub fn of(board: B, answer: &Answer<B::Move>) -> Self {
         let winning = Some(answer.winning_moves().cloned().collect());
-        Self { board, outcome: answer.outcome, winning, values: answer.values, moves: None, line: None }
+        Self {
+            board,
+            outcome: answer.outcome,
+            source: Source::Table,
+            winning,
+            values: answer.values,
+            moves: None,
+            line: None,
+        }
     }
 
     fn winning(&self) -> &[B::Move] {
@@ -181,12 +196,13 @@ impl<B: Shown> Findings<B> {
             values: values_report(self.values),
             moves: reports(&self.moves, false),
             line: reports(&self.line, true),
+            source: self.source.to_string(),
         })
     }
 
     pub fn text(&self, with_drawing: bool) -> String {
         const PLAYERS: [&str; 2] = ["First ", "Second"];
-        let mut text = self.headline() + "\n";
+        let mut text = self.headline() + &source_text(self.source) + "\n";
         let describe = |play: &B::Move, left: &B| format!("{} leaves {}", B::move_label(play), left.label());
         if with_drawing {
             text += &self.board.drawing(self.winning());

@@ -15,7 +15,7 @@ pub mod plot;
 pub mod sum;
 pub mod tree;
 
-use super::advice::explain;
+use super::advice::{explain, summary};
 use crate::error::{Error, ErrorKind};
 
 /// One line of JSON.
@@ -33,5 +33,7 @@ fn error_name(error: &Error) -> &'static str {
 }
 
 pub fn error_json(input: &str, error: &Error) -> String {
-    to_json(&serde_json::json!({ "input": input, "error": error_name(error), "message": explain(error) }))
+    to_json(
+        &serde_json::json!({ "input": input, "error": error_name(error), "message": explain(error), "summary": summary(error) }),
+    )
 }

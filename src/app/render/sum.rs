@@ -1,12 +1,12 @@
 //! The answer for a sum of positions, as text or JSON.
 
 use super::to_json;
-use crate::position::{Outcome, Position};
+use crate::position::{Outcome, Position, Source};
 use crate::research::sum::Sum;
 use crate::text::joined;
 use serde_json::json;
 
-pub fn json(parts: &[Position], sum: &Sum) -> String {
+pub fn json(parts: &[Position], sum: &Sum, source: Source) -> String {
     let moves = sum.winning_moves.iter().map(|&(part, bite)| {
         json!({ "part": part + 1, "row": bite.row, "col": bite.col, "result": parts[part].after(bite).map(|left| left.rows().to_vec()) })
     });
@@ -15,13 +15,17 @@ pub fn json(parts: &[Position], sum: &Sum) -> String {
         "grundy": sum.grundy,
         "outcome": Outcome::from_losing(sum.grundy == 0).to_string(),
         "winning_moves": Vec::from_iter(moves),
+        "source": source.to_string(),
     }))
 }
 
-pub fn text(parts: &[Position], sum: &Sum) -> String {
+pub fn text(parts: &[Position], sum: &Sum, source: Source) -> String {
     let (name, outcome) = (joined(parts.iter().map(Position::label), " + "), Outcome::from_losing(sum.grundy == 0));
     let moves = sum.winning_moves.iter().filter_map(|&(part, bite)| {
         Some(format!("  * {bite} in part {} leaves {} there\n", part + 1, parts[part].after(bite)?.label()))
     });
-    [format!("{name}: {outcome}; Grundy value {}\n", sum.grundy)].into_iter().chain(moves).collect()
+    [format!("{name}: {outcome}; Grundy value {}{}\n", sum.grundy, super::finite::source_text(source))]
+        .into_iter()
+        .chain(moves)
+        .collect()
 }

@@ -4,14 +4,14 @@ use super::limits::{
     LOT, MAX_BATCH, MAX_BODY, MAX_ITEMS, MAX_MOVES, MAX_REPLY, MAX_SOLVING_BYTES, MAX_URL, Unsent, Waiting,
 };
 use crate::app::ask::{self, Format};
-use crate::app::oracle::{Oracle, Solving};
+use crate::app::oracle::{Oracle, Solving, is_small};
 use crate::app::render::board::{Json, any_json};
 use crate::app::render::{self, error_json, to_json};
 use crate::app::{GameArg, input};
 use crate::bound::Game;
 use crate::endless::Endless;
 use crate::error::{Error, ErrorKind, Result};
-use crate::position::notation;
+use crate::position::notation::{self, Written};
 use crate::progress::{Progress, check_cancelled};
 use crate::research::{bars, published};
 use crate::table::Table;
@@ -43,6 +43,7 @@ struct Parameters {
     outcome_only: Option<bool>,
     all_moves: Option<bool>,
     solve: Option<bool>,
+    known: Option<bool>,
     max_side: Option<u32>,
     min_moves: Option<usize>,
 }
@@ -57,6 +58,8 @@ pub fn router(table: Table, timeout: Duration) -> Router {
         .route("/style.css", file("text/css; charset=utf-8", include_str!("page/style.css")))
         .route("/explorer.js", script(include_str!("page/explorer.js")))
         .route("/board.js", script(include_str!("page/board.js")))
+        .route("/overview.js", script(include_str!("page/overview.js")))
+        .route("/status.js", script(include_str!("page/status.js")))
         .route("/state.js", script(include_str!("page/state.js")))
         .route("/cells.js", script(include_str!("page/cells.js")))
         .route("/map.js", script(include_str!("page/map.js")))
@@ -148,6 +151,7 @@ fn with_oracle<T>(
     work(&Oracle {
         table: &|| Ok(table),
         solving,
+        uses_known: parameters.solve == Some(true) || parameters.known == Some(true),
         memory: MAX_SOLVING_BYTES,
         wants_values: true,
         progress,
@@ -249,11 +253,12 @@ async fn parse(State(shared): App, query: Result<Query<Unparsed>, QueryRejection
     reply(shared, input, move |table, text, _| {
         let (game, written) =
             (parameters(query)?.game.map_or_else(|| table.bound().game, Game::from), notation::parse(text)?);
+        let is_solvable = game == Game::Chomp && matches!(&written, Written::Finite(position) if is_small(position));
         let position = match Endless::new(&written) {
             Some(endless) => Json::Other(endless.to_string().into()),
             None => any_json(&ask::board_of(written, game)?),
         };
-        Ok(to_json(&serde_json::json!({ "position": position })))
+        Ok(to_json(&serde_json::json!({ "position": position, "solvable": is_solvable })))
     })
     .await
 }

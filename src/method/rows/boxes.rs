@@ -41,6 +41,13 @@ impl Sizes {
         rows.iter().rev().zip(1..).map(|(&length, count)| self.before(count, length as usize)).sum()
     }
 
+    /// The diagrams that a box gains with another column, as runs of the ranks that they have when cut to this width.
+    #[inline(always)]
+    pub fn widening(&self, rows: usize, width: usize) -> impl Iterator<Item = std::ops::Range<usize>> + Clone {
+        let end = self.of(rows, width);
+        (0..rows).rev().map(move |free_rows| end - self.of(free_rows, width)..end)
+    }
+
     /// The widest box of these rows, up to `width`, that has at most `diagrams`.
     pub fn widest(&self, rows: usize, width: usize, diagrams: usize) -> usize {
         self.table[rows * self.stride + 2..][..width].partition_point(|&size| size <= diagrams)

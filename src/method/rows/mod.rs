@@ -1,7 +1,7 @@
 //! The row method. `docs/design.md` explains it.
 
 mod body;
-mod boxes;
+pub mod boxes;
 mod costs;
 mod fronts;
 mod index;

@@ -2,11 +2,14 @@
 
 mod grid;
 pub mod packed;
+mod plan;
 mod solver;
+pub mod sweep;
+mod swept;
 
 use super::blocks::{Block, Blocks, RIGHT, TOP};
 use super::chunk::Malformed;
-use super::cost::{BYTES_PER_BLOCK, Cost, Population, Resources, Size};
+use super::cost::{Cost, Population, Resources, Size};
 use super::job::{Coded, Job};
 use super::{Extent, Index, Method, Slot};
 use crate::bound::Bound;
@@ -14,14 +17,18 @@ use crate::bound::digest::{Tally, mix};
 use crate::error::Result;
 use crate::kernel::mex::Cell;
 use crate::text::grouped;
-use grid::{Grid, partitions};
 use packed::Pair;
+use plan::Way;
 use rayon::prelude::*;
 use solver::Solver;
+use sweep::Shape;
+use swept::Swept;
 
 const CHUNK_SHIFT: u32 = 12;
 /// Grundy values and distances are below the number of squares, and are held in 16 bits.
-const MAX_SQUARES: u32 = 65_535;
+pub const MAX_SQUARES: u32 = 65_535;
+/// A sweep's layers are coded in parallel, about this many positions at a time.
+const BATCH_POSITIONS: u64 = 1 << 22;
 
 pub struct ValueBlocks(Blocks);
 
@@ -62,24 +69,73 @@ impl ValueBlocks {
         tally
     }
 
-    fn solve_with<C: Cell>(&self, job: &Job<'_>) -> Result<()> {
+    /// Hands a block to the sink, unless an earlier run has stored it.
+    fn add(&self, job: &Job<'_>, block: Block, pairs: &[Pair]) -> Result<Tally> {
+        let extent = self.0.extent(block);
+        let tally = self.tally_of(block, pairs);
+        if extent.layer > job.done {
+            let mut bytes = Vec::new();
+            if job.sink.chunk_shift().is_some() {
+                pairs.chunks(1 << CHUNK_SHIFT).for_each(|chunk| packed::encode(chunk, &mut bytes));
+            }
+            bytes.shrink_to_fit();
+            job.sink.add(Coded { layer: extent.layer, block: extent.block, tally, bytes })?;
+        }
+        Ok(tally)
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::new(self.0.diagrams.sides.map(|side| side.min(self.last_layer())))
+    }
+
+    fn solve_by_rows(&self, job: &Job<'_>) -> Result<()> {
+        let shape = self.shape();
+        // Half of the progress is the sweep's, and half the storing's.
+        let half_of_work: u64 = (job.done + 1..=job.stop).map(|layer| self.positions(layer) / 2).sum();
+        let mut swept_positions = 0;
+        let share = |positions: u64| {
+            (u128::from(positions) * u128::from(half_of_work) / u128::from(shape.positions_through(shape.width))) as u64
+        };
+        let swept = Swept::solve(&shape, job, |more| {
+            job.progress.advance(share(swept_positions + more) - share(swept_positions));
+            swept_positions += more;
+        })?;
+        let mut layers = (1..=job.stop).peekable();
+        while layers.peek().is_some() {
+            let mut positions = 0;
+            let batch = Vec::from_iter(std::iter::from_fn(|| {
+                layers.next_if(|_| positions < BATCH_POSITIONS).inspect(|&layer| positions += self.positions(layer))
+            }));
+            let add_layer = |&layer: &u32| {
+                let add_block =
+                    |block| job.check_cancelled().and_then(|()| self.add(job, block, &swept.of_block(&self.0, block)));
+                Vec::from_iter(self.0.of_layer(layer)).into_par_iter().map(add_block).collect::<Result<Vec<_>>>()
+            };
+            let tallies = batch.par_iter().map(add_layer).collect::<Result<Vec<_>>>()?;
+            for (layer, tallies) in batch.into_iter().zip(tallies) {
+                if layer > job.done {
+                    job.sink.close(layer)?;
+                    job.progress.advance(self.positions(layer).div_ceil(2));
+                } else {
+                    job.sink.confirm(layer, tallies.into_iter().sum())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn solve_by_moves<C: Cell>(&self, job: &Job<'_>) -> Result<()> {
         let mut solver = Solver::<C>::new(&self.0, job.resources.kernel);
         for layer in 1..=job.stop {
             let blocks: Vec<Block> = self.0.of_layer(layer).collect();
             let solved = blocks.into_par_iter().with_max_len(1).map(|block| {
                 job.check_cancelled()?;
-                let extent = self.0.extent(block);
-                let pairs = if layer > job.done { solver.solve(block) } else { job.sink.earlier_values(extent)? };
-                let (tally, mut bytes) = (self.tally_of(block, &pairs), Vec::new());
-                if layer > job.done {
-                    pairs
-                        .chunks(1 << CHUNK_SHIFT)
-                        .filter(|_| job.sink.chunk_shift().is_some())
-                        .for_each(|chunk| packed::encode(chunk, &mut bytes));
-                    bytes.shrink_to_fit();
-                    job.sink.add(Coded { layer, block: extent.block, tally, bytes })?;
-                }
-                Ok((tally, (block, pairs)))
+                let pairs = if layer > job.done {
+                    solver.solve(block)
+                } else {
+                    job.sink.earlier_values(self.0.extent(block))?
+                };
+                Ok((self.add(job, block, &pairs)?, (block, pairs)))
             });
             let (tallies, solved): (Vec<Tally>, Vec<_>) = solved.collect::<Result<_>>()?;
             solver.keep(&solved);
@@ -140,35 +196,18 @@ impl Method for ValueBlocks {
     }
 
     fn cost(&self, resources: Resources) -> Result<Cost> {
-        const PER_MOVE: f64 = 1.3e-9;
-        const PER_RANKED_MOVE: f64 = 1e-8;
-        let ((cells, lists), size, population) = (Grid::size_for(&self.0), self.size(), Population::of(self));
-        let layers = (1..=self.last_layer()).map(|layer| self.extents(layer));
-        let (largest_block, largest_layer, widest_layer) = layers.fold((0, 0, 0), |most, extents| {
-            let sizes = extents.iter().map(|extent| extent.size);
-            (sizes.clone().fold(most.0, u64::max), sizes.sum::<u64>().max(most.1), extents.len().max(most.2))
-        });
-        let thread = largest_block as f64 * 6.0 + f64::from(self.last_layer()) * 6144.0 + 200_000.0;
-        let bookkeeping = (largest_layer * 4
-            + widest_layer as u64 * BYTES_PER_BLOCK * 16
-            + self.0.arm(0, RIGHT).counts.bytes()) as f64;
-        let own =
-            cells * if self.fits_bytes() { 2.0 } else { 4.0 } + lists + thread * resources.threads as f64 + bookkeeping;
-        // In a thin box few positions share a right arm.
-        let ranked_moves = |core: usize| {
-            partitions(self.0.arm(core, RIGHT)) as f64
-                * (self.0.cores[core].area() as f64 + population.mean_squares / 2.0)
-        };
-        let seconds = size.slots * (population.mean_squares + 20.0) * PER_MOVE
-            + (0..self.0.cores.len()).map(ranked_moves).sum::<f64>() * PER_RANKED_MOVE
-            + size.blocks as f64 * 1e-5;
-        Ok(Cost::in_memory(resources, own, size.bytes / 20.0, seconds / resources.threads as f64))
+        Ok(self.plan(resources).1)
     }
 
     fn solve(&self, job: &Job<'_>) -> Result<()> {
-        if self.cost(job.resources)?.memory * 5 / 4 + (40 << 20) <= job.resources.memory() {
+        let (way, cost) = self.plan(job.resources);
+        if cost.memory * 5 / 4 + (40 << 20) <= job.resources.memory() {
             job.resources.prefer_speed();
         }
-        if self.fits_bytes() { self.solve_with::<u16>(job) } else { self.solve_with::<u32>(job) }
+        match way {
+            Way::Rows => self.solve_by_rows(job),
+            Way::Moves if self.fits_bytes() => self.solve_by_moves::<u16>(job),
+            Way::Moves => self.solve_by_moves::<u32>(job),
+        }
     }
 }

@@ -11,8 +11,7 @@ use crate::position::Values;
 
 const HEAD: usize = 6;
 
-/// A Grundy value, and half of a distance.
-pub type Pair = [u16; 2];
+pub use crate::kernel::reach::Pair;
 
 pub fn values([grundy, half]: Pair) -> Values {
     Values { grundy: grundy.into(), distance: u32::from(half) * 2 + u32::from(grundy > 0) }

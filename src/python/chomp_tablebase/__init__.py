@@ -1,164 +1,161 @@
 """A tablebase for the game of Chomp.
 
-A position is text, such as "6x13" or "5,5,3", or any sequence of row lengths. A bite is (row, col), counted from 1 at
-the poison. Long calls release the GIL, and stop on Ctrl-C.
+A position is text, such as "6x13" or "5,5,3", or any sequence of row lengths. So "6x13" is the bar, and (6, 13) is two
+rows. A bite is (row, col), counted from 1 at the poison. Long calls release the GIL, and stop on Ctrl-C.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from os import PathLike
+import os
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from typing import TYPE_CHECKING, Literal
-
-import numpy as np
-import numpy.typing as npt
 
 from . import _convert, _native
 from ._convert import Position, Record
 from .errors import BadPosition, ChompError, DamagedTable, NotInTable
+from .records import Answer, Bound, Move, Plan, Sum
+from .table import Table, answer_of
 
 if TYPE_CHECKING:
-    from ._native import AnswerRecord
+    from ._native import Campaign, Order
 
-__all__ = ["Answer", "BadPosition", "ChompError", "DamagedTable", "NotInTable", "Table", "generate", "search", "solve"]
+__version__ = _native.VERSION
+__all__ = [
+    "Answer",
+    "BadPosition",
+    "Bound",
+    "ChompError",
+    "DamagedTable",
+    "Move",
+    "NotInTable",
+    "Plan",
+    "Sum",
+    "Table",
+    "atlas",
+    "generate",
+    "plan",
+    "search",
+    "solve",
+]
+
+Game = Literal["chomp", "yucky"]
+Method = Literal["auto", "blocks", "rows"]
 
 
-@dataclass(frozen=True)
-class Answer:
-    """What is known of a position. The Grundy value and the distance are None where there are no values."""
-
-    position: tuple[int, ...]
-    outcome: Literal["win", "loss"]
-    winning_moves: list[tuple[int, int]]
-    grundy: int | None
-    distance: int | None
+def _sides(box: Sequence[int] | None) -> list[int]:
+    return [] if box is None else [_convert.count(side, "a side") for side in box]
 
 
-def _answer(record: AnswerRecord) -> Answer:
-    rows, moves, values = record
-    grundy, distance = values or (None, None)
-    return Answer(tuple(rows), "win" if moves else "loss", moves, grundy, distance)
-
-
-class Table:
-    """An open table. It never writes, and may be used beside a running generator."""
-
-    def __init__(self, path: str | PathLike[str] = "tables/chomp") -> None:
-        """Open the table in a directory."""
-        self._table = _native.Table(path)
-
-    def outcome(self, position: Position) -> Literal["win", "loss"]:
-        """Say whether the player to move wins or loses."""
-        return "loss" if self._table.loses(_convert.text(position)) else "win"
-
-    def winning_moves(self, position: Position) -> list[tuple[int, int]]:
-        """List the bites that leave the opponent a loss, by row, then column."""
-        return self.answer(position).winning_moves
-
-    def answer(self, position: Position) -> Answer:
-        """Give the outcome and the winning moves, with the Grundy value and the distance if the table has them."""
-        return _answer(self._table.answer(_convert.text(position)))
-
-    def is_losing(self, positions: npt.ArrayLike) -> npt.NDArray[np.bool_]:
-        """Say which positions lose, given an array of integers with one zero-padded position in each row."""
-        answers = bytearray().join(self._table.lose(*batch) for batch in _convert.batches(positions))
-        return np.frombuffer(answers, dtype=np.bool_)
-
-    def all_winning_moves(self, positions: npt.ArrayLike) -> list[list[tuple[int, int]]]:
-        """List the winning moves of each position in an array like that for `is_losing`."""
-        return [moves for batch in _convert.batches(positions) for moves in self._table.winning_moves(*batch)]
-
-    def losing_positions(
-        self,
-        *,
-        max_rows: int | None = None,
-        max_cols: int | None = None,
-        max_squares: int | None = None,
-        squares: int | None = None,
-    ) -> Iterator[tuple[int, ...]]:
-        """Yield the losing positions within the limits, fewest squares first."""
-        return self._list([max_rows, max_cols, max_squares, squares, None])
-
-    def positions_with_grundy(self, grundy: int, *, max_squares: int | None = None) -> Iterator[tuple[int, ...]]:
-        """Yield the positions with this Grundy value, fewest squares first. The table must have values."""
-        return self._list([None, None, max_squares, None, grundy])
-
-    def _list(self, limits: list[int | None]) -> Iterator[tuple[int, ...]]:
-        listing = self._table.export([_convert.optional_count(limit, "a limit") for limit in limits])
-        while batch := listing.take(4096):
-            yield from map(tuple, batch)
-
-    def bars(self, min_moves: int = 0) -> list[Record]:
-        """Give a record for each bar: rows, cols, winning_moves and moves; with values, grundy and distance too."""
-        return _convert.bar_records(self._table.bars(), min_moves)
-
-    def census(
-        self, *, threads: int | None = None, memory: int | str | None = None, progress: bool = True
-    ) -> list[Record]:
-        """Give a record for each layer: squares, and with_0, with_1, ... positions by their number of winning moves."""
-        layers = self._table.census(_convert.settings(threads, memory, progress))
-        columns = range(max((len(counts) for _, counts in layers), default=0))
-        return [
-            {"squares": squares} | {f"with_{moves}": counts[moves] if moves < len(counts) else 0 for moves in columns}
-            for squares, counts in layers
-        ]
-
-    def layers(self) -> list[Record]:
-        """Give a record for each layer: squares, positions, losing and digest."""
-        return [
-            {"squares": squares, "positions": positions, "losing": losing, "digest": f"{digest:#018x}"}
-            for squares, positions, losing, digest in self._table.layers()
-        ]
-
-    def verify(
-        self, *, deep: bool = False, threads: int | None = None, memory: int | str | None = None, progress: bool = True
-    ) -> None:
-        """Check every layer's counts and digest, and with `deep` the rules. Raise DamagedTable if any fails."""
-        self._table.verify(bool(deep), _convert.settings(threads, memory, progress))
+def _order(game: Game, box: Sequence[int] | None, squares: int | None, method: Method, values: bool) -> Order:
+    limit = _convert.optional_count(squares, "squares")
+    return {
+        "game": game,
+        "sides": _sides(box),
+        "squares": limit,
+        "method": method,
+        "values": bool(values),
+        "repair": False,
+    }
 
 
 def generate(
-    path: str | PathLike[str] = "tables/chomp",
+    path: str | os.PathLike[str] = "tables/chomp",
     *,
     box: Sequence[int] | None = None,
     squares: int | None = None,
+    game: Game = "chomp",
     values: bool = False,
-    method: Literal["auto", "blocks", "rows"] = "auto",
+    repair: bool = False,
+    method: Method = "auto",
     threads: int | None = None,
     memory: int | str | None = None,
     progress: bool = True,
 ) -> Table:
     """Make, resume or grow the table of every position within a box, of up to some squares, or both; and open it.
 
-    With `values` it also stores Grundy values and distances. `memory` is in bytes, or a size such as "8GiB". After a
-    Ctrl-C, the same call carries on.
+    With neither it finishes the table that is there, and with `repair` it repairs that. With `values` it also stores
+    Grundy values and distances. `memory` is in bytes, or a size such as "8GiB". After Ctrl-C the same call carries on.
     """
-    sides = [] if box is None else [_convert.count(side, "a side") for side in box]
-    if not sides and squares is None:
+    order = _order(game, box, squares, method, values)
+    order["repair"] = bool(repair)
+    if not order["sides"] and squares is None and not (os.path.isdir(path) and os.listdir(path)):
         raise BadPosition("give box, squares or both")
-    bound = (sides, _convert.optional_count(squares, "squares"))
-    _native.generate(path, bound, method, bool(values), _convert.settings(threads, memory, progress))
+    _native.generate(path, order, _convert.settings(threads, memory, progress))
     return Table(path)
 
 
-def solve(position: Position, *, memory: int | str | None = None, progress: bool = False) -> Answer:
-    """Answer a position without a table, by solving up to a billion sub-diagrams. Up to about 13x13 it has values."""
-    return _answer(_native.solve(_convert.text(position), _convert.settings(None, memory, progress)))
+def plan(
+    path: str | os.PathLike[str] = "tables/chomp",
+    *,
+    box: Sequence[int] | None = None,
+    squares: int | None = None,
+    game: Game = "chomp",
+    values: bool = False,
+    method: Method = "auto",
+    threads: int | None = None,
+    memory: int | str | None = None,
+) -> Plan:
+    """Predict the time, memory and disk of `generate` with the same arguments, and change nothing."""
+    order = _order(game, box, squares, method, values)
+    return Plan(**_native.plan(path, order, _convert.settings(threads, memory, False)))
+
+
+def solve(
+    position: Position, *, game: Game = "chomp", memory: int | str | None = None, progress: bool = False
+) -> Answer:
+    """Answer a position without a table: as published, by a theorem, or by solving up to a billion sub-diagrams.
+
+    Up to about 13x13 it has values. An infinite position is text, such as "w,5,3".
+    """
+    return answer_of(_native.solve(_convert.one(position), game, _convert.settings(None, memory, progress)))
+
+
+def atlas(min_moves: int = 0) -> list[Record]:
+    """Give the published bars, as `Table.bars` does. Those longer than 1000 are listed only if they are of note."""
+    return _convert.bar_records(_native.atlas(), min_moves)
 
 
 def search(
-    rows: int,
-    cols: int,
+    rows: int | None = None,
+    cols: int | None = None,
     *,
+    squares: int | None = None,
+    boxes: Iterable[Sequence[int]] | None = None,
+    time: float | timedelta | None = None,
+    out: str | os.PathLike[str] | None = None,
+    fresh: bool = False,
+    values: bool = False,
     min_moves: int = 0,
-    checkpoint: str | PathLike[str] | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
     progress: bool = True,
 ) -> list[Record]:
-    """Solve a box without storing it, and give its bars as `Table.bars` does. With a checkpoint file it can resume."""
-    sides = (_convert.count(rows, "rows"), _convert.count(cols, "cols"))
-    return _convert.bar_records(
-        _native.search(sides, checkpoint, _convert.settings(threads, memory, progress)), min_moves
-    )
+    """Find the winning moves of bars without storing a table, and give them as `Table.bars` does.
+
+    `search(rows, cols)` solves one box and keeps nothing; with a `checkpoint` file it can resume. With `squares`,
+    `boxes` or `time` (in seconds) it does what `chomp search` does, and keeps its results in the directory `out`.
+    """
+    settings = _convert.settings(threads, memory, progress)
+    is_one_box = rows is not None or cols is not None
+    if [is_one_box, squares is not None, boxes is not None, time is not None].count(True) != 1:
+        raise BadPosition("give rows and cols, or one of squares, boxes and time")
+    if is_one_box:
+        if rows is None or cols is None or out is not None or values:
+            raise BadPosition("one box takes rows and cols, and no out or values. For those, give boxes=[(rows, cols)]")
+        sides = (_convert.count(rows, "rows"), _convert.count(cols, "cols"))
+        return _convert.bar_records(_native.search(sides, checkpoint, settings), min_moves)
+    goal = [_sides(box) for box in boxes or ()]
+    if checkpoint is not None or any(len(sides) != 2 for sides in goal):
+        raise BadPosition("each box has two sides, and such a search keeps its checkpoints in out")
+    campaign: Campaign = {
+        "squares": _convert.optional_count(squares, "squares"),
+        "boxes": goal,
+        "seconds": time.total_seconds() if isinstance(time, timedelta) else time,
+        "out": "tables/search" if out is None else out,
+        "fresh": bool(fresh),
+        "min_moves": _convert.count(min_moves, "min_moves"),
+        "values": bool(values),
+    }
+    return _convert.bar_records(_native.campaign(campaign, settings), min_moves)

@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Any, SupportsIndex
-
-import numpy as np
-import numpy.typing as npt
 
 from .errors import BadPosition
 
 if TYPE_CHECKING:
-    from ._native import BarRecord, Settings
+    from ._native import BarRecord, Limits, Settings
 
-Position = str | Iterable[SupportsIndex]
+Position = str | Iterable[Any]
 Record = dict[str, Any]
 
 LARGEST = 2**32 - 1
-#: Ctrl-C is noticed between batches, and a batch of this many cells takes a fraction of a second.
-BATCH_CELLS = 1 << 24
 
 
 def count(value: SupportsIndex, name: str) -> int:
@@ -36,32 +31,68 @@ def optional_count(value: SupportsIndex | None, name: str) -> int | None:
     return None if value is None else count(value, name)
 
 
-def text(position: Position) -> str:
+def is_frame(value: object) -> bool:
+    return hasattr(value, "columns") and hasattr(value, "to_numpy")
+
+
+def _is_sequence(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
+
+
+def _heights(part: Any) -> tuple[str, int]:
+    """Write a solid's nested heights in the notation, and give their depth."""
+    if not _is_sequence(part):
+        return str(count(part, "a height")), 0
+    inner = [_heights(item) for item in part]
+    depth = max((depth for _, depth in inner), default=0)
+    # Zeros pad an array, and are no part of the solid.
+    texts = [text for text, _ in inner]
+    while len(texts) > 1 and texts[-1] == "0":
+        texts.pop()
+    return ("/" * depth or ",").join(texts), depth + 1
+
+
+def one(position: Any, dimensions: int = 2) -> str | list[int]:
+    """Read one position. Nested sequences are a solid's heights, for a table of more than two dimensions."""
     if isinstance(position, str):
         return position
     if isinstance(position, Mapping):
         return str({count(part, "a part"): count(times, "a count") for part, times in position.items()})
-    if not isinstance(position, Iterable):
+    if is_frame(position):
+        raise BadPosition("a frame holds many positions. Give it to is_losing, or give one of its rows here")
+    if isinstance(position, Set):
+        raise BadPosition("a set has no order and no repeats, so it is no position. Give a list of row lengths")
+    if isinstance(position, bytes | bytearray | memoryview):
+        raise BadPosition("bytes could be text or row lengths. Decode them, or make them a list")
+    if is_bar_record(position):
+        return "x".join(str(count(position[side], side)) for side in ("rows", "cols"))
+    # SymPy's IntegerPartition.
+    position = getattr(position, "partition", position)
+    if not _is_sequence(position):
         raise BadPosition(f"a position is text or a sequence of row lengths, not {position!r}")
-    return ",".join(str(count(length, "a row's length")) for length in position)
+    parts = list(position)
+    if dimensions > 2 and any(map(_is_sequence, parts)):
+        text, depth = _heights(parts)
+        return text + "/" * (depth - 1)
+    return [count(length, "a row's length") for length in parts]
 
 
-def batches(positions: npt.ArrayLike) -> Iterator[tuple[bytes, int, int]]:
-    """Yield each batch's bytes, its width and the number of its first row."""
-    try:
-        array = np.asarray(positions)
-    except ValueError:
-        raise BadPosition("the positions have different numbers of rows. Pad them with zeros") from None
-    if array.shape[:1] == (0,):
-        return
-    if array.ndim != 2 or array.shape[1] == 0 or array.dtype.kind not in "iu":
-        raise BadPosition("give a two-dimensional array of integers, with one zero-padded position in each row")
-    step = max(1, BATCH_CELLS // array.shape[1])
-    for first in range(0, len(array), step):
-        batch = array[first : first + step]
-        for extreme in (batch.min(), batch.max()):
-            count(extreme, "a row's length")
-        yield batch.astype(np.uint32, copy=False).tobytes(), array.shape[1], first
+def is_bar_record(value: Any) -> bool:
+    """Say whether it is one row of a frame of bars."""
+    labels = getattr(value, "index", None)
+    return hasattr(value, "to_numpy") and labels is not None and "rows" in labels and "cols" in labels
+
+
+def limits(
+    max_rows: int | None, max_cols: int | None, max_squares: int | None, squares: int | None, grundy: int | None = None
+) -> Limits:
+    return {
+        "max_rows": optional_count(max_rows, "a limit"),
+        "max_cols": optional_count(max_cols, "a limit"),
+        "max_squares": optional_count(max_squares, "a limit"),
+        "squares": optional_count(squares, "a limit"),
+        "grundy": optional_count(grundy, "a limit"),
+    }
 
 
 def settings(threads: int | None, memory: int | str | None, progress: bool) -> Settings:

@@ -45,7 +45,8 @@ pub struct Known {
 impl Known {
     pub fn bar(&self, sides: Sides) -> Option<Bar> {
         let bar = self.atlas.get(sides).cloned().or_else(|| theorems::bar(sides))?;
-        Some(Bar { values: bar.values.filter(|_| self.needs_values), ..bar })
+        let values = bar.values.filter(|_| self.needs_values);
+        Some(bar.with_values(values))
     }
 
     fn settles(&self, sides: Sides) -> bool {

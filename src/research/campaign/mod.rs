@@ -20,6 +20,7 @@ use crate::generate::checkpoint::Place;
 use crate::generate::options::{Options, with_threads};
 use crate::generate::pulse::Pulse;
 use crate::generate::search::Search;
+use crate::generate::value_search::ValueSearch;
 use crate::method::cost::{Purpose, Resources};
 use crate::method::network::Network;
 use crate::progress::Progress;
@@ -219,7 +220,13 @@ impl Step<'_> {
     fn search(&self, sides: Sides, agenda: Agenda, progress: &dyn Progress) -> Result<Vec<Bar>> {
         let bound = crate::Bound::in_box(sides[0], sides[1]);
         let claim = Place::new(&self.directory.checkpoint(sides)).claim()?;
-        let search = Search::claimed(&bound, Some(&claim), self.resources)?;
+        let has_values = self.directory.has_values;
+        // The wins and losses take a moment beside the values, and so need no checkpoint of their own.
+        let bits_claim = (!has_values).then_some(&claim);
+        let find_values = || ValueSearch::new(sides, &claim.place, self.resources)?.run(&claim, progress);
+        let values = has_values.then(find_values).transpose()?;
+        crate::system::release_freed_memory();
+        let search = Search::claimed(&bound, bits_claim, self.resources)?;
         let lookout = Lookout {
             bound,
             method: search.method.clone(),
@@ -230,9 +237,13 @@ impl Step<'_> {
             next_look: Mutex::new(Instant::now()),
         };
         let watcher = &|stage, findings: &_| lookout.watch(stage, findings);
-        let searched = Searched::run(search, Some(&claim), self.network, progress, watcher)?;
+        let searched = Searched::run(search, bits_claim, self.network, progress, watcher)?;
         lookout.report(u32::MAX, &searched.moves);
-        let bars: Vec<Bar> = searched.moves.bars().collect();
+        let with_values = |bar: Bar| {
+            let own = values.as_ref().map(|values| values.of(bar.sides[0], bar.sides[1]));
+            bar.with_values(own)
+        };
+        let bars: Vec<Bar> = searched.moves.bars().map(with_values).collect();
         self.lock.add_results(sides, &bars, &searched.layers)?;
         claim.remove_checkpoint()?;
         drop(claim);

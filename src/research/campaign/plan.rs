@@ -5,7 +5,9 @@ use super::cover::{Known, Region};
 use super::directory::Directory;
 use crate::bound::{Bound, MAX_LAYERS};
 use crate::error::{Error, Result};
+use crate::generate::checkpoint::Place;
 use crate::generate::search::Search;
+use crate::generate::value_search::ValueSearch;
 use crate::method::cost::{Cost, Resources};
 use crate::research::atlas::Sides;
 use crate::research::bars::BYTES_PER_BAR;
@@ -66,7 +68,18 @@ impl<'a> Planner<'a> {
 
     fn stint(&self, sides @ [rows, cols]: Sides) -> Result<Stint> {
         let checkpoint = self.directory.checkpoint(sides);
-        let search = Search::plan(&Bound::in_box(rows, cols), Some(&checkpoint), self.resources_for(sides))?;
+        let bits_checkpoint = (!self.directory.has_values).then_some(&*checkpoint);
+        let search = Search::plan(&Bound::in_box(rows, cols), bits_checkpoint, self.resources_for(sides))?;
+        if self.directory.has_values {
+            let values = ValueSearch::new(sides, &Place::new(&checkpoint), self.resources_for(sides))?;
+            return Ok(Stint {
+                sides,
+                positions_left: values.positions_left(),
+                seconds: values.seconds() + search.seconds(),
+                cost: values.cost,
+                fits: values.check_fits().and(search.check_fits()),
+            });
+        }
         Ok(Stint {
             sides,
             positions_left: search.positions_left(),

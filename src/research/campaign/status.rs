@@ -44,7 +44,7 @@ impl Status {
         }
         let mut all = published::atlas().clone();
         all.add(&path.display().to_string(), own.bars().cloned().collect(), false)?;
-        let finds = finds.into_iter().map(|(sides, moves)| Bar { sides: sides.to_vec(), moves, values: None });
+        let finds = finds.into_iter().map(|(sides, moves)| Bar::new(&sides, moves));
         own.add("the box under way", finds.collect(), false)?;
         let name = |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self {

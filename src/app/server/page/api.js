@@ -5,11 +5,12 @@
  * @typedef {{row?: number | string, col?: number | string, at?: number[], result: unknown, outcome?: string, grundy?: number,
  *   distance?: number}} Move
  * @typedef {{position: unknown, outcome: "win" | "loss", winning_moves: Move[], moves?: Move[], reason?: string,
- *   winning_moves_complete?: boolean, grundy?: number, distance?: number}} Answer
+ *   source: "table" | "solved" | "published" | "theorem", winning_moves_complete?: boolean, grundy?: number, distance?: number}} Answer
  * @typedef {{rows: number, cols: number, box?: number[], winning_moves: Move[]}} Bar
  * @typedef {{game: Game, complete: boolean, positions: number, dimensions: number, box: number[] | null,
  *   max_squares: number | null, digest: string, values?: {digest: string}}} Info
- * @typedef {{error: string, message: string}} Failure
+ * @typedef {{error: string, message: string, summary?: string}} Failure
+ * @typedef {{position: unknown, solvable: boolean}} Parsed
  */
 
 const PATIENCE_MS = 12_000;
@@ -25,7 +26,7 @@ async function ask(path, body) {
     const sent = body ? { method: "POST", body: JSON.stringify(body) } : {};
     return await (await fetch(`api/${path}`, { ...sent, signal: AbortSignal.timeout(PATIENCE_MS) })).json();
   } catch {
-    return { error: "unreachable", message: "The server did not answer. Is chomp serve still running?" };
+    return { error: "unreachable", message: "The server did not answer. It may have stopped." };
   }
 }
 
@@ -34,20 +35,20 @@ async function ask(path, body) {
  * @type {(position: string, game: Game, solve: boolean) => Promise<Answer | Failure>}
  */
 export async function getPosition(position, game, solve) {
-  const reply = /** @type {Answer[] | Failure} */ (await ask(`positions?game=${game}&solve=${solve}`, [position]));
+  const reply = /** @type {Answer[] | Failure} */ (await ask(`positions?game=${game}&solve=${solve}&known=true`, [position]));
   return Array.isArray(reply) ? reply[0] : reply;
 }
 
-/** @type {Map<string, {position: unknown}>} */
+/** @type {Map<string, Parsed>} */
 const shapes = new Map();
 
 /**
  * How the server reads a text, whether or not its table has the position. That never changes, so it is asked once.
- * @type {(position: string, game: Game) => Promise<{position: unknown} | Failure>}
+ * @type {(position: string, game: Game) => Promise<Parsed | Failure>}
  */
 export async function getShape(position, game) {
   const path = `parse?${new URLSearchParams({ position, game })}`;
-  const shape = shapes.get(path) ?? /** @type {{position: unknown} | Failure} */ (await ask(path));
+  const shape = shapes.get(path) ?? /** @type {Parsed | Failure} */ (await ask(path));
   if (!("error" in shape)) shapes.set(path, shape);
   return shape;
 }
@@ -60,3 +61,9 @@ export const getAtlas = (maxSide) => ask(`atlas?max_side=${maxSide}`);
 
 /** @type {() => Promise<Info | Failure>} */
 export const getInfo = () => ask("info?layers=false");
+
+/**
+ * A message is for whoever runs the server, and has its paths and flags.
+ * @type {(failure: Failure) => string}
+ */
+export const textOf = ({ summary, message }) => summary ?? message;

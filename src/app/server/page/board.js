@@ -9,6 +9,7 @@
  * @property {string} style A class name.
  * @property {number[]} [at] Its coordinates in the position, which in a solid are not its row and column.
  * @property {string} [heading] For its column.
+ * @property {{text: string, cols: number}} [title] For the slice that starts at it.
  * @property {() => void} [choose]
  * @property {(other: Cell) => boolean} [previews] Which cells to fade while this one is pointed at.
  */
@@ -17,67 +18,45 @@
 const STEPS = { ArrowUp: [1, 0], ArrowDown: [-1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 /** @type {(cells: Cell[]) => number[]} */
-const extent = (cells) => cells.reduce(([rows, cols], { row, col }) => [Math.max(rows, row), Math.max(cols, col)], [0, 0]);
-
-/** @type {Record<string, string>} */
-const OVERVIEW_COLOURS = { winning: "#ffd257", several: "#b3261e", published: "#d9cdbb", empty: "transparent" };
-
-/**
- * The whole of a grid that is wider than its window. A click on it scrolls there, and a winning bite is scrolled to.
- * @param {HTMLElement} frame Holds a canvas.
- * @param {HTMLElement} grid
- * @param {Cell[]} cells
- */
-export function drawOverview(frame, grid, cells) {
-  const [canvas, scroller, [rows, cols]] = [frame.querySelector("canvas"), grid.parentElement, extent(cells)];
-  const pen = canvas?.getContext("2d");
-  if (!canvas || !pen || !scroller) return;
-  frame.hidden = scroller.scrollWidth <= scroller.clientWidth + 1;
-  if (frame.hidden) return;
-  Object.assign(canvas, { width: cols, height: rows });
-  const marked = cells.filter(({ style }) => /winning|several/.test(style));
-  for (const [group, spread] of /** @type {[Cell[], number][]} */ ([[cells, 0], [marked, Math.floor(cols / 300)]])) {
-    for (const { row, col, style } of group) {
-      pen.fillStyle = style.split(" ").map((name) => OVERVIEW_COLOURS[name]).find(Boolean) ?? "#6b4226";
-      pen.fillRect(col - 1 - spread, rows - row, 1 + 2 * spread, 1);
-    }
-  }
-  /** @type {(share: number) => void} */
-  const centre = (share) => scroller.scrollTo({ left: share * scroller.scrollWidth - scroller.clientWidth / 2 });
-  scroller.onscroll = () => {
-    frame.style.setProperty("--from", String(scroller.scrollLeft / scroller.scrollWidth));
-    frame.style.setProperty("--shown", String(scroller.clientWidth / scroller.scrollWidth));
-  };
-  frame.onclick = (event) => centre((event.clientX - frame.getBoundingClientRect().left) / frame.clientWidth);
-  const winning = cells.find(({ style }) => style === "winning");
-  if (winning) centre((winning.col + 0.5) / (cols + 1));
-  scroller.dispatchEvent(new Event("scroll"));
-}
+export const extent = (cells) => cells.reduce(([rows, cols], { row, col }) => [Math.max(rows, row), Math.max(cols, col)], [0, 0]);
 
 /**
  * @param {HTMLElement} grid
  * @param {Cell[]} cells
+ * @param {number[]} [frame] Rows and columns to keep room for, so that squares stay where they are as others go.
  */
-export function drawGrid(grid, cells) {
-  const [rows, cols] = extent(cells);
+export function drawGrid(grid, cells, [rows, cols] = extent(cells)) {
   const hadFocus = grid.contains(document.activeElement);
   const last = /** @type {HTMLElement | null} */ (grid.querySelector('[tabindex="0"]'))?.dataset;
   grid.replaceChildren();
+  grid.hidden = !cells.length;
+  grid.style.setProperty("--rows", String(rows));
   grid.style.setProperty("--cols", String(cols));
-  grid.classList.toggle("long", cols > 99);
+  grid.style.setProperty("--digits", String(cells.reduce((most, { text }) => Math.max(most, text.length), cols > 99 ? 2 : 1)));
 
+  // The first line of the grid is for titles, and the last for the columns' numbers.
+  const lineOf = (/** @type {number} */ row) => rows - row + 2;
   /** @type {(element: HTMLElement, row: number, col: number, text: string) => void} */
   const place = (element, row, col, text) => {
     element.textContent = text;
-    element.style.gridArea = `${rows - row + 1} / ${col + 1}`;
+    element.style.gridArea = `${lineOf(row)} / ${col + 1}`;
     grid.append(element);
   };
-  /** @type {(row: number, col: number, text: string) => void} */
-  const axis = (row, col, text) => place(Object.assign(document.createElement("span"), { className: "axis", ariaHidden: "true" }), row, col, text);
-  for (let row = 1; row <= rows; row++) axis(row, 0, String(row));
-  for (const { col, heading = String(col) } of cells.filter((cell) => cell.row === 1)) {
+  /** @type {(className: string, gridArea: string, textContent?: string) => void} */
+  const mark = (className, gridArea, textContent = "") => {
+    const span = Object.assign(document.createElement("span"), { className, textContent, ariaHidden: "true" });
+    span.style.gridArea = gridArea;
+    grid.append(span);
+  };
+  // A number can stay in view only within its own area, which is therefore its whole row or column.
+  for (let row = 1; row <= rows; row++) {
+    mark("spacer", `${lineOf(row)} / 2`);
+    mark("axis of-row", `${lineOf(row)} / 1 / auto / -1`, String(row));
+  }
+  for (const { col, heading = String(col), title } of cells.filter((cell) => cell.row === 1)) {
     // Numbers of three digits would run together.
-    if (!(Number(heading) > 99 && Number(heading) % 5)) axis(0, col, heading);
+    if (!(Number(heading) > 99 && Number(heading) % 5)) mark("axis of-column", `1 / ${col + 1} / -1`, heading);
+    if (title) mark("title", `1 / ${col + 1} / auto / span ${Math.min(title.cols + 1, cols + 1 - col)}`, title.text);
   }
 
   const buttons = cells.map((cell) => {

@@ -20,10 +20,18 @@ export function shapeOf(position, game) {
   return game === "yucky" ? Array(position[0]).fill(position[1]) : position;
 }
 
+/** @type {(shape: unknown) => number[]} */
+const sidesOf = (shape) => (Array.isArray(shape) ? [shape.length, ...sidesOf(shape[0])] : [Number(shape)]);
+
+/** @type {(shape: unknown) => number} */
+export const cellCount = (shape) => (Array.isArray(shape) ? shape.reduce((sum, part) => sum + cellCount(part), 0) : Number(shape));
+
 /** @type {(shape: Shape) => string} */
 export function label(shape) {
   const rows = rowsOf(shape);
   if (rows) return rows.every((length) => length === rows[0]) ? `${rows.length}x${rows[0]}` : runs(rows);
+  const sides = sidesOf(shape);
+  if (sides.reduce((product, side) => product * side) === cellCount(shape)) return sides.join("x");
   /** @type {(part: unknown) => string} */
   const text = (part) => (Array.isArray(part) ? part.map(text).join("/".repeat(depth(part) - 1) || ",") : String(part));
   return text(shape) + (shape.length === 1 ? "/".repeat(depth(shape) - 1) : "");
@@ -39,7 +47,7 @@ function runs(rows) {
 }
 
 /** @type {(shape: unknown, cell: number[]) => boolean} */
-export function has(shape, [first, ...rest]) {
+function has(shape, [first, ...rest]) {
   if (!Number.isInteger(first) || first < 1) return false;
   return Array.isArray(shape) ? has(shape[first - 1], rest) : rest.length === 0 && first <= Number(shape);
 }
@@ -88,7 +96,8 @@ export function biteCells(shape, game, hints, take) {
     return rows.flatMap((length, below) =>
       Array.from({ length }, (_, before) => {
         const at = [...prefix, below + 1, before + 1];
-        const place = { row: below + 1, col: left + before + 1, at, heading: prefix.length && !below && !before ? `${prefix}:1` : String(before + 1) };
+        const title = prefix.length && !below && !before ? { text: `Slice ${prefix}`, cols: length } : undefined;
+        const place = { row: below + 1, col: left + before + 1, at, heading: String(before + 1), title };
         if (at.every((line) => line === 1)) return { ...place, text: "✕", label: "The poisoned square", style: "poison" };
         // In yucky choccy each line has one square to choose it by.
         if (game === "yucky" && below && before) return { ...place, text: "", label: "Choose a line from the bottom row or the left column", style: "inert" };
@@ -108,6 +117,18 @@ export function biteCells(shape, game, hints, take) {
     );
   });
 }
+
+/**
+ * The rows and columns that `biteCells` takes up.
+ * @type {(shape: Shape) => number[]}
+ */
+export function frameOf(shape) {
+  const all = slices(shape);
+  return [all[0].rows.length, all.reduce((cols, { rows }) => cols + rows[0] + 1, -1)];
+}
+
+/** @type {(shape: Shape | undefined, cell: number[], game: Game) => boolean} */
+export const isMove = (shape, cell, game) => has(shape, cell) && cell.some((line) => line > 1) && (game === "chomp" || cell.includes(1));
 
 /** @type {(rows: number[], game: Game, maxSide: number, draw: (rows: number[]) => void) => Cell[]} */
 export function drawingCells(rows, game, maxSide, draw) {

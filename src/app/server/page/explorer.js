@@ -1,15 +1,18 @@
 // The explorer. It reads its state from the URL, asks the server, and draws; an action only changes the URL.
 
 import { getPosition, getShape } from "./api.js";
-import { drawGrid, drawOverview, element } from "./board.js";
-import { biteCells, bitten, cellOfMove, drawingCells, has, label, rowsOf, shapeOf, valuesText } from "./cells.js";
+import { drawGrid, element } from "./board.js";
+import { biteCells, bitten, cellCount, cellOfMove, drawingCells, frameOf, isMove, label, rowsOf, shapeOf } from "./cells.js";
 import { showTable } from "./map.js";
-import { afterMove, cellOf, isTablesMove, isTablesTurn, readState, redone, startingAt, undone, urlOf } from "./state.js";
+import { drawOverview, scrollToCorner, scrollToWins } from "./overview.js";
+import { afterMove, cellOf, isTablesTurn, readState, redone, startingAt, undone, urlOf } from "./state.js";
+import { sayAnswer, sayGame, sayProblem } from "./status.js";
 
 /**
  * @typedef {import("./api.js").Answer} Answer
  * @typedef {import("./api.js").Failure} Failure
  * @typedef {import("./api.js").Game} Game
+ * @typedef {import("./api.js").Move} Move
  * @typedef {import("./cells.js").Shape} Shape
  * @typedef {import("./state.js").State} State
  */
@@ -29,129 +32,108 @@ let table = { game: "chomp", position: "6x13", dimensions: 2, stamp: "" };
 let showing = 0;
 /** The position that the field was last given. Anything else in it is the user's. */
 let shownText = "";
-/** @type {Shape | undefined} */
-let shownShape;
+/**
+ * What the state last came to.
+ * @type {{start?: string, shape?: Shape, failure?: Failure}}
+ */
+let shown = {};
 let hasStarted = false;
 
 const state = () => readState(table);
 const isTyped = () => input.value.trim() !== shownText && input.value.trim() !== "";
+const isBusy = () => element("explorer").ariaBusy === "true";
 
 /** @type {(next: State) => void} */
 function go(next) {
   history.pushState({ canGoBack: true }, "", urlOf(next));
   shownText = input.value.trim();
-  if (hasStarted) void show();
+  if (hasStarted) void show().then(() => element("status").scrollIntoView({ block: "nearest" }));
 }
 
 /** @type {(position: string, game: Game) => void} */
-function open(position, game) {
-  go({ ...startingAt(state(), position), game });
-  element("status").scrollIntoView({ block: "nearest" });
-}
+const open = (position, game) => go({ ...startingAt(state(), position), game });
 
-/** @type {(cell: number[], left: Shape, game: Game) => string} */
-const moveName = (cell, left, game) => (game === "yucky" ? `a snap to ${label(left)}` : `(${cell})`);
-
-/** @type {(verdict: string, detail: string, kind?: string) => void} */
-function say(verdict, detail, kind = "") {
-  element("verdict").textContent = verdict;
-  element("detail").textContent = detail;
-  element("status").className = kind;
-}
-
-/** @type {Record<string, string>} */
-const PROBLEMS = {
-  bad_position: "That cannot be looked up",
-  not_in_table: "That position is not in this table",
-  damaged_table: "The table is damaged",
-  unreachable: "No answer from the server",
-};
-
-/** @type {(failure: Failure, now: State) => void} */
-function sayProblem({ error, message }, now) {
-  say(PROBLEMS[error] ?? "Something went wrong", message, "problem");
-  element("retry").hidden = ["bad_position", "not_in_table"].includes(error);
-  element("solve").hidden = now.solve || error !== "not_in_table" || !message.includes("--solve");
-  if (now.solve && error === "not_in_table") element("detail").append(". It is too large for the server to solve.");
-}
-
-/** @type {(answer: Answer, shape: Shape | undefined, now: State) => void} */
-function sayAnswer(answer, shape, { position, game }) {
-  const moves = answer.winning_moves.map((move) => {
-    const cell = shape && cellOfMove(move, shape);
-    return shape && cell ? moveName(cell, bitten(shape, cell), game) : `(${move.row},${move.col})`;
-  });
-  const how = moves.length ? `Winning ${moves.length === 1 ? "move" : "moves"}: ${moves.join(" and ")}.` : "";
-  const why = answer.moves?.length ? "Every move leaves the opponent a win." : "Only the poison is left.";
-  const caveat = answer.winning_moves_complete === false ? "Other moves may win too." : "";
-  const details = [how, answer.reason ?? (how ? "" : why), caveat, valuesText(answer) && `${valuesText(answer)}.`];
-  say(`${shape ? label(shape) : position} is a ${answer.outcome} for the player to move`, details.filter(Boolean).join(" "));
-}
-
-/** @type {(answer: Answer, shape: Shape, now: State) => void} */
-function sayGame(answer, shape, now) {
-  const last = now.moves.at(-1) ?? "";
-  const note = isTablesMove(last) ? `The table played ${moveName(cellOf(last), shape, now.game)}.` : "";
-  if (answer.moves?.length) say("Your move", note || "Hints are off. Whoever is left with the poison loses.");
-  else if (isTablesTurn(now)) say("You win!", "The table must eat the poison.");
-  else say("The table wins", `${note} Only the poison is left for you.`);
-}
+/**
+ * Only the winning moves are known of a bar that is outside the table.
+ * @type {(answer: Answer) => Move[]}
+ */
+const movesOf = ({ moves, winning_moves }) => moves ?? winning_moves.map((move) => ({ ...move, outcome: "loss" }));
 
 /**
  * Best play if there are values: the quickest win, or the slowest loss. Otherwise any win, or the last bite.
- * @type {(answer: Answer) => import("./api.js").Move | undefined}
+ * @type {(moves: Move[]) => Move | undefined}
  */
-function tablesMove({ moves = [] }) {
-  /** @type {(move: import("./api.js").Move) => number} */
+function tablesMove(moves) {
+  /** @type {(move: Move) => number} */
   const appeal = ({ outcome, distance = 0 }) => (outcome === "loss" ? 1e9 - distance : distance);
   return moves.length ? moves.reduce((best, move) => (appeal(move) >= appeal(best) ? move : best)) : undefined;
 }
 
 /**
- * The position after the moves. It is undefined for an infinite one, which has none.
- * @type {(now: State) => Promise<Shape | undefined | Failure>}
+ * The position before and after the moves. An infinite one has no shape.
+ * @type {(now: State) => Promise<{first?: Shape, shape?: Shape, failure?: Failure}>}
  */
-async function currentShape({ position, game, moves }) {
+async function replay({ position, game, moves }) {
   const start = await getShape(position, game);
-  if ("error" in start) return start;
-  let shape = shapeOf(start.position, game);
+  if ("error" in start) return { failure: start };
+  const first = shapeOf(start.position, game);
+  let shape = first;
   for (const cell of moves.map(cellOf)) {
-    const isMove = shape && has(shape, cell) && cell.some((line) => line > 1) && (game === "chomp" || cell.includes(1));
-    if (!shape || !isMove) return { error: "bad_position", message: `The link has a move, (${cell}), that its position does not allow.` };
+    const failure = { error: "bad_position", message: `The link has a move, (${cell}), that its position does not allow.` };
+    if (!shape || !isMove(shape, cell, game)) return { failure };
     shape = bitten(shape, cell);
   }
-  return shape;
+  return { first, shape };
 }
 
-/** @type {(shape: Shape | undefined, now: State, answer?: Answer) => void} */
-function drawBoard(shape, now, answer) {
-  const rows = rowsOf(shape);
-  const squares = rows ? rows.reduce((sum, length) => sum + length) : 0;
-  const fits = !rows || (Math.max(rows.length, rows[0]) <= MAX_DRAWN_SIDE && (now.mode === "draw" ? rows.length * rows[0] : squares) <= MAX_DRAWN_SQUARES);
-  const isMine = Boolean(answer) && !isTablesTurn(now);
-  /** @type {(cell: number[]) => void} */
-  const take = (cell) => go(afterMove(now, cell.join(".")));
+/** @type {(shape: Shape, now: State) => boolean} */
+function fits(shape, { mode }) {
+  const [rows, cols] = frameOf(shape);
+  return Math.max(rows, cols) <= MAX_DRAWN_SIDE && (mode === "draw" ? rows * cols : cellCount(shape)) <= MAX_DRAWN_SQUARES;
+}
+
+/** @type {(now: State, first?: Shape, shape?: Shape, answer?: Answer) => void} */
+function drawBoard(now, first, shape, answer) {
+  const drawn = now.mode === "draw" && table.dimensions === 2 ? (rowsOf(shape) ?? [1]) : undefined;
+  const canMove = Boolean(answer && shape) && !isTablesTurn(now) && cellCount(shape) > 1;
+  const isTooLarge = Boolean(shape && !fits(shape, now));
+  const hints = answer && now.mode === "explore" ? movesOf(answer) : [];
   /** @type {import("./board.js").Cell[]} */
   let cells = [];
-  if (shape && fits) {
-    if (now.mode === "draw" && rows) cells = drawingCells(rows, now.game, MAX_DRAWN_SIDE, (drawn) => go(startingAt(now, label(drawn))));
-    else cells = biteCells(shape, now.game, now.mode === "explore" ? (answer?.moves ?? []) : [], isMine ? take : undefined);
+  /** @type {number[] | undefined} */
+  let frame;
+  if (drawn && !isTooLarge) {
+    cells = drawingCells(drawn, now.game, MAX_DRAWN_SIDE, (rows) => go(startingAt(now, label(rows))));
+  } else if (shape && !isTooLarge) {
+    cells = biteCells(shape, now.game, hints, canMove ? (cell) => go(afterMove(now, cell.join("."))) : undefined);
+    frame = first && fits(first, now) ? frameOf(first) : undefined;
   }
-  drawGrid(element("board"), cells);
-  drawOverview(element("overview"), element("board"), cells);
-  element("typed-move").hidden = !(shape && !fits && isMine && now.mode !== "draw");
-  element("pass").hidden = now.mode !== "play" || !isMine || !answer?.moves?.length;
-  const help = now.mode === "draw" && rows ? HELP.draw : (rows ? HELP[now.game] : HELP.solid) + (now.mode === "explore" ? HELP.hints : "");
-  element("help").textContent = !shape ? "" : fits ? help : `Only up to ${MAX_DRAWN_SIDE} a side and ${MAX_DRAWN_SQUARES} squares are drawn.`;
+  const board = element("board");
+  drawGrid(board, cells, frame);
+  const start = drawn ? "drawing" : `${now.game} ${now.position}`;
+  if (start !== shown.start) scrollToCorner(board);
+  shown = { start, shape };
+  scrollToWins(board);
+  drawOverview(element("overview"), board, cells, frame);
+  element("typed-move").hidden = !(isTooLarge && canMove && !drawn);
+  element("pass").ariaDisabled = String(!canMove);
+
+  const help = [
+    drawn ? HELP.draw : canMove && (rowsOf(shape) ? HELP[now.game] : HELP.solid),
+    hints.some(({ outcome }) => outcome === "loss") && HELP.stars,
+    now.game === "chomp" && hints.some(({ grundy }) => grundy) && HELP.values,
+  ];
+  element("help").textContent = isTooLarge ? HELP.tooLarge : cells.length ? help.filter(Boolean).join(" ") : "";
 }
 
-/** @type {Record<string, string>} */
 const HELP = {
   chomp: "Choose a square to bite it and all above and right of it. ✕ is the poison.",
   yucky: "Choose a square on the bottom or left edge to snap the bar just before it. ✕ is the poison.",
-  solid: "The slices stand side by side. Choose a cell to bite it and all beyond it. ✕ is the poison.",
+  solid: "Choose a cell to bite it and all beyond it, in its slice and the later ones. A move is written (slice, row, column). ✕ is the poison.",
   draw: "Choose an empty square to fill up to it, or a full one to cut back.",
-  hints: " ★ marks a winning move, and a number is the Grundy value that a bite leaves.",
+  stars: "★ marks a winning move.",
+  values: "A number is the Grundy value that a bite leaves.",
+  tooLarge: `Only up to ${MAX_DRAWN_SIDE} a side and ${MAX_DRAWN_SQUARES} squares are drawn.`,
 };
 
 /** @type {(now: State) => void} */
@@ -164,46 +146,62 @@ function showControls(now) {
   // A button that was disabled outright would drop the keyboard's focus.
   element("undo").ariaDisabled = String(!canUndo(now));
   element("redo").ariaDisabled = String(!now.undone.length && !(now.mode === "draw" && history.state?.canGoForward));
+  element("again").ariaDisabled = String(!now.moves.length);
+  element("pass").hidden = element("again").hidden = now.mode !== "play";
   element("retry").hidden = element("solve").hidden = true;
 }
 
 /** @type {(now: State) => boolean} */
 const canUndo = (now) => now.moves.length > 0 || now.tableStarts || (now.mode === "draw" && Boolean(history.state?.canGoBack));
 
+/** @type {(text: string, now: State) => Promise<boolean>} */
+async function isSolvable(text, { game }) {
+  const parsed = await getShape(text, game);
+  return !("error" in parsed) && parsed.solvable;
+}
+
 async function show() {
-  const [now, mine] = [state(), ++showing];
+  const now = state();
+  const mine = ++showing;
   showControls(now);
   element("explorer").ariaBusy = "true";
-  const found = await currentShape(now);
+  const { first, shape, failure } = await replay(now);
   if (mine !== showing) return;
-  const [shape, failure] = found && "error" in found ? [undefined, found] : [found, undefined];
   const text = shape && now.moves.length ? label(shape) : now.position;
   if (!isTyped()) input.value = shownText = text;
-  // While the server is away, the last board stays as a picture.
-  if (failure?.error !== "unreachable") drawBoard((shownShape = shape), now);
+  drawBoard(now, first, shape);
+
   const answer = failure ?? (await getPosition(text, now.game, now.solve));
+  const canSolve = "error" in answer && answer.error === "not_in_table" && !now.solve && (await isSolvable(text, now));
   if (mine !== showing) return;
-  const reply = "error" in answer || !isTablesTurn(now) ? undefined : tablesMove(answer);
+  const reply = "error" in answer || !isTablesTurn(now) ? undefined : tablesMove(movesOf(answer));
   if (reply && shape) {
     history.replaceState(history.state, "", urlOf(afterMove(now, `t${cellOfMove(reply, shape).join(".")}`)));
     return show();
   }
   element("explorer").ariaBusy = "false";
-  if ("error" in answer) return sayProblem(answer, now);
+  if ("error" in answer) {
+    shown.failure = answer;
+    element("retry").hidden = ["bad_position", "not_in_table"].includes(answer.error);
+    element("solve").hidden = !canSolve;
+    return sayProblem(answer);
+  }
   if (now.mode === "play" && shape) sayGame(answer, shape, now);
   else sayAnswer(answer, shape, now);
-  drawBoard(shape, now, answer);
+  drawBoard(now, first, shape, answer);
 }
 
 /**
- * What is in the field counts, whether or not it has been looked up.
- * @type {(change: Partial<State>) => void}
+ * The game goes on, unless another position has been typed, whether or not it has been looked up.
+ * @type {() => State}
  */
-function restart(change) {
-  const now = state();
-  const rows = isTyped() ? undefined : rowsOf(shownShape);
-  const asBar = change.game === "yucky" && rows && `${rows.length}x${rows[0]}`;
-  go({ ...startingAt(now, asBar || input.value.trim() || now.position), ...change });
+const stateAsTyped = () => (isTyped() ? startingAt(state(), input.value.trim()) : state());
+
+/** @type {(game: Game) => void} */
+function changeGame(game) {
+  const rows = isTyped() ? undefined : rowsOf(shown.shape);
+  const asBar = game === "yucky" && rows && `${rows.length}x${rows[0]}`;
+  open(asBar || input.value.trim() || state().position, game);
 }
 
 /** @type {(id: string, act: (now: State) => void) => void} */
@@ -211,28 +209,37 @@ function onPress(id, act) {
   element(id).onclick = () => element(id).ariaDisabled !== "true" && act(state());
 }
 
+/**
+ * For a button that has done its job once pressed.
+ * @type {(next: State) => void}
+ */
+function goToBoard(next) {
+  /** @type {HTMLElement | null} */ (element("board").querySelector('[tabindex="0"]'))?.focus({ preventScroll: true });
+  go(next);
+}
+
 element("ask").onsubmit = (event) => {
   event.preventDefault();
-  restart({});
+  go(stateAsTyped());
 };
 element("typed-move").onsubmit = (event) => {
   event.preventDefault();
   const field = /** @type {HTMLInputElement} */ (element("bite"));
   const cell = (field.value.match(/\d+/g) ?? []).map(Number);
-  const isMove = has(shownShape, cell) && cell.some((line) => line > 1) && (state().game === "chomp" || cell.includes(1));
-  field.setCustomValidity(isMove ? "" : "Type the row and column of a square other than the poison.");
-  if (field.reportValidity() && element("explorer").ariaBusy !== "true") go(afterMove(state(), cell.join(".")));
+  field.setCustomValidity(isMove(shown.shape, cell, state().game) ? "" : "Type the row and column of a square other than the poison.");
+  if (field.reportValidity() && !isBusy()) go(afterMove(state(), cell.join(".")));
   field.oninput = () => field.setCustomValidity("");
 };
-gameChoice.onchange = () => restart({ game: gameChoice.value === "yucky" ? "yucky" : "chomp" });
-modeChoices.forEach((choice) => (choice.onchange = () => restart({ mode: /** @type {State["mode"]} */ (choice.value) })));
+gameChoice.onchange = () => changeGame(gameChoice.value === "yucky" ? "yucky" : "chomp");
+modeChoices.forEach((choice) => (choice.onchange = () => go({ ...stateAsTyped(), mode: /** @type {State["mode"]} */ (choice.value) })));
 onPress("undo", (now) => (now.moves.length || now.tableStarts ? go(undone(now)) : history.back()));
 onPress("redo", (now) => (now.undone.length ? go(redone(now)) : history.forward()));
-onPress("pass", (now) => go({ ...now, tableStarts: true, undone: [] }));
+onPress("pass", (now) => goToBoard({ ...now, tableStarts: true, undone: [] }));
+onPress("again", (now) => goToBoard({ ...startingAt(now, now.position), solve: now.solve }));
+onPress("solve", (now) => goToBoard({ ...now, solve: true }));
 onPress("retry", () => void show());
-onPress("solve", (now) => go({ ...now, solve: true }));
 for (const id of ["board", "pass"]) {
-  const isStale = (/** @type {MouseEvent} */ event) => event.detail >= DOUBLE_CLICK || element("explorer").ariaBusy === "true";
+  const isStale = (/** @type {MouseEvent} */ event) => event.detail >= DOUBLE_CLICK || isBusy();
   element(id).addEventListener("click", (event) => isStale(event) && event.stopImmediatePropagation(), { capture: true });
 }
 window.onpopstate = () => {
@@ -244,8 +251,9 @@ window.onpopstate = () => {
 async function followTable() {
   const before = table.stamp;
   table = await showTable(table, open);
-  const isStuck = element("status").className === "problem" && (table.stamp !== before || !element("retry").hidden);
-  if (!hasStarted || (isStuck && element("explorer").ariaBusy !== "true")) void show();
+  // Solving is work for the server, which only the user may ask for again.
+  const isWorthAsking = !state().solve && (table.stamp !== before || shown.failure?.error === "unreachable");
+  if (!hasStarted || (isWorthAsking && !isBusy())) void show();
   hasStarted = true;
   setTimeout(followTable, REFRESH_MS);
 }

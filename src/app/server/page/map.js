@@ -1,7 +1,8 @@
 // What the table covers: a line about it, and the map of its bars beside the published ones.
 
-import { getAtlas, getBars, getInfo } from "./api.js";
-import { drawGrid, drawOverview, element } from "./board.js";
+import { getAtlas, getBars, getInfo, textOf } from "./api.js";
+import { drawGrid, element } from "./board.js";
+import { drawOverview, scrollToCorner } from "./overview.js";
 
 /**
  * @typedef {import("./api.js").Bar} Bar
@@ -21,7 +22,7 @@ const MAX_SIDE = { chomp: 1000, yucky: 50 };
 export async function showTable(known, open) {
   const info = await getInfo();
   if ("error" in info) {
-    if (!known.stamp) element("table").textContent = info.message;
+    if (!known.stamp) element("table").textContent = textOf(info);
     return known;
   }
   const { game, dimensions } = info;
@@ -56,9 +57,25 @@ async function showMap(game, open) {
     ]);
   const all = [...new Map([...cells(published, false), ...cells(own, true)]).values()];
   element("map-title").textContent = `${game === "yucky" ? "Yucky choccy" : "Chomp"} bars by winning moves`;
-  const key = game === "chomp" ? " Filled squares are in this table, and outlined ones are published results." : "";
-  const note = `Rows go up, columns across, as far as ${MAX_SIDE[game]}.${key} Choose a bar to open it.`;
-  element("map-note").textContent = "error" in own ? `${own.message}. ${note}` : note;
+  const note = `Rows go up, columns across, as far as ${MAX_SIDE[game]}. Choose a bar to open it.`;
+  element("map-note").textContent = "error" in own ? `${textOf(own)}. ${note}` : note;
+  element("key-published").hidden = game !== "chomp";
+  const isFirst = !element("map").childElementCount;
   drawGrid(element("map"), all);
+  if (isFirst) scrollToCorner(element("map"));
   drawOverview(element("map-overview"), element("map"), all);
+  listSeveral(all.filter(({ style }) => style.includes("several")));
+}
+
+/** @type {(cells: import("./board.js").Cell[]) => void} */
+function listSeveral(cells) {
+  const items = cells
+    .toSorted((a, b) => Number(b.text) - Number(a.text) || a.row - b.row || a.col - b.col)
+    .map(({ row, col, text, choose }) => {
+      const item = document.createElement("li");
+      item.append(Object.assign(document.createElement("button"), { textContent: `${row}x${col}: ${text}`, onclick: choose }));
+      return item;
+    });
+  element("several").hidden = !items.length;
+  element("several-list").replaceChildren(...items);
 }

@@ -9,7 +9,7 @@
  * @property {string[]} moves Each is a bitten cell, as 3.4. In play, the table's moves begin with t.
  * @property {boolean} tableStarts In play, the table takes the move after these, though it is yours.
  * @property {string[]} undone The moves that Redo would make, in order.
- * @property {boolean} solve The server may solve what its table lacks.
+ * @property {boolean} solve The server may solve what its table lacks, until another position is looked up.
  */
 
 /** @type {(defaults: {position: string, game: Game}) => State} */
@@ -46,7 +46,7 @@ export const isTablesTurn = ({ mode, moves, tableStarts }) => mode === "play" &&
 export const cellOf = (move) => move.replace("t", "").split(".").map(Number);
 
 /** @type {(state: State, position: string) => State} */
-export const startingAt = (state, position) => ({ ...state, position, moves: [], undone: [], tableStarts: false });
+export const startingAt = (state, position) => ({ ...state, position, moves: [], undone: [], tableStarts: false, solve: false });
 
 /** @type {(state: State, move: string) => State} */
 export const afterMove = (state, move) => ({ ...state, moves: [...state.moves, move], undone: [], tableStarts: false });

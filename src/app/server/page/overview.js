@@ -1,0 +1,74 @@
+// What is in view of a grid that is larger than its window.
+
+import { extent } from "./board.js";
+
+/** @typedef {import("./board.js").Cell} Cell */
+
+/** @type {Record<string, string>} */
+const COLOURS = { winning: "#ffd257", several: "#b3261e", published: "#d9cdbb", empty: "transparent" };
+
+/**
+ * The whole grid as a strip, with a tall one on its side. A click on it scrolls there.
+ * @param {HTMLElement} strip Holds a canvas.
+ * @param {HTMLElement} grid
+ * @param {Cell[]} cells
+ * @param {number[]} [frame] The grid's rows and columns.
+ */
+export function drawOverview(strip, grid, cells, [rows, cols] = extent(cells)) {
+  const canvas = strip.querySelector("canvas");
+  const pen = canvas?.getContext("2d");
+  const scroller = grid.parentElement;
+  if (!canvas || !pen || !scroller) return;
+  const isTall = scroller.scrollHeight - scroller.clientHeight > scroller.scrollWidth - scroller.clientWidth;
+  const whole = isTall ? scroller.scrollHeight : scroller.scrollWidth;
+  const shown = isTall ? scroller.clientHeight : scroller.clientWidth;
+  strip.hidden = whole <= shown + 1;
+  if (strip.hidden) return;
+
+  const [width, height] = isTall ? [rows, cols] : [cols, rows];
+  Object.assign(canvas, { width, height });
+  /** @type {(group: Cell[], spread: number) => void} */
+  const paint = (group, spread) => {
+    for (const { row, col, style } of group) {
+      const [along, across] = isTall ? [row, col] : [col, row];
+      pen.fillStyle = style.split(" ").map((name) => COLOURS[name]).find(Boolean) ?? "#6b4226";
+      pen.fillRect(along - 1 - spread, height - across, 1 + 2 * spread, 1);
+    }
+  };
+  paint(cells, 0);
+  paint(cells.filter(({ style }) => /winning|several/.test(style)), Math.floor(width / 300));
+
+  scroller.onscroll = () => {
+    const passed = isTall ? whole - shown - scroller.scrollTop : scroller.scrollLeft;
+    strip.style.setProperty("--from", String(passed / whole));
+    strip.style.setProperty("--shown", String(shown / whole));
+  };
+  strip.onclick = (event) => {
+    const share = (event.clientX - strip.getBoundingClientRect().left) / strip.clientWidth;
+    scroller.scrollTo(isTall ? { top: (1 - share) * whole - shown / 2 } : { left: share * whole - shown / 2 });
+  };
+  scroller.dispatchEvent(new Event("scroll"));
+}
+
+/** @type {(grid: HTMLElement) => void} */
+export const scrollToCorner = (grid) => grid.parentElement?.scrollTo(0, grid.parentElement.scrollHeight);
+
+/**
+ * Centres the winning bites, or the first if they lie too far apart, unless they are in view.
+ * @param {HTMLElement} grid
+ */
+export function scrollToWins(grid) {
+  const wins = [...grid.querySelectorAll(".winning")].map((win) => win.getBoundingClientRect());
+  const view = grid.parentElement?.getBoundingClientRect();
+  if (!view || !wins.length) return;
+  /** @type {(low: "left" | "top", high: "right" | "bottom") => number} */
+  const offset = (low, high) => {
+    const AXIS_PIXELS = 30;
+    const from = Math.min(...wins.map((win) => win[low]));
+    const to = Math.max(...wins.map((win) => win[high]));
+    if (from >= view[low] + AXIS_PIXELS && to <= view[high] - AXIS_PIXELS) return 0;
+    const middle = to - from < view[high] - view[low] ? (from + to) / 2 : wins[0][low];
+    return middle - (view[low] + view[high]) / 2;
+  };
+  grid.parentElement?.scrollBy(offset("left", "right"), offset("top", "bottom"));
+}

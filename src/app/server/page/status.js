@@ -1,0 +1,60 @@
+// The words above the board: a verdict, the state of a game, or a problem.
+
+import { textOf } from "./api.js";
+import { element } from "./board.js";
+import { bitten, cellCount, cellOfMove, label, valuesText } from "./cells.js";
+import { cellOf, isTablesMove, isTablesTurn } from "./state.js";
+
+/**
+ * @typedef {import("./api.js").Answer} Answer
+ * @typedef {import("./api.js").Failure} Failure
+ * @typedef {import("./cells.js").Shape} Shape
+ * @typedef {import("./state.js").State} State
+ */
+
+/** @type {Record<string, string>} */
+const PROBLEMS = {
+  bad_position: "That cannot be looked up",
+  not_in_table: "That position is not in this table",
+  damaged_table: "The table is damaged",
+  unreachable: "No answer from the server",
+};
+
+/** @type {Record<Answer["source"], string>} */
+const SOURCES = { table: "", solved: "Solved just now", published: "As published", theorem: "By a theorem" };
+
+/** @type {(cell: number[], left: Shape, game: State["game"]) => string} */
+const moveName = (cell, left, game) => (game === "yucky" ? `a snap to ${label(left)}` : `(${cell})`);
+
+/** @type {(verdict: string, detail: string, answer?: Answer) => void} */
+function say(verdict, detail, answer) {
+  element("verdict").textContent = verdict;
+  element("source").textContent = answer ? SOURCES[answer.source] : "";
+  element("detail").textContent = detail;
+  element("status").className = answer ? "" : "problem";
+}
+
+/** @type {(failure: Failure) => void} */
+export const sayProblem = (failure) => say(PROBLEMS[failure.error] ?? "Something went wrong", textOf(failure));
+
+/** @type {(answer: Answer, shape: Shape | undefined, now: State) => void} */
+export function sayAnswer(answer, shape, { position, game }) {
+  const moves = answer.winning_moves.map((move) => {
+    const cell = shape && cellOfMove(move, shape);
+    return shape && cell ? moveName(cell, bitten(shape, cell), game) : `(${move.at ?? [move.row, move.col]})`;
+  });
+  const how = moves.length ? `Winning ${moves.length === 1 ? "move" : "moves"}: ${moves.join(" and ")}.` : "";
+  const why = cellCount(shape) === 1 ? "Only the poison is left." : "Every move leaves the opponent a win.";
+  const caveat = answer.winning_moves_complete === false ? "Other moves may win too." : "";
+  const details = [how, answer.reason ?? (answer.outcome === "win" ? "" : why), caveat, valuesText(answer) && `${valuesText(answer)}.`];
+  say(`${shape ? label(shape) : position} is a ${answer.outcome} for the player to move`, details.filter(Boolean).join(" "), answer);
+}
+
+/** @type {(answer: Answer, shape: Shape, now: State) => void} */
+export function sayGame(answer, shape, now) {
+  const last = now.moves.at(-1) ?? "";
+  const note = isTablesMove(last) ? `The table played ${moveName(cellOf(last), shape, now.game)}.` : "";
+  if (cellCount(shape) > 1) say("Your move", note || "Hints are off. Whoever is left with the poison loses.", answer);
+  else if (isTablesTurn(now)) say("You win!", "The table must eat the poison.", answer);
+  else say("The table wins", `${note} Only the poison is left for you.`, answer);
+}

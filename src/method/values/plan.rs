@@ -1,0 +1,79 @@
+//! Predicts the two ways to find values, and picks one.
+
+use super::grid::{Grid, partitions};
+use super::packed::Pair;
+use super::{BATCH_POSITIONS, ValueBlocks};
+use crate::method::blocks::RIGHT;
+use crate::method::cost::{BYTES_PER_BLOCK, Cost, Merit, Population, Resources, Resume};
+use crate::method::{Index, Method};
+
+// Seconds on one thread.
+const PER_MOVE: f64 = 1.3e-9;
+const PER_RANKED_MOVE: f64 = 1e-8;
+const PER_BLOCK: f64 = 1e-5;
+const PER_STORED_POSITION: f64 = 1.6e-8;
+
+#[derive(Clone, Copy)]
+pub enum Way {
+    /// It looks every move up, for sixteen positions at once where blocks are wide enough.
+    Moves,
+    /// It sweeps the whole box, and then stores the layers.
+    Rows,
+}
+
+#[derive(Default)]
+struct Largest {
+    block: u64,
+    layer: u64,
+    blocks_in_layer: u64,
+}
+
+impl ValueBlocks {
+    pub(super) fn plan(&self, resources: Resources) -> (Way, Cost) {
+        let mut largest = Largest::default();
+        for extents in (1..=self.last_layer()).map(|layer| self.extents(layer)) {
+            let sizes = extents.iter().map(|extent| extent.size);
+            largest.block = sizes.clone().fold(largest.block, u64::max);
+            largest.layer = largest.layer.max(sizes.sum());
+            largest.blocks_in_layer = largest.blocks_in_layer.max(extents.len() as u64);
+        }
+        let bookkeeping = largest.blocks_in_layer * BYTES_PER_BLOCK * 16 + self.0.arm(0, RIGHT).counts.bytes();
+        let by_moves = self.cost_by_moves(resources, &largest, bookkeeping as f64);
+        let by_rows = self.cost_by_rows(resources, &largest, bookkeeping as f64);
+        let merit = |cost| Merit::of(cost, 0.0, resources);
+        if merit(&by_rows) < merit(&by_moves) { (Way::Rows, by_rows) } else { (Way::Moves, by_moves) }
+    }
+
+    fn cost_by_moves(&self, resources: Resources, largest: &Largest, bookkeeping: f64) -> Cost {
+        let (cells, lists) = Grid::size_for(&self.0);
+        let size = self.size();
+        let mean_squares = Population::of(self).mean_squares;
+        let threads = resources.threads as f64;
+        let thread = largest.block as f64 * 6.0 + f64::from(self.last_layer()) * 6144.0 + 200_000.0;
+        let cell_bytes = if self.fits_bytes() { 2.0 } else { 4.0 };
+        let own = cells * cell_bytes + lists + thread * threads + largest.layer as f64 * 4.0 + bookkeeping;
+        // In a thin box few positions share a right arm.
+        let ranked_moves = |core: usize| {
+            partitions(self.0.arm(core, RIGHT)) as f64 * (self.0.cores[core].area() as f64 + mean_squares / 2.0)
+        };
+        let seconds = size.slots * (mean_squares + 20.0) * PER_MOVE
+            + (0..self.0.cores.len()).map(ranked_moves).sum::<f64>() * PER_RANKED_MOVE
+            + size.blocks as f64 * PER_BLOCK;
+        Cost::in_memory(resources, own, size.bytes / 20.0, seconds / threads)
+    }
+
+    fn cost_by_rows(&self, resources: Resources, largest: &Largest, bookkeeping: f64) -> Cost {
+        /// Its addresses or fingerprints, its values, and their code.
+        const BYTES_IN_BLOCK: f64 = 20.0;
+        let shape = self.shape();
+        let size = self.size();
+        let threads = resources.threads as f64;
+        let values = shape.positions_through(shape.width) as f64 * size_of::<Pair>() as f64;
+        let thread = shape.thread_bytes() + largest.block as f64 * BYTES_IN_BLOCK;
+        let own = values + shape.slab_bytes() + thread * threads + bookkeeping;
+        let storing = size.slots * PER_STORED_POSITION + size.blocks as f64 * PER_BLOCK;
+        let waiting = size.bytes.min(size.bytes / 20.0 + BATCH_POSITIONS as f64 * 8.0);
+        let cost = Cost::in_memory(resources, own, waiting, shape.seconds(resources.threads) + storing / threads);
+        Cost { resume: Resume::SolvesAgain, ..cost }
+    }
+}

@@ -1,0 +1,63 @@
+//! The values of a whole box, as a sweep leaves them, read out in the order of a table's blocks.
+
+use super::packed::Pair;
+use super::sweep::{Shape, Sweep};
+use crate::error::Result;
+use crate::method::blocks::{Block, Blocks, RIGHT, TOP};
+use crate::method::job::Job;
+use std::sync::OnceLock;
+
+/// A position's *address* is its first row, shifted by this, plus the rank of its other rows.
+const FIRST_ROW_SHIFT: u32 = 48;
+
+pub struct Swept<'a> {
+    shape: &'a Shape,
+    by_first_row: Vec<Vec<Pair>>,
+}
+
+impl<'a> Swept<'a> {
+    /// `on_solved` hears how many more positions are solved.
+    pub fn solve(shape: &'a Shape, job: &Job<'_>, mut on_solved: impl FnMut(u64)) -> Result<Self> {
+        let kept = vec![OnceLock::new(); shape.width + 1];
+        let mut sweep = Sweep::new(shape, 0);
+        let mut done = 0;
+        while done < shape.width {
+            job.check_cancelled()?;
+            let band = sweep.band_after(done, job.resources.threads);
+            let keep = &|first_row: usize, pairs| drop(kept[first_row].set(pairs));
+            sweep.solve(band.clone(), job.resources.threads, job.resources.kernel, keep);
+            on_solved(shape.positions_through(*band.end()) - shape.positions_through(done));
+            done = *band.end();
+        }
+        Ok(Self { shape, by_first_row: kept.into_iter().map(|pairs| pairs.into_inner().unwrap_or_default()).collect() })
+    }
+
+    /// One row's part of an address.
+    #[inline]
+    fn term(&self, row: usize, length: usize) -> u64 {
+        match row {
+            0 => (length as u64) << FIRST_ROW_SHIFT,
+            _ => self.shape.sizes.before(self.shape.rows - row, length) as u64,
+        }
+    }
+
+    pub fn of_block(&self, blocks: &Blocks, block: Block) -> Vec<Pair> {
+        let core = &blocks.cores[block.core];
+        let [core_rows, core_cols] = core.sides();
+        let of_row = |row: usize, part: usize| self.term(row, core_cols + part);
+        let of_column = |col: usize, height: usize| {
+            (core_rows..core_rows + height).map(|row| self.term(row, col + 1) - self.term(row, col)).sum()
+        };
+        // An arm that the box leaves no room for has no parts.
+        let bare_rows: u64 = (core.arms[RIGHT].parts..core_rows).map(|row| of_row(row, 0)).sum();
+        let rights = core.arms[RIGHT].sums(block.areas[RIGHT], &of_row);
+        let tops = core.arms[TOP].sums(block.areas[TOP], &of_column);
+        let mut pairs = Vec::with_capacity(rights.len() * tops.len());
+        for address in rights.into_iter().map(|right| right + bare_rows) {
+            let values = &self.by_first_row[(address >> FIRST_ROW_SHIFT) as usize];
+            let rank = address % (1 << FIRST_ROW_SHIFT);
+            pairs.extend(tops.iter().map(|top| values[(rank + top) as usize]));
+        }
+        pairs
+    }
+}

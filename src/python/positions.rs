@@ -1,0 +1,242 @@
+//! Positions as Python hands them over, and answers as it takes them.
+
+use crate::app::ask::board_of;
+use crate::app::oracle::{Asked, Oracle};
+use crate::app::render::board::{Json, Shown, any_json};
+use crate::bound::Game;
+use crate::error::{Cause, Error, Result};
+use crate::position::MAX_SIDE;
+use crate::position::notation::{self, Written};
+use crate::{AnyBoard, Endless, Outcome, Position, Values, YuckyBar};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use rayon::prelude::*;
+use serde_json::Value;
+
+/// A position of any game.
+pub enum Given {
+    Finite(AnyBoard),
+    Endless(Endless),
+}
+
+impl Given {
+    fn of(written: Written, game: Game) -> Result<Self> {
+        Endless::new(&written)
+            .map_or_else(|| board_of(written, game).map(Self::Finite), |endless| Ok(Self::Endless(endless)))
+    }
+
+    /// In yucky choccy the numbers are a bar's two sides.
+    fn of_numbers(numbers: &[u32], game: Game) -> Result<Self> {
+        let is_clean = numbers.is_sorted_by(|a, b| a >= b)
+            && numbers.first().is_some_and(|first| (1..=MAX_SIDE).contains(first))
+            && numbers.len() <= MAX_SIDE as usize;
+        Ok(Self::Finite(match (game, numbers) {
+            (Game::Yucky, &[rows, cols]) => AnyBoard::Yucky(YuckyBar::new(rows, cols)?),
+            (Game::Yucky, _) => {
+                return Err(Error::bad_input("a bar of yucky choccy is two numbers, its rows and columns"));
+            }
+            _ if is_clean => AnyBoard::Diagram(Position::from_valid(
+                numbers[..numbers.partition_point(|&length| length > 0)].to_vec(),
+            )),
+            _ => AnyBoard::Diagram(Position::new(numbers.iter().copied())?),
+        }))
+    }
+
+    pub fn into_diagram(self) -> Result<Position> {
+        match self {
+            Self::Finite(AnyBoard::Diagram(position)) => Ok(position),
+            _ => Err(Error::bad_input("values are only for finite positions of Chomp in two dimensions")),
+        }
+    }
+
+    pub fn outcome(&self, oracle: &Oracle<'_>) -> Result<Outcome> {
+        Ok(match self {
+            Self::Finite(AnyBoard::Diagram(position)) => oracle.outcome(position)?.0,
+            Self::Finite(AnyBoard::Solid(solid)) => oracle.outcome(solid)?.0,
+            Self::Finite(AnyBoard::Yucky(bar)) => oracle.outcome(bar)?.0,
+            Self::Endless(endless) => endless.answer()?.outcome,
+        })
+    }
+
+    pub fn answer(&self, oracle: &Oracle<'_>) -> Result<AnswerRecord> {
+        match self {
+            Self::Finite(AnyBoard::Diagram(position)) => AnswerRecord::of(position, oracle),
+            Self::Finite(AnyBoard::Solid(solid)) => AnswerRecord::of(solid, oracle),
+            Self::Finite(AnyBoard::Yucky(bar)) => AnswerRecord::of(bar, oracle),
+            Self::Endless(endless) => AnswerRecord::of_endless(endless),
+        }
+    }
+}
+
+#[derive(FromPyObject)]
+pub enum One {
+    Text(String),
+    Numbers(Vec<u32>),
+}
+
+impl One {
+    pub fn read(&self, game: Game) -> Result<Given> {
+        match self {
+            Self::Text(text) => Given::of(notation::parse(text)?, game),
+            Self::Numbers(numbers) => Given::of_numbers(numbers, game),
+        }
+    }
+}
+
+/// Numbers are native and have 32 bits.
+#[derive(FromPyObject)]
+pub enum Many {
+    /// All positions' numbers, and where each position ends.
+    Numbers(PyBackedBytes, PyBackedBytes),
+    /// Pairs of rows and columns.
+    Bars(PyBackedBytes),
+    Texts(Vec<String>),
+}
+
+/// Names the row of a batch that starts at `first_row`.
+pub fn in_row(first_row: usize, row: usize, inner: Error) -> Error {
+    Error::of(Cause::Within { place: format!("row {}", first_row + row), inner })
+}
+
+impl Many {
+    pub fn read(&self, game: Game, first_row: usize) -> Result<Vec<Given>> {
+        let numbers = |bytes: &PyBackedBytes| bytemuck::pod_collect_to_vec::<u8, u32>(bytes);
+        let read: Vec<Result<Given>> = match self {
+            Self::Numbers(cells, ends) => {
+                let cells = numbers(cells);
+                let ends = [vec![0], numbers(ends)].concat();
+                ends.par_windows(2)
+                    .map(|ends| Given::of_numbers(&cells[ends[0] as usize..ends[1] as usize], game))
+                    .collect()
+            }
+            Self::Bars(sides) => {
+                let bar = |sides: &[u32]| Given::of(Written::Finite(Position::bar(sides[0], sides[1])?), game);
+                numbers(sides).par_chunks_exact(2).map(bar).collect()
+            }
+            Self::Texts(texts) => texts.par_iter().map(|text| Given::of(notation::parse(text)?, game)).collect(),
+        };
+        read.into_iter().enumerate().map(|(row, given)| given.map_err(|error| in_row(first_row, row, error))).collect()
+    }
+}
+
+/// The positions of a batch, if all are diagrams and so can be looked up together.
+pub fn all_diagrams(batch: Vec<Given>) -> Result<Vec<Position>, Vec<Given>> {
+    if batch.iter().all(|given| matches!(given, Given::Finite(AnyBoard::Diagram(_)))) {
+        Ok(batch.into_iter().filter_map(|given| given.into_diagram().ok()).collect())
+    } else {
+        Err(batch)
+    }
+}
+
+/// A number, text, or a tuple of these.
+#[derive(Clone)]
+pub enum Nested {
+    Number(u64),
+    Text(String),
+    Tuple(Vec<Nested>),
+}
+
+impl<'py> IntoPyObject<'py> for Nested {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        Ok(match self {
+            Self::Number(number) => number.into_pyobject(py)?.into_any(),
+            Self::Text(text) => text.into_pyobject(py)?.into_any(),
+            Self::Tuple(items) => pyo3::types::PyTuple::new(py, items)?.into_any(),
+        })
+    }
+}
+
+impl Nested {
+    pub fn of_numbers(numbers: impl IntoIterator<Item = u32>) -> Self {
+        Self::Tuple(numbers.into_iter().map(|number| Self::Number(number.into())).collect())
+    }
+
+    fn of_json(json: Json) -> Self {
+        fn nested(value: &Value) -> Nested {
+            value.as_array().map_or(Nested::Number(value.as_u64().unwrap_or(0)), |items| {
+                Nested::Tuple(items.iter().map(nested).collect())
+            })
+        }
+        match json {
+            Json::Rows(rows) => Self::of_numbers(rows),
+            Json::Other(heights) => nested(&heights),
+        }
+    }
+
+    pub fn of_board(board: &AnyBoard) -> Self {
+        Self::of_json(any_json(board))
+    }
+}
+
+pub type Pair = (u32, u32);
+
+pub fn pair(values: Values) -> Pair {
+    (values.grundy, values.distance)
+}
+
+#[derive(IntoPyObject)]
+pub struct AnswerRecord {
+    position: Nested,
+    loses: bool,
+    pub winning_moves: Vec<Nested>,
+    values: Option<Pair>,
+    /// Each with whether what it leaves loses, and its values.
+    moves: Option<Vec<(Nested, bool, Option<Pair>)>>,
+    /// A place among those.
+    best_move: Option<usize>,
+    source: String,
+}
+
+impl AnswerRecord {
+    fn of<B: Shown + Asked>(board: &B, oracle: &Oracle<'_>) -> Result<Self> {
+        let name = |play: &B::Move| Nested::of_numbers(B::numbers(play));
+        let position = Nested::of_json(board.json());
+        if let Some((winning, source)) = oracle.known(board) {
+            let winning_moves = winning.iter().map(name).collect();
+            let source = source.to_string();
+            return Ok(Self {
+                position,
+                loses: winning.is_empty(),
+                winning_moves,
+                values: None,
+                moves: None,
+                best_move: None,
+                source,
+            });
+        }
+        let (answer, source) = oracle.sourced(board)?;
+        let reply =
+            |reply: &crate::Reply<B::Move>| (name(&reply.play), reply.outcome == Outcome::Loss, reply.values.map(pair));
+        Ok(Self {
+            position,
+            loses: answer.outcome == Outcome::Loss,
+            winning_moves: answer.winning_moves().map(name).collect(),
+            values: answer.values.map(pair),
+            moves: Some(answer.moves.iter().map(reply).collect()),
+            best_move: answer.best_move().and_then(|best| answer.moves.iter().position(|reply| reply == best)),
+            source: source.to_string(),
+        })
+    }
+
+    fn of_endless(endless: &Endless) -> Result<Self> {
+        let answer = endless.answer()?;
+        let place = |text: &String| text.parse().map_or_else(|_| Nested::Text(text.clone()), Nested::Number);
+        Ok(Self {
+            position: Nested::Text(endless.to_string()),
+            loses: answer.outcome == Outcome::Loss,
+            winning_moves: answer
+                .winning_moves
+                .iter()
+                .map(|bite| Nested::Tuple(bite.at.iter().map(place).collect()))
+                .collect(),
+            values: None,
+            moves: None,
+            best_move: None,
+            source: answer.source.to_string(),
+        })
+    }
+}

@@ -1,0 +1,236 @@
+//! An open table, as Python calls it.
+
+use super::jobs::{Settings, pooled, watched};
+use super::positions::{AnswerRecord, Given, Many, Nested, One, Pair, all_diagrams, in_row};
+use super::{BarRecord, bar_records};
+use crate::app::oracle::{Oracle, Solving};
+use crate::bound::Game;
+use crate::error::{ErrorKind, Result};
+use crate::system::lock;
+use crate::{AnyBoard, Check, Filter, Outcome, Position};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use rayon::prelude::*;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+/// In place of the answer for a position that the table lacks.
+const MISSING: u32 = u32::MAX;
+
+#[pyclass(frozen)]
+pub struct Table(crate::Table);
+
+#[pyclass(frozen)]
+pub struct Listing(Mutex<Box<dyn Iterator<Item = Result<AnyBoard>> + Send>>);
+
+#[pymethods]
+impl Listing {
+    fn take(&self, py: Python<'_>, count: usize) -> PyResult<Vec<Nested>> {
+        let nested = |board: Result<AnyBoard>| board.map(|board| Nested::of_board(&board));
+        Ok(py.detach(|| lock(&self.0).by_ref().take(count).map(nested).collect::<Result<_>>())?)
+    }
+}
+
+#[pyclass(frozen)]
+pub struct PaddedListing {
+    #[pyo3(get)]
+    shape: Vec<usize>,
+    batches: Mutex<Box<dyn Iterator<Item = Result<Vec<u32>>> + Send>>,
+}
+
+#[pymethods]
+impl PaddedListing {
+    /// At least this many numbers, unless the list ends first.
+    fn take<'py>(&self, py: Python<'py>, count: usize) -> PyResult<Bound<'py, PyBytes>> {
+        let numbers = pooled(py, || {
+            let batches = &mut lock(&self.batches);
+            let mut numbers = Vec::new();
+            while let Some(batch) = (numbers.len() < count).then(|| batches.next()).flatten() {
+                numbers.extend(batch?);
+            }
+            Ok(numbers)
+        })?;
+        Ok(PyBytes::new(py, bytemuck::cast_slice(&numbers)))
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Limits {
+    max_rows: Option<u32>,
+    max_cols: Option<u32>,
+    max_squares: Option<u32>,
+    squares: Option<u32>,
+    grundy: Option<u32>,
+}
+
+impl From<Limits> for Filter {
+    fn from(Limits { max_rows, max_cols, max_squares, squares, grundy }: Limits) -> Self {
+        Self { max_rows, max_cols, max_squares, squares, grundy }
+    }
+}
+
+/// An error names its row. With a `mask`, that stands in for what the table lacks.
+fn in_rows<T: Clone>(
+    answers: impl IntoIterator<Item = Result<T>>,
+    first_row: usize,
+    mask: Option<T>,
+) -> Result<Vec<T>> {
+    let masked = |(row, answer): (usize, Result<T>)| {
+        answer.or_else(|error| {
+            mask.clone().filter(|_| error.kind() == ErrorKind::NotInTable).ok_or_else(|| in_row(first_row, row, error))
+        })
+    };
+    answers.into_iter().enumerate().map(masked).collect()
+}
+
+impl Table {
+    fn game(&self) -> Game {
+        self.0.view().bound().game
+    }
+
+    fn with_oracle<T>(&self, ask: impl FnOnce(&Oracle<'_>) -> T) -> T {
+        ask(&Oracle {
+            table: &|| Ok(&self.0),
+            solving: Solving::Nothing,
+            uses_known: false,
+            memory: 0,
+            wants_values: false,
+            progress: &(),
+            solved: Mutex::default(),
+        })
+    }
+
+    fn diagrams(&self, positions: &Many, first_row: usize) -> Result<Vec<Position>> {
+        let diagrams = positions.read(self.game(), first_row)?.into_iter().map(Given::into_diagram);
+        in_rows(diagrams, first_row, None)
+    }
+}
+
+#[pymethods]
+impl Table {
+    #[new]
+    fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        Ok(Self(py.detach(|| crate::Table::open(path))?))
+    }
+
+    /// Whether it is yucky choccy, the box's sides, and the limit on squares.
+    fn bound(&self) -> (bool, Vec<u32>, Option<u32>) {
+        let bound = self.0.bound();
+        (bound.is_yucky(), bound.sides().to_vec(), bound.max_squares())
+    }
+
+    fn digest(&self, py: Python<'_>) -> PyResult<u64> {
+        Ok(py.detach(|| self.0.digest())?)
+    }
+
+    fn loses(&self, py: Python<'_>, position: One) -> PyResult<bool> {
+        Ok(py.detach(|| self.with_oracle(|oracle| position.read(self.game())?.outcome(oracle)))? == Outcome::Loss)
+    }
+
+    fn answer(&self, py: Python<'_>, position: One) -> PyResult<AnswerRecord> {
+        Ok(py.detach(|| self.with_oracle(|oracle| position.read(self.game())?.answer(oracle)))?)
+    }
+
+    /// 1 for each position that loses, and 0 for each that wins.
+    fn lose<'py>(
+        &self,
+        py: Python<'py>,
+        positions: Many,
+        first_row: usize,
+        masks: bool,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        let answers = pooled(py, || {
+            let outcomes = match all_diagrams(positions.read(self.game(), first_row)?) {
+                Ok(diagrams) => self.0.probe_all(&diagrams),
+                Err(batch) => self.with_oracle(|oracle| batch.par_iter().map(|given| given.outcome(oracle)).collect()),
+            };
+            let answers =
+                outcomes.into_iter().map(|outcome| outcome.map(|outcome| u32::from(outcome == Outcome::Loss)));
+            in_rows(answers, first_row, masks.then_some(MISSING))
+        })?;
+        Ok(PyBytes::new(py, bytemuck::cast_slice(&answers)))
+    }
+
+    /// Each position's Grundy value and distance.
+    fn values<'py>(
+        &self,
+        py: Python<'py>,
+        positions: Many,
+        first_row: usize,
+        masks: bool,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        let answers = pooled(py, || {
+            self.0.current().expect_values()?;
+            let values = self.0.values_of_all(&self.diagrams(&positions, first_row)?);
+            let pairs = values.into_iter().map(|values| values.map(|values| [values.grundy, values.distance]));
+            in_rows(pairs, first_row, masks.then_some([MISSING; 2]))
+        })?;
+        Ok(PyBytes::new(py, bytemuck::cast_slice(&answers)))
+    }
+
+    fn winning_moves(&self, py: Python<'_>, positions: Many, first_row: usize) -> PyResult<Vec<Vec<Nested>>> {
+        pooled(py, || {
+            let named =
+                |bites: Vec<crate::Bite>| bites.iter().map(|bite| Nested::of_numbers([bite.row, bite.col])).collect();
+            let moves: Vec<Result<Vec<Nested>>> = match all_diagrams(positions.read(self.game(), first_row)?) {
+                Ok(diagrams) => {
+                    self.0.winning_moves_of_all(&diagrams).into_iter().map(|bites| bites.map(named)).collect()
+                }
+                Err(batch) => self.with_oracle(|oracle| {
+                    batch.par_iter().map(|given| Ok(given.answer(oracle)?.winning_moves)).collect()
+                }),
+            };
+            in_rows(moves, first_row, None)
+        })
+    }
+
+    /// The Grundy value, and each winning move after its part.
+    fn sum(&self, py: Python<'_>, parts: Vec<One>) -> PyResult<(u32, Vec<(usize, Pair)>)> {
+        let parts = parts.iter().map(|part| part.read(self.game())?.into_diagram()).collect::<Result<Vec<_>>>()?;
+        let sum = py.detach(|| self.0.sum(&parts))?;
+        Ok((sum.grundy, sum.winning_moves.iter().map(|(part, bite)| (*part, (bite.row, bite.col))).collect()))
+    }
+
+    fn export(&self, limits: Limits) -> Listing {
+        Listing(Mutex::new(Box::new(self.0.export(limits.into()))))
+    }
+
+    fn export_padded(&self, limits: Limits) -> PyResult<PaddedListing> {
+        let (shape, batches) = self.0.export_padded(limits.into())?;
+        Ok(PaddedListing { shape, batches: Mutex::new(Box::new(batches)) })
+    }
+
+    fn with_winning_moves(
+        &self,
+        py: Python<'_>,
+        moves: u32,
+        limits: Limits,
+        settings: Settings,
+    ) -> PyResult<Vec<Nested>> {
+        let find = |progress: &dyn crate::Progress| {
+            self.0.with_winning_moves(moves, limits.into(), &settings.options()?, progress)
+        };
+        Ok(watched(py, settings.progress, find)?.iter().map(Nested::of_board).collect())
+    }
+
+    fn bars(&self, py: Python<'_>) -> PyResult<Vec<BarRecord>> {
+        watched(py, false, |progress| self.0.bars(progress)).map(bar_records)
+    }
+
+    fn census(&self, py: Python<'_>, settings: Settings) -> PyResult<Vec<(u32, Vec<u64>)>> {
+        watched(py, settings.progress, |progress| {
+            Ok(self.0.census(&settings.options()?, progress)?.layers.into_iter().collect())
+        })
+    }
+
+    fn layers(&self, py: Python<'_>) -> PyResult<Vec<(u32, u64, u64, u64)>> {
+        let layers = py.detach(|| self.0.layers())?;
+        Ok(layers.iter().map(|layer| (layer.squares, layer.positions, layer.losing, layer.digest)).collect())
+    }
+
+    fn verify(&self, py: Python<'_>, is_deep: bool, settings: Settings) -> PyResult<()> {
+        let check = if is_deep { Check::Deep } else { Check::Records };
+        watched(py, settings.progress, |progress| self.0.verify(check, &settings.options()?, progress))
+    }
+}
