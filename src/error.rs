@@ -179,6 +179,13 @@ impl Error {
         Self::of(Cause::Unopenable { path: path.into(), finding: finding.into() })
     }
 
+    /// Of the checks of a job's parts, the refusal that asks for most memory, since that is the least for the whole.
+    pub(crate) fn check_all(checks: impl IntoIterator<Item = Result<()>>) -> Result<()> {
+        let needed = |error: &Self| if let Cause::Memory { needed, .. } = error.cause() { *needed } else { 0 };
+        let refusals = checks.into_iter().filter_map(Result::err);
+        refusals.min_by_key(|error| std::cmp::Reverse(needed(error))).map_or(Ok(()), Err)
+    }
+
     /// Refuses a job that needs more memory than it may have.
     pub(crate) fn check_memory(job: impl fmt::Display, needed: u64, budget: u64) -> Result<()> {
         if needed <= budget { Ok(()) } else { Err(Self::of(Cause::Memory { job: job.to_string(), needed, budget })) }

@@ -22,19 +22,21 @@ pub fn rival() {
 }
 
 pub fn baseline() {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("threads start");
-    let (seconds, (positions, losing)) = time(|| pool.install(baselines::rank_each_child::<14>));
+    let (seconds, (positions, losing)) = time(|| baselines::plain_bits(14, 14));
     let (table, _) = Scratch::generated("--box 14x14");
     assert_eq!([table.figure("positions"), table.figure("losing")], [positions as f64, losing as f64]);
     let [ours] = best_of_three([&|| generate("--box 14x14")]);
-    println!("14x14: {ours}; rank-each-child {seconds:.2} s; {:.0} times its rate", seconds / ours.seconds);
+    println!(
+        "14x14: {ours}; a plain solver on one thread {seconds:.2} s; {:.0} times its rate",
+        seconds / ours.seconds
+    );
 }
 
 pub fn threads() {
     for bound in ["--box 18x18", "--squares 100", "--box 10x42", "--box 8x60", "--box 6x120", "--box 4x1000"] {
         let [one, two, apart] =
             best_of_three([&|| generate(&format!("{bound} --threads 1")), &|| generate(bound), &|| {
-                side_by_side(bound)
+                side_by_side(|| generate(&format!("{bound} --threads 1")))
             }]);
         let [gain, most] = [one.seconds / two.seconds, 2.0 * one.seconds / apart.seconds];
         println!("{bound}: one thread {one}; two {two}; {gain:.2} times as fast; two separate runs gain {most:.2}");
@@ -42,8 +44,7 @@ pub fn threads() {
 }
 
 /// Two one-thread runs at once, which shows what the machine's second core can give.
-fn side_by_side(bound: &str) -> crate::runs::Run {
-    let run = || generate(&format!("{bound} --threads 1"));
+pub fn side_by_side(run: impl Fn() -> Run + Send + Copy) -> Run {
     std::thread::scope(|scope| {
         let (other, own) = (scope.spawn(run), run());
         let other = other.join().expect("it runs");
@@ -69,14 +70,26 @@ pub fn kernels() {
 }
 
 pub fn values() {
-    let (seconds, plain) = time(|| crate::plain_values::PlainValues::new(13, 13));
-    let answer = Scratch::generated("--box 13x13 --values").0.output("query 13x13 --json");
-    assert!(answer.contains(&format!("\"grundy\":{},", plain.of(&[13; 13])[0])));
+    let (seconds, (_, losing)) = time(|| baselines::plain_values(13, 13));
+    assert_eq!(Scratch::generated("--box 13x13").0.figure("losing"), losing as f64);
     let [ours] = best_of_three([&|| generate("--box 13x13 --values")]);
     println!(
-        "13x13: {ours}; rank-each-child, on one thread, {seconds:.2} s; {:.0} times its rate",
+        "13x13: {ours}; a plain solver on one thread {seconds:.2} s; {:.1} times its rate",
         seconds / ours.seconds
     );
+}
+
+/// `CHOMP_VALUES_RIVAL`, if it is set, names a program that takes ROWS COLS.
+pub fn thin_values() {
+    for sides in ["3x800", "5x80", "8x30"] {
+        let ours = || generate(&format!("--box {sides} --values"));
+        let Some(program) = std::env::var_os("CHOMP_VALUES_RIVAL") else {
+            println!("{sides}: {}", best_of_three([&ours])[0]);
+            continue;
+        };
+        let [ours, theirs] = best_of_three([&ours, &|| measure(Command::new(&program).args(sides.split('x')))]);
+        println!("{sides}: {ours}; rival {theirs}; time {:.2} of the rival's", ours.seconds / theirs.seconds);
+    }
 }
 
 pub fn sizes() {
@@ -89,10 +102,10 @@ pub fn sizes() {
 }
 
 pub fn waves() {
-    let free = generate("--box 19x19");
+    let free = generate("--box 19x19 --method blocks");
     println!("19x19 with no limit: {free}");
     for memory in ["1GiB", "512MiB", "256MiB"] {
-        let run = generate(&format!("--box 19x19 --memory {memory}"));
+        let run = generate(&format!("--box 19x19 --method blocks --memory {memory}"));
         println!("in {memory}: {run}; {:.2} times as long", run.seconds / free.seconds);
     }
 }
@@ -180,7 +193,9 @@ pub fn cluster() {
             ranks,
             CHOMP,
         ]);
-        command.args(["generate", "--box", "18x18", "--threads", "1"]).env("CHOMP_TABLE", table.0.path());
+        command
+            .args(["generate", "--box", "18x18", "--method", "blocks", "--threads", "1"])
+            .env("CHOMP_TABLE", table.0.path());
         command
     };
     let on = |ranks| move || -> Run { measure(&mut mpirun(ranks, &Scratch::new())) };

@@ -1,7 +1,6 @@
 //! The row method: against another solver, against blocks, and stopped near its end.
 
-use crate::runs::{Scratch, best_of_three, generate, measure};
-use std::io::{BufRead, BufReader};
+use crate::runs::{Run, Scratch, best_of_three, generate, measure};
 use std::process::{Command, Stdio};
 
 /// `CHOMP_ROW_RIVAL` names a program that takes ROWS COLS.
@@ -12,6 +11,25 @@ pub fn rival() {
     for sides in ["10x42", "8x60", "6x120", "5x200"] {
         let theirs = || measure(Command::new(&program).args(sides.split('x')).env("OMP_NUM_THREADS", "2"));
         let [ours, theirs] = best_of_three([&|| generate(&format!("--box {sides}")), &theirs]);
+        println!("{sides}: {ours}; rival {theirs}; time {:.2} of the rival's", ours.seconds / theirs.seconds);
+    }
+}
+
+fn search(flags: &str) -> Run {
+    measure(&mut Scratch::new().chomp(&format!("bars --box {flags} --threads 2")))
+}
+
+/// `CHOMP_LISTS_RIVAL`, if it is set, names a program that takes ROWS COLS HEAD_ROWS.
+pub fn lists() {
+    let free = search("19x20 --memory 256MiB");
+    let tight = search(&format!("19x20 --memory {}MiB", (free.mib / 3.0).max(70.0) as u64));
+    println!("19x20 in 256 MiB: {free}; spilled {tight}; {:.2} times as long", tight.seconds / free.seconds);
+    let Some(program) = std::env::var_os("CHOMP_LISTS_RIVAL") else { return };
+    for (sides, head_rows) in [("13x26", "3"), ("16x22", "4"), ("19x20", "6")] {
+        let theirs =
+            || measure(Command::new(&program).args(sides.split('x')).arg(head_rows).env("OMP_NUM_THREADS", "2"));
+        let budget = theirs().mib as u64 + 64;
+        let [ours, theirs] = best_of_three([&|| search(&format!("{sides} --memory {budget}MiB")), &theirs]);
         println!("{sides}: {ours}; rival {theirs}; time {:.2} of the rival's", ours.seconds / theirs.seconds);
     }
 }
@@ -41,17 +59,19 @@ pub fn growth() {
     println!("8x50: fresh {fresh}; grown from 30 squares {grown}; {:.2} times as long", grown.seconds / fresh.seconds);
 }
 
-/// Kills a run when it reports 90%.
-pub fn killed() {
-    for sides in ["10x42", "4x1500"] {
+/// Stops a run with SIGTERM after four fifths of a whole run's time.
+pub fn stopped() {
+    for sides in ["13x30", "4x1500"] {
         let words = format!("generate --box {sides} --threads 2");
-        let (whole, table) = (generate(&format!("--box {sides}")), Scratch::new());
-        let mut run = table.chomp(&words).stderr(Stdio::piped()).spawn().expect("it starts");
-        let percent = |line: &str| line.split_once('%')?.0.rsplit(' ').next()?.parse::<u32>().ok();
-        let mut lines = BufReader::new(run.stderr.take().expect("it is piped")).lines().map_while(Result::ok);
-        let done = lines.find_map(|line| percent(&line).filter(|&done| done >= 90)).expect("it reports progress");
-        run.kill().and_then(|()| run.wait()).expect("it stops");
+        let whole = generate(&format!("--box {sides}"));
+        let table = Scratch::new();
+        let mut run = table.chomp(&words).stderr(Stdio::null()).spawn().expect("it starts");
+        std::thread::sleep(std::time::Duration::from_secs_f64(whole.seconds * 0.8));
+        // SAFETY: the child has not been waited for, so the number is still its own.
+        unsafe { libc::kill(run.id() as i32, libc::SIGTERM) };
+        let (stopping, _) = crate::runs::time(|| run.wait().expect("it stops"));
         let rest = measure(&mut table.chomp(&words));
-        println!("{sides}: whole {whole}; from {done}% {rest}; {:.2} of the whole", rest.seconds / whole.seconds);
+        let share = rest.seconds / whole.seconds;
+        println!("{sides}: whole {whole}; it stops in {stopping:.2} s; the rest {rest}, {share:.2} of the whole");
     }
 }

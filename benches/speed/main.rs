@@ -6,14 +6,13 @@ mod bandwidth;
 mod baselines;
 mod generating;
 mod long;
-#[path = "../../tests/common/plain_values.rs"]
-mod plain_values;
+mod ranks;
 mod reading;
 mod released;
 mod runs;
 
 fn main() {
-    let parts: [(&str, fn()); 25] = [
+    let parts: [(&str, fn()); 29] = [
         ("rival", generating::rival),
         ("baseline", generating::baseline),
         ("threads", generating::threads),
@@ -22,7 +21,7 @@ fn main() {
         ("methods", long::methods),
         ("storage", long::storage),
         ("growth", long::growth),
-        ("killed", long::killed),
+        ("stopped", long::stopped),
         ("values", generating::values),
         ("earlier", released::generating),
         ("earlier-slow", released::generating_slowly),
@@ -32,6 +31,10 @@ fn main() {
         ("resume", generating::resume),
         ("plan", generating::plan),
         ("solids", generating::solids),
+        ("lists", long::lists),
+        ("thin-values", generating::thin_values),
+        ("ranks", ranks::on_one_host),
+        ("hosts", ranks::between_hosts),
         ("cluster", generating::cluster),
         ("bandwidth", bandwidth::run),
         ("probe", reading::probe),

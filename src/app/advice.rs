@@ -19,6 +19,9 @@ pub fn exit_code(error: &Error) -> u8 {
 
 /// What is known all the same, then the error's own message, then the advice.
 pub fn explain(error: &Error) -> String {
+    if let Cause::Within { place, inner } = error.cause() {
+        return format!("{place}: {}", explain(inner));
+    }
     joined(miss_in(error).and_then(known_sentence).into_iter().chain([error.to_string()]).chain(advice(error)), ". ")
 }
 
@@ -43,7 +46,6 @@ pub fn summary(error: &Error) -> String {
 fn miss_in(error: &Error) -> Option<&Miss> {
     match error.cause() {
         Cause::Outside(miss) | Cause::NotYet { miss, .. } | Cause::NoTableFor(miss) => Some(miss),
-        Cause::Within { inner, .. } => miss_in(inner),
         _ => None,
     }
 }
@@ -167,7 +169,7 @@ fn how_to_cover(miss: &Miss, has_table: bool) -> String {
         (Some((seconds, own)), Some(grown_seconds)) if grown_seconds > QUICK_SECONDS.max(seconds * 100.0) => {
             format!("A separate table would be far smaller than this one grown: chomp generate {own} --table DIR")
         }
-        (Some((_, own)), Some(_)) if own != grown => {
+        (Some((_, own)), Some(_)) if own.sorted_sides() != grown.sorted_sides() || own.squares != grown.squares => {
             format!("A separate table of {own} would hold it; to grow this one, run: {command}")
         }
         _ => format!("To grow it, run: {command}"),

@@ -30,16 +30,16 @@ pub fn lead(
     progress: &dyn Progress,
 ) -> Result<()> {
     let mut survey = Survey::new(path, bound, options, network.map_or(1, Network::ranks), progress)?;
-    survey.check_fits()?;
     let asked = survey.asked.clone();
     let values_bound = survey.values_after.clone();
     // What cannot fit is refused before the bits are made. A table that does not open has to wait for its repair.
     if let Some(bound) = values_bound.as_ref().filter(|_| survey.salvage.is_none()) {
         let values = Survey::of_values(path, bound, &Options { repair: false, ..options.clone() }, progress)?;
-        values.check_fits()?;
+        Error::check_all([survey.check_fits(), values.check_fits()])?;
         let [bits_memory, values_memory] = [&survey, &values].map(|part| part.cost.map_or(0, |cost| cost.memory));
         survey.resources.may_keep_freed = 2 * bits_memory + values_memory <= survey.resources.budget;
     }
+    survey.check_fits()?;
     let mut was_damaged = survey.is_damaged();
     let mut had_work = survey.has_work();
     carry_out(survey, network, progress)?;

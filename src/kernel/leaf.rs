@@ -172,6 +172,7 @@ impl Leaf {
             let mut parents = [0; BATCH];
             if size <= HALF {
                 unbeaten &= !I::short_parents([first_half], earlier);
+                #[expect(clippy::needless_range_loop, reason = "this form is the one that vectorises")]
                 for at in 0..HALF {
                     parents[at] = I::short_parents([first_half], &[loss(at)]);
                 }

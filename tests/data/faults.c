@@ -63,7 +63,7 @@ int statvfs(const char *path, struct statvfs *stats) {
     int status = REAL(statvfs)(path, stats);
     if (is("no-size")) stats->f_blocks = stats->f_bavail = 0;
     if (is("tiny-disk")) stats->f_bavail = 1;
-    if (is("half-a-gigabyte")) stats->f_bavail = 500000000 / stats->f_frsize;
+    if (status == 0 && is("half-a-gigabyte")) stats->f_bavail = 500000000 / stats->f_frsize;
     return status;
 }
 

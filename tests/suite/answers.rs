@@ -132,9 +132,9 @@ fn digests_do_not_depend_on_threads_or_kernel() {
 
 #[test]
 fn digests_do_not_depend_on_waves() {
-    for (bound, memory) in [("--box 16x16", "38MiB"), ("--squares 84", "40MiB"), ("--box 9x26 --no-sieve", "40MiB")] {
+    for (bound, memory) in [("--box 16x16", "38MiB"), ("--squares 84", "40MiB"), ("--box 9x26", "40MiB")] {
         let site = Site::empty();
-        let ran = site.run(&format!("generate {bound} --memory {memory}"));
+        let ran = site.run(&format!("generate {bound} --method blocks --memory {memory}"));
         assert!(ran.err.contains("solving in waves"), "{bound}: {}", ran.err);
         assert_eq!(site.layers(), Site::with(bound).layers(), "{bound}");
         site.ok("verify --samples 10");

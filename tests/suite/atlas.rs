@@ -47,12 +47,11 @@ fn sources_are_joined_and_their_region_is_stated() {
 fn a_miss_says_what_was_published() {
     let site = Site::with("--box 5x5");
     assert_eq!(
-        site.run("query 42x10")
-            .fails(3, "published results give it the winning moves (26,8) and (30,7) and (36,5)")
-            .out,
+        site.run("query 42x10").fails(3, "error: 42x10 wins by (26,8) or (30,7) or (36,5), as published").out,
         ""
     );
-    site.run("query 3x9999").fails(3, "published results give it one winning move");
+    site.run("query 3x99999").fails(3, "error: 3x99999 is known to have exactly one winning move");
+    site.run("query 14x30").fails(3, "--solve answers it without a table");
     assert!(!site.run("query 42,42,41").err.contains("published"));
 }
 
@@ -107,4 +106,17 @@ fn sequences_stop_at_the_last_term_that_is_proven() {
     assert!(periods.contains("\n120,,2,170,\"[72,70]\"\n") && fewer.contains("\n120,") && periods.starts_with(&fewer));
     assert_eq!(long.ok("three-rows --max-side 3"), "q,r,f\n0,0,1\n1,0,2\n2,0,3\n1,1,3\n2,1,2\n");
     long.run("sequence A000045").fails(2, "not one of");
+}
+
+#[test]
+fn every_answer_names_its_source() {
+    let site = Site::with("--box 8x30");
+    let source = |position: &str| site.json(&format!("query {position} --solve --json"))["source"].clone();
+    let sources = ["5,5,3", "31,2", "10x42", "3x9999", "900000x900000", "2x999999", "3xw"].map(source);
+    assert_eq!(sources, ["table", "solved", "published", "published", "theorem", "theorem", "theorem"]);
+    let small = Site::with("--box 2x2");
+    for bar in ["8x22", "30x8", "7x29", "8x8", "2x30", "30x2", "1x30", "30x1"] {
+        let moves = |site: &Site| site.json(&format!("query {bar} --solve --json"))["winning_moves"].clone();
+        assert_eq!(moves(&small), moves(&site), "{bar}");
+    }
 }

@@ -49,7 +49,7 @@ fn csv_has_one_row_a_position_and_keeps_text_as_text() {
     );
     assert_eq!(
         site.ok("query 5,5,3 --outcome-only --json"),
-        "{\"position\":[5,5,3],\"squares\":13,\"outcome\":\"loss\"}\n"
+        "{\"position\":[5,5,3],\"squares\":13,\"outcome\":\"loss\",\"source\":\"table\"}\n"
     );
 }
 
@@ -84,8 +84,8 @@ fn solving_gives_the_naive_solvers_answers() {
         prop_assert_eq!(outcome == "loss", expected.is_empty());
     });
     assert_eq!(
-        site.ok("query 14x14 8x30 --solve --format brief"),
-        "14x14: win, by (2,2)\n".to_string() + &Site::with("--box 8x30").ok("query 8x30 --format brief")
+        site.ok("query 30^7,29 --solve --format brief"),
+        Site::with("--box 8x30").ok("query 30^7,29 --format brief").replace('\n', " [solved]\n")
     );
 }
 
@@ -93,11 +93,11 @@ fn solving_gives_the_naive_solvers_answers() {
 fn only_the_flag_or_a_missing_default_table_allows_solving() {
     let site = Site::with("--box 3x3");
     site.run("query 3x5").fails(3, "--solve");
-    assert!(site.ok("query 3x5 --solve").starts_with("3x5: win, by (3,4); Grundy value 11, distance 11\n"));
+    assert!(site.ok("query 3x5 --solve").starts_with("3x5: win, by (3,4); Grundy value 11, distance 11 [solved]\n"));
     assert!(site.feed("play 2x5 --solve --first computer", "quit\n").ok().contains("plays (2,5)"));
-    site.run("query 17x17 --solve").fails(2, "2,333,606,219 sub-diagrams");
-    site.run("query 1000000x1000000 --solve").fails(2, "sub-diagrams");
-    site.run("query 16x16 --solve --memory 50MiB").fails(1, "not enough memory");
+    site.run("query 17^16,16 --solve").fails(2, "2,333,606,218 sub-diagrams");
+    site.run("query 999999x1000000 --solve").fails(2, "sub-diagrams");
+    site.run("query 16^15,15 --solve --memory 50MiB").fails(1, "not enough memory");
     let unnamed = |words: &str| Ran::of(site.command(words).env_remove("CHOMP_TABLE"), b"");
     assert!(unnamed("query 3x5").ok().starts_with("3x5: win, by (3,4)"));
     unnamed("query 15x15").fails(1, "there is no table");

@@ -7,8 +7,7 @@ fn json_lines_come_in_order_and_the_worst_code_wins() {
     let site = Site::with("--box 6x13");
     let ran = site.run("query 3x5 40x40 3,5,4 1x1 --json");
     assert_eq!(ran.code, 3);
-    let first =
-        r#"{"position":[5,5,5],"squares":15,"outcome":"win","winning_moves":[{"row":3,"col":4,"result":[5,5,3]}]}"#;
+    let first = r#"{"position":[5,5,5],"squares":15,"outcome":"win","winning_moves":[{"row":3,"col":4,"result":[5,5,3]}],"source":"table"}"#;
     assert_eq!(ran.out.lines().next(), Some(first));
     let lines = json_lines(&ran.out);
     assert_eq!(
@@ -56,8 +55,9 @@ fn the_command_in_a_miss_covers_the_position() {
 #[test]
 fn a_miss_does_not_advise_a_table_past_the_limits() {
     let site = Site::with("--squares 12");
-    site.run("query 40x40").fails(3, "chomp generate --squares 1600, which is past the limits");
-    site.run("query 19x19").fails(3, "Make another: chomp generate --box 19x19 --table DIR");
+    let hopeless = site.run("query 40x41").fails(3, "No table that one machine could make in a night");
+    assert!(!hopeless.err.contains("chomp generate"), "{}", hopeless.err);
+    site.run("query 19^18,5").fails(3, "Make another: chomp generate --box 19x19 --table DIR");
     let miss = Site::with("--box 14x14").run("query 40,20,10,5,3,1^13").fails(3, "--solve answers it");
     assert!(miss.err.contains("chomp generate --squares 91") && !miss.err.contains("40 --table"), "{}", miss.err);
     site.run("query 50,1^49").fails(3, "To grow it, run: chomp generate --squares 99");
@@ -109,7 +109,8 @@ fn a_directory_with_something_else_is_left_alone() {
 
 #[test]
 fn the_default_budget_respects_ulimit() {
-    let plan = Site::empty().shell("ulimit -v 1200000; chomp generate --box 20x20 --threads 2 --dry-run").ok();
+    let plan =
+        Site::empty().shell("ulimit -v 1200000; chomp generate --box 20x20 --method blocks --threads 2 --dry-run").ok();
     assert!(plan.contains("in waves") && plan.contains("MiB, least"), "{plan}");
 }
 

@@ -153,3 +153,10 @@ fn what_could_be_misread_is_refused_or_flagged_and_a_flag_settles_it() {
         site.run(&format!("query {sum}")).fails(2, "--sum");
     }
 }
+
+#[test]
+fn indented_json_is_one_list_of_positions() {
+    let site = Site::with("--box 5x5");
+    let indented = serde_json::to_string_pretty(&serde_json::json!([[4, 2], [3, 3, 1]])).unwrap();
+    assert_eq!(site.feed("query --file - --json", indented).ok(), site.ok("query 4,2 3,3,1 --json"));
+}

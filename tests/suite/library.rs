@@ -65,3 +65,17 @@ fn solids_are_looked_up_by_their_own_type() {
     let answer = Table::open(&site.table).unwrap().answer(&"2x2x2".parse::<Solid>().unwrap()).unwrap();
     assert!(answer.moves.len() == 7 && answer.winning_moves().eq([&[2, 2, 2]]));
 }
+
+#[test]
+fn an_open_table_gains_values_and_answers_for_many_at_once() {
+    use chomp_tablebase::{Bound, Position, Table};
+    let site = crate::support::Site::with("--box 6x6");
+    let table = Table::open(&site.table).unwrap();
+    let positions = ["3x5", "5,5,3"].map(|text| text.parse::<Position>().unwrap());
+    assert!(table.values(&positions[0]).is_err());
+    site.ok("generate --box 6x6 --values");
+    assert_eq!(table.values(&positions[0]).unwrap().grundy, 11);
+    assert_eq!(table.sum(&positions).unwrap().grundy, 11);
+    assert_eq!([positions[1].height(), positions[1].width()], [3, 5]);
+    assert_eq!(Bound::in_box(6, 7).sides(), [6, 7]);
+}

@@ -58,10 +58,11 @@ fn every_search_runs_in_the_least_that_it_states() {
         "bars --box 2x500000 --min-moves 2",
         "bars --box 2x200000 --format json --layers - --checkpoint run",
         "bars --box 3x8000",
+        "search --box 3x400 --values --fresh",
         "bars --box 10x42",
         "search --squares 260 --fresh",
         "search --box 3x6000 --box 14x20 --fresh --format json",
-        "query 15x15 --solve",
+        "query 15^14,14 --solve",
     ] {
         check_least(&Site::empty(), words);
     }

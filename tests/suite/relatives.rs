@@ -16,7 +16,7 @@ fn in_yucky_choccy_squares_lose_and_the_rest_snap_to_one() {
     }
     assert_eq!(
         site.json("query 60x7 --json"),
-        json!({"game": "yucky", "position": [60, 7], "squares": 420, "outcome": "win", "winning_moves": [{"result": [7, 7]}]})
+        json!({"game": "yucky", "position": [60, 7], "squares": 420, "outcome": "win", "winning_moves": [{"result": [7, 7]}], "source": "table"})
     );
     assert_eq!(site.ok("bars --max-side 3"), "   1 2 3\n 1 L W W\n 2 W L W\n 3 W W L\n");
     assert!(site.ok("verify --deep").contains("all 2,400 positions"));
@@ -74,8 +74,20 @@ fn known_infinite_positions_need_no_table() {
     assert_eq!(ask("2x(w+1)")["winning_moves"], json!([{"row": 1, "col": "w", "result": "2xw"}]));
     assert_eq!(ask("(w*2)x1")["winning_moves"], json!([{"row": 2, "col": 1, "result": [1]}]));
     assert_eq!(bites(&ask("w^2 x w^2")["winning_moves"]), [(2, 2)]);
-    for position in ["3x(w+1)", "w x w^2", "3 x w^w"] {
-        site.run(&format!("query '{position}'")).fails(3, "not decided");
+    for position in ["3xw^w", "w^w x 3", "2x2xw^3", "2x2xwxw", "1x2xw"] {
+        assert_eq!(ask(position)["outcome"], "loss", "{position}");
+    }
+    for position in ["3x(w+1)", "3xw^2", "wx(w+1)", "w x w^2", "4xw^w", "2x2xw", "2x2xw^4"] {
+        let answer = ask(position);
+        assert!(answer["outcome"] == "win" && answer["reason"].as_str().unwrap().contains("Shurman"), "{answer}");
+        for play in answer["winning_moves"].as_array().unwrap() {
+            assert_eq!(ask(play["result"].as_str().unwrap())["outcome"], "loss", "{position}");
+        }
+    }
+    assert_eq!(ask("wx(w+1)")["winning_moves"][0]["result"], "wx2");
+    for (position, cause) in [("4xw^2", "conjecture"), ("5xw^2", "conjecture"), ("wxwxw", "open"), ("5x(w+1)", "open")]
+    {
+        site.run(&format!("query '{position}'")).fails(3, cause);
     }
     site.run("query w,40^40").fails(2, "too large");
     site.run("query 3^w,1").fails(2, "infinitely many");

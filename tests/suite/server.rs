@@ -136,7 +136,25 @@ fn a_batch_can_ask_for_less_and_a_small_position_can_be_solved() {
             .send(json!(vec![[5, 5, 5]; 120]).to_string());
         assert_eq!(Server::reply(batch), (200, json!(vec![site.json(&format!("query 3x5 --json {flags}")); 120])));
     }
-    assert_eq!(["6x13", "15x15?solve=true"].map(|path| server.get(&format!("position/{path}")).0), [404; 2]);
+    assert_eq!(
+        ["6x13", "15,15,15,15,15,15,15,15,15,15,15,15,15,15,14?solve=true"]
+            .map(|path| server.get(&format!("position/{path}")).0),
+        [404; 2]
+    );
     assert_eq!(server.get("position/6x13?solve=true").1["distance"], 53);
+    assert_eq!(server.get("position/10x42?solve=true").1["source"], "published");
+    let (status, miss) = server.get("position/10x42");
+    assert!(status == 404 && miss["message"].as_str().unwrap().starts_with("10x42 wins by (5,36)"), "{miss}");
     assert_eq!(server.get("atlas?min_moves=2").1, site.json("atlas --min-moves 2 --format json"));
+}
+
+#[test]
+fn a_table_that_is_replaced_under_the_server_is_followed() {
+    let site = Site::with("--box 4x4");
+    let server = Server::start(&site, "");
+    assert_eq!(["4,4,1", "5,5,3"].map(|path| server.get(&format!("position/{path}")).0), [200, 404]);
+    std::fs::remove_dir_all(&site.table).unwrap();
+    site.ok("generate --box 5x5");
+    assert_eq!(server.get("position/5,5,3").1["outcome"], "loss");
+    assert_eq!(server.get("info").1["digest"], site.json("info --json")["digest"]);
 }

@@ -16,7 +16,7 @@ fn share_done(site: &Site) -> f64 {
 
 fn number_after(text: &str, label: &str) -> u64 {
     let rest = text.split(label).nth(1).unwrap_or_else(|| panic!("{text}"));
-    rest.trim_start().split(' ').next().unwrap().replace(',', "").parse().unwrap()
+    rest.split_whitespace().next().unwrap().replace(',', "").parse().unwrap()
 }
 
 #[test]

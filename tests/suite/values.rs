@@ -4,14 +4,22 @@ use crate::library::CancelAfter;
 use crate::naive;
 use crate::plain_values::PlainValues;
 use crate::support::{Site, json_lines, listing, numbers, project_file};
-use chomp_tablebase::{Bound, ErrorKind, Options, Position, Table, generate, solve};
+use chomp_tablebase::{Bound, Campaign, ErrorKind, Goal, Options, Position, Table, generate, solve};
 use serde_json::json;
 
 #[test]
 fn every_value_is_the_plain_solvers() {
-    for (rows, cols, squares) in
-        [(7, 7, 99), (5, 11, 99), (11, 4, 99), (1, 9, 99), (1, 1, 1), (9, 9, 24), (4, 12, 21), (2, 140, 999)]
-    {
+    for (rows, cols, squares) in [
+        (7, 7, 99),
+        (5, 11, 99),
+        (11, 4, 99),
+        (1, 9, 99),
+        (1, 1, 1),
+        (9, 9, 24),
+        (4, 12, 21),
+        (2, 140, 999),
+        (3, 40, 999),
+    ] {
         let (site, plain) = (
             Site::with(&format!("--box {rows}x{cols} --squares {squares} --values")),
             PlainValues::new(rows, cols as usize),
@@ -30,6 +38,51 @@ fn every_value_is_the_plain_solvers() {
             Table::open(&site.table).unwrap().answer(&last).unwrap()
         );
     }
+}
+
+/// The boxes have sets of one, two and three vectors.
+#[test]
+fn a_search_for_values_gives_the_plain_solvers() {
+    for (rows, cols) in [(1, 5), (2, 300), (3, 100), (3, 180), (4, 9), (9, 9), (6, 14)] {
+        let plain = PlainValues::new(rows, cols);
+        for (threads, kernel) in [(1, "portable"), (3, "")] {
+            let words = format!("search --box {rows}x{cols} --values --fresh --threads {threads} --json");
+            let bars = Site::empty().run_with(&[("CHOMP_KERNEL", kernel)], &words).ok();
+            let bars: Vec<serde_json::Value> = serde_json::from_str(&bars).unwrap();
+            assert_eq!(bars.len(), (0..rows).map(|row| cols - row).sum::<usize>());
+            for bar in bars {
+                let position = vec![bar["cols"].as_u64().unwrap() as u32; bar["rows"].as_u64().unwrap() as usize];
+                assert_eq!(json!([bar["grundy"], bar["distance"]]), json!(plain.of(&position)), "{bar}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_stopped_search_for_values_carries_on_to_the_published_ones() {
+    let site = Site::empty();
+    let mut campaign = Campaign::new(Goal::Boxes(vec![[3, 800]]), site.path("night"));
+    campaign.fresh = true;
+    let mut options = Options::default();
+    options.values = true;
+    options.threads = Some(1);
+    assert_eq!(campaign.run(&options, &CancelAfter(1000.into())).unwrap_err().kind(), ErrorKind::Cancelled);
+    let ran = site.run("search --box 3x800 --values --fresh --out night --format csv").fails(0, "Carrying on");
+    assert!(ran.out == std::fs::read_to_string(project_file("tables/published/3x800-values/bars.csv")).unwrap());
+    assert!(site.ok("sequence A069001 --from night").contains("\n64 138\n"));
+}
+
+#[test]
+fn a_thin_table_of_values_follows_the_rules_and_resumes() {
+    let site = Site::with("--box 4x70");
+    let mut options = Options::default();
+    options.values = true;
+    let plan = site.ok("generate --box 4x70 --values --dry-run");
+    assert!(plan.contains("values, by rows"), "{plan}");
+    let stopped = generate(&site.table, &Bound::in_box(4, 70), &options, &CancelAfter(900_000.into()));
+    assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled);
+    site.ok("generate");
+    assert!(site.ok("verify --deep").contains("values: all"));
 }
 
 fn terms(site: &Site, number: &str) -> String {
@@ -87,8 +140,9 @@ fn a_sum_is_settled_by_its_parts_values() {
     let site = Site::with("--box 5x5 --values");
     assert_eq!(
         site.json("query --sum 2,2 3 --json"),
-        json!({"sum": [[2, 2], [3]], "grundy": 0, "outcome": "loss", "winning_moves": []})
+        json!({"sum": [[2, 2], [3]], "grundy": 0, "outcome": "loss", "winning_moves": [], "source": "table"})
     );
+    assert_eq!(site.json("query --sum 3 3 --json")["sum"], json!([[3], [3]]));
     let (answer, plain) = (site.json("query --sum 3x5 4x4 2,1 --json"), PlainValues::new(5, 5));
     let parts = [vec![5; 3], vec![4; 4], vec![2, 1]];
     let total = parts.iter().fold(0, |sum, part| sum ^ plain.of(part)[0]);

@@ -114,7 +114,7 @@ impl Generate {
         let bits_fit = print_plan(&bits, ranks, out);
         if let Some(values) = values {
             out.line("\nThen the values:")?;
-            print_plan(&values, 1, out)?;
+            return Error::check_all([bits_fit, print_plan(&values, 1, out)]);
         }
         bits_fit
     }

@@ -91,7 +91,7 @@ impl Search {
                 } else {
                     campaign::plan_text(&stints, squares)
                 })?;
-                return stints.iter().try_for_each(Stint::check_fits);
+                return Error::check_all(stints.iter().map(Stint::check_fits));
             }
             signals::catch(network.is_none())?;
             let settled = campaign.lead(self.values, resources, network, &Meter::new())?;

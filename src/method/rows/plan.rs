@@ -29,6 +29,8 @@ const TIGHT_SHELF_BYTES: f64 = (128 << 20) as f64;
 
 /// A plan that fills the budget must be this much faster than one that takes next to none of it.
 const FULL_MEMORY_SHARE: f64 = 0.1;
+/// And one that spills this much, since a disk may be slower than ours.
+const SPILLING_SHARE: f64 = 0.25;
 
 pub struct Plan {
     pub cost: Cost,
@@ -271,8 +273,8 @@ pub fn plan(index: &Rows, resources: Resources) -> Option<(Plan, Merit)> {
     let table_bytes = index.size().bytes;
     let judged = |plan: Plan| {
         let filled = plan.cost.memory as f64 / resources.memory().max(plan.cost.memory) as f64;
-        let merit =
-            Merit::of(&plan.cost, table_bytes, resources).later_by(plan.cost.seconds * filled * FULL_MEMORY_SHARE);
+        let handicap = filled * FULL_MEMORY_SHARE + if plan.cost.scratch_disk > 0 { SPILLING_SHARE } else { 0.0 };
+        let merit = Merit::of(&plan.cost, table_bytes, resources).later_by(plan.cost.seconds * handicap);
         (plan, merit)
     };
     let needs_lists = resources.ranks > 1 || index.sizes.of(index.head_rows, index.width) > MAX_HEADS_WITH_STRANDS;

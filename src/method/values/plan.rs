@@ -74,6 +74,6 @@ impl ValueBlocks {
         let storing = size.slots * PER_STORED_POSITION + size.blocks as f64 * PER_BLOCK;
         let waiting = size.bytes.min(size.bytes / 20.0 + BATCH_POSITIONS as f64 * 8.0);
         let cost = Cost::in_memory(resources, own, waiting, shape.seconds(resources.threads) + storing / threads);
-        Cost { resume: Resume::SolvesAgain, ..cost }
+        Cost { resume: Resume::SolvesAgain, manner: Some("by rows"), ..cost }
     }
 }

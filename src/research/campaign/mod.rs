@@ -14,7 +14,7 @@ use super::atlas::{Atlas, Sides};
 use super::bars::Bar;
 use super::published;
 use super::search::Searched;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::files::results::add_to_atlas;
 use crate::generate::checkpoint::Place;
 use crate::generate::options::{Options, with_threads};
@@ -167,7 +167,7 @@ impl Campaign {
                 0
             };
             let stints = planner.stints(&self.region(reach))?;
-            stints.iter().try_for_each(Stint::check_fits)?;
+            Error::check_all(stints.iter().map(Stint::check_fits))?;
             stints.iter().try_for_each(|stint| directory.check_is_free(stint.sides))?;
             let boxes = stints.iter().map(|stint| (stint.sides, stint.seconds)).collect();
             let agenda = Agenda { goal: self.describe(reach), boxes, finds: Vec::new() };

@@ -51,14 +51,23 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(goal: &Goal, known: &'a Known, directory: &'a Directory, resources: Resources) -> Result<Self> {
         check(goal)?;
+        // The bars of every box stay in memory, so those to come are counted from the start.
+        let boxes = match goal {
+            Goal::Squares(squares) => known.cover(&Region::of_squares(*squares)),
+            Goal::Boxes(boxes) => known.cover(&Region::of_boxes(boxes)),
+            Goal::Time(_) => Vec::new(),
+        };
+        let to_come: u64 = boxes.iter().map(|&[rows, cols]| u64::from(rows) * u64::from(cols)).sum();
         let listed = match goal {
             Goal::Boxes(boxes) if known.min_moves < 2 => {
-                boxes.iter().map(|[rows, cols]| rows.saturating_mul(*cols).min(MAX_LAYERS) as usize).sum()
+                boxes.iter().map(|[rows, cols]| u64::from(rows.saturating_mul(*cols).min(MAX_LAYERS))).sum()
             }
             _ => 0,
         };
-        let resources = resources.hold((known.atlas.bars().count() + listed) as u64 * BYTES_PER_BAR);
-        resources.check_room("listing these bars", 0)?;
+        let resources = resources.hold((known.atlas.bars().count() as u64 + to_come + listed) * BYTES_PER_BAR);
+        if boxes.is_empty() {
+            resources.check_room("listing these bars", 0)?;
+        }
         Ok(Self { known, directory, resources })
     }
 
@@ -77,7 +86,7 @@ impl<'a> Planner<'a> {
                 positions_left: values.positions_left(),
                 seconds: values.seconds() + search.seconds(),
                 cost: values.cost,
-                fits: values.check_fits().and(search.check_fits()),
+                fits: Error::check_all([values.check_fits(), search.check_fits()]),
             });
         }
         Ok(Stint {
