@@ -170,9 +170,9 @@ impl Leaf {
             let [first_half, second_half] = batch.as_chunks::<HALF>().0 else { unreachable!("a batch has two halves") };
             // Most of these are not needed, but they do not wait on each other. A parent comes after its child.
             let mut parents = [0; BATCH];
+            #[expect(clippy::needless_range_loop, reason = "a fixed count is unrolled")]
             if size <= HALF {
                 unbeaten &= !I::short_parents([first_half], earlier);
-                #[expect(clippy::needless_range_loop, reason = "this form is the one that vectorises")]
                 for at in 0..HALF {
                     parents[at] = I::short_parents([first_half], &[loss(at)]);
                 }

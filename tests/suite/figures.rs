@@ -26,15 +26,21 @@ fn a_position_shows_what_each_bite_removes_and_on_request_every_move() {
     assert!(site.ok("tree 2x2 --pruned --format svg").contains(">(2,2)</text>"));
 }
 
-/// `tools/test` installs TeX only if `CHOMP_TEX` is set, since it is large.
 #[test]
-fn tikz_and_latex_compile_where_tex_is_installed() {
+#[ignore = "it needs TeX, which tools/test installs if CHOMP_TEX is set"]
+fn tikz_and_latex_compile() {
     let site = Site::with("--box 6x13 --values");
-    if site.shell("kpsewhich tikz.sty longtable.sty && command -v pdflatex").code != 0 {
-        assert!(std::env::var_os("CHOMP_TEX").is_none(), "TeX is missing");
-        return eprintln!("skipped: pdflatex and TikZ are not installed");
-    }
-    let plots = ["multiplicity", "atlas", "bites", "grundy", "distance", "losing-share", "three-rows", "first-rows"];
+    let plots = [
+        "multiplicity",
+        "atlas",
+        "bites",
+        "bite-columns",
+        "grundy",
+        "distance",
+        "losing-share",
+        "three-rows",
+        "first-rows",
+    ];
     let plots = plots.map(|kind| format!(r"plot {kind} --out - --format tikz --title '50% of a_b & c^d {{#\x}}'"));
     let others = [
         "query 6x13 --all-moves --format tikz",
