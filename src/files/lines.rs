@@ -1,8 +1,8 @@
-//! Splits a file into lines of text, whatever its encoding and line endings, in constant memory.
+//! Splits a file into lines of text, whatever its line endings, in constant memory.
 
 use crate::position::notation::MAX_TEXT;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::fs::File;
@@ -32,22 +32,9 @@ impl Lines {
 
     pub fn new(source: Box<dyn Read>) -> io::Result<Self> {
         let mut source = BufReader::with_capacity(MAX_TEXT, source);
-        let start = source.fill_buf()?;
-        if let [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] | [0x1f, 0x8b, ..] = start {
-            return Err(io::Error::new(
-                io::ErrorKind::InvalidData,
-                "it is a workbook, or compressed. Save it as CSV or plain text",
-            ));
-        }
-        let encoding = match start {
-            // The libraries know UTF-16 only by its mark, which some programs leave out.
-            [1..0x80, 0, ..] => Some(UTF_16LE),
-            [0, 1..0x80, ..] => Some(UTF_16BE),
-            _ => Encoding::for_bom(start).map(|(encoding, _)| encoding),
-        };
         // The decoder would wait for three bytes of its own, and a live pipe's first line may have two.
-        if encoding.is_some() {
-            source = BufReader::new(Box::new(DecodeReaderBytesBuilder::new().encoding(encoding).build(source)));
+        if let Some((encoding, _)) = Encoding::for_bom(source.fill_buf()?) {
+            source = BufReader::new(Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(source)));
         }
         Ok(Self { source, live: None, count: 1, after_return: false, bytes: Vec::new() })
     }
@@ -87,9 +74,13 @@ impl Lines {
                 break !is_ended;
             }
         };
+        if self.bytes.contains(&0) {
+            let cause = "it has zero bytes, as a workbook, a compressed file or UTF-16 with no byte order mark has. Save it as CSV or plain text, in UTF-8";
+            return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
+        }
         let number = self.count;
         self.count += u64::from(!goes_on);
-        Ok(Some(Line { number, text: text_of(&mut self.bytes), goes_on }))
+        Ok(Some(Line { number, text: text_of(&self.bytes), goes_on }))
     }
 }
 
@@ -98,18 +89,9 @@ fn is_break(byte: u8) -> bool {
 }
 
 /// Leaves out what cannot be seen.
-fn text_of(bytes: &mut Vec<u8>) -> String {
-    if bytes.iter().fold(false, |found, &byte| found | (byte == 0) | (byte == 0x1a)) {
-        bytes.retain(|byte| !matches!(byte, 0 | 0x1a));
-    }
-    if bytes.is_ascii() {
-        return String::from_utf8_lossy(bytes).into();
-    }
+fn text_of(bytes: &[u8]) -> String {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    detector
-        .guess(None, Utf8Detection::Allow)
-        .decode_without_bom_handling(bytes)
-        .0
-        .replace(['\u{feff}', '\u{200b}'], "")
+    let (text, _) = detector.guess(None, Utf8Detection::Allow).decode_without_bom_handling(bytes);
+    text.replace(['\u{1a}', '\u{feff}', '\u{200b}'], "")
 }

@@ -106,6 +106,9 @@ impl ValueSearch {
             progress.note(&damage_note(&claim.place));
             claim.remove_checkpoint()?;
         }
+        if self.cost.memory * 5 / 4 + (40 << 20) <= resources.budget {
+            resources.prefer_speed();
+        }
         let accounts = &Mutex::new(Accounts::for_search());
         let layout = &Layout::Values;
         let saver = Saver { claim, bound: &self.bound, layout, accounts, settle: &|| Ok(()), clock: Clock::start()? };

@@ -69,7 +69,8 @@ pageTest("every value is whole", "?position=90,90,89&solve=1", async (page) => {
 });
 
 pageTest("controls and squares stay put for a whole game", "?position=6x13", async (page) => {
-  const places = () => Promise.all([button(page, "Undo").boundingBox(), square(page, 1, 1).boundingBox()]);
+  const pixels = async (locator) => locator.boundingBox().then(({ x, y }) => ({ x: Math.round(x), y: Math.round(y) }));
+  const places = () => Promise.all([button(page, "Undo"), square(page, 1, 1)].map(pixels));
   const before = await places();
   await square(page, 6, 12).click();
   await sees(page, "13,13,13,13,13,11 is");

@@ -31,8 +31,7 @@ fn every_variant_gives_the_clean_result() {
     let encoded = [
         utf16("\u{feff}", u16::to_le_bytes),
         utf16("\u{feff}", u16::to_be_bytes),
-        utf16("", u16::to_le_bytes),
-        "5,5,3\r\n6×13\r\n2,1\r\n7".encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        "\u{feff}5,5,3\r\n6×13\r\n2,1\r\n7".encode_utf16().flat_map(u16::to_be_bytes).collect(),
         b"5,5,3\n6\xd713\n2,1\n7\n".to_vec(),
     ];
     for file in texts.iter().map(|text| text.as_bytes().to_vec()).chain(encoded) {
@@ -41,12 +40,24 @@ fn every_variant_gives_the_clean_result() {
 }
 
 #[test]
-fn utf16_without_a_mark_keeps_its_greek() {
-    let (site, text) = (Site::empty(), "2xω\r\nω,ω,1\r\n");
+fn utf16_without_a_mark_is_refused_by_name() {
     for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
-        let file: Vec<u8> = text.encode_utf16().flat_map(bytes).collect();
-        assert_eq!(site.feed("query --json --file -", file).ok(), site.ok("query --json 2xw w,w,1"));
+        let file: Vec<u8> = "5,5,3\r\n".encode_utf16().flat_map(bytes).collect();
+        assert_eq!(Site::empty().feed("query --file -", file).fails(2, "UTF-16 with no byte order mark").out, "");
     }
+}
+
+#[test]
+fn columns_can_be_picked_by_name() {
+    let site = Site::with("--box 6x13");
+    let read = |flags: &str, file: &str| site.feed(&format!("query --json --file - {flags}"), file);
+    let expected = site.ok("query --json 2,1");
+    assert_eq!(read("--column a b c d", "a,b,c,d,n\n2,1,0,0,2\n").ok(), expected);
+    assert_eq!(read("--column a,b", "My list\n\nn;B;A\n9;1;2\n;;\n").ok(), expected);
+    assert_eq!(read("--column p", "position,p\n7,\"2,1\"\n").ok(), expected);
+    assert_eq!(read("--column h w --input bars", "w,h\n13,6\n").ok(), site.ok("query --json 6x13"));
+    assert_eq!(read("--column a z", "a,b\n2,1\n").fails(2, "all the columns").out, "");
+    read("--column a", "a,a\n2,1\n").fails(2, "two columns");
 }
 
 #[test]
@@ -62,7 +73,7 @@ fn ids_and_counts_are_never_read_as_rows() {
         ("9\t5 5 3\n", "several columns"),
         ("position,count\n5,5,3,9\n", "4 cells"),
         ("position,position\n5,3\n", "two columns"),
-        ("PK\x03\x04", "workbook"),
+        ("PK\x03\x04\x14\0", "workbook"),
         ("#VALUE!,5,3\n", "#value!"),
         ("[\n{\n\"position\": [\n5,\n", "one whole object"),
     ];

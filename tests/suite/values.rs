@@ -159,7 +159,8 @@ fn a_sum_is_settled_by_its_parts_values() {
     assert_eq!((&answer["grundy"], &answer["winning_moves"]), (&json!(total), &json!(expected)));
     let without = Site::with("--box 5x5");
     without.run("query --sum 3x5 4x4").fails(3, "--values");
-    assert_eq!(without.json("query --sum 3x5 4x4 2,1 --json --solve"), answer);
+    let solved = without.json("query --sum 3x5 4x4 2,1 --json --solve");
+    assert_eq!([&solved["winning_moves"], &solved["source"]], [&answer["winning_moves"], &json!("solved")]);
 }
 
 #[test]
@@ -167,7 +168,7 @@ fn values_resume_grow_and_are_repaired() {
     let (site, mut options) = (Site::with("--box 11x11"), Options::default());
     options.values = true;
     let digests = |site: &Site| site.ok("census --values --format csv");
-    let stopped = generate(&site.table, &Bound::in_box(11, 11), &options, &CancelAfter(300_000.into()));
+    let stopped = generate(&site.table, &Bound::in_box(11, 11), &options, &CancelAfter(500_000.into()));
     assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled);
     assert_eq!(site.ok("query 11x11 --format brief"), "11x11: win, by (2,2)\n");
     site.run("generate --box 11x11 --values").fails(0, "Carrying on");

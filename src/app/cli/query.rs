@@ -42,6 +42,9 @@ pub struct Query {
     /// What a line of the file is
     #[arg(long, value_enum, default_value_t, requires = "file")]
     input: Form,
+    /// Read only these columns: one that holds a position, or one for each row; with --input bars, rows and columns
+    #[arg(long = "column", value_name = "NAME", num_args = 1.., value_delimiter = ',', requires = "file")]
+    columns: Vec<String>,
     /// Pass over the file's first N lines
     #[arg(long, value_name = "N", default_value_t = 0, requires = "file")]
     skip_lines: u64,
@@ -112,7 +115,12 @@ impl Query {
             let read = match &self.file {
                 Some(path) => input::read(
                     path,
-                    &input::Settings { form: self.input, skipped_lines: self.skip_lines, is_solid },
+                    &input::Settings {
+                        form: self.input,
+                        skipped_lines: self.skip_lines,
+                        columns: &self.columns,
+                        is_solid,
+                    },
                     &mut batch,
                 ),
                 None => texts.into_iter().try_for_each(|text| batch.take(Entry { line: None, text, fault: None })),

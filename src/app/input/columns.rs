@@ -5,7 +5,7 @@ use crate::position::notation::plain_number;
 use crate::text::quoted;
 use serde_json::Value;
 
-pub const HEADER_HELP: &str = "Name the columns in a header: position; or rows and cols; or row1, row2 and so on. Or say what a line is with --input rows or --input bars";
+pub const HEADER_HELP: &str = "Name the columns in a header: position; or rows and cols; or row1, row2 and so on. Or pick columns with --column, or say what a line is with --input rows or --input bars";
 
 const POSITION_NAMES: [&str; 13] = [
     "position",
@@ -70,6 +70,25 @@ impl Columns {
                 .zip(find(&["cols", "columns", "width"])?)
                 .map(|(rows, cols)| Self::Bar([rows, cols]))
         })
+    }
+
+    /// The columns with these names, in this order. `Ok(None)` if the cells lack one.
+    pub fn named(cells: &[String], wanted: &[String], are_sides: bool) -> Result<Option<Self>, String> {
+        let mut places = Vec::new();
+        for wanted in wanted {
+            let has_name = |&at: &usize| cells[at].to_lowercase() == wanted.trim().to_lowercase();
+            match Vec::from_iter((0..cells.len()).filter(has_name))[..] {
+                [] => return Ok(None),
+                [at] => places.push(at),
+                _ => return Err(format!("two columns are named {}. Rename one", quoted(wanted))),
+            }
+        }
+        Ok(Some(match places[..] {
+            [at] => Self::Position(at),
+            [rows, cols] if are_sides => Self::Bar([rows, cols]),
+            _ if are_sides => return Err("under --input bars, --column takes two names: rows, then columns".into()),
+            _ => Self::Rows(places),
+        }))
     }
 
     pub fn position(&self, cells: &[String]) -> Result<String, String> {

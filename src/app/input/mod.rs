@@ -40,6 +40,8 @@ pub enum Form {
 pub struct Settings<'a> {
     pub form: Form,
     pub skipped_lines: u64,
+    /// The names of the columns to read, if the header is not to decide.
+    pub columns: &'a [String],
     /// Whether nested lists are the heights of a solid.
     pub is_solid: &'a dyn Fn() -> bool,
 }

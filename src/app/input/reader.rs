@@ -107,6 +107,9 @@ impl<'a> Reader<'a> {
         if number == self.overlong_line {
             return Ok(());
         }
+        if self.header.is_none() && !self.settings.columns.is_empty() {
+            return self.seek_named_columns(number, &text);
+        }
         if self.header.is_none() && self.list.is_none() && !text.trim().is_empty() {
             self.open_indented_list(number, cells::uncommented(&text).trim())?;
         }
@@ -124,6 +127,31 @@ impl<'a> Reader<'a> {
             }
         }
         if self.list.is_some() { self.take_list(number, line, goes_on) } else { self.take_line(number, &text, goes_on) }
+    }
+
+    /// Takes the line for the header if it has every name that was asked for, and otherwise for a title.
+    fn seek_named_columns(&mut self, number: u64, line: &str) -> Result<()> {
+        if is_blank(line.trim()) {
+            return Ok(());
+        }
+        let delimiter = cells::delimiter_of(line);
+        let cells = self.splitter.split(line, delimiter);
+        let named = Columns::named(&cells, self.settings.columns, self.settings.form == Form::Bars);
+        if let Some(columns) = named.map_err(|cause| refusal(number, cause))? {
+            self.header = Some(Header { columns, delimiter, width: cells.len() });
+            self.doubt = None;
+            self.titles.clear();
+        } else if self.titles.len() < MAX_TITLES {
+            self.titles.push((number, line.into(), cells));
+        } else {
+            return Err(self.lacks_named_columns());
+        }
+        Ok(())
+    }
+
+    fn lacks_named_columns(&self) -> Error {
+        let names = crate::text::joined(self.settings.columns.iter().map(|name| quoted(name)), ", ");
+        Error::bad_input(format!("no line near the top has all the columns {names}. Check --column against the header"))
     }
 
     /// Indented JSON has each bracket and each number on a line of its own.
@@ -159,6 +187,12 @@ impl<'a> Reader<'a> {
             self.overlong_line = number;
             let start: String = text.chars().take(40).collect();
             self.emit(number, &start, Err(format!("it is longer than {} bytes, the limit", grouped(MAX_TEXT as u64))))
+        } else if let Some(header) = self.header.as_ref().filter(|_| !self.settings.columns.is_empty()) {
+            if is_blank(trimmed) || is_comment(line) {
+                return Ok(());
+            }
+            let position = header.position_in(&self.splitter.split(line, header.delimiter));
+            self.emit(number, trimmed, position)
         } else if self.settings.form != Form::Auto {
             if is_blank(trimmed) || is_comment(line) { Ok(()) } else { self.take_plain(number, line) }
         } else if trimmed == "{" || trimmed.starts_with("[{") {
@@ -284,6 +318,9 @@ impl<'a> Reader<'a> {
 
     /// Words with no position below them were no title.
     pub fn finish(mut self) -> Result<()> {
+        if self.header.is_none() && !self.settings.columns.is_empty() {
+            return Err(self.lacks_named_columns());
+        }
         if self.entries == 0 && self.titles.is_empty() {
             say("The file holds no positions.");
         }

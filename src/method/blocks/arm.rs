@@ -99,6 +99,10 @@ impl Arm {
         if parts <= 1 {
             return sums.push(if parts == 0 { sum } else { sum.wrapping_add(term(0, area)) });
         }
+        if parts == 2 {
+            let with_first = |second| sum.wrapping_add(term(1, second)).wrapping_add(term(0, area - second));
+            return sums.extend(self.last_parts(parts, least, area).map(with_first));
+        }
         for part in self.last_parts(parts, least, area) {
             self.push_sums(parts - 1, part, area - part, sum.wrapping_add(term(parts - 1, part)), term, sums);
         }

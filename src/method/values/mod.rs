@@ -13,7 +13,7 @@ use super::cost::{Cost, Population, Resources, Size};
 use super::job::{Coded, Job};
 use super::{Extent, Index, Method, Slot};
 use crate::bound::Bound;
-use crate::bound::digest::{Tally, mix};
+use crate::bound::digest::{Tally, mix, span};
 use crate::error::Result;
 use crate::kernel::mex::Cell;
 use crate::text::grouped;
@@ -30,7 +30,11 @@ pub const MAX_SQUARES: u32 = 65_535;
 /// A sweep's layers are coded in parallel, about this many positions at a time.
 const BATCH_POSITIONS: u64 = 1 << 22;
 
-pub struct ValueBlocks(Blocks);
+pub struct ValueBlocks {
+    blocks: Blocks,
+    /// For each axis, the fingerprint's span from 0 to each line.
+    marks: [Vec<u64>; 2],
+}
 
 impl ValueBlocks {
     pub fn new(bound: &Bound) -> Result<Self> {
@@ -40,7 +44,9 @@ impl ValueBlocks {
             let (side, squares) = (super::blocks::MAX_WIDTH, grouped(MAX_SQUARES.into()));
             return Err(bound.refused(format!("values are for sides up to {side}, and up to {squares} squares")));
         }
-        Ok(Self(Blocks::new(bound, &[])?))
+        let lines = 0..=super::blocks::MAX_WIDTH as usize;
+        let marks = [0, 1].map(|axis| lines.clone().map(|line| span(axis, 0, line)).collect());
+        Ok(Self { blocks: Blocks::new(bound, &[])?, marks })
     }
 
     fn fits_bytes(&self) -> bool {
@@ -49,14 +55,21 @@ impl ValueBlocks {
 
     /// The count is of the positions with value 0. The digest is of every position, with its values.
     fn tally_of(&self, block: Block, pairs: &[Pair]) -> Tally {
-        let (core, mut tally) = (&self.0.cores[block.core], Tally::default());
-        for turn in 0..=usize::from(self.0.extent(block).mirrored) {
+        let (core, mut tally) = (&self.blocks.cores[block.core], Tally::default());
+        for turn in 0..=usize::from(self.blocks.extent(block).mirrored) {
             let of_arm = |side: usize| {
-                core.arms[side].sums(block.areas[side], &|place, part| core.part_fingerprint(side ^ turn, place, part))
+                let axis = side ^ turn;
+                let across = &self.marks[axis][..];
+                let along = &self.marks[1 - axis][core.sides()[1 - axis]..];
+                let term = |place: usize, part: usize| {
+                    across[place + 1].wrapping_sub(across[place]).wrapping_mul(along[part].wrapping_sub(along[0]))
+                };
+                core.arms[side].sums(block.areas[side], &term)
             };
+            let own = core.own_fingerprint();
             let (of_rows, of_cols) = (of_arm(RIGHT), of_arm(TOP));
             for (of_row, pairs) in of_rows.iter().zip(pairs.chunks(of_cols.len())) {
-                let of_row = core.own_fingerprint().wrapping_add(*of_row);
+                let of_row = own.wrapping_add(*of_row);
                 for (of_col, &pair) in of_cols.iter().zip(pairs) {
                     let values = packed::values(pair);
                     let hash = mix(of_row
@@ -71,7 +84,7 @@ impl ValueBlocks {
 
     /// Hands a block to the sink, unless an earlier run has stored it.
     fn add(&self, job: &Job<'_>, block: Block, pairs: &[Pair]) -> Result<Tally> {
-        let extent = self.0.extent(block);
+        let extent = self.blocks.extent(block);
         let tally = self.tally_of(block, pairs);
         if extent.layer > job.done {
             let mut bytes = Vec::new();
@@ -85,7 +98,7 @@ impl ValueBlocks {
     }
 
     fn shape(&self) -> Shape {
-        Shape::new(self.0.diagrams.sides.map(|side| side.min(self.last_layer())))
+        Shape::new(self.blocks.diagrams.sides.map(|side| side.min(self.last_layer())))
     }
 
     fn solve_by_rows(&self, job: &Job<'_>) -> Result<()> {
@@ -107,12 +120,14 @@ impl ValueBlocks {
                 layers.next_if(|_| positions < BATCH_POSITIONS).inspect(|&layer| positions += self.positions(layer))
             }));
             let add_layer = |&layer: &u32| {
-                let add_block =
-                    |block| job.check_cancelled().and_then(|()| self.add(job, block, &swept.of_block(&self.0, block)));
-                Vec::from_iter(self.0.of_layer(layer)).into_par_iter().map(add_block).collect::<Result<Vec<_>>>()
+                let add_block = |block| {
+                    job.check_cancelled().and_then(|()| self.add(job, block, &swept.of_block(&self.blocks, block)))
+                };
+                Vec::from_iter(self.blocks.of_layer(layer)).into_par_iter().map(add_block).collect::<Result<Vec<_>>>()
             };
             let tallies = batch.par_iter().map(add_layer).collect::<Result<Vec<_>>>()?;
             for (layer, tallies) in batch.into_iter().zip(tallies) {
+                job.check_cancelled()?;
                 if layer > job.done {
                     job.sink.close(layer)?;
                     job.progress.advance(self.positions(layer).div_ceil(2));
@@ -125,15 +140,15 @@ impl ValueBlocks {
     }
 
     fn solve_by_moves<C: Cell>(&self, job: &Job<'_>) -> Result<()> {
-        let mut solver = Solver::<C>::new(&self.0, job.resources.kernel);
+        let mut solver = Solver::<C>::new(&self.blocks, job.resources.kernel);
         for layer in 1..=job.stop {
-            let blocks: Vec<Block> = self.0.of_layer(layer).collect();
+            let blocks: Vec<Block> = self.blocks.of_layer(layer).collect();
             let solved = blocks.into_par_iter().with_max_len(1).map(|block| {
                 job.check_cancelled()?;
                 let pairs = if layer > job.done {
                     solver.solve(block)
                 } else {
-                    job.sink.earlier_values(self.0.extent(block))?
+                    job.sink.earlier_values(self.blocks.extent(block))?
                 };
                 Ok((self.add(job, block, &pairs)?, (block, pairs)))
             });
@@ -156,31 +171,31 @@ impl Index for ValueBlocks {
     }
 
     fn last_layer(&self) -> u32 {
-        self.0.last_layer()
+        self.blocks.last_layer()
     }
 
     fn positions(&self, layer: u32) -> u64 {
-        self.0.positions(layer)
+        self.blocks.positions(layer)
     }
 
     fn extents(&self, layer: u32) -> Vec<Extent> {
-        self.0.extents(layer)
+        self.blocks.extents(layer)
     }
 
     fn locate(&self, rows: &[u32]) -> Option<Slot> {
-        self.0.locate(rows)
+        self.blocks.locate(rows)
     }
 
     fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {
-        self.0.each_shape(extent, indexes, visit);
+        self.blocks.each_shape(extent, indexes, visit);
     }
 
     fn may_fit(&self, extent: Extent, sides: [u32; 2]) -> bool {
-        self.0.may_fit(extent, sides)
+        self.blocks.may_fit(extent, sides)
     }
 
     fn tally_coded(&self, extent: Extent, block: &[u8]) -> Result<Tally, Malformed> {
-        Ok(self.tally_of(self.0.block(extent), &packed::decode_block(block, extent.size, CHUNK_SHIFT)?))
+        Ok(self.tally_of(self.blocks.block(extent), &packed::decode_block(block, extent.size, CHUNK_SHIFT)?))
     }
 }
 
@@ -191,7 +206,7 @@ impl Method for ValueBlocks {
 
     fn size(&self) -> Size {
         let bits_each = 2.0 * Population::of(self).mean_squares.log2() - 1.0;
-        let size = self.0.size();
+        let size = self.blocks.size();
         Size { bytes: size.slots * bits_each.max(1.0) / 8.0, ..size }
     }
 

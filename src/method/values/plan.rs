@@ -11,7 +11,7 @@ use crate::method::{Index, Method};
 const PER_MOVE: f64 = 1.3e-9;
 const PER_RANKED_MOVE: f64 = 1e-8;
 const PER_BLOCK: f64 = 1e-5;
-const PER_STORED_POSITION: f64 = 1.6e-8;
+const PER_STORED_POSITION: f64 = 3e-8;
 
 #[derive(Clone, Copy)]
 pub enum Way {
@@ -37,7 +37,7 @@ impl ValueBlocks {
             largest.layer = largest.layer.max(sizes.sum());
             largest.blocks_in_layer = largest.blocks_in_layer.max(extents.len() as u64);
         }
-        let bookkeeping = largest.blocks_in_layer * BYTES_PER_BLOCK * 16 + self.0.arm(0, RIGHT).counts.bytes();
+        let bookkeeping = largest.blocks_in_layer * BYTES_PER_BLOCK * 16 + self.blocks.arm(0, RIGHT).counts.bytes();
         let by_moves = self.cost_by_moves(resources, &largest, bookkeeping as f64);
         let by_rows = self.cost_by_rows(resources, &largest, bookkeeping as f64);
         let merit = |cost| Merit::of(cost, 0.0, resources);
@@ -45,7 +45,7 @@ impl ValueBlocks {
     }
 
     fn cost_by_moves(&self, resources: Resources, largest: &Largest, bookkeeping: f64) -> Cost {
-        let (cells, lists) = Grid::size_for(&self.0);
+        let (cells, lists) = Grid::size_for(&self.blocks);
         let size = self.size();
         let mean_squares = Population::of(self).mean_squares;
         let threads = resources.threads as f64;
@@ -54,10 +54,11 @@ impl ValueBlocks {
         let own = cells * cell_bytes + lists + thread * threads + largest.layer as f64 * 4.0 + bookkeeping;
         // In a thin box few positions share a right arm.
         let ranked_moves = |core: usize| {
-            partitions(self.0.arm(core, RIGHT)) as f64 * (self.0.cores[core].area() as f64 + mean_squares / 2.0)
+            partitions(self.blocks.arm(core, RIGHT)) as f64
+                * (self.blocks.cores[core].area() as f64 + mean_squares / 2.0)
         };
         let seconds = size.slots * (mean_squares + 20.0) * PER_MOVE
-            + (0..self.0.cores.len()).map(ranked_moves).sum::<f64>() * PER_RANKED_MOVE
+            + (0..self.blocks.cores.len()).map(ranked_moves).sum::<f64>() * PER_RANKED_MOVE
             + size.blocks as f64 * PER_BLOCK;
         Cost::in_memory(resources, own, size.bytes / 20.0, seconds / threads)
     }

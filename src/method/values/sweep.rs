@@ -1,7 +1,7 @@
 //! Finds the values of a whole box in the row method's order, with a set of values in place of each of its bits.
 //!
-//! The first row's reaches lie in *slabs*, one for each length of the second row. Each thread takes one length of the
-//! first row, and hands every slab that it is done with to the thread that has the next.
+//! The first row's reaches lie in *slabs*, one for each length of the second row. Each thread takes a few lengths of
+//! the first row, and hands every slab that it is done with to the thread that has the next.
 
 use super::packed::Pair;
 use crate::error::Result;
@@ -13,9 +13,9 @@ use std::ops::RangeInclusive;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 /// Seconds on one thread, for a position and for each of its rows and quads.
-const PER_POSITION: f64 = 6e-9;
-const PER_ROW: f64 = 2.2e-9;
-const PER_QUAD: f64 = 1.0e-9;
+const PER_POSITION: f64 = 1.4e-8;
+const PER_ROW: f64 = 3.5e-9;
+const PER_QUAD: f64 = 2.5e-9;
 
 pub struct Shape {
     /// At least two.
@@ -54,11 +54,27 @@ impl Shape {
         self.sizes.of(self.rows - 1, self.width) as f64 * Reaches::bytes_each(self.squares()) as f64
     }
 
-    /// Its own reaches, a slab as words, and its results.
+    fn worker_bytes(&self) -> f64 {
+        self.starts().pop().unwrap_or(0) as f64 * Reaches::bytes_each(self.squares()) as f64
+    }
+
+    /// The lengths of the first row that a thread takes at once, so that it fetches a slab once for all of them.
+    fn turn(&self) -> usize {
+        const CACHE_BYTES: f64 = 1e7;
+        ((CACHE_BYTES / self.worker_bytes()) as usize).min(self.width / 64).clamp(1, 8)
+    }
+
+    /// Its workers and their results, and a slab as words.
     pub fn thread_bytes(&self) -> f64 {
-        let reaches = self.starts().pop().unwrap_or(0) as f64 * 2.0;
         let results = self.sizes.of(self.rows - 1, self.width) as f64 * size_of::<Pair>() as f64;
-        reaches * Reaches::bytes_each(self.squares()) as f64 + results
+        (self.worker_bytes() + results) * self.turn() as f64 + self.worker_bytes()
+    }
+
+    /// The slab of the next second row, from the last one as a first row of that length leaves it.
+    fn slab_after(&self, second_row: usize, slab: &Reaches) -> Option<Reaches> {
+        let before = self.sizes.before(self.rows - 1, second_row);
+        let runs = self.sizes.widening(self.rows - 1, second_row).map(|run| run.start - before..run.end - before);
+        (second_row < self.width).then(|| slab.joined(runs))
     }
 
     pub fn seconds(&self, threads: usize) -> f64 {
@@ -102,28 +118,31 @@ impl<'a> Sweep<'a> {
         const POSITIONS_A_THREAD: u64 = 50_000_000;
         let shape = self.shape;
         let enough = shape.positions_through(done) + POSITIONS_A_THREAD * threads as u64;
-        let last = (done + threads..shape.width).step_by(threads).find(|&last| shape.positions_through(last) >= enough);
+        let round = threads * shape.turn();
+        let last = (done + round..shape.width).step_by(round).find(|&last| shape.positions_through(last) >= enough);
         done + 1..=last.unwrap_or(shape.width)
     }
 
     pub fn solve(&mut self, band: RangeInclusive<usize>, threads: usize, kernel: Kernel, keep: Keep<'_>) {
         let shape = self.shape;
         let last = *band.end();
-        let threads = threads.min(band.clone().count());
+        let threads = threads.min(band.clone().count().div_ceil(shape.turn()));
         let (mut senders, receivers): (Vec<Sender<Reaches>>, Vec<_>) = (0..threads).map(|_| channel()).unzip();
         self.slabs.drain(..).for_each(|slab| drop(senders[0].send(slab)));
         senders.rotate_left(1);
         let (to_end, ended) = channel();
         // These threads wait for each other, which rayon's must not.
         std::thread::scope(|scope| {
-            for (turn, (incoming, to_next)) in receivers.into_iter().zip(senders).enumerate() {
-                let first_rows = band.clone().skip(turn).step_by(threads);
+            for (thread, (incoming, to_next)) in receivers.into_iter().zip(senders).enumerate() {
+                let starts = band.clone().step_by(shape.turn()).skip(thread).step_by(threads);
                 let to_end = to_end.clone();
                 scope.spawn(move || {
-                    let mut worker = Worker::new(shape);
-                    for first_row in first_rows {
-                        let outgoing = if first_row == last { &to_end } else { &to_next };
-                        keep(first_row, worker.solve(first_row, kernel, &incoming, outgoing));
+                    let mut workers = Vec::from_iter((0..shape.turn()).map(|_| Worker::new(shape)));
+                    for start in starts {
+                        let workers = &mut workers[..shape.turn().min(last + 1 - start)];
+                        let outgoing = if start + workers.len() > last { &to_end } else { &to_next };
+                        take_turn(workers, start, kernel, &incoming, outgoing);
+                        workers.iter_mut().for_each(|worker| keep(worker.first_row, std::mem::take(&mut worker.pairs)));
                     }
                 });
             }
@@ -132,9 +151,29 @@ impl<'a> Sweep<'a> {
     }
 }
 
-/// One thread's state. Its lists have an entry for each row between the first and the last.
+/// Solves one length of the first row with each worker, from `start` up.
+fn take_turn(workers: &mut [Worker<'_>], start: usize, kernel: Kernel, from: &Receiver<Reaches>, to: &Sender<Reaches>) {
+    workers.iter_mut().zip(start..).for_each(|(worker, first_row)| worker.begin(first_row));
+    // A slab fails to come or go only if another thread has panicked.
+    let mut earlier = from.iter().take(start + 1);
+    let mut newest = None;
+    for second_row in 0.. {
+        let Some(mut slab) = earlier.next().or_else(|| newest.take()) else { return };
+        for worker in workers.iter_mut().filter(|worker| worker.first_row >= second_row) {
+            worker.solve(second_row, &mut slab, kernel);
+            if worker.first_row == second_row {
+                newest = worker.shape.slab_after(second_row, &slab);
+            }
+        }
+        drop(to.send(slab));
+    }
+}
+
+/// Solves one length of the first row. Its lists have an entry for each row between the first and the last.
 struct Worker<'a> {
     shape: &'a Shape,
+    first_row: usize,
+    pairs: Vec<Pair>,
     reaches: Reaches,
     starts: Vec<usize>,
     lengths: Vec<usize>,
@@ -146,27 +185,31 @@ impl<'a> Worker<'a> {
     fn new(shape: &'a Shape) -> Self {
         let mut starts = shape.starts();
         let reaches = Reaches::new(starts.pop().unwrap_or(0), shape.squares());
-        Self { shape, reaches, lengths: vec![0; starts.len()], places: starts.clone(), starts }
+        Self {
+            shape,
+            first_row: 0,
+            pairs: Vec::new(),
+            reaches,
+            lengths: vec![0; starts.len()],
+            places: starts.clone(),
+            starts,
+        }
     }
 
-    fn solve(&mut self, first_row: usize, kernel: Kernel, from: &Receiver<Reaches>, to: &Sender<Reaches>) -> Vec<Pair> {
-        let Shape { rows, width, ref sizes } = *self.shape;
-        let mut pairs = vec![[0; 2]; sizes.of(rows - 1, first_row)];
+    fn begin(&mut self, first_row: usize) {
+        self.first_row = first_row;
+        self.pairs = vec![[0; 2]; self.shape.sizes.of(self.shape.rows - 1, first_row)];
         self.restart(0);
-        // A slab fails to come or go only if another thread has panicked.
-        for (second_row, mut slab) in from.iter().take(first_row + 1).enumerate() {
-            if second_row > 0 {
-                self.grow(0);
-            }
-            let before = sizes.before(rows - 1, second_row);
-            let out = &mut pairs[before..sizes.of(rows - 1, second_row)];
-            kernel.run(SolveSlab { worker: self, slab: &mut slab, out });
-            let is_widened = second_row == first_row && first_row < width;
-            let runs = sizes.widening(rows - 1, first_row).map(|run| run.start - before..run.end - before);
-            let wider = is_widened.then(|| slab.joined(runs));
-            [slab].into_iter().chain(wider).for_each(|slab| drop(to.send(slab)));
+    }
+
+    fn solve(&mut self, second_row: usize, slab: &mut Reaches, kernel: Kernel) {
+        if second_row > 0 {
+            self.grow(0);
         }
-        pairs
+        let mut pairs = std::mem::take(&mut self.pairs);
+        let out = &mut pairs[self.shape.sizes.before(self.shape.rows - 1, second_row)..];
+        kernel.run(SolveSlab { worker: self, slab, out });
+        self.pairs = pairs;
     }
 
     /// Empties this row and all after it.

@@ -52,12 +52,16 @@ impl<'a> Swept<'a> {
         let bare_rows: u64 = (core.arms[RIGHT].parts..core_rows).map(|row| of_row(row, 0)).sum();
         let rights = core.arms[RIGHT].sums(block.areas[RIGHT], &of_row);
         let tops = core.arms[TOP].sums(block.areas[TOP], &of_column);
-        let mut pairs = Vec::with_capacity(rights.len() * tops.len());
-        for address in rights.into_iter().map(|right| right + bare_rows) {
-            let values = &self.by_first_row[(address >> FIRST_ROW_SHIFT) as usize];
-            let rank = address % (1 << FIRST_ROW_SHIFT);
-            pairs.extend(tops.iter().map(|top| values[(rank + top) as usize]));
+        let at = |address: u64| {
+            let address = address + bare_rows;
+            self.by_first_row[(address >> FIRST_ROW_SHIFT) as usize][(address % (1 << FIRST_ROW_SHIFT)) as usize]
+        };
+        // One long loop lets many reads from memory overlap.
+        if let [top] = tops[..] {
+            return rights.iter().map(|right| at(right + top)).collect();
         }
+        let mut pairs = Vec::with_capacity(rights.len() * tops.len());
+        rights.iter().for_each(|right| pairs.extend(tops.iter().map(|top| at(right + top))));
         pairs
     }
 }
