@@ -7,9 +7,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-
 import chomp_tablebase as chomp
+import numpy as np
 
 POSITIONS = 1_000_000
 

@@ -80,10 +80,11 @@ impl Arm {
         }
     }
 
-    /// For each partition of `area` in rank order, the sum of `term(place, part)` over its parts.
+    /// For each partition of `area` in rank order, the sum of `term(place, part)` over its parts. That must be 0 for an
+    /// empty part, since a thin box's arms have hundreds of those, which are skipped.
     pub fn sums(&self, area: usize, term: &impl Fn(usize, usize) -> u64) -> Vec<u64> {
         let mut sums = Vec::with_capacity(self.size(area));
-        self.push_sums(self.parts, 0, area, 0, term, &mut sums);
+        self.push_sums(self.parts.min(area), 0, area, 0, term, &mut sums);
         sums
     }
 

@@ -119,20 +119,24 @@ impl ValueBlocks {
             let batch = Vec::from_iter(std::iter::from_fn(|| {
                 layers.next_if(|_| positions < BATCH_POSITIONS).inspect(|&layer| positions += self.positions(layer))
             }));
-            let add_layer = |&layer: &u32| {
-                let add_block = |block| {
-                    job.check_cancelled().and_then(|()| self.add(job, block, &swept.of_block(&self.blocks, block)))
-                };
-                Vec::from_iter(self.blocks.of_layer(layer)).into_par_iter().map(add_block).collect::<Result<Vec<_>>>()
+            let mut blocks = Vec::from_iter(batch.iter().flat_map(|&layer| self.blocks.of_layer(layer)));
+            blocks.sort_by_key(|&block| swept.neighbourhood(&self.blocks, block));
+            let add_block = |&block: &Block| {
+                job.check_cancelled()?;
+                self.add(job, block, &swept.of_block(&self.blocks, block))
             };
-            let tallies = batch.par_iter().map(add_layer).collect::<Result<Vec<_>>>()?;
-            for (layer, tallies) in batch.into_iter().zip(tallies) {
+            let tallies = blocks.par_iter().with_max_len(16).map(add_block).collect::<Result<Vec<_>>>()?;
+            let mut by_layer = vec![Tally::default(); batch.len()];
+            for (&block, tally) in blocks.iter().zip(tallies) {
+                by_layer[(self.blocks.layer(block) - batch[0]) as usize] += tally;
+            }
+            for (layer, tally) in batch.into_iter().zip(by_layer) {
                 job.check_cancelled()?;
                 if layer > job.done {
                     job.sink.close(layer)?;
                     job.progress.advance(self.positions(layer).div_ceil(2));
                 } else {
-                    job.sink.confirm(layer, tallies.into_iter().sum())?;
+                    job.sink.confirm(layer, tally)?;
                 }
             }
         }

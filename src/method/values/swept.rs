@@ -41,19 +41,28 @@ impl<'a> Swept<'a> {
         }
     }
 
+    /// Blocks with the same key differ in the last row alone, and so are read from the same lines of the cache.
+    pub fn neighbourhood(&self, blocks: &Blocks, block: Block) -> [usize; 2] {
+        let [core_rows, core_cols] = blocks.cores[block.core].sides();
+        if core_rows == self.shape.rows {
+            [usize::MAX, blocks.layer(block) as usize - core_cols]
+        } else {
+            [block.core, block.areas[RIGHT]]
+        }
+    }
+
     pub fn of_block(&self, blocks: &Blocks, block: Block) -> Vec<Pair> {
         let core = &blocks.cores[block.core];
         let [core_rows, core_cols] = core.sides();
-        let of_row = |row: usize, part: usize| self.term(row, core_cols + part);
+        let of_row = |row: usize, part: usize| self.term(row, core_cols + part) - self.term(row, core_cols);
         let of_column = |col: usize, height: usize| {
             (core_rows..core_rows + height).map(|row| self.term(row, col + 1) - self.term(row, col)).sum()
         };
-        // An arm that the box leaves no room for has no parts.
-        let bare_rows: u64 = (core.arms[RIGHT].parts..core_rows).map(|row| of_row(row, 0)).sum();
+        let of_core: u64 = (0..core_rows).map(|row| self.term(row, core_cols)).sum();
         let rights = core.arms[RIGHT].sums(block.areas[RIGHT], &of_row);
         let tops = core.arms[TOP].sums(block.areas[TOP], &of_column);
         let at = |address: u64| {
-            let address = address + bare_rows;
+            let address = address + of_core;
             self.by_first_row[(address >> FIRST_ROW_SHIFT) as usize][(address % (1 << FIRST_ROW_SHIFT)) as usize]
         };
         // One long loop lets many reads from memory overlap.
