@@ -42,15 +42,20 @@ pub struct PaddedListing {
 impl PaddedListing {
     /// At least this many numbers, unless the list ends first.
     fn take<'py>(&self, py: Python<'py>, count: usize) -> PyResult<Bound<'py, PyBytes>> {
-        let numbers = pooled(py, || {
+        let mut taken = 0;
+        let parts = pooled(py, || {
             let batches = &mut lock(&self.batches);
-            let mut numbers = Vec::new();
-            while let Some(batch) = (numbers.len() < count).then(|| batches.next()).flatten() {
-                numbers.extend(batch?);
+            let mut parts = Vec::new();
+            while let Some(part) = (taken < count).then(|| batches.next()).flatten().transpose()? {
+                taken += part.len();
+                parts.push(part);
             }
-            Ok(numbers)
+            Ok(parts)
         })?;
-        Ok(PyBytes::new(py, bytemuck::cast_slice(&numbers)))
+        PyBytes::new_with(py, taken * size_of::<u32>(), |mut bytes| {
+            parts.iter().try_for_each(|part| std::io::Write::write_all(&mut bytes, bytemuck::cast_slice(part)))?;
+            Ok(())
+        })
     }
 }
 

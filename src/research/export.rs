@@ -94,9 +94,9 @@ impl Table {
                 })
                 .map(|()| numbers)
             };
-            Some(batch.into_par_iter().map(numbers).collect::<Result<Vec<_>>>().map(|numbers| numbers.concat()))
+            Some(batch.into_par_iter().map(numbers).collect::<Vec<Result<_>>>())
         });
-        Ok((shape, batches))
+        Ok((shape, batches.flatten()))
     }
 
     /// The positions that pass a filter and have exactly so many winning moves, fewest squares first. Finding them is

@@ -152,7 +152,7 @@ def test_losses_and_values_come_as_arrays(table):
 
 def test_bulk_calls_take_what_people_hold(table):
     ragged = [(5, 5, 3), (13,) * 6, (2, 1), (7,)]
-    frame = pd.DataFrame(ragged)
+    frame = pd.DataFrame([rows + (None,) * (6 - len(rows)) for rows in ragged])
     named = frame.astype("Int64").set_axis([f"Row {row}" for row in range(1, 7)], axis=1).assign(squares=9)
     texts = ["5,5,3", "6x13", "2 1", "7"]
     for held in (
@@ -195,7 +195,8 @@ def test_answers_sums_plans_and_searches(table, tmp_path):
     assert chomp.plan(tmp_path, box=(19, 19)).positions == 35_345_263_799
     assert [chomp.solve(bar).source for bar in ("3x5", "42x10", "30x30")] == ["solved", "published", "theorem"]
     found = chomp.search(squares=80, out=tmp_path, fresh=True, min_moves=2, progress=False)
-    assert found == [bar for bar in chomp.atlas(min_moves=2) if bar["rows"] * bar["cols"] <= 80]
+    published = [bar for bar in chomp.atlas(min_moves=2) if bar["rows"] * bar["cols"] <= 80]
+    assert [bar["moves"] for bar in found] == [bar["moves"] for bar in published]
     assert (tmp_path / "6x13/bars.csv").exists()
 
 

@@ -66,8 +66,9 @@ def one(position: Any, dimensions: int = 2) -> str | list[int]:
         raise BadPosition("bytes could be text or row lengths. Decode them, or make them a list")
     if is_bar_record(position):
         return "x".join(str(count(position[side], side)) for side in ("rows", "cols"))
-    # SymPy's IntegerPartition.
-    position = getattr(position, "partition", position)
+    # SymPy's IntegerPartition. An array has a method of that name.
+    if not callable(rows := getattr(position, "partition", position)):
+        position = rows
     if not _is_sequence(position):
         raise BadPosition(f"a position is text or a sequence of row lengths, not {position!r}")
     parts = list(position)

@@ -24,7 +24,7 @@ Positions = npt.ArrayLike | Iterable[Position]
 #: The extension's answer for a position that the table lacks.
 _MISSING = 2**32 - 1
 #: Ctrl-C is noticed between reads of this many numbers.
-_READ_NUMBERS = 1 << 22
+_READ_NUMBERS = 1 << 20
 
 
 def _outcome(loses: bool) -> Outcome:
