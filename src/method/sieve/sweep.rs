@@ -121,10 +121,15 @@ impl Loop for Sweep<'_> {
                 lane.is_finished = true;
                 break;
             }
-            let [third_set, fourth_set] = [&by_third_bite, &by_fourth_bite].map(|sets| match sets {
+            // Not by mapping an array, which is left as a call in this, the hottest loop.
+            let third_set = match &by_third_bite {
                 Some(sets) => &sets.words[sets.at(packing, second, word)..],
                 None => &own[word..],
-            });
+            };
+            let fourth_set = match &by_fourth_bite {
+                Some(sets) => &sets.words[sets.at(packing, second, word)..],
+                None => &own[word..],
+            };
             let first = word * 64 + first_clear::<I>([&own[word..], third_set, fourth_set], most / 64 + 1 - word);
             if first <= most {
                 let loss = [first as u32, second as u32];
