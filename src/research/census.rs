@@ -71,9 +71,7 @@ pub fn take(view: &View, resources: Resources, progress: &dyn Progress) -> Resul
 pub fn take_up_to(view: &View, last_layer: u32, resources: Resources, progress: &dyn Progress) -> Result<Census> {
     /// A layer's counts, and their text.
     const BYTES_PER_LAYER: u64 = 300;
-    /// The positions that are listed, and the holes that the counters of a long box leave.
-    const RESERVE_BYTES: u64 = 4 << 20;
-    let resources = resources.hold(u64::from(view.layers) * BYTES_PER_LAYER + RESERVE_BYTES);
+    let resources = resources.hold(u64::from(view.layers) * BYTES_PER_LAYER);
     let counting = Counting::new(view, resources);
     let counter =
         Counter { index: counting.index(), bound: view.bound(), layers: Mutex::default(), smallest: Mutex::default() };

@@ -217,3 +217,12 @@ fn the_published_values_continue_the_known_sequences() {
         783,912,1095,1246,1504,1694,2050,2230,2743,3294,3487,4352,4930,5644,6586,7508,8681,10100,11629,13168,";
     assert!(ones.starts_with(known), "{ones}");
 }
+
+/// The hash is that of Heuer's b-file for A069001 in the OEIS.
+#[test]
+fn the_published_values_of_three_rows_are_heuers() {
+    let run = project_file("tables/published/3x3000-values");
+    let script = format!("chomp sequence A069001 --from {} | grep -v '^#' | head -2522 | sha256sum", run.display());
+    let hash = Site::empty().shell(&script).ok();
+    assert!(hash.starts_with("5f598b3ab755c167bb9d1791a522c2aa1bfbb9d66acb0b5c11eb3fae3b827567"), "{hash}");
+}

@@ -25,6 +25,8 @@ const USABLE: f64 = 0.9;
 const USABLE_IN_WAVES: f64 = 0.75;
 /// Kept free in waves, where a small budget was measured to be overrun. The smallest give up only a tenth for it.
 const RESERVE_IN_WAVES: f64 = (3 << 20) as f64;
+/// The buffers and holes of a run that reads its history back, which were measured at the least budgets.
+const READING_BACK_BYTES: f64 = (5 << 20) as f64;
 /// Pieces read back from scratch files add up to one more matrix.
 const SCRATCH_WITH_PIECES: f64 = 1.8;
 const SECONDS_PER_VISIT: f64 = 1.5e-9;
@@ -127,8 +129,9 @@ struct Division<'a> {
 impl<'a> Division<'a> {
     fn new(blocks: &Blocks, peaks: &'a Peaks, resources: Resources) -> Self {
         // Rank 0 receives each layer's results, and a state on its way is held both as a message and as itself.
-        let messages = if resources.ranks > 1 { MPI_BYTES as f64 + peaks.layer_output + peaks.block_arms } else { 0.0 };
-        let fixed = BASE_BYTES + blocks.arm(0, RIGHT).counts.bytes() as f64 + peaks.bookkeeping + messages;
+        let messages = MPI_BYTES as f64 + peaks.layer_output + peaks.block_arms;
+        let passing = if resources.ranks > 1 { messages } else { READING_BACK_BYTES };
+        let fixed = BASE_BYTES + blocks.arm(0, RIGHT).counts.bytes() as f64 + peaks.bookkeeping + passing;
         let mut division = Self { peaks, resources, fixed, blocks_at_once: 1, room: 0.0, outgrows: false };
         division.divide(USABLE);
         division.outgrows = (peaks.arms + division.whole_shelf()) * MARGIN > division.room / USABLE;

@@ -29,6 +29,7 @@ const CHUNK_SHIFT: u32 = 12;
 pub const MAX_SQUARES: u32 = 65_535;
 /// A sweep's layers are coded in parallel, about this many positions at a time.
 const BATCH_POSITIONS: u64 = 1 << 22;
+const BATCH_LAYERS: usize = 16;
 
 pub struct ValueBlocks {
     blocks: Blocks,
@@ -116,9 +117,12 @@ impl ValueBlocks {
         let mut layers = (1..=job.stop).peekable();
         while layers.peek().is_some() {
             let mut positions = 0;
-            let batch = Vec::from_iter(std::iter::from_fn(|| {
-                layers.next_if(|_| positions < BATCH_POSITIONS).inspect(|&layer| positions += self.positions(layer))
-            }));
+            let batch = Vec::from_iter(
+                std::iter::from_fn(|| {
+                    layers.next_if(|_| positions < BATCH_POSITIONS).inspect(|&layer| positions += self.positions(layer))
+                })
+                .take(BATCH_LAYERS),
+            );
             let mut blocks = Vec::from_iter(batch.iter().flat_map(|&layer| self.blocks.of_layer(layer)));
             blocks.sort_by_key(|&block| swept.neighbourhood(&self.blocks, block));
             let add_block = |&block: &Block| {

@@ -2,7 +2,7 @@
 
 use super::grid::{Grid, partitions};
 use super::packed::Pair;
-use super::{BATCH_POSITIONS, ValueBlocks};
+use super::{BATCH_LAYERS, BATCH_POSITIONS, ValueBlocks};
 use crate::method::blocks::RIGHT;
 use crate::method::cost::{BYTES_PER_BLOCK, Cost, Merit, Population, Resources, Resume};
 use crate::method::{Index, Method};
@@ -66,12 +66,15 @@ impl ValueBlocks {
     fn cost_by_rows(&self, resources: Resources, largest: &Largest, bookkeeping: f64) -> Cost {
         /// Its addresses or fingerprints, its values, and their code.
         const BYTES_IN_BLOCK: f64 = 20.0;
+        const ARENA_BYTES: f64 = (5 << 20) as f64;
         let shape = self.shape();
         let size = self.size();
         let threads = resources.threads as f64;
         let values = shape.positions_through(shape.width) as f64 * size_of::<Pair>() as f64;
         let thread = shape.thread_bytes() + largest.block as f64 * BYTES_IN_BLOCK;
-        let own = values + shape.slab_bytes() + thread * threads + bookkeeping;
+        // A batch's blocks wait together, and the threads' arenas keep what the sweep has freed.
+        let batch = (largest.blocks_in_layer * BATCH_LAYERS as u64 * BYTES_PER_BLOCK) as f64 + ARENA_BYTES;
+        let own = values + shape.slab_bytes() + thread * threads + bookkeeping + batch;
         let storing = size.slots * PER_STORED_POSITION + size.blocks as f64 * PER_BLOCK;
         let waiting = size.bytes.min(size.bytes / 20.0 + BATCH_POSITIONS as f64 * 8.0);
         let cost = Cost::in_memory(resources, own, waiting, shape.seconds(resources.threads) + storing / threads);
