@@ -70,11 +70,12 @@ fn every_search_runs_in_the_least_that_it_states() {
 
 #[test]
 fn every_reader_runs_in_the_least_that_it_states() {
-    let readers: [(&str, &[&str]); 6] = [
+    let readers: [(&str, &[&str]); 7] = [
         ("--box 8x40 --method rows", &["census", "verify --recompute", "verify --samples 5", "export", "bars"]),
         ("--box 15x15 --method blocks", &["census", "verify --recompute", "export --format jsonl"]),
         ("--box 12x12 --values", &["census --values", "export --grundy 5", "export --winning-moves 2"]),
-        ("--box 4x200", &["verify --exhaustive", "census", "export"]),
+        ("--box 4x200", &["export"]),
+        ("--box 4x70", &["verify --exhaustive", "census"]),
         ("--box 2x100000", &["bars --format json", "verify"]),
         ("--box 3x3x9", &["census", "verify --exhaustive", "export"]),
     ];

@@ -45,7 +45,15 @@ pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
         Some(memory) => memory,
         None => division.memory_with(peaks.both),
     };
-    let least_memory = division.least_memory() as u64;
+    let mut least_memory = division.least_memory() as u64;
+    if least_memory > resources.memory() {
+        // With that budget the lists of children would be longer.
+        let budget = resources.with_held(least_memory + least_memory / 16);
+        let mut raised = resources;
+        raised.budget = budget;
+        let peaks = Peaks::new(blocks, &self::tuning(blocks, raised), &wave_ends, resources.ranks);
+        least_memory = least_memory.max(Division::new(blocks, &peaks, raised).least_memory() as u64);
+    }
     let cost = Cost {
         memory: (memory as u64).max(least_memory),
         least_memory,
@@ -110,7 +118,8 @@ fn tuning(blocks: &Blocks, resources: Resources) -> Tuning {
         },
         // Up to one cache line, a row of bits is read as fast as a list and is not much larger.
         dense_cols: 512,
-        max_list_bytes: (resources.memory() / 128).min(64 << 20) as usize,
+        // The same for all small budgets, so that the least which one of them names is accepted.
+        max_list_bytes: (resources.memory() / 128).clamp(512 << 10, 64 << 20) as usize,
         density: blocks.density(),
     }
 }
