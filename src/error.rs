@@ -1,8 +1,6 @@
-//! The one error type. It holds facts; the app adds advice about its own flags.
+//! The one error type. It holds facts, and each front end words its own advice.
 
-use crate::bound::Bound;
 use crate::text::bytes;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -43,62 +41,16 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 pub(crate) enum Cause {
     #[error("{message}")]
     Plain { kind: ErrorKind, message: String, remedy: Option<Remedy> },
-    #[error("{} is not in the table at {}, which covers {}", .0.label, .0.path.display(), .0.held)]
-    Outside(Miss),
-    #[error(
-        "{} is not yet in the table at {}, which has {layers} of its {} layers",
-        miss.label, miss.path.display(), miss.held.last_layer()
-    )]
-    NotYet { miss: Miss, layers: u32 },
-    #[error("the table at {} is damaged in layer {layer}: {finding}", path.display())]
-    Damaged { path: PathBuf, bound: Bound, layer: u32, finding: String, mend: Mend, in_values: bool },
-    #[error("the table at {} is damaged, and does not open ({finding})", path.display())]
-    Unopenable { path: PathBuf, finding: String },
-    #[error("there is no table at {}", .0.display())]
-    NoTable(PathBuf),
-    #[error("there is no table at {}", .0.path.display())]
-    NoTableFor(Miss),
-    #[error(
-        "the table at {} has an unfinished growth to {growth}, which {asked} would discard",
-        path.display()
-    )]
-    Growing { path: PathBuf, growth: Bound, asked: Bound },
+    /// Facts of a type that another module defines.
+    #[error("{facts}")]
+    Particular { kind: ErrorKind, facts: Box<dyn std::error::Error + Send + Sync> },
     #[error("not enough memory: {job} needs at least {}, and the budget is {}", bytes(*needed), bytes(*budget))]
     Memory { job: String, needed: u64, budget: u64 },
     #[error("cannot {doing}: {source}")]
     Io { doing: String, source: io::Error },
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only a front end names lines and rows"))]
     #[error("{place}: {inner}")]
     Within { place: String, inner: Error },
-}
-
-/// A position that a table lacks.
-#[derive(Debug)]
-pub struct Miss {
-    pub label: String,
-    pub path: PathBuf,
-    /// With no table, the same as `own`.
-    pub held: Bound,
-    /// The position's own box and squares.
-    pub own: Bound,
-    /// It has few enough sub-diagrams to be solved without a table.
-    pub is_solvable: bool,
-    pub is_box: bool,
-}
-
-impl Miss {
-    /// The least bound, of the table's form, that has both the table and the position.
-    pub fn grown(&self) -> Bound {
-        self.held.extended_to(&self.own)
-    }
-}
-
-/// What sets a damaged table right.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Mend {
-    /// Checking the files finds the damage.
-    Repair,
-    /// The files are sound, but bits from this layer on may be wrong.
-    RebuildFrom(u32),
 }
 
 /// A setting to change. Each front end names it in its own terms.
@@ -111,19 +63,16 @@ pub(crate) enum Remedy {
     TableOfGame,
     FewerThreads,
     AddValues,
+    #[cfg(feature = "app")]
     UseCommandLine,
-    /// One of yucky choccy, with this side.
-    YuckyTable(u32),
+    AskForSum,
 }
 
 impl Error {
     /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
         match self.cause() {
-            Cause::Plain { kind, .. } => *kind,
-            Cause::Outside(_) | Cause::NotYet { .. } => ErrorKind::NotInTable,
-            Cause::Damaged { .. } | Cause::Unopenable { .. } => ErrorKind::Damaged,
-            Cause::NoTable(_) | Cause::NoTableFor(_) | Cause::Growing { .. } => ErrorKind::NoTable,
+            Cause::Plain { kind, .. } | Cause::Particular { kind, .. } => *kind,
             Cause::Memory { .. } => ErrorKind::Resources,
             Cause::Io { source, .. } if is_out_of_space(source) => ErrorKind::Resources,
             Cause::Io { .. } => ErrorKind::Io,
@@ -131,20 +80,8 @@ impl Error {
         }
     }
 
-    /// For a position that a table lacks, the bound to which the table must be generated to hold it.
-    pub fn covering_bound(&self) -> Option<Bound> {
-        match self.cause() {
-            Cause::Outside(miss) | Cause::NotYet { miss, .. } => Some(miss.grown()),
-            _ => None,
-        }
-    }
-
-    /// For damage, the layer in which it was found.
-    pub fn damaged_layer(&self) -> Option<u32> {
-        match self.cause() {
-            Cause::Damaged { layer, .. } => Some(*layer),
-            _ => None,
-        }
+    pub(crate) fn facts<T: std::error::Error + 'static>(&self) -> Option<&T> {
+        if let Cause::Particular { facts, .. } = self.cause() { facts.downcast_ref() } else { None }
     }
 
     pub(crate) fn cause(&self) -> &Cause {
@@ -169,14 +106,6 @@ impl Error {
 
     pub(crate) fn io(doing: impl fmt::Display, source: io::Error) -> Self {
         Self::of(Cause::Io { doing: doing.to_string(), source })
-    }
-
-    pub(crate) fn no_table(path: &Path) -> Self {
-        Self::of(Cause::NoTable(path.into()))
-    }
-
-    pub(crate) fn unopenable(path: &Path, finding: impl Into<String>) -> Self {
-        Self::of(Cause::Unopenable { path: path.into(), finding: finding.into() })
     }
 
     /// Of the checks of a job's parts, the refusal that asks for most memory, since that is the least for the whole.

@@ -52,19 +52,14 @@
 //!
 //! With `default-features = false` the crate is this library alone, without the `chomp` command.
 
-// Some facts are gathered only for the app to show.
-#![cfg_attr(not(feature = "app"), allow(dead_code))]
-
 #[cfg(feature = "app")]
 mod app;
-mod bound;
-mod endless;
 mod error;
 mod files;
+mod game;
 mod generate;
 mod kernel;
 mod method;
-mod position;
 mod progress;
 #[cfg(feature = "python")]
 mod python;
@@ -82,12 +77,11 @@ fn property_config(cases: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
 
-pub use bound::Bound;
-pub use endless::{Endless, EndlessAnswer, EndlessBite};
 pub use error::{Error, ErrorKind};
+pub use game::endless::{Endless, EndlessAnswer, EndlessBite};
+pub use game::{AnyBoard, Bite, Board, Bound, Outcome, Position, Solid, Source, Values, YuckyBar};
 pub use generate::{Options, Plan, generate, plan, resume};
 pub use method::MethodChoice;
-pub use position::{AnyBoard, Bite, Board, Outcome, Position, Solid, Source, Values, YuckyBar};
 pub use progress::Progress;
 pub use research::atlas::Atlas;
 pub use research::bars::Bar;

@@ -12,6 +12,9 @@
 #SBATCH --time=12:00:00
 set -euo pipefail
 
+# A directory and a bound, with no command, ask for a table.
+[[ $1 =~ ^(generate|search|verify)$ ]] || set -- generate --table "$@"
+
 if [ "$1" = verify ]; then
   # This plan is for one node, which may not hold what all of them do.
   chomp "$@" --dry-run || true

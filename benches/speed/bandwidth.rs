@@ -37,7 +37,8 @@ pub fn run() {
         println!("reading {kib} KiB in order: {:.0} GB/s", (rounds * kib) as f64 * 1024.0 / seconds / 1e9);
     }
     let mut random = fastrand::Rng::with_seed(1);
-    let (mut marks, places) = ([0_u8; 1 << 16], [(); 4096].map(|()| random.u16(..8192)));
+    let mut marks = [0_u8; 1 << 16];
+    let places = [(); 4096].map(|()| random.u16(..8192));
     let rounds = 500_000;
     let (seconds, ()) = time(|| {
         for _ in 0..rounds {

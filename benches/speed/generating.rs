@@ -46,7 +46,8 @@ pub fn threads() {
 /// Two one-thread runs at once, which shows what the machine's second core can give.
 pub fn side_by_side(run: impl Fn() -> Run + Send + Copy) -> Run {
     std::thread::scope(|scope| {
-        let (other, own) = (scope.spawn(run), run());
+        let other = scope.spawn(run);
+        let own = run();
         let other = other.join().expect("it runs");
         if own.seconds > other.seconds { own } else { other }
     })
@@ -96,7 +97,8 @@ pub fn sizes() {
     for bound in ["16x16", "17x17", "18x18", "19x19", "20x20", "6x150", "4x500", "3x1000", "2x5000"] {
         let (table, run) = Scratch::generated(&format!("--box {bound}"));
         let [positions, losing, bytes] = ["positions", "losing", "bytes"].map(|name| table.figure(name));
-        let (nanoseconds, bits) = (run.seconds * 1e9 / positions, bytes * 8.0 / positions);
+        let nanoseconds = run.seconds * 1e9 / positions;
+        let bits = bytes * 8.0 / positions;
         println!("{bound}: {run}; {nanoseconds:.3} ns and {bits:.4} bit a position; {losing} lose");
     }
 }
@@ -113,7 +115,8 @@ pub fn waves() {
 pub fn resume() {
     for bound in ["--box 19x19", "--squares 110", "--box 5x5x5"] {
         let (table, _) = Scratch::generated(bound);
-        let (info, total) = (table.info(), table.figure("positions"));
+        let info = table.info();
+        let total = table.figure("positions");
         let shares = info["layers"].as_array().expect("there are layers").iter().scan(0.0, |done, layer| {
             *done += layer["positions"].as_f64().expect("it is a number") / total;
             Some(*done)
@@ -157,7 +160,8 @@ pub fn plan() {
             parse_size::parse_size(line.split(['(', ',']).next().unwrap_or(line).trim()).expect("it is a size") as f64
         };
         let (table, run) = Scratch::generated(bound);
-        let (memory, disk) = (planned("memory") / 1048576.0 / run.mib, planned("disk") / table.figure("bytes"));
+        let memory = planned("memory") / 1048576.0 / run.mib;
+        let disk = planned("disk") / table.figure("bytes");
         let bits = table.figure("bytes") * 8.0 / table.figure("positions");
         println!("{bound}: planned over measured, memory {memory:.2}, disk {disk:.2}; {bits:.4} bit a position");
     }

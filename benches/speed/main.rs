@@ -4,6 +4,7 @@
 
 mod bandwidth;
 mod baselines;
+mod costs;
 mod generating;
 mod long;
 mod ranks;
@@ -12,7 +13,7 @@ mod released;
 mod runs;
 
 fn main() {
-    let parts: [(&str, fn()); 29] = [
+    let parts: [(&str, fn()); 31] = [
         ("rival", generating::rival),
         ("baseline", generating::baseline),
         ("threads", generating::threads),
@@ -30,6 +31,8 @@ fn main() {
         ("waves", generating::waves),
         ("resume", generating::resume),
         ("plan", generating::plan),
+        ("costs", costs::run),
+        ("solve", costs::solve),
         ("solids", generating::solids),
         ("lists", long::lists),
         ("thin-values", generating::thin_values),

@@ -141,7 +141,8 @@ pub fn serve() {
     BufReader::new(server.stderr.as_mut().expect("it is piped")).read_line(&mut greeting).expect("it greets");
     let address = greeting.trim().rsplit("http://").next().expect("it gives its address");
     for sent in (1..=5).map(|fifth| fifth * 200_000) {
-        let (library, http) = (in_process(20_000), rate(64, 200_000, || client(address)));
+        let library = in_process(20_000);
+        let http = rate(64, 200_000, || client(address));
         let status = std::fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap_or_default();
         let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap_or("unknown").trim();
         println!(

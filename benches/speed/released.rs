@@ -40,8 +40,9 @@ pub fn generating_slowly() {
 
 pub fn bulk() {
     let Some(earlier) = earlier() else { return };
-    let ((table, _), (small, _), files) =
-        (Scratch::generated("--box 19x19"), Scratch::generated("--box 14x14"), Scratch::new());
+    let (table, _) = Scratch::generated("--box 19x19");
+    let (small, _) = Scratch::generated("--box 14x14");
+    let files = Scratch::new();
     let rate = |name: &str, program: &OsStr, lines: usize, flags: &str| {
         let path = files.0.path().join("positions.txt");
         let mut file = std::io::BufWriter::new(std::fs::File::create(&path).expect("there is room"));

@@ -35,7 +35,8 @@ pub fn measure(command: &mut Command) -> Run {
     let process = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("it starts").id();
     // SAFETY: all zeros is a valid `rusage`, and both pointers are to live values.
     let (status, usage) = unsafe {
-        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+        let mut status = 0;
+        let mut usage = std::mem::zeroed::<libc::rusage>();
         libc::wait4(process as i32, &mut status, 0, &mut usage);
         (status, usage)
     };

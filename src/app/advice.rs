@@ -1,10 +1,11 @@
 //! Says, in terms of commands and flags, what to do about an error.
 
-use crate::bound::Bound;
-use crate::error::{Cause, Error, ErrorKind, Mend, Miss, Remedy, is_out_of_space};
-use crate::method::Layout;
-use crate::position::Source;
+use crate::error::{Cause, Error, ErrorKind, Remedy, is_out_of_space};
+use crate::game::{Bound, Source};
+use crate::method::encoding::Content;
+use crate::method::rough_seconds;
 use crate::research::{published, theorems};
+use crate::table::trouble::{Mend, Miss, Trouble};
 use crate::text::joined;
 use std::path::Path;
 
@@ -30,22 +31,26 @@ pub fn summary(error: &Error) -> String {
     let lacking = |miss: &Miss, how: &str| {
         joined(known_sentence(miss).into_iter().chain([format!("{} {how}", miss.label)]), ". ")
     };
-    match error.cause() {
-        Cause::Plain { remedy: Some(Remedy::TableOfGame), .. } => {
+    match (error.cause(), error.facts()) {
+        (Cause::Within { inner, .. }, _) => summary(inner),
+        (Cause::Plain { remedy: Some(Remedy::TableOfGame), .. }, _) => {
             "this table is for another game, or another number of dimensions".into()
         }
-        Cause::Plain { kind: ErrorKind::BadInput | ErrorKind::NotInTable, message, .. } => message.clone(),
-        Cause::Outside(miss) | Cause::NoTableFor(miss) => lacking(miss, "is larger than the table's positions"),
-        Cause::NotYet { miss, .. } => lacking(miss, "has yet to be added to the table"),
-        Cause::Damaged { .. } | Cause::Unopenable { .. } => "whoever keeps the table can repair it".into(),
-        Cause::Within { inner, .. } => summary(inner),
+        (_, Some(Trouble::Outside(miss) | Trouble::NoTableFor(miss))) => {
+            lacking(miss, "is larger than the table's positions")
+        }
+        (_, Some(Trouble::NotYet { miss, .. })) => lacking(miss, "has yet to be added to the table"),
+        (_, Some(Trouble::Damaged { .. } | Trouble::Unopenable { .. })) => {
+            "whoever keeps the table can repair it".into()
+        }
+        _ if matches!(error.kind(), ErrorKind::BadInput | ErrorKind::NotInTable) => error.to_string(),
         _ => "the table could not be read".into(),
     }
 }
 
 fn miss_in(error: &Error) -> Option<&Miss> {
-    match error.cause() {
-        Cause::Outside(miss) | Cause::NotYet { miss, .. } | Cause::NoTableFor(miss) => Some(miss),
+    match error.facts()? {
+        Trouble::Outside(miss) | Trouble::NotYet { miss, .. } | Trouble::NoTableFor(miss) => Some(miss),
         _ => None,
     }
 }
@@ -61,70 +66,67 @@ pub fn generate_command(bound: &Bound, path: &Path) -> String {
 }
 
 fn advice(error: &Error) -> Option<String> {
-    Some(match error.cause() {
-        Cause::Plain { remedy, .. } => match (*remedy)? {
-            Remedy::YuckyTable(side) => {
-                return Some(format!(
-                    "Make one: {}",
-                    generate_command(&Bound::yucky(side, side), Path::new("tables/yucky"))
-                ));
-            }
-            Remedy::UseCommandLine => "Use chomp query",
-            Remedy::OtherDirectory => "Give --table a new or empty directory",
-            Remedy::OtherDirectoryOrWait => "Wait for it, or give --table another directory",
-            Remedy::OtherDirectoryOrBound => "Give --table another directory, or a bound that covers both",
-            Remedy::OtherDisk => "Free some space, or give --table another disk",
-            Remedy::TableOfGame => "Give --table a table of that game",
-            Remedy::AddValues => "Add them with chomp generate --values, under the table's bound or a smaller one",
-            Remedy::FewerThreads => "Lower --threads",
+    let advice = match error.cause() {
+        Cause::Particular { .. } => return error.facts().map(for_trouble),
+        Cause::Plain { remedy: Some(remedy), .. } => for_remedy(*remedy),
+        Cause::Memory { .. } => "Raise --memory, or choose a smaller bound. Scratch files on a tmpfs count as memory",
+        Cause::Io { source, .. } if is_out_of_space(source) => {
+            "The disk is full: free some space, then run the same command again"
         }
-        .into(),
-        Cause::Outside(miss) => joined(way_without_table(miss).into_iter().chain([how_to_cover(miss, true)]), ". "),
-        Cause::NoTableFor(miss) => {
+        Cause::Plain { remedy: None, .. } | Cause::Io { .. } | Cause::Within { .. } => return None,
+    };
+    Some(advice.into())
+}
+
+fn for_remedy(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::UseCommandLine => "Use chomp query",
+        Remedy::OtherDirectory => "Give --table a new or empty directory",
+        Remedy::OtherDirectoryOrWait => "Wait for it, or give --table another directory",
+        Remedy::OtherDirectoryOrBound => "Give --table another directory, or a bound that covers both",
+        Remedy::OtherDisk => "Free some space, or give --table another disk",
+        Remedy::TableOfGame => "Give --table a table of that game",
+        Remedy::AddValues => "Add them with chomp generate --values, under the table's bound or a smaller one",
+        Remedy::FewerThreads => "Lower --threads",
+        Remedy::AskForSum => "For a sum of games, give each as an argument after --sum",
+    }
+}
+
+fn for_trouble(trouble: &Trouble) -> String {
+    match trouble {
+        Trouble::Outside(miss) => joined(way_without_table(miss).into_iter().chain([how_to_cover(miss, true)]), ". "),
+        Trouble::NoTableFor(miss) => {
             let ways = way_without_table(miss).into_iter().chain([how_to_cover(miss, false)]);
             joined(["Check --table".to_string()].into_iter().chain(ways), ". ")
         }
-        Cause::NotYet { miss, .. } => {
+        Trouble::NotYet { miss, .. } => {
             format!("Wait for its generator, or carry on with: {}", generate_command(&miss.held, &miss.path))
         }
-        Cause::Damaged { path, bound, mend, in_values, .. } => {
+        Trouble::Damaged { path, bound, mend, content, .. } => {
             let flag = match mend {
                 Mend::Repair => "--repair".into(),
                 Mend::RebuildFrom(layer) => format!("--rebuild-from {layer}"),
             };
-            format!(
-                "To repair it, run: {} {flag}{}",
-                generate_command(bound, path),
-                if *in_values { " --values" } else { "" }
-            )
+            let values = if *content == Content::Values { " --values" } else { "" };
+            format!("To repair it, run: {} {flag}{values}", generate_command(bound, path))
         }
-        Cause::Unopenable { path, .. } => {
+        Trouble::Unopenable { path, .. } => {
             format!("To recover what is whole, run: chomp generate --repair --table {}", shell_word(path))
         }
-        Cause::NoTable(path) => {
+        Trouble::NoTable(path) => {
             format!("Check --table, or make one: {}", generate_command(&Bound::in_box(14, 14), path))
         }
-        Cause::Growing { path, growth, .. } => {
+        Trouble::NeedsTable { needed, .. } => {
+            format!("Make one: {}", generate_command(needed, &Path::new("tables").join(needed.family.name)))
+        }
+        Trouble::Growing { path, growth, .. } => {
             format!("Add --discard-growth, or finish it with: {}", generate_command(growth, path))
         }
-        Cause::Memory { .. } => {
-            "Raise --memory, or choose a smaller bound. Scratch files on a tmpfs count as memory".into()
-        }
-        Cause::Io { source, .. } if is_out_of_space(source) => {
-            "The disk is full: free some space, then run the same command again".into()
-        }
-        Cause::Io { .. } => return None,
-        Cause::Within { inner, .. } => return advice(inner),
-    })
-}
-
-/// Its rows and columns, if the position is a bar of Chomp.
-fn bar_of(miss: &Miss) -> Option<[u32; 2]> {
-    miss.own.sides[..].try_into().ok().filter(|_| miss.own.is_of_diagrams() && miss.is_box)
+    }
 }
 
 fn known_sentence(miss: &Miss) -> Option<String> {
-    let [rows, cols] = bar_of(miss)?;
+    let [rows, cols] = miss.bar?;
     let label = &miss.label;
     let Some((bites, source)) = published::known_moves(rows, cols) else {
         let sides = [rows.min(cols), rows.max(cols)];
@@ -140,7 +142,7 @@ fn known_sentence(miss: &Miss) -> Option<String> {
 }
 
 fn way_without_table(miss: &Miss) -> Option<String> {
-    let is_known = bar_of(miss).and_then(|[rows, cols]| published::known_moves(rows, cols)).is_some();
+    let is_known = miss.bar.and_then(|[rows, cols]| published::known_moves(rows, cols)).is_some();
     (is_known || miss.is_solvable).then(|| "--solve answers it without a table".into())
 }
 
@@ -149,14 +151,14 @@ fn how_to_cover(miss: &Miss, has_table: bool) -> String {
     const NIGHT_SECONDS: f64 = 10.0 * 3600.0;
     /// Beyond this, growth is proposed only if it is not far more than a table of the position's own.
     const QUICK_SECONDS: f64 = 3.0;
-    let seconds = |bound: &Bound| Layout::rough_seconds(bound).filter(|&seconds| seconds <= NIGHT_SECONDS);
+    let seconds = |bound: &Bound| rough_seconds(bound).filter(|&seconds| seconds <= NIGHT_SECONDS);
     let own_box = Bound { squares: None, ..miss.own.clone() };
-    let by_squares = miss.own.squares.filter(|_| miss.own.is_of_diagrams()).map(Bound::squares);
+    let by_squares = miss.own.squares.map(Bound::squares).filter(|bound| bound.kind() == miss.own.kind());
     let candidates = [own_box].into_iter().chain(by_squares).filter_map(|bound| Some((seconds(&bound)?, bound)));
     let own = candidates.min_by(|a, b| a.0.total_cmp(&b.0));
     let grown = miss.grown();
     let command = generate_command(&grown, &miss.path);
-    let is_searched = way_without_table(miss).is_none() && bar_of(miss).is_some();
+    let is_searched = way_without_table(miss).is_none() && miss.bar.is_some();
     match (own, seconds(&grown).filter(|_| has_table)) {
         (None, None) => "No table that one machine could make in a night holds it".into(),
         (Some((seconds, own)), _) if is_searched && seconds > QUICK_SECONDS => {

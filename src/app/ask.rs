@@ -1,16 +1,16 @@
 //! Turns the text of a position into its answer. The command line and the server share it.
 
-use super::oracle::{Asked, Oracle};
-use super::render::board::Shown;
+use super::oracle::Oracle;
+use super::render::endless;
 use super::render::finite::Findings;
-use super::render::{endless, to_json};
-use crate::bound::Game;
-use crate::endless::Endless;
 use crate::error::{Error, ErrorKind, Remedy, Result};
-use crate::position::notation::{self, Written};
-use crate::position::{AnyBoard, Outcome, Position, Source, YuckyBar};
+use crate::game::chomp::DIAGRAMS;
+use crate::game::endless::Endless;
+use crate::game::notation::{self, Written};
+use crate::game::{AnyBoard, Bite, Family, GamePosition, Outcome, Play, Position, Source};
 use crate::table::bulk::Verdict;
 use crate::table::probe::{Answer, Reply};
+use crate::table::view::View;
 use rayon::prelude::*;
 
 /// A whole game takes time in the square of the number of moves.
@@ -40,23 +40,10 @@ pub struct Request {
     pub all_moves: bool,
     pub line: bool,
     /// By default, the table's.
-    pub game: Option<Game>,
+    pub game: Option<Family>,
     pub outcome_only: bool,
     /// A position with more is refused before any is looked up.
     pub max_moves: u64,
-}
-
-/// The finite position that was written, as one of `game`.
-pub fn board_of(written: Written, game: Game) -> Result<AnyBoard> {
-    match (written, game) {
-        (Written::Solid(solid), Game::Chomp) => Ok(AnyBoard::Solid(solid)),
-        (Written::Solid(solid), Game::Yucky) => Err(Error::bad_input(format!(
-            "{solid} is for Chomp in {} dimensions, but the game here is yucky choccy, which has two",
-            solid.cells()[0].len()
-        ))),
-        (written, Game::Chomp) => written.into_position().map(AnyBoard::Diagram),
-        (written, Game::Yucky) => YuckyBar::from_diagram(&written.into_position()?).map(AnyBoard::Yucky),
-    }
 }
 
 /// Answers each text, in order. Plain positions of Chomp are looked up together.
@@ -67,59 +54,72 @@ pub fn answer_all(
     emit: &mut dyn FnMut(usize, Result<String>) -> Result<()>,
 ) -> Result<()> {
     let written: Vec<Result<Written>> = texts.par_iter().map(|text| notation::parse(text)).collect();
-    let is_plain = |position: &Position| {
-        !request.line && request.game != Some(Game::Yucky) && position.squares() <= request.max_moves
-    };
-    let plain = |written| {
-        if let &Ok(Written::Finite(ref position)) = written {
-            Some(position).filter(|position| is_plain(position))
-        } else {
-            None
+    let table = || (oracle.table)().ok().map(|table| table.view());
+    let view = written.iter().any(|written| plain(written, request).is_some()).then(table).flatten();
+    let verdicts = look_up_plain(&written, request, view.as_deref());
+    let answer_one = |(written, verdict): (Result<Written>, Option<Verdict>)| match (written?, verdict, &view) {
+        (Written::Finite(position), Some(verdict), Some(view)) => {
+            answer_found(position, verdict, view, request, oracle)
         }
+        (written, ..) => answer(written, request, oracle),
     };
-    let positions: Vec<&Position> = written.iter().filter_map(plain).collect();
-    let view = (!positions.is_empty()).then(oracle.table).and_then(Result::ok).map(|table| table.view());
-    let mut verdicts = view.iter().flat_map(|view| view.look_up_all(&positions, !request.outcome_only));
-    let verdicts: Vec<Option<Verdict>> =
-        written.iter().map(|written| plain(written).and_then(|_| verdicts.next().flatten())).collect();
-    let answer = |(written, verdict): (Result<Written>, Option<Verdict>)| match (written?, verdict.zip(view.as_ref())) {
-        (Written::Finite(position), Some((verdict, view))) => {
-            let values = if request.outcome_only { Ok(None) } else { view.values_of(position.rows()) };
-            match values {
-                Ok(values) if values.is_none_or(|values| !request.all_moves && values.outcome() == verdict.outcome) => {
-                    let findings = from_moves(position, verdict.outcome, verdict.winning, Source::Table, request)?;
-                    render(&Findings { values, ..findings }, request.format)
-                }
-                _ => answer_finite(position, request, oracle),
-            }
-        }
-        (written, _) => answer(written, request, oracle),
-    };
+
     // Lists of moves are long, so few are held at once.
     let at_once = if request.all_moves || request.line { rayon::current_num_threads() } else { 1 << 12 };
-    let (mut pending, mut done) = (written.into_iter().zip(verdicts), 0);
-    while done < texts.len() {
-        let answers: Vec<Result<String>> =
-            Vec::from_iter(pending.by_ref().take(at_once)).into_par_iter().map(answer).collect();
-        for answer in answers {
-            emit(done, answer)?;
-            done += 1;
-        }
+    let mut pending = written.into_iter().zip(verdicts);
+    for first in (0..texts.len()).step_by(at_once) {
+        let lot = Vec::from_iter(pending.by_ref().take(at_once));
+        let answers: Vec<Result<String>> = lot.into_par_iter().map(answer_one).collect();
+        (first..).zip(answers).try_for_each(|(number, answer)| emit(number, answer))?;
     }
     Ok(())
 }
 
+/// The position, if a bulk look-up can answer the request for it.
+fn plain(written: &Result<Written>, request: Request) -> Option<&Position> {
+    let Ok(Written::Finite(position)) = written else { return None };
+    let is_asked_as_such = request.game.is_none_or(|family| family == DIAGRAMS.family);
+    (is_asked_as_such && !request.line && position.squares() <= request.max_moves).then_some(position)
+}
+
+/// A verdict for each text that is plain and in the table.
+fn look_up_plain(written: &[Result<Written>], request: Request, view: Option<&View>) -> Vec<Option<Verdict>> {
+    let positions: Vec<&Position> = written.iter().filter_map(|written| plain(written, request)).collect();
+    let mut verdicts = view.into_iter().flat_map(|view| view.look_up_all(&positions, !request.outcome_only));
+    written.iter().map(|written| plain(written, request).and_then(|_| verdicts.next().flatten())).collect()
+}
+
+/// From a bulk look-up's verdict, unless the position's values call for a look-up of its own.
+fn answer_found(
+    position: Position,
+    verdict: Verdict,
+    view: &View,
+    request: Request,
+    oracle: &Oracle<'_>,
+) -> Result<String> {
+    let values = if request.outcome_only { Ok(None) } else { view.values_of(position.rows()) };
+    let board = AnyBoard::Diagram(position);
+    match values {
+        Ok(values) if values.is_none_or(|values| !request.all_moves && values.outcome() == verdict.outcome) => {
+            let winning = verdict.winning.into_iter().map(Bite::numbers).collect();
+            let findings = from_moves(board, verdict.outcome, winning, Source::Table, request)?;
+            render(&Findings { values, ..findings }, request.format)
+        }
+        _ => answer_finite(board, request, oracle),
+    }
+}
+
 /// For a position of which only the winning moves are at hand.
-fn from_moves<B: Shown>(
-    board: B,
+fn from_moves(
+    board: AnyBoard,
     outcome: Outcome,
-    winning: Vec<B::Move>,
+    winning: Vec<Play>,
     source: Source,
     request: Request,
-) -> Result<Findings<B>> {
+) -> Result<Findings> {
     let all_moves = || {
         check_listable(&board, board.size() - 1)?;
-        let moves = board.moves();
+        let moves = board.plays();
         let outcomes: Vec<_> = moves.iter().map(|play| Outcome::from_losing(winning.contains(play))).collect();
         Ok(Answer::from_outcomes(moves, outcomes).moves)
     };
@@ -132,17 +132,13 @@ pub fn answer(written: Written, request: Request, oracle: &Oracle<'_>) -> Result
     if let Some(position) = Endless::new(&written) {
         return answer_endless(&position, request);
     }
-    match board_of(written, request.game.unwrap_or_else(|| oracle.game()))? {
-        AnyBoard::Diagram(position) => answer_finite(position, request, oracle),
-        AnyBoard::Solid(solid) => answer_finite(solid, request, oracle),
-        AnyBoard::Yucky(bar) => answer_finite(bar, request, oracle),
-    }
+    let family = request.game.unwrap_or_else(|| oracle.game());
+    answer_finite(family.read(written)?, request, oracle)
 }
 
 fn answer_endless(position: &Endless, request: Request) -> Result<String> {
-    if request.game == Some(Game::Yucky) {
-        return Err(Error::bad_input("this is infinite Chomp, but yucky choccy has only finite bars"));
-    } else if matches!(request.format, Format::Svg | Format::Tikz) || request.line {
+    request.game.unwrap_or_default().flat().game().check_has_endless()?;
+    if matches!(request.format, Format::Svg | Format::Tikz) || request.line {
         return Err(Error::bad_input("an infinite position has no figure and no whole game"));
     }
     let render = match request.format {
@@ -153,8 +149,8 @@ fn answer_endless(position: &Endless, request: Request) -> Result<String> {
     Ok(render(position, &position.answer()?, request.outcome_only))
 }
 
-fn answer_finite<B: Shown + Asked>(board: B, request: Request, oracle: &Oracle<'_>) -> Result<String> {
-    let moves = if B::GAME == Game::Yucky { board.sides().into_iter().map(u64::from).sum() } else { board.size() };
+fn answer_finite(board: AnyBoard, request: Request, oracle: &Oracle<'_>) -> Result<String> {
+    let moves = board.most_moves();
     if let Some((winning, source)) = (!request.line).then(|| oracle.known(&board)).flatten() {
         // It is answered at any size, and only the list of every move is then left out.
         let request = Request { all_moves: request.all_moves && moves <= request.max_moves, ..request };
@@ -182,7 +178,7 @@ fn answer_finite<B: Shown + Asked>(board: B, request: Request, oracle: &Oracle<'
     render(&Findings { source, line, moves: request.all_moves.then_some(answer.moves), ..findings }, request.format)
 }
 
-fn render<B: Shown>(findings: &Findings<B>, format: Format) -> Result<String> {
+fn render(findings: &Findings, format: Format) -> Result<String> {
     match format {
         Format::Text | Format::Brief => Ok(findings.text(format == Format::Text)),
         Format::Json => Ok(findings.json()),
@@ -192,32 +188,32 @@ fn render<B: Shown>(findings: &Findings<B>, format: Format) -> Result<String> {
     }
 }
 
-fn check_listable<B: Shown>(board: &B, moves: u64) -> Result<()> {
-    let fits = |json| moves * to_json(&json).len() as u64 <= MAX_LISTED_BYTES;
-    if fits(board.json()) {
+fn check_listable(board: &AnyBoard, moves: u64) -> Result<()> {
+    let fits = |board: &dyn GamePosition| moves * (board.array().to_string().len() as u64 + 1) <= MAX_LISTED_BYTES;
+    if fits(board) {
         return Ok(());
     }
-    let advice = match board.picture(&[]) {
-        Some((position, _)) if B::GAME == Game::Chomp && fits(position.mirrored().json()) => {
-            "Ask about the mirror image, which has fewer rows"
-        }
-        _ => "Ask for the winning moves alone",
+    let advice = if board.diagram().is_some_and(|diagram| fits(&diagram.mirrored())) {
+        "Ask about the mirror image, which has fewer rows"
+    } else {
+        "Ask for the winning moves alone"
     };
     Err(Error::bad_input(format!("a list of every move would pass 16 MiB, the limit. {advice}")))
 }
 
 /// With values, best play. Without, a winning move if there is one; else the smallest bite that does not leave a
 /// single line, which the opponent would win at once.
-pub fn chosen_move<B: Shown>(board: &B, answer: &Answer<B::Move>) -> Option<Reply<B::Move>> {
-    let appeal = |reply: &&Reply<B::Move>| {
+pub fn chosen_move(board: &AnyBoard, answer: &Answer<Play>) -> Option<Reply<Play>> {
+    let appeal = |reply: &&Reply<Play>| {
         let left = board.left_by(&reply.play);
         (reply.outcome == Outcome::Loss, left.sides().iter().filter(|&&side| side > 1).count() > 1, left.size())
     };
     answer.best_move().or_else(|| answer.moves.iter().max_by_key(appeal)).cloned()
 }
 
-fn whole_game<B: Shown>(start: &B, look_up: impl Fn(&B) -> Result<Answer<B::Move>>) -> Result<Vec<Reply<B::Move>>> {
-    let (mut board, mut line) = (start.clone(), Vec::new());
+fn whole_game(start: &AnyBoard, look_up: impl Fn(&AnyBoard) -> Result<Answer<Play>>) -> Result<Vec<Reply<Play>>> {
+    let mut board = start.clone();
+    let mut line = Vec::new();
     while let Some(reply) = chosen_move(&board, &look_up(&board)?) {
         board = board.left_by(&reply.play);
         line.push(reply);

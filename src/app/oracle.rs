@@ -1,18 +1,20 @@
 //! Finds a position's answer: in the table or, where that is allowed, by solving it.
 
-use crate::bound::{Bound, Game};
-use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
-use crate::method::yucky::{Yucky, losing_bars};
-use crate::position::{Bite, Board, Outcome, Position, Solid, Source, YuckyBar};
+use crate::error::{Error, ErrorKind, Result};
+use crate::game::outline::Solver;
+use crate::game::{AnyBoard, Bite, Bound, Family, GamePosition, Outcome, Play, Position, Source};
 use crate::progress::Progress;
 use crate::research::published;
-use crate::solve::{Solution, has_values, value_work};
+use crate::solve::any::Solved;
+use crate::solve::{has_values, value_work};
 use crate::system::lock;
 use crate::table::Table;
 use crate::table::probe::Answer;
+use crate::table::trouble::{Miss, Trouble};
 use std::sync::Mutex;
 
-const MAX_YUCKY_SIDE: u32 = 200;
+/// For a game that solves its own bounds.
+const MAX_LISTED_SIDE: u32 = 200;
 /// In the units of [`value_work`]: under a second.
 const SMALL_WORK: f64 = 5e8;
 
@@ -20,8 +22,8 @@ const SMALL_WORK: f64 = 5e8;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Solving {
     Nothing,
-    /// Bars of yucky choccy, beside a table of another game.
-    Yucky,
+    /// A game that solves its own bounds, as yucky choccy does, beside a table of another.
+    OtherGames,
     Small,
     Anything,
 }
@@ -36,20 +38,7 @@ pub struct Oracle<'a> {
     pub wants_values: bool,
     pub progress: &'a dyn Progress,
     /// A game goes on within the position that was solved last.
-    pub solved: Mutex<Option<Solution>>,
-}
-
-/// A position that an oracle can be asked about.
-pub trait Asked: Board {
-    /// `None` if the oracle may not solve it.
-    fn solved_by(&self, _oracle: &Oracle<'_>) -> Option<Result<Answer<Self::Move>>> {
-        None
-    }
-
-    /// Its winning moves, if they are published or proved, and solving it would tell no more.
-    fn known_to(&self, _oracle: &Oracle<'_>) -> Option<(Vec<Self::Move>, Source)> {
-        None
-    }
+    pub solved: Mutex<Option<Solved>>,
 }
 
 /// Whether the server solves it on request.
@@ -63,48 +52,75 @@ fn is_lacking(error: &Error) -> bool {
 }
 
 impl Oracle<'_> {
-    pub fn answer<B: Asked>(&self, board: &B) -> Result<Answer<B::Move>> {
+    pub fn answer(&self, board: &AnyBoard) -> Result<Answer<Play>> {
         self.sourced(board).map(|(answer, _)| answer)
     }
 
-    pub fn sourced<B: Asked>(&self, board: &B) -> Result<(Answer<B::Move>, Source)> {
-        self.or_solved(board, (self.table)().and_then(|table| table.answer(board)), |answer| answer)
+    pub fn sourced(&self, board: &AnyBoard) -> Result<(Answer<Play>, Source)> {
+        self.or_solved(board, (self.table)().and_then(|table| table.answer_any(board)), |answer| answer)
     }
 
-    pub fn outcome<B: Asked>(&self, board: &B) -> Result<(Outcome, Source)> {
+    pub fn outcome(&self, board: &AnyBoard) -> Result<(Outcome, Source)> {
         self.or_solved(board, self.stored_outcome(board), |answer| answer.outcome)
     }
 
-    fn stored_outcome(&self, board: &impl Board) -> Result<Outcome> {
+    fn stored_outcome(&self, board: &AnyBoard) -> Result<Outcome> {
         (self.table)().and_then(|table| table.read(|view| view.probe(board)))
     }
 
-    /// The winning moves of a position that the table lacks, if they need no solving.
-    pub fn known<B: Asked>(&self, board: &B) -> Option<(Vec<B::Move>, Source)> {
-        let is_outside = || self.stored_outcome(board).is_err_and(|error| is_lacking(&error));
-        (self.uses_known && board.is_box() && is_outside()).then(|| board.known_to(self))?
+    /// The winning moves of a bar that the table lacks, if they are published or proved, and solving would tell no more.
+    pub fn known(&self, board: &AnyBoard) -> Option<(Vec<Play>, Source)> {
+        let bar = board.diagram().filter(|diagram| self.uses_known && diagram.is_bar())?;
+        let is_outside = self.stored_outcome(board).is_err_and(|error| is_lacking(&error));
+        if !is_outside || self.wants_values && self.may_solve(bar) && has_values(bar) {
+            return None;
+        }
+        let (bites, source) = published::known_moves(bar.height(), bar.width())?;
+        Some((bites.into_iter().map(Bite::numbers).collect(), source))
     }
 
-    fn or_solved<B: Asked, T>(
-        &self,
-        board: &B,
-        stored: Result<T>,
-        part: impl FnOnce(Answer<B::Move>) -> T,
-    ) -> Result<(T, Source)> {
-        match stored {
-            Err(error) if is_lacking(&error) => match (board.solved_by(self), error.cause()) {
-                (Some(solved), _) => solved.map(|answer| (part(answer), Source::Solved)),
-                (None, Cause::NoTable(path)) => {
-                    Err(Error::of(Cause::NoTableFor(board.missing_from(&board.own_bound(), path))))
-                }
-                (None, _) => Err(error),
-            },
-            stored => stored.map(|found| (found, Source::Table)),
+    fn or_solved<T>(&self, board: &AnyBoard, stored: Result<T>, part: fn(Answer<Play>) -> T) -> Result<(T, Source)> {
+        let error = match stored {
+            Err(error) if is_lacking(&error) => error,
+            stored => return stored.map(|found| (found, Source::Table)),
+        };
+        if self.is_to_be_solved(board)? {
+            return Ok((part(self.solve(board)?), Source::Solved));
+        }
+        Err(match error.facts() {
+            Some(Trouble::NoTable(path)) => {
+                Trouble::NoTableFor(Miss::new(board, &board.own_bound(), path)).into_error()
+            }
+            _ => error,
+        })
+    }
+
+    fn is_to_be_solved(&self, board: &AnyBoard) -> Result<bool> {
+        let family = board.kind().family;
+        match board.kind().outline().solver {
+            Solver::Diagrams => Ok(board.diagram().is_some_and(|diagram| self.may_solve(diagram))),
+            Solver::Solids => Ok(false),
+            Solver::Listed(_) if self.solving == Solving::Nothing => Ok(false),
+            Solver::Listed(_) if self.solving == Solving::OtherGames && self.game() == family => Ok(false),
+            Solver::Listed(_) => check_listed_size(board).map(|()| true),
         }
     }
 
     fn may_solve(&self, position: &Position) -> bool {
         self.solving == Solving::Anything || self.solving == Solving::Small && is_small(position)
+    }
+
+    fn solve(&self, board: &AnyBoard) -> Result<Answer<Play>> {
+        let mut solved = lock(&self.solved);
+        let could_have_values = || self.wants_values && board.diagram().is_some_and(has_values);
+        let known = solved.as_ref().and_then(|solved| solved.answer(board));
+        if let Some(answer) = known.filter(|answer| answer.values.is_some() || !could_have_values()) {
+            return Ok(answer);
+        }
+        // The old solution's memory is freed before the new one's is taken.
+        *solved = None;
+        let solved = solved.insert(Solved::new(board, self.wants_values, self.memory, self.progress)?);
+        Ok(solved.answer(board).expect("a position is within itself"))
     }
 
     /// Whether there is any way to a position's values. It solves nothing.
@@ -116,59 +132,27 @@ impl Oracle<'_> {
 
     /// The answer with values if there is any way to them.
     pub fn valued(&self, position: &Position) -> Result<(Answer<Bite>, Source)> {
-        match self.sourced(position)? {
-            (answer, source) if answer.values.is_none() && has_values(position) => {
-                position.solved_by(self).map_or(Ok((answer, source)), |solved| Ok((solved?, Source::Solved)))
-            }
-            found => Ok(found),
+        let board = &AnyBoard::Diagram(position.clone());
+        let (mut answer, mut source) = self.sourced(board)?;
+        if answer.values.is_none() && has_values(position) && self.may_solve(position) {
+            answer = self.solve(board)?;
+            source = Source::Solved;
         }
+        Ok((answer.map_moves(|play| Bite::from_numbers(&play)), source))
     }
 
     /// The game of a position for which none is named.
-    pub fn game(&self) -> Game {
-        (self.table)().map_or(Game::Chomp, |table| table.view().bound().game)
+    pub fn game(&self) -> Family {
+        (self.table)().map(|table| table.view().bound().family).unwrap_or_default()
     }
 }
 
-impl Asked for Solid {}
-
-impl Asked for Position {
-    fn known_to(&self, oracle: &Oracle<'_>) -> Option<(Vec<Bite>, Source)> {
-        let gets_values = oracle.wants_values && oracle.may_solve(self) && has_values(self);
-        (!gets_values).then(|| published::known_moves(self.height(), self.width()))?
+fn check_listed_size(board: &AnyBoard) -> Result<()> {
+    let sides = board.sides();
+    let longest = sides.iter().copied().max().unwrap_or(1);
+    if longest <= MAX_LISTED_SIDE {
+        return Ok(());
     }
-
-    fn solved_by(&self, oracle: &Oracle<'_>) -> Option<Result<Answer<Bite>>> {
-        if !oracle.may_solve(self) {
-            return None;
-        }
-        let mut solved = lock(&oracle.solved);
-        let known = solved.as_ref().and_then(|solution| solution.answer(self));
-        if let Some(answer) =
-            known.filter(|answer| answer.values.is_some() || !(oracle.wants_values && has_values(self)))
-        {
-            return Some(Ok(answer));
-        }
-        *solved = None;
-        Solution::new(self, oracle.wants_values, oracle.memory, oracle.progress)
-            .map(|solution| solved.insert(solution).answer(self))
-            .transpose()
-    }
-}
-
-impl Asked for YuckyBar {
-    fn solved_by(&self, oracle: &Oracle<'_>) -> Option<Result<Answer<Self>>> {
-        let side = self.0[0].max(self.0[1]);
-        if oracle.solving == Solving::Nothing || oracle.solving == Solving::Yucky && oracle.game() == Game::Yucky {
-            return None;
-        } else if side > MAX_YUCKY_SIDE {
-            let message = format!("without a table of yucky choccy, a side may be at most {MAX_YUCKY_SIDE}");
-            return Some(Err(Error::with_remedy(ErrorKind::BadInput, message, Remedy::YuckyTable(side))));
-        }
-        let (losing, moves) = (losing_bars(&Yucky::new(&Bound::yucky(side, side))), self.moves());
-        Some(Ok(Answer::from_outcomes(
-            moves.clone(),
-            moves.iter().map(|left| Outcome::from_losing(losing.contains(&left.0))),
-        )))
-    }
+    let needed = Bound { family: board.kind().family, sides: vec![longest; sides.len()], squares: None };
+    Err(Trouble::NeedsTable { needed, max_side: MAX_LISTED_SIDE }.into_error())
 }

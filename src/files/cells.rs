@@ -1,6 +1,6 @@
 //! Splits a line into cells, and takes off what spreadsheets wrap them in.
 
-use crate::position::notation::plain_number;
+use crate::game::notation::plain_number;
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 /// In order of precedence: a line with a tab may have commas inside its cells.
@@ -62,7 +62,9 @@ impl Splitter {
 
 fn fields(reader: &mut Reader, mut input: &[u8]) -> Vec<String> {
     reader.reset();
-    let (mut cells, mut field, mut filled) = (Vec::new(), vec![0; input.len() + 1], 0);
+    let mut cells = Vec::new();
+    let mut field = vec![0; input.len() + 1];
+    let mut filled = 0;
     loop {
         let (result, read, written) = reader.read_field(input, &mut field[filled..]);
         (input, filled) = (&input[read..], filled + written);

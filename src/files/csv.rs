@@ -1,6 +1,5 @@
 //! Writes results as CSV.
 
-use crate::bound::Game;
 use crate::research::bars::Bar;
 use crate::table::info::Layer;
 use crate::text::joined;
@@ -17,13 +16,11 @@ pub fn layers(layers: &[Layer]) -> String {
     ["squares,positions,losing,digest\n".into()].into_iter().chain(layers.iter().map(row)).collect()
 }
 
-pub fn moves(bar: &Bar, game: Game) -> String {
-    let name =
-        |play: &Vec<u32>| if game == Game::Yucky { joined(play, "x") } else { format!("({})", joined(play, ",")) };
-    joined(bar.moves.iter().map(name), " ")
+pub fn moves(bar: &Bar) -> String {
+    joined(bar.moves.iter().map(|play| bar.move_form().listed(play)), " ")
 }
 
-pub fn bars(bars: &[Bar], game: Game, dimensions: usize) -> String {
+pub fn bars(bars: &[Bar], dimensions: usize) -> String {
     let (columns, separator) = if dimensions == 2 { ("rows,cols", ",") } else { ("box", "x") };
     let has_values = bars.iter().any(|bar| bar.values.is_some());
     let row = |bar: &Bar| {
@@ -33,7 +30,7 @@ pub fn bars(bars: &[Bar], game: Game, dimensions: usize) -> String {
             None => String::new(),
         };
         // Bare brackets would make a spreadsheet read (2,100) as a negative amount.
-        format!("{},{},\"[{}]\"{values}\n", joined(&bar.sides, separator), bar.moves.len(), moves(bar, game))
+        format!("{},{},\"[{}]\"{values}\n", joined(&bar.sides, separator), bar.moves.len(), moves(bar))
     };
     let header = format!("{columns},winning_moves,moves{}\n", if has_values { ",grundy,distance" } else { "" });
     [header].into_iter().chain(bars.iter().map(row)).collect()

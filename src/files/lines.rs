@@ -1,9 +1,10 @@
 //! Splits a file into lines of text, whatever its line endings, in constant memory.
 
-use crate::position::notation::MAX_TEXT;
+use crate::game::notation::MAX_TEXT;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+#[cfg(feature = "app")]
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -12,12 +13,14 @@ pub struct Line {
     pub number: u64,
     pub text: String,
     /// The line is too long for one piece, and goes on in the next.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "results have no long lines"))]
     pub goes_on: bool,
 }
 
 pub struct Lines {
     source: BufReader<Box<dyn Read>>,
     /// The source, if it is a pipe or a terminal.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "results are not read from pipes"))]
     live: Option<File>,
     count: u64,
     after_return: bool,
@@ -25,6 +28,7 @@ pub struct Lines {
 }
 
 impl Lines {
+    #[cfg(feature = "app")]
     pub fn of_file(file: File) -> io::Result<Self> {
         let live = (!file.metadata()?.is_file()).then(|| file.try_clone()).transpose()?;
         Ok(Self { live, ..Self::new(Box::new(file))? })
@@ -40,6 +44,7 @@ impl Lines {
     }
 
     /// Whether the next line has yet to be written.
+    #[cfg(feature = "app")]
     pub fn would_wait(&self) -> bool {
         const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000 };
         let Some(live) = &self.live else { return false };
@@ -68,7 +73,8 @@ impl Lines {
             let part = &buffer[..end.unwrap_or(buffer.len())];
             self.bytes.extend_from_slice(part);
             self.after_return = end.is_some_and(|end| buffer[end] == b'\r');
-            let (used, is_ended) = (part.len() + usize::from(end.is_some()), end.is_some() || buffer.is_empty());
+            let used = part.len() + usize::from(end.is_some());
+            let is_ended = end.is_some() || buffer.is_empty();
             self.source.consume(used);
             if is_ended || self.bytes.len() > MAX_TEXT {
                 break !is_ended;

@@ -3,9 +3,10 @@
 use super::cells::{self, Splitter, is_blank, is_comment, name};
 use super::lines::Lines;
 use crate::error::{Error, Result};
-use crate::position::{MAX_SIDE, Values};
+use crate::game::{MAX_SIDE, Values};
 use crate::research::atlas::Atlas;
 use crate::research::bars::Bar;
+#[cfg(feature = "app")]
 use crate::table::info::Layer;
 use crate::text::quoted;
 use std::io::Read;
@@ -37,8 +38,10 @@ fn read_rows<const N: usize, T>(
     parse: impl Fn([&str; N]) -> Result<T, String>,
 ) -> Result<Vec<T>> {
     let failed = |cause| super::read_failure(label, cause);
-    let (mut lines, mut splitter, mut header, mut rows) =
-        (Lines::new(source).map_err(failed)?, Splitter::new(), None, Vec::new());
+    let mut lines = Lines::new(source).map_err(failed)?;
+    let mut splitter = Splitter::new();
+    let mut header = None;
+    let mut rows = Vec::new();
     while let Some(line) = lines.next().map_err(failed)? {
         let delimiter = header.map_or_else(
             || cells::delimiter_of(&line.text).or(Some(cells::Delimiter::Spaces)),
@@ -66,6 +69,7 @@ fn whole_number<T: std::str::FromStr>(cell: &str) -> Result<T, String> {
     cell.parse().map_err(|_| format!("{} is not a whole number in plain digits", quoted(cell)))
 }
 
+#[cfg(feature = "app")]
 pub fn read_layers(path: &Path) -> Result<Vec<Layer>> {
     let parse = |[squares, positions, losing, digest]: [&str; 4]| {
         let digits = digest.strip_prefix("0x").or(digest.strip_prefix("0X")).unwrap_or(digest);
@@ -93,7 +97,9 @@ pub fn read_layers(path: &Path) -> Result<Vec<Layer>> {
 /// A list as `bars --format csv` writes it. A bar with more rows than columns is turned.
 pub fn read_bars(source: Box<dyn Read>, label: &str) -> Result<Vec<Bar>> {
     let parse = |[rows, cols, count, moves, grundy, distance]: [&str; 6]| {
-        let (rows, cols, count): (u32, u32, usize) = (whole_number(rows)?, whole_number(cols)?, whole_number(count)?);
+        let rows: u32 = whole_number(rows)?;
+        let cols: u32 = whole_number(cols)?;
+        let count: usize = whole_number(count)?;
         let numbers = moves
             .split(|symbol: char| symbol.is_whitespace() || "[](),;".contains(symbol))
             .filter(|part| !part.is_empty());

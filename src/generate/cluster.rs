@@ -1,13 +1,14 @@
 //! Runs a job on every rank of a cluster. Rank 0 leads: it alone has the table, the checkpoint and the results.
 
-use crate::bound::Bound;
-use crate::bound::digest::Tally;
+use super::assembly::Subject;
 use crate::error::Result;
+use crate::game::Bound;
+use crate::game::digest::Tally;
 use crate::method::chunk::decode_block;
-use crate::method::index::positions_in_stages;
-use crate::method::job::{Coded, Job, Sink};
+use crate::method::job::{Coded, Decode, Job, Sink};
 use crate::method::network::{Network, garbled, swap};
-use crate::method::{Extent, Index, Layout, Method};
+use crate::method::stages::positions_in_stages;
+use crate::method::{Extent, Index, Layout};
 use crate::system::lock;
 use crate::table::view::View;
 use crate::text;
@@ -37,25 +38,15 @@ pub fn dismiss(network: &dyn Network) -> Result<()> {
     share(network, None).map(drop)
 }
 
-/// What a job solves.
-#[derive(Clone, Copy)]
-pub struct Subject<'a> {
-    pub bound: &'a Bound,
-    pub layout: &'a Layout,
-    pub method: &'a dyn Method,
-    /// A table in the same layout.
-    pub history: Option<&'a View>,
-}
-
-/// Runs the job, with the other ranks if it has a network and the method can be shared.
-pub fn solve(subject: Subject<'_>, job: &Job<'_>) -> Result<()> {
-    let Subject { bound, layout, method, history } = subject;
-    let Some(network) = job.network.filter(|_| job.resources.ranks > 1) else {
-        return method.solve(&Job { network: None, ..*job });
-    };
-    let orders = Orders {
-        bound: bound.clone(),
-        layout: layout.clone(),
+/// One rank's part in a job. `history` is a table in the same layout.
+pub fn solve(subject: &Subject, history: Option<&View>, job: &Job<'_>, network: &dyn Network) -> Result<()> {
+    let method = &*subject.method;
+    if network.rank() > 0 {
+        return measured(network, || method.solve(job)).map(drop);
+    }
+    let orders = &Orders {
+        bound: subject.bound.clone(),
+        layout: subject.layout.clone(),
         edition: history.map(|view| view.edition.number),
         done: job.done,
         stop: job.stop,
@@ -63,73 +54,105 @@ pub fn solve(subject: Subject<'_>, job: &Job<'_>) -> Result<()> {
         wants_bars: job.sink.wants_bars(),
     };
     share(network, Some(orders.clone()))?;
-    let sent_before = [network.sent(), network.received()];
-    let relay =
-        Relay { network, index: method, history, ledger: Some(job.sink), orders: &orders, solved: Mutex::default() };
-    // A staged method brings its results to rank 0 by itself.
-    method.solve(&Job { sink: if method.is_staged() { job.sink } else { &relay }, ..*job })?;
-    let positions = positions_in_stages(method, job.done + 1..=job.stop) as f64;
-    let traffic = traffic_since(network, sent_before)?;
-    let sent: u64 = traffic.iter().map(|[sent, _]| sent).sum();
-    let most_received = traffic.iter().map(|&[_, received]| received).max().unwrap_or(0);
-    job.progress.note(&format!(
-        "{} ranks sent {}: {:.4} bytes a position. The busiest received {:.4}.",
-        network.ranks(),
-        text::bytes(sent),
-        sent as f64 / positions,
-        most_received as f64 / positions
-    ));
+    let relay = &Relay { network, index: method, history, ledger: Some(job.sink), orders, solved: Mutex::default() };
+    // Where a stage is not a layer, the method brings its results to rank 0 by itself.
+    let sink = if method.profile().cuts_across_layers { job.sink } else { relay };
+    let traffic = measured(network, || method.solve(&Job { sink, ..*job }))?;
+    job.progress.note(&traffic_note(&traffic, positions_in_stages(method, job.done + 1..=job.stop)));
     Ok(())
 }
 
-/// What each rank has sent and received. Every rank calls it at the end of a job.
-fn traffic_since(network: &dyn Network, [sent, received]: [u64; 2]) -> Result<Vec<[u64; 2]>> {
-    swap(network, vec![[network.sent() - sent, network.received() - received]; network.ranks()])
+/// One rank's bytes.
+#[derive(Clone, bincode::Encode, bincode::Decode)]
+struct Traffic {
+    sent: u64,
+    received: u64,
+}
+
+/// Returns every rank's traffic during `solve`.
+fn measured(network: &dyn Network, solve: impl FnOnce() -> Result<()>) -> Result<Vec<Traffic>> {
+    let before = Traffic { sent: network.sent(), received: network.received() };
+    solve()?;
+    let own = Traffic { sent: network.sent() - before.sent, received: network.received() - before.received };
+    swap(network, vec![own; network.ranks()])
+}
+
+fn traffic_note(traffic: &[Traffic], positions: u64) -> String {
+    let sent: u64 = traffic.iter().map(|rank| rank.sent).sum();
+    let most_received = traffic.iter().map(|rank| rank.received).max().unwrap_or(0);
+    format!(
+        "{} ranks sent {}: {:.4} bytes a position. The busiest received {:.4}.",
+        traffic.len(),
+        text::bytes(sent),
+        sent as f64 / positions as f64,
+        most_received as f64 / positions as f64
+    )
 }
 
 /// The work of any rank but 0, until it is dismissed. It opens `table` only to resume the block method.
 #[cfg(feature = "mpi")]
 pub fn follow(table: &std::path::Path, options: &super::Options, network: &dyn Network) -> Result<()> {
-    use crate::error::{Error, ErrorKind};
-    use crate::method::cost::Purpose;
-    use crate::method::shelf::Shelf;
-    use crate::table::directory::STAGING;
-    use crate::table::format::Edition;
-    use crate::table::store::Store;
     while let Some(orders) = share(network, None)? {
-        let Orders { ref bound, ref layout, edition, done, stop, .. } = orders;
-        let sent_before = [network.sent(), network.received()];
-        let method = layout.method(bound)?;
-        let mut resources =
-            options.resources(if orders.chunk_shift.is_some() { Purpose::Table } else { Purpose::Tallies })?;
-        resources.ranks = network.ranks();
-        resources.saves_state = false;
-        resources.state_form = None;
-        // Lists are read again and again, so they spill to the rank's own disk.
-        let shared = Some(table.join(STAGING)).filter(|staging| !method.is_staged() && staging.is_dir());
-        let scratch = shared.unwrap_or_else(std::env::temp_dir);
-        let cost = super::options::whole_cost(&*method, resources, &scratch)?;
-        Error::check_memory(format_args!("rank {} of {bound}", network.rank()), cost.least_memory, resources.budget)?;
-        let open = |number| {
-            let edition = Edition { number, bound: bound.clone(), layout: layout.clone() };
-            Store::open_reader(table, 1 << 20).map(|store| View::with_method(store.into(), edition, method.clone()))
-        };
-        let view = edition.filter(|_| done > 0 && !method.is_staged()).map(open).transpose()?;
-        let history = view.as_ref();
-        let sink =
-            &Relay { network, index: &*method, history, ledger: None, orders: &orders, solved: Mutex::default() };
-        let shelf = &Shelf::for_run(cost, scratch);
-        match method.solve(&Job { done, network: Some(network), ..Job::new(stop, resources, sink, shelf, &()) }) {
+        match obey(&orders, table, options, network) {
             // Rank 0 has run out of time.
-            Err(error) if error.kind() == ErrorKind::Cancelled => {}
-            solved => solved.and_then(|()| traffic_since(network, sent_before)).map(drop)?,
+            Err(error) if error.kind() == crate::ErrorKind::Cancelled => {}
+            obeyed => obeyed?,
         }
         crate::system::release_freed_memory();
     }
     Ok(())
 }
 
-/// One rank's sink. Closing a stage is an exchange, so every rank closes every stage.
+#[cfg(feature = "mpi")]
+fn obey(orders: &Orders, table: &std::path::Path, options: &super::Options, network: &dyn Network) -> Result<()> {
+    use super::assembly::{Assembly, Destination};
+    use crate::error::Error;
+    use crate::method::cost::Purpose;
+    use crate::table::directory::STAGING;
+    use crate::table::format::Edition;
+    use crate::table::store::Store;
+
+    let subject = &Subject::new(&orders.bound, orders.layout.clone())?;
+    let method = &subject.method;
+    let works_by_layers = !method.profile().cuts_across_layers;
+    let purpose = if orders.chunk_shift.is_some() { Purpose::Table } else { Purpose::Tallies };
+    let mut resources = options.resources(purpose)?;
+    resources.ranks = network.ranks();
+    resources.saves_state = false;
+    resources.state_form = None;
+
+    // Lists are read again and again, so they spill to the rank's own disk.
+    let shared = Some(table.join(STAGING)).filter(|staging| works_by_layers && staging.is_dir());
+    let scratch = shared.unwrap_or_else(std::env::temp_dir);
+    let cost = super::options::whole_cost(&**method, resources, &scratch)?;
+    let job = format!("rank {} of {}", network.rank(), orders.bound.in_words());
+    Error::check_memory(job, cost.least_memory, resources.budget)?;
+
+    let open = |number| {
+        let edition = Edition { number, bound: orders.bound.clone(), layout: orders.layout.clone() };
+        Store::open_reader(table, 1 << 20).map(|store| View::with_method(store.into(), edition, method.clone()))
+    };
+    let view = orders.edition.filter(|_| orders.done > 0 && works_by_layers).map(open).transpose()?;
+    let history = view.as_ref();
+    let relay = Relay { network, index: &**method, history, ledger: None, orders, solved: Mutex::default() };
+    let assembly = Assembly {
+        subject,
+        done: orders.done,
+        stop: orders.stop,
+        resources,
+        cost,
+        scratch,
+        history,
+        accounts: &Mutex::default(),
+        claim: None,
+        counter: None,
+        network: Some(network),
+        progress: &(),
+    };
+    assembly.run(Destination::Leader(&relay))
+}
+
+/// One rank's sink. For a method whose stages are layers. Closing one is an exchange, so every rank closes every stage.
 struct Relay<'a> {
     network: &'a dyn Network,
     index: &'a dyn Index,
@@ -163,14 +186,14 @@ impl Sink for Relay<'_> {
         outgoing[0] = std::mem::take(&mut lock(&self.solved));
         let incoming = swap(self.network, outgoing)?;
         let Some(ledger) = self.ledger else { return Ok(()) };
-        let extents = self.index.stage_extents(stage);
+        let extents = self.index.extents(stage);
         for coded in incoming.into_iter().flatten() {
             let found =
                 extents.binary_search_by_key(&(coded.layer, coded.block), |extent| (extent.layer, extent.block));
             let extent = extents[found.map_err(|_| garbled())?];
             if let Some(shift) = self.orders.chunk_shift {
                 let losing = decode_block(&coded.bytes, extent.size, shift).map_err(|_| garbled())?;
-                if (losing.len() as u64) << u32::from(extent.mirrored) != coded.tally.losing {
+                if losing.len() as u64 * extent.weight() != coded.tally.losing {
                     return Err(garbled());
                 }
             }
@@ -179,8 +202,8 @@ impl Sink for Relay<'_> {
         ledger.close(stage)
     }
 
-    fn earlier(&self, extent: Extent) -> Result<Vec<u64>> {
-        self.history.expect("a fresh run drops no history").losing(extent)
+    fn earlier(&self, extent: Extent, decode: Decode<'_>) -> Result<()> {
+        self.history.expect("a fresh run drops no history").decode_with(extent, decode)
     }
 
     fn confirm(&self, layer: u32, tally: Tally) -> Result<()> {

@@ -1,11 +1,12 @@
 //! Commits closed stages to the table, in order, on a thread of its own.
 
 use super::coverage::Coverage;
-use super::ledger::{Bytes, Closed, Held, Ledger};
+use super::ledger::{Accounts, Bytes, Closed, Held, Ledger};
 use crate::error::{Error, ErrorKind, Result};
 use crate::method::chunk::chunks_of;
 use crate::method::cost::MAX_WAITING_STAGES;
 use crate::method::shelf::Shelf;
+use crate::method::stages::{Address, BlockName};
 use crate::progress::Progress;
 use crate::system::{self, lock};
 use crate::table::format::{self, LayerRecord};
@@ -32,6 +33,7 @@ pub fn with_ledger(
     view: &View,
     coverage: &Coverage,
     shelf: &Shelf,
+    accounts: &Mutex<Accounts>,
     progress: &dyn Progress,
     solve: impl FnOnce(&Ledger<'_, '_>, Settle<'_>) -> Result<()>,
 ) -> Result<()> {
@@ -41,14 +43,16 @@ pub fn with_ledger(
         let committer = scope.spawn(move || Committer { view, coverage, held, progress }.run(&receiver));
         let solved = {
             // The committer's own error is the one that is reported.
-            let (sender, stopped) = (sender, || Error::new(ErrorKind::Io, "the table's writer has stopped"));
+            let stopped = || Error::new(ErrorKind::Io, "the table's writer has stopped");
+            // The committer ends when this is dropped.
+            let sender = sender;
             let on_close = &|closed| sender.send(Message::Closed(closed)).map_err(|_| stopped());
             let settle = || {
                 let (answer, answered) = sync_channel(1);
                 sender.send(Message::Settle(answer)).ok().and_then(|()| answered.recv().ok()).ok_or_else(stopped)
             };
-            let (index, accounts) = (&*view.method, &Mutex::default());
-            solve(&Ledger { index, shelf, held: Some(held), history: Some(view), on_close, accounts }, &settle)
+            let stages = &*view.method;
+            solve(&Ledger { stages, shelf, held: Some(held), history: Some(view), on_close, accounts }, &settle)
         };
         committer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(solved)
     })
@@ -64,7 +68,9 @@ struct Committer<'a, 's> {
 impl<'s> Committer<'_, 's> {
     fn run(&self, messages: &Receiver<Message>) -> Result<()> {
         while let Ok(first) = messages.recv() {
-            let (deadline, mut stages, mut next) = (Instant::now() + GATHERING, Vec::new(), Some(first));
+            let deadline = Instant::now() + GATHERING;
+            let mut stages = Vec::new();
+            let mut next = Some(first);
             while let Some(Message::Closed(closed)) = next {
                 stages.push(closed);
                 let wait = || messages.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
@@ -84,7 +90,7 @@ impl<'s> Committer<'_, 's> {
         let gap = |closed: &Closed| self.coverage.files_before(closed.stage);
         new.chunk_by(|a, b| gap(a) == gap(b)).try_for_each(|stages| self.commit(stages))?;
         let mut held = lock(self.held);
-        let later = held.split_off(&(last.stage + 1, 0, 0));
+        let later = held.split_off(&Address::first_of(last.stage + 1));
         let stored = std::mem::replace(&mut *held, later);
         drop((held, stored));
         if let Some(&(layer, _)) = stages.iter().flat_map(|closed| &closed.layers).next_back() {
@@ -93,30 +99,25 @@ impl<'s> Committer<'_, 's> {
         Ok(())
     }
 
-    fn blocks(&self, stage: u32) -> Vec<(u32, u64, Bytes<'s>)> {
-        let held = lock(self.held);
-        held.range((stage, 0, 0)..(stage + 1, 0, 0))
-            .map(|(&(_, layer, block), bytes)| (layer, block, bytes.clone()))
-            .collect()
+    fn blocks(&self, stage: u32) -> Vec<(BlockName, Bytes<'s>)> {
+        let addresses = Address::first_of(stage)..Address::first_of(stage + 1);
+        lock(self.held).range(addresses).map(|(_, block)| block.clone()).collect()
     }
 
     fn commit(&self, stages: &[&Closed]) -> Result<()> {
         let view = self.view;
-        self.check_room(
-            stages.iter().flat_map(|closed| self.blocks(closed.stage)).map(|(.., bytes)| bytes.len() as u64).sum(),
-        )?;
+        let blocks = stages.iter().flat_map(|closed| self.blocks(closed.stage));
+        self.check_room(blocks.map(|(_, bytes)| bytes.len() as u64).sum())?;
         view.store.commit(|put| {
             for closed in stages {
-                for (layer, block, bytes) in self.blocks(closed.stage) {
-                    (0..)
-                        .zip(chunks_of(&bytes.read(0)?))
-                        .try_for_each(|(number, chunk)| put(view.key(layer, block, number), chunk))?;
+                for (name, bytes) in self.blocks(closed.stage) {
+                    for (number, chunk) in (0..).zip(chunks_of(&bytes.read(0)?)) {
+                        put(view.key(name, number), chunk)?;
+                    }
                 }
                 for &(layer, tally) in &closed.layers {
-                    put(
-                        view.record_key(layer),
-                        &format::encode(LayerRecord { positions: view.method.positions(layer), tally }),
-                    )?;
+                    let record = LayerRecord { positions: view.method.positions(layer), tally };
+                    put(view.record_key(layer), &format::encode(record))?;
                 }
             }
             Ok(())
@@ -126,7 +127,8 @@ impl<'s> Committer<'_, 's> {
     /// RocksDB cannot go on after it meets a full disk, so stop just before.
     fn check_room(&self, bytes: u64) -> Result<()> {
         let path = &self.view.store.path;
-        let (needed, free) = (bytes + bytes / 8 + (128 << 10), system::free_disk(path));
+        let needed = bytes + bytes / 8 + (128 << 10);
+        let free = system::free_disk(path);
         if free >= needed {
             return Ok(());
         }

@@ -1,21 +1,21 @@
 //! Collects solved blocks, checks that each stage has them all, and adds up each layer's tally.
 
-use crate::bound::digest::Tally;
-use crate::error::{Error, ErrorKind, Mend, Result};
-use crate::method::chunk::decode_block;
-use crate::method::index::layers_through;
-use crate::method::job::{Coded, Sink};
+use crate::error::{Error, ErrorKind, Result};
+use crate::game::digest::Tally;
+use crate::method::job::{Coded, Decode, Sink};
 use crate::method::shelf::{Shelf, Shelved};
-use crate::method::values::packed::Pair;
-use crate::method::{Extent, Index};
+use crate::method::stages::{Address, BlockName, layers_through};
+use crate::method::{Extent, Stages};
 use crate::system::lock;
+use crate::table::trouble::Mend;
 use crate::table::view::View;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 pub type Bytes<'s> = Arc<Shelved<'s, u8>>;
-/// Coded blocks by stage, layer and block, which is the order of their keys.
-pub type Held<'s> = Mutex<BTreeMap<(u32, u32, u64), Bytes<'s>>>;
+/// Coded blocks, in the order of their keys.
+pub type Held<'s> = Mutex<BTreeMap<Address, (BlockName, Bytes<'s>)>>;
+pub type OnClose<'a> = &'a (dyn Fn(Closed) -> Result<()> + Sync);
 
 /// A stage that is whole, and the tallies of the layers that it completes.
 pub struct Closed {
@@ -24,20 +24,20 @@ pub struct Closed {
 }
 
 pub struct Ledger<'a, 's> {
-    pub index: &'a dyn Index,
+    pub stages: &'a dyn Stages,
     pub shelf: &'s Shelf,
     /// Where blocks wait until they can be read from the table. Without it, only tallies are kept.
     pub held: Option<&'a Held<'s>>,
     /// The table from which earlier blocks are read.
     pub history: Option<&'a View>,
-    pub on_close: &'a (dyn Fn(Closed) -> Result<()> + Sync),
+    pub on_close: OnClose<'a>,
     pub accounts: &'a Mutex<Accounts>,
 }
 
 #[derive(Clone, Default, bincode::Encode, bincode::Decode)]
 pub struct Accounts {
-    /// By stage: each added block's layer, number and tally.
-    added: BTreeMap<u32, Vec<(u32, u64, Tally)>>,
+    /// By stage: the blocks that have been added.
+    added: BTreeMap<u32, Vec<(BlockName, Tally)>>,
     /// The closed stages' part of each layer that is not yet whole.
     open_layers: BTreeMap<u32, Tally>,
     /// Kept by a search, which has no table to hold them.
@@ -58,52 +58,50 @@ pub struct Findings {
 
 impl Sink for Ledger<'_, '_> {
     fn chunk_shift(&self) -> Option<u32> {
-        self.held.map(|_| self.index.chunk_shift())
+        self.held.map(|_| self.stages.chunk_shift())
     }
 
     fn add(&self, Coded { layer, block, tally, bytes }: Coded) -> Result<()> {
-        let stage = self.index.stage_of(layer, block);
+        let name = BlockName { layer, block };
+        let address = self.stages.address(name);
         if let Some(held) = self.held {
             let bytes = Arc::new(self.shelf.put(bytes)?);
-            lock(held).insert((stage, layer, block), bytes);
+            lock(held).insert(address, (name, bytes));
         }
-        lock(self.accounts).added.entry(stage).or_default().push((layer, block, tally));
+        lock(self.accounts).added.entry(address.stage).or_default().push((name, tally));
         Ok(())
     }
 
     fn close(&self, stage: u32) -> Result<()> {
-        let expected = self.index.stage_blocks(stage);
+        let expected = self.stages.stage_blocks(stage);
         let mut accounts = lock(self.accounts);
         let mut added = accounts.added.remove(&stage).unwrap_or_default();
-        added.sort_unstable_by_key(|&(layer, block, _)| (layer, block));
-        if !added.iter().map(|&(layer, block, _)| (layer, block)).eq(expected.iter().copied()) {
-            let (added, expected) = (added.len(), expected.len());
+        added.sort_unstable_by_key(|&(name, _)| name);
+        if !added.iter().map(|&(name, _)| name).eq(expected.iter().copied()) {
+            let added = added.len();
+            let expected = expected.len();
             let message = format!(
                 "stage {stage} has {added} blocks that are not the {expected} expected, so it was not committed. Run the same command again"
             );
             return Err(Error::new(ErrorKind::Io, message));
         }
-        for (layer, _, tally) in added {
-            *accounts.open_layers.entry(layer).or_default() += tally;
+        for (name, tally) in added {
+            *accounts.open_layers.entry(name.layer).or_default() += tally;
         }
-        let still_open = accounts.open_layers.split_off(&(layers_through(self.index, stage) + 1));
+        let still_open = accounts.open_layers.split_off(&(layers_through(self.stages, stage) + 1));
         let layers: Vec<_> = std::mem::replace(&mut accounts.open_layers, still_open).into_iter().collect();
         accounts.findings.iter_mut().for_each(|findings| findings.layers.extend(&layers));
         drop(accounts);
         (self.on_close)(Closed { stage, layers })
     }
 
-    fn earlier(&self, extent: Extent) -> Result<Vec<u64>> {
-        let key = (self.index.stage_of(extent.layer, extent.block), extent.layer, extent.block);
-        let Some(bytes) = self.held.and_then(|held| lock(held).get(&key).cloned()) else {
-            return self.history.expect("a run that reads back keeps its blocks").losing(extent);
+    fn earlier(&self, extent: Extent, decode: Decode<'_>) -> Result<()> {
+        let address = self.stages.address(extent.name());
+        let Some((_, bytes)) = self.held.and_then(|held| lock(held).get(&address).cloned()) else {
+            return self.history.expect("a run that reads back keeps its blocks").decode_with(extent, decode);
         };
-        decode_block(&bytes.read(0)?, extent.size, self.index.chunk_shift())
+        decode(&bytes.read(0)?)
             .map_err(|_| Error::new(ErrorKind::Io, "a solved block has changed in memory. Run the same command again"))
-    }
-
-    fn earlier_values(&self, extent: Extent) -> Result<Vec<Pair>> {
-        self.history.expect("a resumed run has a table").pairs(extent)
     }
 
     fn wants_bars(&self) -> bool {
@@ -129,10 +127,11 @@ impl Sink for Ledger<'_, '_> {
 #[test]
 fn a_stage_closes_only_with_each_of_its_blocks_once() {
     let method = crate::method::Layout::Blocks { bends: Vec::new() }.method(&crate::Bound::in_box(5, 5)).unwrap();
-    let (shelf, extents) = (Shelf::new(0, std::env::temp_dir()), method.extents(6));
+    let shelf = Shelf::new(0, std::env::temp_dir());
+    let extents = method.extents(6);
     let closes = |extents: &[Extent]| {
         let ledger = Ledger {
-            index: &*method,
+            stages: &*method,
             shelf: &shelf,
             held: None,
             history: None,

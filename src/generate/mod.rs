@@ -1,5 +1,6 @@
 //! Plans, runs, resumes and repairs the making of a table. It knows a method only by its trait.
 
+pub mod assembly;
 pub mod checkpoint;
 pub mod cluster;
 mod commit;
@@ -22,8 +23,8 @@ pub mod value_search;
 pub use options::Options;
 pub use plan::{Plan, plan};
 
-use crate::bound::Bound;
 use crate::error::Result;
+use crate::game::Bound;
 use crate::progress::Progress;
 use std::path::Path;
 
@@ -38,7 +39,8 @@ use std::path::Path;
 /// [`Damaged`](crate::ErrorKind::Damaged) if a layer that it reads back is bad; [`Io`](crate::ErrorKind::Io);
 /// [`Cancelled`](crate::ErrorKind::Cancelled).
 pub fn generate(path: impl AsRef<Path>, bound: &Bound, options: &Options, progress: &dyn Progress) -> Result<()> {
-    let (path, threads) = (path.as_ref(), options.resources(crate::method::cost::Purpose::Table)?.threads);
+    let path = path.as_ref();
+    let threads = options.resources(crate::method::cost::Purpose::Table)?.threads;
     options::with_threads(threads, || run::lead(path, Some(bound), options, None, progress))
 }
 

@@ -53,7 +53,8 @@ impl Network for Mpi {
 
     fn exchange(&self, outgoing: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
         debug_assert!(std::env::var("CHOMP_MPI_PANIC_RANK") != Ok(self.rank().to_string()), "a test asked for this");
-        let (world, piece_bytes) = (self.universe.world(), piece_bytes());
+        let world = self.universe.world();
+        let piece_bytes = piece_bytes();
         let lengths: Vec<u64> = outgoing.iter().map(|message| message.len() as u64).collect();
         self.sent.fetch_add(lengths.iter().sum::<u64>() - lengths[self.rank()], Relaxed);
         let mut expected = vec![0_u64; lengths.len()];

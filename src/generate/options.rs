@@ -1,6 +1,7 @@
 //! The settings of a long job, and the resources that follow from them.
 
 use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::game::Bound;
 use crate::kernel::Kernel;
 use crate::method::cost::{Cost, Purpose, Resources};
 use crate::method::job::StateForm;
@@ -67,12 +68,17 @@ pub fn whole_cost(method: &dyn Method, resources: Resources, scratch: &Path) -> 
     Ok(Cost { memory, least_memory: memory, ..cost })
 }
 
-/// Refuses a job whose scratch files and checkpoints would not fit in `directory`.
-pub fn check_scratch(job: impl std::fmt::Display, needed: u64, directory: &Path, advice: &str) -> Result<()> {
+/// Refuses a job that stores no table, unless it fits the memory and its files fit in `directory`, beside the
+/// `written` bytes of them that are there already.
+pub fn check_fits(bound: &Bound, cost: Cost, resources: Resources, directory: &Path, written: u64) -> Result<()> {
+    let job = bound.in_words();
+    Error::check_memory(&job, cost.least_memory, resources.budget)?;
+    let needed = cost.passing_disk().saturating_sub(written);
     let free = system::free_disk(directory);
     if needed <= free {
         return Ok(());
     }
+    let advice = if resources.saves_state { "use another disk" } else { "set TMPDIR to another disk" };
     let [needed, free] = [needed, free].map(crate::text::bytes);
     let directory = directory.display();
     let message = format!(

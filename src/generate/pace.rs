@@ -1,9 +1,10 @@
 //! How fast this machine is, so that a plan's time holds on others than the one that its costs were fitted on.
 
+use super::assembly::Subject;
 use super::options::with_threads;
 use super::unstored::Unstored;
-use crate::bound::Bound;
 use crate::error::Result;
+use crate::game::Bound;
 use crate::kernel::Kernel;
 use crate::method::Layout;
 use crate::method::cost::{Purpose, Resources};
@@ -27,14 +28,13 @@ pub fn seconds_here(seconds: f64, kernel: Kernel) -> f64 {
 
 /// The best of a few runs of a small box, on one thread.
 fn trial_seconds(kernel: Kernel) -> Result<f64> {
-    let bound = &Bound::in_box(12, 17);
-    let method = &*Layout::Rows { head_rows: 2 }.method(bound)?;
+    let subject = &Subject::new(&Bound::in_box(12, 17), Layout::Rows { head_rows: 2 })?;
     let mut resources = Resources::new(u64::MAX, 1, kernel, Purpose::Tallies);
     resources.state_form = Some(StateForm::Lists);
-    let run = Unstored { method, bound, last_layer: bound.last_layer(), history: None, resources, progress: &() };
+    let run = Unstored::new(subject, resources);
     let timed = |best: f64, _| {
         let started = Instant::now();
-        run.run(&|_, _| Ok(()), |job| method.solve(job))?;
+        run.run(&|_, _| Ok(()), &())?;
         Ok(best.min(started.elapsed().as_secs_f64()))
     };
     with_threads(1, || (0..3).try_fold(f64::INFINITY, timed))

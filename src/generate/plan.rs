@@ -2,8 +2,8 @@
 
 use super::options::{Options, with_threads};
 use super::survey::Survey;
-use crate::bound::Bound;
 use crate::error::Result;
+use crate::game::Bound;
 use crate::method::cost::Purpose;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -45,11 +45,11 @@ pub struct Plan {
 /// # Errors
 /// As for [`generate`](crate::generate), except that a run which would not fit is still planned.
 pub fn plan(path: impl AsRef<Path>, bound: &Bound, options: &Options) -> Result<Plan> {
-    let (path, options) = (path.as_ref(), Options { plan_only: true, ..options.clone() });
+    let path = path.as_ref();
+    let options = Options { plan_only: true, ..options.clone() };
     with_threads(options.resources(Purpose::Table)?.threads, || {
-        let bits = Survey::new(path, Some(bound), &options, 1, &())?;
-        let Some(bound) = &bits.values_after else { return Ok(Plan::of(&bits)) };
-        Ok(Plan::of(&bits).then(Plan::of(&Survey::of_values(path, bound, &options, &())?)))
+        let surveys = Survey::of_all(path, Some(bound), &options, 1, &())?;
+        Ok(surveys[1..].iter().map(Plan::of).fold(Plan::of(&surveys[0]), Plan::then))
     })
 }
 
@@ -71,7 +71,7 @@ impl Plan {
     pub(crate) fn of(survey: &Survey) -> Self {
         let cost = survey.cost;
         Self {
-            method: survey.method.name(),
+            method: survey.method.profile().name,
             positions: survey.positions(),
             positions_left: survey.positions_left(),
             memory: cost.map_or(0, |cost| cost.memory),

@@ -3,7 +3,9 @@
 use crate::progress::Progress;
 use crate::system::lock;
 use crate::table::format;
-use std::path::{Path, PathBuf};
+#[cfg(feature = "app")]
+use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -15,6 +17,7 @@ pub struct Reading {
     expected_end: SystemTime,
 }
 
+#[cfg(feature = "app")]
 impl Reading {
     /// `None` if there is none yet.
     pub fn read(file: &Path) -> Option<Self> {

@@ -2,10 +2,11 @@
 
 use super::Options;
 use super::coverage::Coverage;
-use crate::bound::Bound;
 use crate::error::{Error, ErrorKind, Result};
+use crate::game::Bound;
 use crate::method::Layout;
 use crate::method::cost::Resources;
+use crate::method::encoding::Content;
 use crate::progress::Progress;
 use crate::table::check::{corrupt_files, inconsistent_stages};
 use crate::table::directory::{self, MARKER};
@@ -25,9 +26,10 @@ pub fn sort_files(view: &View, options: &Options, progress: &dyn Progress) -> Re
     let files = view.files();
     let corrupt = if options.repair { corrupt_files(view, &files, progress)? } else { vec![false; files.len()] };
     let asked_from = options.rebuild_from.filter(|&layer| layer <= view.bound().last_layer()).map(|layer| {
-        view.method.extents(layer).first().map_or(layer, |extent| view.method.stage_of(layer, extent.block))
+        view.method.extents(layer).first().map_or(layer, |extent| view.method.address(extent.name()).stage)
     });
-    let (mut kept, mut doomed) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut doomed = Vec::new();
     for (file, is_corrupt) in files.into_iter().zip(corrupt) {
         if file.is_lost()? {
             doomed.push((file, "it is missing or has the wrong length"));
@@ -111,15 +113,16 @@ fn infer_header(
     let mut values = None;
     for number in numbers {
         let guesses = bound.into_iter().chain(known().map(|edition| &edition.bound)).flat_map(|bound| {
-            let layouts = Layout::candidates(bound, resources).into_iter().chain([Layout::Values]);
+            let layouts = Layout::candidates(bound, resources).into_iter();
             layouts.map(move |layout| Edition { number, bound: bound.clone(), layout })
         });
         let mut candidates = known().filter(|edition| edition.number == number).cloned().chain(guesses);
         let fitting = candidates
             .find_map(|edition| fits(store, &edition, progress).map(|fits| fits.then_some(edition)).transpose());
-        match fitting.ok_or_else(|| unknown_layers(store, bound))?? {
-            edition if edition.layout == Layout::Values => values = Some(edition),
-            edition => bits.push(edition),
+        let edition = fitting.ok_or_else(|| unknown_layers(store, bound))??;
+        match edition.layout.profile().content {
+            Content::Bits => bits.push(edition),
+            Content::Values => values = Some(edition),
         }
     }
     let next = if bits.len() > 1 { bits.pop() } else { None };
@@ -129,7 +132,7 @@ fn infer_header(
 fn unknown_layers(store: &Store, bound: Option<&Bound>) -> Error {
     let cause = bound.map_or_else(
         || "its layers do not say what they are".into(),
-        |bound| format!("its layers are not those of {bound}"),
+        |bound| format!("its layers are not those of {}", bound.in_words()),
     );
     let message = format!(
         "the table at {} has lost its header, and {cause}. They are left alone: repair it with the bound and game that it was last made for",

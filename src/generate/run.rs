@@ -1,25 +1,22 @@
 //! The steps of a run, from the survey to the last commit.
 
 use super::Options;
-use super::checkpoint::{Clock, Finding, Saver, damage_note};
-use super::cluster::{self, Subject};
-use super::commit::with_ledger;
+use super::assembly::{Assembly, Destination, Subject};
 use super::pulse::{self, Pulse};
 use super::survey::Survey;
 use super::target::{Part, Target};
-use crate::bound::Bound;
 use crate::error::{Error, ErrorKind, Result};
-use crate::method::cost::Resume;
-use crate::method::index::{layers_through, positions_in_stages};
-use crate::method::job::{Checkpoints, Job};
+use crate::game::Bound;
+use crate::method::encoding::Content;
 use crate::method::network::Network;
-use crate::method::shelf::Shelf;
+use crate::method::stages::layers_through;
 use crate::progress::Progress;
 use crate::table::directory::{self, Lock};
-use crate::table::format::{Edition, Header};
+use crate::table::format::Header;
 use crate::table::view::View;
 use crate::table::writer::Writer;
 use std::path::Path;
+use std::sync::Mutex;
 
 /// A whole run, or rank 0's part in one, on rayon's current pool. With no bound, it is the table's own.
 pub fn lead(
@@ -29,31 +26,34 @@ pub fn lead(
     network: Option<&dyn Network>,
     progress: &dyn Progress,
 ) -> Result<()> {
-    let mut survey = Survey::new(path, bound, options, network.map_or(1, Network::ranks), progress)?;
-    let asked = survey.asked.clone();
-    let values_bound = survey.values_after.clone();
+    let ranks = network.map_or(1, Network::ranks);
+    let mut bits = Survey::new(Content::Bits, path, bound, options, ranks, progress)?;
+    let asked = bits.asked.clone();
+    let values_bound = bits.values_after.clone();
+    let survey_values = |bound, options: &_| Survey::new(Content::Values, path, Some(bound), options, 1, progress);
+
     // What cannot fit is refused before the bits are made. A table that does not open has to wait for its repair.
-    if let Some(bound) = values_bound.as_ref().filter(|_| survey.salvage.is_none()) {
-        let values = Survey::of_values(path, bound, &Options { repair: false, ..options.clone() }, progress)?;
-        Error::check_all([survey.check_fits(), values.check_fits()])?;
-        let [bits_memory, values_memory] = [&survey, &values].map(|part| part.cost.map_or(0, |cost| cost.memory));
-        survey.resources.may_keep_freed = 2 * bits_memory + values_memory <= survey.resources.budget;
+    if let Some(bound) = values_bound.as_ref().filter(|_| bits.salvage.is_none()) {
+        let values = survey_values(bound, &Options { repair: false, ..options.clone() })?;
+        values.check_fits().or_else(|refusal| Error::check_all([bits.check_fits(), Err(refusal)]))?;
+        let memory = |part: &Survey| part.cost.map_or(0, |cost| cost.memory);
+        bits.resources.may_keep_freed = 2 * memory(&bits) + memory(&values) <= bits.resources.budget;
     }
-    survey.check_fits()?;
-    let mut was_damaged = survey.is_damaged();
-    let mut had_work = survey.has_work();
-    carry_out(survey, network, progress)?;
+
+    let mut was_damaged = false;
+    let mut had_work = false;
+    let mut make = |part: Survey| {
+        part.check_fits()?;
+        was_damaged |= part.is_damaged();
+        had_work |= part.has_work();
+        carry_out(part, network, progress)
+    };
+    make(bits)?;
     if let Some(bound) = &values_bound {
         crate::system::release_freed_memory();
-        let survey = Survey::of_values(path, bound, options, progress)?;
-        survey.check_fits()?;
-        was_damaged |= survey.is_damaged();
-        had_work |= survey.has_work();
-        if survey.missing.is_some() {
-            progress.note("Finding Grundy values and distances.");
-        }
-        carry_out(survey, None, progress)?;
+        make(survey_values(bound, options)?)?;
     }
+
     if options.repair && !was_damaged {
         progress.note("Every stored layer is sound: there is nothing to repair.");
     }
@@ -66,6 +66,9 @@ pub fn lead(
 fn carry_out(mut survey: Survey, network: Option<&dyn Network>, progress: &dyn Progress) -> Result<()> {
     if !survey.has_work() {
         return Ok(());
+    }
+    if survey.target.fills == Part::Values && survey.missing.is_some() {
+        progress.note("Finding Grundy values and distances.");
     }
     let lock = Lock::take(&survey.path)?;
     let writer = prepare(&mut survey, &lock, progress)?;
@@ -82,12 +85,6 @@ fn carry_out(mut survey: Survey, network: Option<&dyn Network>, progress: &dyn P
         progress.note("The old table is still being read, so its files stay until this command is next run.");
     }
     Ok(())
-}
-
-/// What a run says when it does not start from nothing.
-pub fn carrying_on(bound: &Bound, layers: u32, before: u64, total: u64) -> String {
-    let percent = (100.0 * before as f64 / total as f64).floor();
-    format!("Carrying on after layer {layers} of {bound}, with {percent}% of the positions solved.")
 }
 
 /// Makes the changes that the survey found necessary, short of solving.
@@ -118,39 +115,26 @@ fn solve_missing(
     progress: &dyn Progress,
 ) -> Result<()> {
     let Some((missing, cost)) = survey.missing.clone().zip(survey.cost) else { return Ok(()) };
-    let method = &*survey.method;
-    let stop = *missing.end();
     let done = survey.done();
-    let Edition { bound, layout, .. } = &view.edition;
-    let claim = method.is_staged().then(|| survey.checkpoint_place().claim()).transpose()?;
+    let has_checkpoints = survey.method.profile().cuts_across_layers;
+    let claim = has_checkpoints.then(|| survey.checkpoint_place().claim()).transpose()?;
     if let Some(claim) = claim.as_ref().filter(|_| done == 0) {
-        if matches!(survey.checkpoint, Finding::Damaged) {
-            progress.note(&damage_note(&claim.place));
-        }
-        claim.remove_checkpoint()?;
+        claim.start_again(&survey.checkpoint, progress)?;
     }
-    let [total, before] = [stop, done].map(|last| positions_in_stages(method, 1..=last));
-    let layers_done = layers_through(method, done);
-    if done > 0 && cost.resume == Resume::SolvesAgain {
-        progress.note(&format!("Carrying on after layer {layers_done} of {bound}, by solving from the start."));
-    } else if done > 0 {
-        progress.note(&carrying_on(bound, layers_done, before, total));
-    }
-    let progress = &Pulse::new(progress, lock.staging().join(pulse::FILE), survey.seconds());
-    progress.start(total, before, layers_through(method, stop));
-    if layers_done > 0 {
-        progress.committed(layers_done);
-    }
-    let shelf = &Shelf::for_run(cost, lock.staging());
-    with_ledger(view, &survey.coverage, shelf, progress, |ledger, settle| {
-        let accounts = ledger.accounts;
-        if let Finding::Whole(saved) = &survey.checkpoint {
-            *crate::system::lock(accounts) = saved.accounts.clone();
-        }
-        let clock = Clock::start()?;
-        let saver = claim.as_ref().map(|claim| Saver { claim, bound, layout, accounts, settle, clock });
-        let checkpoints = saver.as_ref().map(|saver| saver as &dyn Checkpoints);
-        let job = Job { done, network, checkpoints, ..Job::new(stop, survey.resources, ledger, shelf, progress) };
-        cluster::solve(Subject { bound, layout, method, history: Some(view) }, &job)
-    })
+    let accounts = survey.checkpoint.saved().map(|saved| saved.accounts.clone()).unwrap_or_default();
+    let assembly = Assembly {
+        subject: &Subject::of(view),
+        done,
+        stop: *missing.end(),
+        resources: survey.resources,
+        cost,
+        scratch: lock.staging(),
+        history: Some(view),
+        accounts: &Mutex::new(accounts),
+        claim: claim.as_ref(),
+        counter: None,
+        network,
+        progress: &Pulse::new(progress, lock.staging().join(pulse::FILE), survey.seconds()),
+    };
+    assembly.run(Destination::Table(view, &survey.coverage))
 }

@@ -1,35 +1,32 @@
 //! Solves a box for its bars and its layers' digests, and stores no positions.
 
-use super::checkpoint::{Claim, Clock, Finding, Place, Saved, Saver, damage_note};
-use super::cluster::{self, Subject};
-use super::ledger::{Accounts, Closed, Findings, Ledger};
-use super::options::{check_scratch, whole_cost};
-use crate::bound::Bound;
-use crate::error::{Error, Result};
+use super::assembly::{Assembly, Destination, Subject};
+use super::checkpoint::{Claim, Finding, Place, Saver};
+use super::ledger::{Accounts, Closed, Findings};
+use super::options::{check_fits, whole_cost};
+use super::pace::seconds_here;
+use crate::error::Result;
+use crate::game::Bound;
+use crate::method::Layout;
 use crate::method::cost::{Cost, Resources};
-use crate::method::index::{layers_through, positions_in_stages};
-use crate::method::job::{Checkpoints, Job, StateForm};
+use crate::method::job::{Checkpoints, StateForm};
 use crate::method::network::Network;
-use crate::method::shelf::Shelf;
-use crate::method::{Layout, Method};
+use crate::method::stages::positions_in_stages;
 use crate::progress::Progress;
 use crate::system::{self, lock};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 /// A layer's tally and a bar's move, as they are found, as they are saved, and as they are returned.
 const BYTES_PER_LAYER: u64 = 100;
 
 pub struct Search {
-    pub bound: Bound,
-    layout: Layout,
-    pub method: Arc<dyn Method>,
+    pub subject: Subject,
     pub resources: Resources,
     pub cost: Cost,
     /// Beside the checkpoint if there is one, else the system's temporary directory.
-    pub scratch: PathBuf,
-    saved: Option<Box<Saved>>,
-    has_damaged_checkpoint: bool,
+    scratch: PathBuf,
+    checkpoint: Finding,
 }
 
 /// Hears of the stages that a search has closed, and of all that it has found so far.
@@ -48,63 +45,50 @@ impl Search {
 
     fn new(bound: &Bound, place: Option<&Place>, reads_lists: bool, resources: Resources) -> Result<Self> {
         bound.check()?;
-        let finding = match place {
-            Some(place) => place.check_is_ours().and_then(|()| place.find(reads_lists))?,
-            None => Finding::Nothing,
+        let find = |place: &Place| {
+            place.find_own(reads_lists, |saved| saved.bound == *bound && saved.accounts.findings.is_some())
         };
-        let has_damaged_checkpoint = matches!(finding, Finding::Damaged);
-        let saved = if let Finding::Whole(saved) = finding { Some(saved) } else { None };
-        if let Some((place, saved)) = place.zip(saved.as_ref())
-            && (saved.bound != *bound || saved.accounts.findings.is_none())
-        {
-            let file = place.file.display();
-            return Err(Error::bad_input(format!("{file} is not a checkpoint of this search. Name another file")));
-        }
+        let checkpoint = place.map_or(Ok(Finding::Nothing), find)?;
         let beside = |place: &Place| Some(std::path::absolute(&place.file).ok()?.parent()?.into());
         let scratch: PathBuf = place.and_then(beside).unwrap_or_else(std::env::temp_dir);
+
         let mut resources = resources.hold(u64::from(bound.last_layer()) * BYTES_PER_LAYER);
         resources.saves_state = place.is_some();
         resources.disk = system::free_disk(&scratch);
-        resources.state_form = saved.as_ref().map(|saved| saved.form).or(resources.state_form);
-        let layout = match &saved {
+        resources.state_form = checkpoint.saved().map(|saved| saved.form).or(resources.state_form);
+        let layout = match checkpoint.saved() {
             Some(saved) => saved.layout.clone(),
             None => Layout::for_search(bound, resources)?,
         };
-        let method = layout.method(bound)?;
-        assert!(method.reports_bars(), "a search needs a method that reports bars");
-        let resources = resources.for_method(&*method);
-        let cost = whole_cost(&*method, resources, &scratch)?;
-        Ok(Self { bound: bound.clone(), layout, method, resources, cost, scratch, saved, has_damaged_checkpoint })
+        let subject = Subject::new(bound, layout)?;
+        assert!(subject.method.reports_bars(), "a search needs a method that reports bars");
+        let resources = resources.for_method(&*subject.method);
+        let cost = whole_cost(&*subject.method, resources, &scratch)?;
+        Ok(Self { subject, resources, cost, scratch, checkpoint })
     }
 
-    /// The stages that the checkpoint has.
-    fn done(&self) -> u32 {
-        self.saved.as_ref().map_or(0, |saved| saved.stage)
+    fn positions_after(&self, stage: u32) -> u64 {
+        positions_in_stages(&*self.subject.method, stage + 1..=self.subject.method.last_stage())
     }
 
     pub fn positions(&self) -> u64 {
-        positions_in_stages(&*self.method, 1..=self.method.last_stage())
+        self.positions_after(0)
     }
 
     pub fn positions_left(&self) -> u64 {
-        positions_in_stages(&*self.method, self.done() + 1..=self.method.last_stage())
+        self.positions_after(self.checkpoint.stage())
     }
 
     /// For what is left, on this machine.
     pub fn seconds(&self) -> f64 {
-        let share = self.positions_left() as f64 / self.positions() as f64;
-        super::pace::seconds_here(self.cost.seconds * share, self.resources.kernel)
+        seconds_here(self.cost.seconds * self.positions_left() as f64 / self.positions() as f64, self.resources.kernel)
     }
 
     pub fn check_fits(&self) -> Result<()> {
         if self.positions_left() == 0 {
             return Ok(());
         }
-        Error::check_memory(&self.bound, self.cost.least_memory, self.resources.budget)?;
-        let attachments = self.saved.iter().flat_map(|saved| &saved.attachments);
-        let needed = self.cost.passing_disk().saturating_sub(attachments.map(|attachment| attachment.length).sum());
-        let advice = if self.resources.saves_state { "use another disk" } else { "set TMPDIR to another disk" };
-        check_scratch(&self.bound, needed, &self.scratch, advice)
+        check_fits(&self.subject.bound, self.cost, self.resources, &self.scratch, self.checkpoint.attached_bytes())
     }
 
     /// Runs on rayon's current pool. It ends with the findings in the checkpoint, for the caller to remove once they
@@ -117,42 +101,42 @@ impl Search {
         watcher: Watcher<'_>,
     ) -> Result<Findings> {
         self.check_fits()?;
-        let method = &*self.method;
-        let done = self.done();
-        let stop = method.last_stage();
-        let total = self.positions();
-        let before = total - self.positions_left();
-        if let Some(claim) = claim.filter(|_| self.has_damaged_checkpoint) {
-            progress.note(&damage_note(&claim.place));
-            claim.remove_checkpoint()?;
+        let Self { ref subject, resources, cost, scratch, checkpoint } = self;
+        let done = checkpoint.stage();
+        let stop = subject.method.last_stage();
+        if let Some(claim) = claim.filter(|_| matches!(checkpoint, Finding::Damaged)) {
+            claim.start_again(&checkpoint, progress)?;
         }
-        if done > 0 {
-            progress.note(&super::run::carrying_on(&self.bound, layers_through(method, done), before, total));
-        }
-        progress.start(total, before, method.last_layer());
-        let accounts = &Mutex::new(self.saved.map_or_else(Accounts::for_search, |saved| saved.accounts));
+        let accounts = if let Finding::Whole(saved) = checkpoint { saved.accounts } else { Accounts::for_search() };
+        let accounts = &Mutex::new(accounts);
+        let saver = |claim| Saver::new(claim, &subject.bound, &subject.layout, accounts, &|| Ok(()));
+        let last_saver = claim.filter(|_| done < stop).map(saver).transpose()?;
+
         let on_close = &|closed: Closed| {
             closed.layers.last().into_iter().for_each(|&(layer, _)| progress.committed(layer));
             lock(accounts).findings.iter().for_each(|findings| watcher(closed.stage, findings));
             Ok(())
         };
-        let shelf = &Shelf::for_run(self.cost, self.scratch);
-        let sink = &Ledger { index: method, shelf, held: None, history: None, on_close, accounts };
-        let saver = |claim| {
-            let settle = &|| Ok(());
-            Ok(Saver { claim, bound: &self.bound, layout: &self.layout, accounts, settle, clock: Clock::start()? })
+        let assembly = Assembly {
+            subject,
+            done,
+            stop,
+            resources,
+            cost,
+            scratch,
+            history: None,
+            accounts,
+            claim,
+            counter: None,
+            network,
+            progress,
         };
-        let saver = claim.map(saver).transpose()?;
-        if done < stop {
-            let checkpoints = saver.as_ref().filter(|_| method.is_staged()).map(|saver| saver as &dyn Checkpoints);
-            let job = Job { done, network, checkpoints, ..Job::new(stop, self.resources, sink, shelf, progress) };
-            cluster::solve(Subject { bound: &self.bound, layout: &self.layout, method, history: None }, &job)?;
-            if let Some(Err(cause)) =
-                saver.map(|saver| saver.save(stop, StateForm::Bitmaps, Vec::new(), &mut |_| Ok(())))
-            {
-                // The results may yet reach another disk.
-                progress.note(&format!("The results are not in the checkpoint: {cause}."));
-            }
+        assembly.run(Destination::Caller(on_close))?;
+
+        let saved = last_saver.map(|saver| saver.save(stop, StateForm::Bitmaps, Vec::new(), &mut |_| Ok(())));
+        if let Some(Err(cause)) = saved {
+            // The results may yet reach another disk.
+            progress.note(&format!("The results are not in the checkpoint: {cause}."));
         }
         Ok(lock(accounts).findings.take().unwrap_or_default())
     }

@@ -5,11 +5,13 @@ use super::coverage::Coverage;
 use super::options::{Options, whole_cost};
 use super::repair::{self, Doomed};
 use super::target::{Part, Request, Target};
-use crate::bound::Bound;
 use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::game::Bound;
 use crate::method::Method;
-use crate::method::cost::{Cost, Purpose, Resources, Resume};
-use crate::method::index::{positions_in_layers, positions_in_stages};
+use crate::method::cost::{Cost, Purpose, READING_BACK, Resources, Resume};
+use crate::method::encoding::Content;
+use crate::method::index::positions_in_layers;
+use crate::method::stages::positions_in_stages;
 use crate::progress::Progress;
 use crate::table::directory::{self, CHECKPOINT, STAGING, Stamp};
 use crate::table::format::{Edition, Header};
@@ -53,28 +55,27 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// Of the win and loss bits. With no bound, the table must be there.
-    pub fn new(
+    /// Of the bits, then of any values that follow them. With no bound, the table must be there.
+    pub fn of_all(
         path: &Path,
         bound: Option<&Bound>,
         options: &Options,
         ranks: usize,
         progress: &dyn Progress,
-    ) -> Result<Self> {
-        Self::of_part(path, bound, options, ranks, false, progress)
+    ) -> Result<Vec<Self>> {
+        let bits = Self::new(Content::Bits, path, bound, options, ranks, progress)?;
+        let of_values = |bound| Self::new(Content::Values, path, Some(bound), options, 1, progress);
+        let values = bits.values_after.as_ref().map(of_values).transpose()?;
+        Ok([bits].into_iter().chain(values).collect())
     }
 
-    /// Of the values, once the bits are there.
-    pub fn of_values(path: &Path, bound: &Bound, options: &Options, progress: &dyn Progress) -> Result<Self> {
-        Self::of_part(path, Some(bound), options, 1, true, progress)
-    }
-
-    fn of_part(
+    /// That of the values supposes that the bits will be there.
+    pub fn new(
+        content: Content,
         path: &Path,
         bound: Option<&Bound>,
         options: &Options,
         ranks: usize,
-        of_values: bool,
         progress: &dyn Progress,
     ) -> Result<Self> {
         bound.map_or(Ok(()), Bound::check)?;
@@ -82,12 +83,13 @@ impl Survey {
         resources.ranks = ranks;
         resources.disk = system::free_disk(path);
         let stamp = directory::stamp(path);
-        let (existing, salvage) = match open_existing(path) {
+        let mut salvage = None;
+        let existing = match open_existing(path) {
             Err(error) if options.repair && may_be_salvaged(path, &error)? => {
-                let (salvage, header) = repair::salvage(path, bound, resources, progress)?;
-                (Some((salvage.store.clone(), header)), Some(salvage))
+                let (salvaged, header) = repair::salvage(path, bound, resources, progress)?;
+                Some((salvage.insert(salvaged).store.clone(), header))
             }
-            opened => (opened?, None),
+            opened => opened?,
         };
         let header = existing.as_ref().map(|(_, header)| header);
         let earlier_wish = Identity::read(path)?.and_then(|identity| identity.wanted_values);
@@ -98,7 +100,7 @@ impl Survey {
             Some((store, header)) => Target::within(store, header.clone(), &asked, options, resources)?,
             None => Target::new_table(&asked, options, resources)?,
         };
-        if of_values {
+        if content == Content::Values {
             let revision = existing.as_ref().map_or(1, |(store, _)| store.last_revision());
             target = Target::of_values(target.header, &asked, revision + 1 + u32::from(target.fills == Part::Next));
         }
@@ -127,15 +129,19 @@ impl Survey {
             // A repair restores all that the table had, even if less was asked for.
             last = last.max(survey.take_stock(store, &header, options, progress)?).min(survey.method.last_stage());
         }
-        let missing = || survey.coverage.missing(&*survey.method, last);
-        let missing = missing().next().zip(missing().next_back());
-        if let Some((first, last)) = missing {
-            survey.missing = Some(first..=last);
-            survey.find_checkpoint(first, options)?;
-            survey.resources = survey.resources.for_method(&*survey.method);
-            survey.cost = Some(whole_cost(&*survey.method, survey.resources, path)?);
-        }
+        survey.plan_through(last, options)?;
         Ok(survey)
+    }
+
+    /// Finds the stages up to `last` that are missing, and what solving them will take.
+    fn plan_through(&mut self, last: u32, options: &Options) -> Result<()> {
+        let missing = || self.coverage.missing(&*self.method, last);
+        let Some((first, last)) = missing().next().zip(missing().next_back()) else { return Ok(()) };
+        self.missing = Some(first..=last);
+        self.find_checkpoint(first, options)?;
+        self.resources = self.resources.for_method(&*self.method);
+        self.cost = Some(whole_cost(&*self.method, self.resources, &self.path)?);
+        Ok(())
     }
 
     /// Finds what the table has, and what of that must go. Returns the last stage that it had.
@@ -162,7 +168,7 @@ impl Survey {
     }
 
     fn find_checkpoint(&mut self, first_missing: u32, options: &Options) -> Result<()> {
-        if !self.method.is_staged() {
+        if !self.method.profile().cuts_across_layers {
             return Ok(());
         }
         let Edition { bound, layout, .. } = self.target.edition();
@@ -186,7 +192,7 @@ impl Survey {
         match (&self.checkpoint, &self.missing) {
             (_, None) => self.method.last_stage(),
             (Finding::Whole(saved), _) => saved.stage,
-            _ if self.method.is_staged() => 0,
+            _ if self.method.profile().cuts_across_layers => 0,
             (_, Some(missing)) => missing.start() - 1,
         }
     }
@@ -200,8 +206,6 @@ impl Survey {
 
     /// For what is left, on this machine.
     pub fn seconds(&self) -> f64 {
-        /// Against solving the same layers.
-        const READING_BACK: f64 = 0.33;
         let Some(cost) = self.cost else { return 0.0 };
         let read_back =
             if cost.resume == Resume::ReadsBack { positions_in_stages(&*self.method, 1..=self.done()) } else { 0 };
@@ -250,11 +254,7 @@ impl Survey {
     pub fn disk_room(&self) -> u64 {
         let freed: u64 =
             self.deletions().iter().filter_map(|(file, _)| file.metadata().ok()).map(|file| file.len()).sum();
-        let saved = match &self.checkpoint {
-            Finding::Whole(saved) => saved.attachments.iter().map(|attachment| attachment.length).sum(),
-            _ => 0,
-        };
-        system::free_disk(&self.path).saturating_add(freed + saved + self.unused_bytes)
+        system::free_disk(&self.path).saturating_add(freed + self.checkpoint.attached_bytes() + self.unused_bytes)
     }
 
     /// Of the finished table.
@@ -264,14 +264,14 @@ impl Survey {
 
     pub fn check_fits(&self) -> Result<()> {
         let Some(cost) = self.cost else { return Ok(()) };
-        Error::check_memory(self.bound(), cost.least_memory, self.resources.budget)?;
+        Error::check_memory(self.bound().in_words(), cost.least_memory, self.resources.budget)?;
         let needed =
             (self.disk() as f64 * self.positions_left() as f64 / self.positions() as f64) as u64 + cost.passing_disk();
         if needed <= self.disk_room() {
             return Ok(());
         }
         let [needed, free] = [needed, self.disk_room()].map(text::bytes);
-        let message = format!("not enough disk: {} needs about {needed}, and {free} is free", self.bound());
+        let message = format!("not enough disk: {} needs about {needed}, and {free} is free", self.bound().in_words());
         Err(Error::with_remedy(ErrorKind::Resources, message, Remedy::OtherDisk))
     }
 }

@@ -1,12 +1,13 @@
 //! Decides what a request means for the table that is already there.
 
 use super::Options;
-use crate::bound::Bound;
-use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
-use crate::method::cost::Resources;
+use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::game::Bound;
+use crate::method::cost::{READING_BACK, Resources};
 use crate::method::{Layout, MethodChoice};
 use crate::table::format::{Edition, Header};
 use crate::table::store::Store;
+use crate::table::trouble::Trouble;
 
 /// What a request comes to, once the table has filled in what it left unsaid.
 pub struct Request {
@@ -91,11 +92,8 @@ impl Target {
         }
         let has_files = |edition: &Edition| store.files().iter().any(|file| file.first.edition == edition.number);
         if let Some(growth) = next.filter(|next| has_files(next) && !options.discard_growth) {
-            return Err(Error::of(Cause::Growing {
-                path: store.path.clone(),
-                growth: growth.bound,
-                asked: bound.clone(),
-            }));
+            let growing = Trouble::Growing { path: store.path.clone(), growth: growth.bound, asked: bound.clone() };
+            return Err(growing.into_error());
         }
         beside(current, Edition { number: store.last_revision() + 1, bound: bound.clone(), layout })
     }
@@ -124,11 +122,12 @@ impl Target {
 
 fn check_grows(store: &Store, held: &Bound, bound: &Bound) -> Result<()> {
     let path = store.path.display();
-    if !held.same_game(bound) {
-        let message = format!("the table at {path} is for {}, not {}", held.game_title(), bound.game_title());
+    if held.kind() != bound.kind() {
+        let message = format!("the table at {path} is for {}, not {}", held.kind(), bound.kind());
         Err(Error::with_remedy(ErrorKind::NoTable, message, Remedy::OtherDirectory))
     } else if !bound.covers(held) {
-        let message = format!("the table at {path} covers {held}, and {bound} leaves some of that out");
+        let message =
+            format!("the table at {path} covers {}, and {} leaves some of that out", held.in_words(), bound.in_words());
         Err(Error::with_remedy(ErrorKind::NoTable, message, Remedy::OtherDirectoryOrBound))
     } else {
         Ok(())
@@ -147,7 +146,7 @@ fn is_quicker_to_extend(
     const GRACE_SECONDS: f64 = 0.25;
     let is_same_method = std::mem::discriminant(fresh) == std::mem::discriminant(&old.layout);
     if old.bound.sides != bound.sides
-        || !old.layout.extends_in_place()
+        || !old.layout.profile().extends_in_place
         || choice != MethodChoice::Auto && !is_same_method
     {
         return Ok(false);
@@ -156,6 +155,5 @@ fn is_quicker_to_extend(
     }
     let seconds = |layout: &Layout, bound| layout.method(bound)?.cost(resources).map(|cost| cost.seconds);
     let Ok(extended) = seconds(&old.layout, bound) else { return Ok(false) };
-    // Reading the old layers back costs about a third of solving them.
-    Ok(extended - seconds(&old.layout, &old.bound)? * 2.0 / 3.0 <= seconds(fresh, bound)? + GRACE_SECONDS)
+    Ok(extended - seconds(&old.layout, &old.bound)? * (1.0 - READING_BACK) <= seconds(fresh, bound)? + GRACE_SECONDS)
 }

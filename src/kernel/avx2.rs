@@ -52,7 +52,8 @@ impl super::Isa for Avx2 {
     fn funnel(low: __m256i, high: __m256i, shift: usize) -> __m256i {
         // SAFETY: reached only through `run`, which needs AVX2.
         unsafe {
-            let (down, up) = (_mm256_set1_epi64x(shift as i64), _mm256_set1_epi64x(64 - shift as i64));
+            let down = _mm256_set1_epi64x(shift as i64);
+            let up = _mm256_set1_epi64x(64 - shift as i64);
             _mm256_or_si256(_mm256_srlv_epi64(low, down), _mm256_sllv_epi64(high, up))
         }
     }
@@ -67,8 +68,10 @@ impl super::Isa for Avx2 {
     fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
         // SAFETY: reached only through `run`, which needs AVX2; and each load is of 8 of the paths.
         unsafe {
-            let (zero, mut parents) = (_mm256_setzero_si256(), 0);
-            let (ends, loss) = (_mm256_set1_epi32(segment_ends(loss) as i32), _mm256_set1_epi32(loss as i32));
+            let zero = _mm256_setzero_si256();
+            let mut parents = 0;
+            let ends = _mm256_set1_epi32(segment_ends(loss) as i32);
+            let loss = _mm256_set1_epi32(loss as i32);
             for at in (0..BATCH).step_by(8) {
                 let changed = _mm256_xor_si256(_mm256_loadu_si256(paths.as_ptr().add(at).cast()), loss);
                 let later_ends = _mm256_and_si256(ends, _mm256_or_si256(changed, _mm256_sub_epi32(zero, changed)));
@@ -117,7 +120,8 @@ impl super::Isa for Avx2 {
         for half in &mut halves {
             // SAFETY: reached only through `run`, which needs AVX2; and the indexes are held within `cells`.
             unsafe {
-                let (indexes, cells) = (_mm256_min_epu32(*half, _mm256_set1_epi32(last_index(cells))), cells.as_ptr());
+                let indexes = _mm256_min_epu32(*half, _mm256_set1_epi32(last_index(cells)));
+                let cells = cells.as_ptr();
                 *half = match size_of::<C>() {
                     2 => {
                         _mm256_and_si256(_mm256_i32gather_epi32::<2>(cells.cast(), indexes), _mm256_set1_epi32(0xffff))
@@ -133,12 +137,14 @@ impl super::Isa for Avx2 {
     fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2] {
         // SAFETY: reached only through `run`, which needs AVX2.
         unsafe {
-            let (one, low, mut best) =
-                (_mm256_set1_epi32(1), _mm256_set1_epi32(C::LIMIT as i32 - 1), [_mm256_setzero_si256(); 2]);
+            let one = _mm256_set1_epi32(1);
+            let low = _mm256_set1_epi32(C::LIMIT as i32 - 1);
+            let mut best = [_mm256_setzero_si256(); 2];
             let least = by_windows(
                 #[inline(always)]
                 |first| {
-                    let (first, mut reached) = (_mm256_set1_epi32(first as i32), [_mm256_setzero_si256(); 2]);
+                    let first = _mm256_set1_epi32(first as i32);
+                    let mut reached = [_mm256_setzero_si256(); 2];
                     for &cells in cells {
                         let cells: [__m256i; 2] = cast(cells);
                         for half in 0..2 {
@@ -177,7 +183,8 @@ pub unsafe fn butterfly<const WORDS: usize>(
         let (high, low): (__m256i, __m256i) = (bytemuck::cast(*upper), bytemuck::cast(*lower));
         // SAFETY: the caller's promise.
         unsafe {
-            let (shift, mask) = (_mm_cvtsi64_si128(shift as i64), _mm256_set1_epi64x(mask as i64));
+            let shift = _mm_cvtsi64_si128(shift as i64);
+            let mask = _mm256_set1_epi64x(mask as i64);
             let changed = _mm256_and_si256(_mm256_xor_si256(_mm256_srl_epi64(high, shift), low), mask);
             *upper = bytemuck::cast(_mm256_xor_si256(high, _mm256_sll_epi64(changed, shift)));
             *lower = bytemuck::cast(_mm256_xor_si256(low, changed));

@@ -52,7 +52,8 @@ impl super::Isa for Avx512 {
     fn funnel(low: __m512i, high: __m512i, shift: usize) -> __m512i {
         // SAFETY: reached only through `run`, which needs AVX-512.
         unsafe {
-            let (down, up) = (_mm512_set1_epi64(shift as i64), _mm512_set1_epi64(64 - shift as i64));
+            let down = _mm512_set1_epi64(shift as i64);
+            let up = _mm512_set1_epi64(64 - shift as i64);
             _mm512_or_si512(_mm512_srlv_epi64(low, down), _mm512_sllv_epi64(high, up))
         }
     }
@@ -67,8 +68,10 @@ impl super::Isa for Avx512 {
     fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
         // SAFETY: reached only through `run`, which needs AVX-512; and each load is of 16 of the paths.
         unsafe {
-            let (zero, mut parents) = (_mm512_setzero_si512(), 0);
-            let (ends, loss) = (_mm512_set1_epi32(segment_ends(loss) as i32), _mm512_set1_epi32(loss as i32));
+            let zero = _mm512_setzero_si512();
+            let mut parents = 0;
+            let ends = _mm512_set1_epi32(segment_ends(loss) as i32);
+            let loss = _mm512_set1_epi32(loss as i32);
             for at in (0..BATCH).step_by(16) {
                 let changed = _mm512_xor_si512(_mm512_loadu_si512(paths.as_ptr().add(at).cast()), loss);
                 let later_ends = _mm512_and_si512(ends, _mm512_or_si512(changed, _mm512_sub_epi32(zero, changed)));
@@ -112,7 +115,8 @@ impl super::Isa for Avx512 {
         // SAFETY: reached only through `run`, which needs AVX-512F; and eight words are one vector.
         unsafe {
             let [upper, lower]: [__m512i; 2] = std::mem::transmute_copy(&lines);
-            let (shift, mask) = (_mm_cvtsi64_si128(shift as i64), _mm512_set1_epi64(mask as i64));
+            let shift = _mm_cvtsi64_si128(shift as i64);
+            let mask = _mm512_set1_epi64(mask as i64);
             let changed = _mm512_and_si512(_mm512_xor_si512(_mm512_srl_epi64(upper, shift), lower), mask);
             std::mem::transmute_copy(&[
                 _mm512_xor_si512(upper, _mm512_sll_epi64(changed, shift)),
@@ -125,8 +129,8 @@ impl super::Isa for Avx512 {
     fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes {
         // SAFETY: reached only through `run`, which needs AVX-512; and the indexes are held within `cells`.
         unsafe {
-            let (indexes, cells) =
-                (_mm512_min_epu32(cast(*indexes), _mm512_set1_epi32(last_index(cells))), cells.as_ptr());
+            let indexes = _mm512_min_epu32(cast(*indexes), _mm512_set1_epi32(last_index(cells)));
+            let cells = cells.as_ptr();
             cast(match size_of::<C>() {
                 2 => _mm512_and_si512(_mm512_i32gather_epi32::<2>(indexes, cells.cast()), _mm512_set1_epi32(0xffff)),
                 _ => _mm512_i32gather_epi32::<4>(indexes, cells.cast()),
@@ -138,12 +142,14 @@ impl super::Isa for Avx512 {
     fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2] {
         // SAFETY: reached only through `run`, which needs AVX-512.
         unsafe {
-            let (one, low, mut best) =
-                (_mm512_set1_epi32(1), _mm512_set1_epi32(C::LIMIT as i32 - 1), _mm512_setzero_si512());
+            let one = _mm512_set1_epi32(1);
+            let low = _mm512_set1_epi32(C::LIMIT as i32 - 1);
+            let mut best = _mm512_setzero_si512();
             let least = by_windows(
                 #[inline(always)]
                 |first| {
-                    let (first, mut reached) = (_mm512_set1_epi32(first as i32), _mm512_setzero_si512());
+                    let first = _mm512_set1_epi32(first as i32);
+                    let mut reached = _mm512_setzero_si512();
                     for &cells in cells {
                         let place = _mm512_sub_epi32(_mm512_and_si512(cast(cells), low), first);
                         reached = _mm512_or_si512(reached, _mm512_sllv_epi32(one, place));

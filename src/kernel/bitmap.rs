@@ -32,7 +32,8 @@ pub fn window(words: &[u64], bit: usize) -> u64 {
 #[inline(always)]
 pub fn merge<I: Isa>(target: &mut [u64], source: &[u64], from: usize, with: Option<&[u64]>, count: usize) {
     let words = count.div_ceil(64 * I::WORDS) * I::WORDS;
-    let (target, source) = (target[..words].as_mut_ptr(), source[from / 64..][..=words].as_ptr());
+    let target = target[..words].as_mut_ptr();
+    let source = source[from / 64..][..=words].as_ptr();
     let with = with.map_or(target.cast_const(), |with| with[..words].as_ptr());
     let mut word = 0;
     while word < words {

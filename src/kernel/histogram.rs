@@ -20,7 +20,8 @@ impl<F: FnMut(usize, usize, usize)> Loop for Histogram<'_, F> {
     /// Nearly all counts are below 4, and those are counted a word at a time; the rest are taken one by one.
     #[inline(always)]
     fn run<I: Isa>(mut self) {
-        let (shape, words) = (self.band.shape, self.cols.div_ceil(64));
+        let shape = self.band.shape;
+        let words = self.cols.div_ceil(64);
         let by_word = self.wanted & 0b1111 == 0;
         let mut small = [0; 4];
         for (row, planes) in (self.band.first_row..).zip(self.band.wins.chunks_exact(shape.row_words())) {
@@ -29,7 +30,8 @@ impl<F: FnMut(usize, usize, usize)> Loop for Histogram<'_, F> {
                 let mut singly = u64::MAX >> ((word + 1) * 64).saturating_sub(self.cols);
                 if by_word {
                     let low = singly & !(2..shape.planes).fold(0, |high, number| high | plane(number));
-                    let (ones, twos) = (plane(0), plane(1));
+                    let ones = plane(0);
+                    let twos = plane(1);
                     for (total, bits) in small.iter_mut().zip([!ones & !twos, ones & !twos, !ones & twos, ones & twos])
                     {
                         *total += u64::from((bits & low).count_ones());

@@ -33,7 +33,8 @@ static SET_BITS: [[u16; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut at = 0;
     while at < 256 * 8 {
-        let (byte, bit) = (at / 8, at % 8);
+        let byte = at / 8;
+        let bit = at % 8;
         if byte >> bit & 1 == 1 {
             table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
         }
@@ -56,7 +57,7 @@ pub struct Leaf {
     open: [u16; MAX_LEAF + 2 * BATCH],
     losing_paths: [u32; MAX_LEAF],
     losing_short_paths: [ShortLoss; MAX_LEAF],
-    losing_ranks: [u16; MAX_LEAF],
+    losing_serials: [u16; MAX_LEAF],
 }
 
 /// Writes eight places, of which the first `byte.count_ones()` count. That needs no branch.
@@ -80,7 +81,7 @@ impl Leaf {
             open: [0; _],
             losing_paths: [0; _],
             losing_short_paths: [ShortLoss::default(); _],
-            losing_ranks: [0; _],
+            losing_serials: [0; _],
         })
     }
 
@@ -102,7 +103,8 @@ impl Leaf {
                     end = list_bits((open >> (8 * lane)) as u8, ((word + lane) * 8) as u16, end);
                 }
             }
-            let (bytes, mut end) = (end.offset_from_unsigned(self.open_bytes.as_ptr()), self.open.as_mut_ptr());
+            let bytes = end.offset_from_unsigned(self.open_bytes.as_ptr());
+            let mut end = self.open.as_mut_ptr();
             for &byte in self.open_bytes.get_unchecked(..bytes) {
                 let at = usize::from(if cfg!(target_endian = "little") { byte } else { byte ^ 7 });
                 end = list_bits(!won.as_ptr().cast::<u8>().add(at).read(), byte * 8, end);
@@ -115,15 +117,16 @@ impl Leaf {
         listed
     }
 
-    /// The ranks of the losses, in order, among the first `count` diagrams, whose paths are `paths`.
+    /// The serials of the losses, in order, among the first `count` diagrams, whose paths are `paths`.
     #[inline(always)]
     pub fn solve<I: Isa>(&mut self, won: &[u64], count: usize, paths: &[u32; MAX_LEAF]) -> &[u16] {
-        let (open, mut found) = (self.list_open::<I>(won, count), 0);
+        let open = self.list_open::<I>(won, count);
+        let mut found = 0;
         for first in (0..open).step_by(BATCH) {
-            let ranks: &[u16; BATCH] = self.open[first..].first_chunk().expect("the list has room to spare");
+            let serials: &[u16; BATCH] = self.open[first..].first_chunk().expect("the list has room to spare");
             let mut batch = [0; BATCH];
-            for (path, &rank) in batch.iter_mut().zip(ranks) {
-                *path = paths[usize::from(rank) % MAX_LEAF];
+            for (path, &serial) in batch.iter_mut().zip(serials) {
+                *path = paths[usize::from(serial) % MAX_LEAF];
             }
             let mut unbeaten = u32::MAX >> (BATCH - (open - first).min(BATCH));
             for &loss in &self.losing_paths[..found] {
@@ -138,11 +141,11 @@ impl Leaf {
                 let at = unbeaten.trailing_zeros() as usize % BATCH;
                 unbeaten &= !parents[at];
                 self.losing_paths[found % MAX_LEAF] = batch[at];
-                self.losing_ranks[found % MAX_LEAF] = ranks[at];
+                self.losing_serials[found % MAX_LEAF] = serials[at];
                 found += 1;
             }
         }
-        &self.losing_ranks[..found]
+        &self.losing_serials[..found]
     }
 
     /// The same for short paths. Also gives each loss's path.
@@ -156,11 +159,11 @@ impl Leaf {
         let open = self.list_open::<I>(won, count);
         let mut found = 0;
         for first in (0..open).step_by(BATCH) {
-            let ranks: &[u16; BATCH] = self.open[first..].first_chunk().expect("the list has room to spare");
+            let serials: &[u16; BATCH] = self.open[first..].first_chunk().expect("the list has room to spare");
             let size = (open - first).min(BATCH);
             let mut batch = [0; BATCH];
-            for (path, &rank) in batch.iter_mut().zip(ranks) {
-                *path = paths[usize::from(rank) % MAX_LEAF];
+            for (path, &serial) in batch.iter_mut().zip(serials) {
+                *path = paths[usize::from(serial) % MAX_LEAF];
             }
             let twice = batch.map(|path| u32::from(path) * 0x1_0001);
             let ends = twice.map(|paths| segment_ends(paths) & 0x7fff_7fff);
@@ -187,10 +190,10 @@ impl Leaf {
                 let at = unbeaten.trailing_zeros() as usize % BATCH;
                 unbeaten &= !parents[at];
                 self.losing_short_paths[found % MAX_LEAF] = loss(at);
-                self.losing_ranks[found % MAX_LEAF] = ranks[at];
+                self.losing_serials[found % MAX_LEAF] = serials[at];
                 found += 1;
             }
         }
-        (&self.losing_ranks[..found], &self.losing_short_paths[..found])
+        (&self.losing_serials[..found], &self.losing_short_paths[..found])
     }
 }

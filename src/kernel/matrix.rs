@@ -68,9 +68,12 @@ pub fn or_bits(target: &mut [u64], to: usize, source: &[u64], from: usize, count
     if count == head {
         return;
     }
-    let (from, count) = (from + head, count - head);
-    let (whole, shift) = ((count - 1) / 64, from % 64);
-    let (target, source) = (&mut target[to / 64 + 1..][..=whole], &source[from / 64..][..whole + 2]);
+    let from = from + head;
+    let count = count - head;
+    let whole = (count - 1) / 64;
+    let shift = from % 64;
+    let target = &mut target[to / 64 + 1..][..=whole];
+    let source = &source[from / 64..][..whole + 2];
     for ((word, &low), &high) in target[..whole].iter_mut().zip(source).zip(&source[1..]) {
         *word |= funnel(low, high, shift);
     }

@@ -70,9 +70,11 @@ impl<C: Cell> Loop for Mex<'_, C> {
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub fn by_windows(mut window: impl FnMut(u32) -> Lanes) -> Lanes {
-    let (mut least, mut first) = ([0; LANES], 0);
+    let mut least = [0; LANES];
+    let mut first = 0;
     loop {
-        let (reached, mut is_open) = (window(first), false);
+        let reached = window(first);
+        let mut is_open = false;
         for lane in 0..LANES {
             least[lane] += if least[lane] == first { reached[lane].trailing_ones() } else { 0 };
             is_open |= least[lane] == first + 32;

@@ -48,7 +48,8 @@ impl super::Isa for Portable {
 
     #[inline(always)]
     fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
-        let (ends, mut parents) = (segment_ends(loss), 0);
+        let ends = segment_ends(loss);
+        let mut parents = 0;
         for (at, path) in paths.iter().enumerate() {
             let changed = path ^ loss;
             let later_ends = ends & (changed | changed.wrapping_neg());

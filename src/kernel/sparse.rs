@@ -34,7 +34,8 @@ impl Gather<'_> {
         let stride = self.shape.stride;
         let words = (stride - first_word).min(PANEL / 64);
         let Scratch { mut marks, mut batch } = SCRATCH.take().unwrap_or_else(Scratch::new);
-        let (mut spans, mut next_spans) = (vec![[0; 2]; self.per_row], vec![[0; 2]; self.per_row]);
+        let mut spans = vec![[0; 2]; self.per_row];
+        let mut next_spans = vec![[0; 2]; self.per_row];
         let mut rows = self.children.chunks_exact(self.per_row);
         let mut next_total = look_up::<I, STEP>(panel, rows.next().unwrap_or_default(), &mut next_spans);
         for out in self.out.chunks_exact_mut(stride * PLANES) {
@@ -59,7 +60,8 @@ impl Gather<'_> {
             for (word, bytes) in marks.iter_mut().enumerate() {
                 let mut carry = 0;
                 for plane in 0..PLANES {
-                    let (sum, more) = (&mut out[plane * stride + first_word + word], I::pack(bytes, plane));
+                    let sum = &mut out[plane * stride + first_word + word];
+                    let more = I::pack(bytes, plane);
                     let half = *sum ^ more;
                     (*sum, carry) = (half ^ carry, *sum & more | half & carry);
                 }
@@ -73,8 +75,10 @@ impl Gather<'_> {
 /// Finds each child's list as a start and a length, asks for it to be fetched, and returns the total length.
 #[inline(always)]
 fn look_up<I: Isa, const STEP: usize>(panel: &Panel, children: &[u32], spans: &mut [[u32; 2]]) -> usize {
-    let (starts, columns) = (panel.starts(), panel.columns().as_ptr());
-    let (starts, ends) = (&starts[..starts.len() - 1], &starts[1..]);
+    let starts = panel.starts();
+    let columns = panel.columns().as_ptr();
+    let ends = &starts[1..];
+    let starts = &starts[..starts.len() - 1];
     let mut total = 0;
     for (&child, span) in children.iter().zip(spans) {
         let start = starts[child as usize];

@@ -1,6 +1,6 @@
 //! A strip: the losing bits of all solved blocks that share one arm area, stacked.
 //!
-//! Its columns are the partitions of that area. Its rows are the partitions of the other arm, by area, then rank.
+//! Its columns are the partitions of that area. Its rows are the partitions of the other arm, by area, then serial.
 
 use super::matrix::{Loss, RowLayout};
 

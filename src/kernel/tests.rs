@@ -68,7 +68,8 @@ fn gathering_counts_the_losing_children() {
 #[test]
 fn transposing_swaps_rows_and_columns() {
     each_case(60, (size(8), size(11)), |kernel, random, planes, (rows, cols)| {
-        let (source_shape, target_shape) = (RowLayout::padded(cols, planes), RowLayout::padded(rows + 64, planes));
+        let source_shape = RowLayout::padded(cols, planes);
+        let target_shape = RowLayout::padded(rows + 64, planes);
         let source: Vec<u64> = (0..rows * source_shape.row_words()).map(|_| random.u64(..)).collect();
         let source_word = random.usize(..cols.div_ceil(64));
         let mut target = vec![0; (cols - source_word * 64) * target_shape.row_words()];
@@ -126,7 +127,8 @@ fn each_lane_gets_its_least_missing_value_and_greatest_cell() {
         let cells: Vec<C> = (0..999).map(|_| C::from_bits(random.u32(..) << C::HALF | random.u32(..values))).collect();
         let [starts, runs] = moves.map(|count| (0..count).map(|_| random.usize(..400)).collect::<Vec<_>>());
         let offsets: Vec<Lanes> = starts.iter().map(|_| [(); LANES].map(|()| random.u32(..500))).collect();
-        let (out, scratch) = (&mut [[0; LANES]; 2], &mut Vec::new());
+        let out = &mut [[0; LANES]; 2];
+        let scratch = &mut Vec::new();
         kernel.run(Mex { cells: &cells, starts: &starts, offsets: &offsets, runs: &runs, shift: 3, scratch, out });
         for lane in 0..LANES {
             let scattered = starts.iter().zip(&offsets).map(|(start, offsets)| start + offsets[lane] as usize);

@@ -31,7 +31,8 @@ impl Loop for Transpose<'_> {
 impl Transpose<'_> {
     #[inline(always)]
     fn columns<I: Isa, const WORDS: usize>(&mut self, first: usize) -> usize {
-        let (from, to) = (self.source_shape, self.target_shape);
+        let from = self.source_shape;
+        let to = self.target_shape;
         let target = &mut self.target[first * 64 * to.row_words()..];
         for (group, rows) in self.source.chunks(64 * from.row_words()).enumerate() {
             for plane in 0..from.planes {
@@ -63,7 +64,8 @@ fn swap_blocks<I: Isa, const WORDS: usize, const SIZE: usize>(tile: &mut [[u64; 
         let first = if SIZE == 1 { group * 8 } else { group };
         for (step, uppers) in [(4, [0, 1, 2, 3]), (2, [0, 1, 4, 5]), (1, [0, 2, 4, 6])] {
             for upper in uppers {
-                let (upper, shift) = (first + upper * SIZE, step * SIZE);
+                let upper = first + upper * SIZE;
+                let shift = step * SIZE;
                 let mask = u64::MAX / ((1 << shift) + 1);
                 [tile[upper], tile[upper + shift]] = I::butterfly([tile[upper], tile[upper + shift]], shift, mask);
             }

@@ -18,17 +18,22 @@ const MAX_LOW_WIDTH: usize = 24;
 /// Appends the chunk that has these items, whose offsets rise, and of which there are fewer than 2^24.
 #[inline(always)]
 pub fn encode<T>(items: &[T], offset_of: impl Fn(&T) -> u64, out: &mut Vec<u8>) {
-    let (count, last) = (items.len(), items.last().map_or(0, &offset_of) as usize);
+    let count = items.len();
+    let last = items.last().map_or(0, &offset_of) as usize;
     let low_width = (last / count.max(1)).checked_ilog2().unwrap_or(0) as usize;
     out.extend_from_slice(&(count as u32 | (low_width as u32) << 24).to_le_bytes());
-    let (low_bytes, high_bytes) = ((count * low_width).div_ceil(8), ((last >> low_width) + count).div_ceil(8));
+    let low_bytes = (count * low_width).div_ceil(8);
+    let high_bytes = ((last >> low_width) + count).div_ceil(8);
     // Both parts are written eight bytes at a time, so each has that much to spare until the end.
     let start = out.len();
     out.resize(start + low_bytes + high_bytes + 16, 0);
     let (lows, highs) = out[start..].split_at_mut(low_bytes + 8);
     let highs = highs.as_chunks_mut::<8>().0;
     // The words being filled stay in registers: reading them back from memory would wait on the last store.
-    let (mut pending, mut low_bits, mut word, mut at) = (0_u64, 0, 0_u64, 0);
+    let mut pending = 0_u64;
+    let mut low_bits = 0;
+    let mut word = 0_u64;
+    let mut at = 0;
     for (number, item) in items.iter().enumerate() {
         let offset = offset_of(item);
         pending |= (offset & ((1 << low_width) - 1)) << (low_bits % 8);
@@ -65,7 +70,8 @@ pub fn word_at(bytes: &[u8], at: usize) -> u64 {
 impl<'a> Chunk<'a> {
     pub fn new(bytes: &'a [u8]) -> Result<Self, Malformed> {
         let (&head, lows) = bytes.split_first_chunk::<HEAD>().ok_or(Malformed)?;
-        let (count, low_width) = (u32::from_le_bytes(head) as usize & 0xff_ffff, usize::from(head[3]));
+        let count = u32::from_le_bytes(head) as usize & 0xff_ffff;
+        let low_width = usize::from(head[3]);
         let highs = lows.get((count * low_width).div_ceil(8)..).ok_or(Malformed)?;
         let plausible = low_width <= MAX_LOW_WIDTH && count <= highs.len() * 8 && highs.last() != Some(&0);
         if plausible { Ok(Self { count, low_width, lows, highs }) } else { Err(Malformed) }
@@ -78,8 +84,10 @@ impl<'a> Chunk<'a> {
     }
 
     pub fn contains(&self, offset: u32) -> Result<bool, Malformed> {
-        let (high, low) = (offset as usize >> self.low_width, u64::from(offset) & ((1 << self.low_width) - 1));
-        let (mut place, mut zeros_left) = (0, high);
+        let high = offset as usize >> self.low_width;
+        let low = u64::from(offset) & ((1 << self.low_width) - 1);
+        let mut place = 0;
+        let mut zeros_left = high;
         while zeros_left > 0 {
             if place >= self.highs.len() * 8 {
                 return Ok(false);
@@ -111,7 +119,8 @@ impl<'a> Chunk<'a> {
         }
         let start = out.len();
         out.resize(start + self.count, 0);
-        let (indexes, mut number) = (&mut out[start..], 0);
+        let indexes = &mut out[start..];
+        let mut number = 0;
         for (first_place, mut word) in words {
             while word != 0 {
                 let high = (first_place + word.trailing_zeros() as usize - number) as u64;
@@ -161,18 +170,18 @@ impl BlockCoder {
         Self { shift, kernel, chunk_start: 0, offsets: Vec::new(), bytes: Vec::new() }
     }
 
-    /// Adds the losses at `base` plus each of `ranks`, which are past all earlier ones.
-    pub fn extend(&mut self, base: u64, mut ranks: &[u32]) {
+    /// Adds the losses at `base` plus each of `serials`, which are past all earlier ones.
+    pub fn extend(&mut self, base: u64, mut serials: &[u32]) {
         loop {
             let room = (self.chunk_start + (1 << self.shift)).saturating_sub(base);
-            let (within, later) = ranks.split_at(ranks.partition_point(|&rank| u64::from(rank) < room));
+            let (within, later) = serials.split_at(serials.partition_point(|&serial| u64::from(serial) < room));
             let to_offset = base.wrapping_sub(self.chunk_start) as u32;
-            self.offsets.extend(within.iter().map(|rank| rank.wrapping_add(to_offset)));
+            self.offsets.extend(within.iter().map(|serial| serial.wrapping_add(to_offset)));
             if later.is_empty() {
                 return;
             }
             self.kernel.run(CloseChunk(self));
-            ranks = later;
+            serials = later;
         }
     }
 
@@ -226,7 +235,8 @@ pub fn chunks_of(mut block: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// The losing indexes of a block of `size` bits from [`encode_block`].
 pub fn decode_block(block: &[u8], size: u64, shift: u32) -> Result<Vec<u64>, Malformed> {
-    let (mut chunks, mut losing) = (chunks_of(block), Vec::new());
+    let mut chunks = chunks_of(block);
+    let mut losing = Vec::new();
     for base in (0..size).step_by(1 << shift) {
         Chunk::new(chunks.next().ok_or(Malformed)?)?.decode(base, (size - base).min(1 << shift), &mut losing)?;
     }
@@ -245,17 +255,18 @@ mod tests {
             (Just(1_u32 << span_bits), prop::collection::vec(0..1_u32 << span_bits, 0..1 << count_bits))
         });
         proptest!(property_config(400), |((span, mut offsets) in sets)| {
-            offsets.sort_unstable();
-            offsets.dedup();
-            let (mut bytes, mut decoded) = (vec![7], Vec::new());
-            encode(&offsets, |&offset| offset.into(), &mut bytes);
-            let chunk = Chunk::new(&bytes[1..]).unwrap();
-            chunk.decode(5, span.into(), &mut decoded).unwrap();
-            prop_assert!(decoded.iter().map(|index| (index - 5) as u32).eq(offsets.iter().copied()));
-            for probe in offsets.iter().flat_map(|&at| [at, at + 1, at.saturating_sub(1)]).chain([0, span, 1 << 22]) {
-                prop_assert_eq!(chunk.contains(probe), Ok(offsets.binary_search(&probe).is_ok()));
-            }
-        });
+                    offsets.sort_unstable();
+                    offsets.dedup();
+        let mut bytes = vec![7];
+        let mut decoded = Vec::new();
+                    encode(&offsets, |&offset| offset.into(), &mut bytes);
+                    let chunk = Chunk::new(&bytes[1..]).unwrap();
+                    chunk.decode(5, span.into(), &mut decoded).unwrap();
+                    prop_assert!(decoded.iter().map(|index| (index - 5) as u32).eq(offsets.iter().copied()));
+                    for probe in offsets.iter().flat_map(|&at| [at, at + 1, at.saturating_sub(1)]).chain([0, span, 1 << 22]) {
+                        prop_assert_eq!(chunk.contains(probe), Ok(offsets.binary_search(&probe).is_ok()));
+                    }
+                });
     }
 
     #[test]
@@ -263,18 +274,19 @@ mod tests {
         let refused = std::cell::Cell::new(0);
         let cases = (prop::collection::vec(0..50_u32, 40), any::<prop::sample::Index>(), any::<Option<u8>>());
         proptest!(property_config(5000), |((steps, place, new_byte) in cases)| {
-            let (mut bytes, mut decoded) = (Vec::new(), Vec::new());
-            encode(&(0..).zip(steps).map(|(number, step)| number * 50 + step).collect::<Vec<u32>>(), |&offset| offset.into(), &mut bytes);
-            let at = place.index(bytes.len());
-            match new_byte {
-                Some(byte) => bytes[at] = byte,
-                None => bytes.truncate(at),
-            }
-            match Chunk::new(&bytes).and_then(|chunk| chunk.decode(0, 2000, &mut decoded).map(|()| chunk)) {
-                Ok(chunk) => prop_assert!(decoded.iter().all(|&index| chunk.contains(index as u32) == Ok(true))),
-                Err(Malformed) => refused.set(refused.get() + 1),
-            }
-        });
+        let mut bytes = Vec::new();
+        let mut decoded = Vec::new();
+                    encode(&(0..).zip(steps).map(|(number, step)| number * 50 + step).collect::<Vec<u32>>(), |&offset| offset.into(), &mut bytes);
+                    let at = place.index(bytes.len());
+                    match new_byte {
+                        Some(byte) => bytes[at] = byte,
+                        None => bytes.truncate(at),
+                    }
+                    match Chunk::new(&bytes).and_then(|chunk| chunk.decode(0, 2000, &mut decoded).map(|()| chunk)) {
+                        Ok(chunk) => prop_assert!(decoded.iter().all(|&index| chunk.contains(index as u32) == Ok(true))),
+                        Err(Malformed) => refused.set(refused.get() + 1),
+                    }
+                });
         assert!(refused.get() > 2500);
     }
 

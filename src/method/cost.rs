@@ -14,6 +14,9 @@ pub const BYTES_PER_BLOCK: u64 = 160;
 /// The most stages that wait to be committed. A solver that is further ahead pauses.
 pub const MAX_WAITING_STAGES: usize = 1 << 13;
 
+/// The time to read stored layers back, against that to solve them.
+pub const READING_BACK: f64 = 0.33;
+
 /// What a run may use. It is also the one account of memory: whatever a command keeps beside its solver is
 /// [held](Self::hold) here, and the solver plans within what is left.
 #[derive(Clone, Copy)]
@@ -134,6 +137,7 @@ pub enum Purpose {
 
 /// The prediction for a whole run. Memory is for each rank.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "some of it is only printed"))]
 pub struct Cost {
     pub memory: u64,
     pub least_memory: u64,

@@ -1,10 +1,10 @@
-//! Where each position's bit lives, and in what order bits are committed.
+//! Where each position's bit lives.
 
-use super::chunk::{Malformed, decode_block};
-use crate::bound::digest::{Tally, fingerprint};
-use crate::bound::{Bound, counts};
+use super::stages::BlockName;
 use crate::error::Result;
-use crate::position::{Position, Stored, area, column_heights};
+use crate::game::chomp::{area, column_heights};
+use crate::game::digest::{Tally, fingerprint};
+use crate::game::{Bound, GamePosition, Position, counts};
 use std::ops::RangeInclusive;
 
 /// The place of one bit.
@@ -25,13 +25,28 @@ pub struct Extent {
     pub mirrored: bool,
 }
 
-/// A numbering of a game's positions.
-///
-/// A position is passed as its *shape*: row lengths in Chomp, `[rows, cols]` in yucky choccy, and the heights over the
-/// box's base in higher dimensions.
-///
-/// Blocks are solved and committed in *stages*, numbered from 1. A stage is a layer, unless the numbering
-/// [is staged](Self::is_staged).
+impl Slot {
+    pub fn name(self) -> BlockName {
+        BlockName { layer: self.layer, block: self.block }
+    }
+}
+
+impl Extent {
+    pub fn name(self) -> BlockName {
+        BlockName { layer: self.layer, block: self.block }
+    }
+
+    pub fn slot(self, index: u64) -> Slot {
+        Slot { layer: self.layer, block: self.block, index }
+    }
+
+    /// How many positions each bit stands for.
+    pub fn weight(self) -> u64 {
+        1 + u64::from(self.mirrored)
+    }
+}
+
+/// A numbering of a game's positions, which it knows by their [shapes](crate::game::Game).
 pub trait Index: Send + Sync {
     /// A chunk, the unit of storage, holds `2^chunk_shift` bits.
     fn chunk_shift(&self) -> u32;
@@ -72,49 +87,9 @@ pub trait Index: Send + Sync {
         tally
     }
 
-    /// The same from a block's chunks, each after its length.
-    fn tally_coded(&self, extent: Extent, block: &[u8]) -> Result<Tally, Malformed> {
-        let losing = decode_block(block, extent.size, self.chunk_shift())?;
-        let tally = self.tally(extent, &losing);
-        // Otherwise a bit is set where there is no position.
-        if tally.losing == (losing.len() as u64) << u32::from(extent.mirrored) { Ok(tally) } else { Err(Malformed) }
-    }
-
     /// False only if no position of the block, as stored, fits in these rows and columns.
     fn may_fit(&self, _extent: Extent, _sides: [u32; 2]) -> bool {
         true
-    }
-
-    /// Whether stages cut across layers. A block's number is then its stage, which has one block in each of its layers.
-    fn is_staged(&self) -> bool {
-        false
-    }
-
-    /// The stage after which a layer is whole. It never falls from one layer to the next.
-    fn closing_stage(&self, layer: u32) -> u32 {
-        layer
-    }
-
-    fn last_stage(&self) -> u32 {
-        self.closing_stage(self.last_layer())
-    }
-
-    /// A stage's blocks, in order.
-    fn stage_extents(&self, stage: u32) -> Vec<Extent> {
-        self.extents(stage)
-    }
-
-    /// The layer and number of each.
-    fn stage_blocks(&self, stage: u32) -> Vec<(u32, u64)> {
-        self.stage_extents(stage).iter().map(|extent| (extent.layer, extent.block)).collect()
-    }
-
-    fn stage_positions(&self, stage: u32) -> u64 {
-        self.positions(stage)
-    }
-
-    fn stage_of(&self, layer: u32, block: u64) -> u32 {
-        if self.is_staged() { block as u32 } else { layer }
     }
 }
 
@@ -124,20 +99,6 @@ pub fn locate_each_child(index: &(impl Index + ?Sized), rows: &[u32], visit: &mu
         Ok(())
     });
     located.expect("the visitor does not fail");
-}
-
-/// The last layer that is whole once every stage up to `stage` is.
-pub fn layers_through(index: &dyn Index, stage: u32) -> u32 {
-    let (mut whole, mut open) = (0, index.last_layer() + 1);
-    while open - whole > 1 {
-        let middle = whole.midpoint(open);
-        *(if index.closing_stage(middle) <= stage { &mut whole } else { &mut open }) = middle;
-    }
-    whole
-}
-
-pub fn positions_in_stages(index: &dyn Index, stages: RangeInclusive<u32>) -> u64 {
-    stages.map(|stage| index.stage_positions(stage)).sum()
 }
 
 pub fn positions_in_layers(index: &dyn Index, layers: RangeInclusive<u32>) -> u64 {
@@ -172,7 +133,8 @@ impl Diagrams {
     #[inline]
     pub fn locate(&self, rows: &[u32], place: impl FnOnce(u32, &[u32]) -> Slot) -> Option<Slot> {
         let layer = u32::try_from(area(rows)).ok().filter(|&layer| layer <= self.last_layer())?;
-        let (height, width) = (rows.len() as u32, *rows.first()?);
+        let height = rows.len() as u32;
+        let width = *rows.first()?;
         if height <= self.sides[0] && width <= self.sides[1] {
             Some(place(layer, rows))
         } else if width <= self.sides[0] && height <= self.sides[1] {

@@ -1,12 +1,13 @@
 //! What a method is given to run, and where its results go.
 
-use super::chunk::Encode;
+use super::chunk::{Encode, Malformed};
 use super::cost::Resources;
-use super::index::Extent;
+use super::encoding::Encoding;
+use super::index::{Extent, Index};
 use super::network::Network;
 use super::shelf::Shelf;
-use crate::bound::digest::Tally;
 use crate::error::Result;
+use crate::game::digest::Tally;
 use crate::progress::{Progress, check_cancelled};
 use std::path::PathBuf;
 
@@ -29,6 +30,7 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     /// For one process that starts from nothing, and saves no state.
+    #[cfg(test)]
     pub fn new(
         stop: u32,
         resources: Resources,
@@ -63,6 +65,16 @@ impl<'a> Job<'a> {
         self.checkpoints.filter(|_| self.done > 0).map_or(Ok(()), |checkpoints| checkpoints.restore(read))
     }
 
+    /// A block that was solved earlier, in this run or another.
+    pub fn earlier<E: Encoding<Block: Default>>(&self, index: &dyn Index, extent: Extent) -> Result<E::Block> {
+        let mut block = E::Block::default();
+        self.sink.earlier(extent, &mut |bytes| {
+            block = E::block(bytes, extent.size, index.chunk_shift())?;
+            Ok(())
+        })?;
+        Ok(block)
+    }
+
     /// Codes a block from its losses, whose indexes rise, and hands it to the sink.
     pub fn add<T>(&self, extent: Extent, tally: Tally, losses: &[T], index_of: impl Fn(&T) -> u64) -> Result<()> {
         self.check_cancelled()?;
@@ -83,6 +95,9 @@ pub struct Coded {
     pub bytes: Vec<u8>,
 }
 
+/// Takes a block's chunks, each after its length.
+pub type Decode<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Malformed>;
+
 /// Takes a method's results, and gives them back on request.
 pub trait Sink: Sync {
     /// How to cut blocks into chunks, or `None` if only their tallies are wanted.
@@ -93,13 +108,8 @@ pub trait Sink: Sync {
     /// Called for each stage, in order, once all its blocks have been added.
     fn close(&self, stage: u32) -> Result<()>;
 
-    /// The losing indexes of a block solved earlier, in this run or another.
-    fn earlier(&self, extent: Extent) -> Result<Vec<u64>>;
-
-    /// The values of a block that an earlier run committed.
-    fn earlier_values(&self, _extent: Extent) -> Result<Vec<super::values::packed::Pair>> {
-        unreachable!("only a table holds values")
-    }
+    /// Gives `decode` the bytes of a block that was solved earlier, in this run or another.
+    fn earlier(&self, extent: Extent, decode: Decode<'_>) -> Result<()>;
 
     /// Fails unless this is the tally that an earlier run recorded for the layer.
     fn confirm(&self, layer: u32, tally: Tally) -> Result<()>;

@@ -110,7 +110,8 @@ impl<T: Pod> Drop for Shelved<'_, T> {
 
 #[test]
 fn a_changed_byte_of_a_scratch_file_is_noticed_by_every_read_that_covers_it() {
-    let (shelf, items) = (Shelf::new(0, std::env::temp_dir()), Vec::from_iter(0..9000_u64));
+    let shelf = Shelf::new(0, std::env::temp_dir());
+    let items = Vec::from_iter(0..9000_u64);
     let shelved = shelf.put(items.clone()).unwrap();
     for first in [0, 1, 2047, 2048, 8999, 9000] {
         assert_eq!(*shelved.read(first).unwrap(), items[first..]);

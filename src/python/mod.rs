@@ -6,9 +6,10 @@ mod table;
 
 use crate::app::advice::explain;
 use crate::app::oracle::{Oracle, Solving};
-use crate::bound::Game;
 use crate::error::{Error, ErrorKind, Result};
+use crate::game::Family;
 use crate::method::cost::Purpose;
+use crate::text::joined;
 use crate::{Atlas, Bar, Bound, Campaign, Goal, MethodChoice, Options, Progress};
 use jobs::{Settings, watched};
 use positions::{AnswerRecord, One, Pair, pair};
@@ -26,6 +27,7 @@ impl From<Error> for PyErr {
         match error.kind() {
             ErrorKind::BadInput => BadPosition::new_err(error.to_string()),
             ErrorKind::NotInTable => NotInTable::new_err(error.to_string()),
+            // The package has the `chomp` command, and only that can rebuild from a layer.
             ErrorKind::Damaged => DamagedTable::new_err(explain(&error)),
             _ => ChompError::new_err(error.to_string()),
         }
@@ -42,9 +44,9 @@ fn bar_records(bars: Vec<Bar>) -> Vec<BarRecord> {
     bars.into_iter().map(|bar| (bar.sides, bar.moves, bar.values.map(pair))).collect()
 }
 
-fn game_named(name: &str) -> Result<Game> {
-    let game = [Game::Chomp, Game::Yucky].into_iter().find(|game| game.name() == name);
-    game.ok_or_else(|| Error::bad_input("the game is \"chomp\" or \"yucky\""))
+fn game_named(name: &str) -> Result<Family> {
+    let names = || joined(Family::all().iter().map(|family| format!("\"{}\"", family.name)), " or ");
+    Family::named(name).ok_or_else(|| Error::bad_input(format!("the game is {}", names())))
 }
 
 /// The table that is to be made.
@@ -62,7 +64,7 @@ struct Order {
 impl Order {
     /// `None` for the table's own.
     fn bound(&self) -> Result<Option<Bound>> {
-        let bound = Bound { game: game_named(&self.game)?, sides: self.sides.clone(), squares: self.squares };
+        let bound = Bound { family: game_named(&self.game)?, sides: self.sides.clone(), squares: self.squares };
         Ok((!self.sides.is_empty() || self.squares.is_some()).then_some(bound))
     }
 

@@ -1,17 +1,13 @@
 //! Positions as Python hands them over, and answers as it takes them.
 
-use crate::app::ask::board_of;
-use crate::app::oracle::{Asked, Oracle};
-use crate::app::render::board::{Json, Shown, any_json};
-use crate::bound::Game;
+use crate::app::oracle::Oracle;
 use crate::error::{Cause, Error, Result};
-use crate::position::MAX_SIDE;
-use crate::position::notation::{self, Written};
-use crate::{AnyBoard, Endless, Outcome, Position, Values, YuckyBar};
+use crate::game::notation::{self, Written};
+use crate::game::{Array, Family, GamePosition, Play};
+use crate::{AnyBoard, Endless, Outcome, Position, Values};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use rayon::prelude::*;
-use serde_json::Value;
 
 /// A position of any game.
 pub enum Given {
@@ -20,49 +16,30 @@ pub enum Given {
 }
 
 impl Given {
-    fn of(written: Written, game: Game) -> Result<Self> {
+    fn of(written: Written, game: Family) -> Result<Self> {
         Endless::new(&written)
-            .map_or_else(|| board_of(written, game).map(Self::Finite), |endless| Ok(Self::Endless(endless)))
+            .map_or_else(|| game.read(written).map(Self::Finite), |endless| Ok(Self::Endless(endless)))
     }
 
-    /// In yucky choccy the numbers are a bar's two sides.
-    fn of_numbers(numbers: &[u32], game: Game) -> Result<Self> {
-        let is_clean = numbers.is_sorted_by(|a, b| a >= b)
-            && numbers.first().is_some_and(|first| (1..=MAX_SIDE).contains(first))
-            && numbers.len() <= MAX_SIDE as usize;
-        Ok(Self::Finite(match (game, numbers) {
-            (Game::Yucky, &[rows, cols]) => AnyBoard::Yucky(YuckyBar::new(rows, cols)?),
-            (Game::Yucky, _) => {
-                return Err(Error::bad_input("a bar of yucky choccy is two numbers, its rows and columns"));
-            }
-            _ if is_clean => AnyBoard::Diagram(Position::from_valid(
-                numbers[..numbers.partition_point(|&length| length > 0)].to_vec(),
-            )),
-            _ => AnyBoard::Diagram(Position::new(numbers.iter().copied())?),
-        }))
+    fn of_numbers(numbers: &[u32], game: Family) -> Result<Self> {
+        game.flat().game().read_numbers(numbers).map(Self::Finite)
     }
 
     pub fn into_diagram(self) -> Result<Position> {
-        match self {
-            Self::Finite(AnyBoard::Diagram(position)) => Ok(position),
-            _ => Err(Error::bad_input("values are only for finite positions of Chomp in two dimensions")),
-        }
+        let diagram = if let Self::Finite(board) = self { board.into_diagram() } else { None };
+        diagram.ok_or_else(|| Error::bad_input("values are only for finite positions of Chomp in two dimensions"))
     }
 
     pub fn outcome(&self, oracle: &Oracle<'_>) -> Result<Outcome> {
         Ok(match self {
-            Self::Finite(AnyBoard::Diagram(position)) => oracle.outcome(position)?.0,
-            Self::Finite(AnyBoard::Solid(solid)) => oracle.outcome(solid)?.0,
-            Self::Finite(AnyBoard::Yucky(bar)) => oracle.outcome(bar)?.0,
+            Self::Finite(board) => oracle.outcome(board)?.0,
             Self::Endless(endless) => endless.answer()?.outcome,
         })
     }
 
     pub fn answer(&self, oracle: &Oracle<'_>) -> Result<AnswerRecord> {
         match self {
-            Self::Finite(AnyBoard::Diagram(position)) => AnswerRecord::of(position, oracle),
-            Self::Finite(AnyBoard::Solid(solid)) => AnswerRecord::of(solid, oracle),
-            Self::Finite(AnyBoard::Yucky(bar)) => AnswerRecord::of(bar, oracle),
+            Self::Finite(board) => AnswerRecord::of(board, oracle),
             Self::Endless(endless) => AnswerRecord::of_endless(endless),
         }
     }
@@ -75,7 +52,7 @@ pub enum One {
 }
 
 impl One {
-    pub fn read(&self, game: Game) -> Result<Given> {
+    pub fn read(&self, game: Family) -> Result<Given> {
         match self {
             Self::Text(text) => Given::of(notation::parse(text)?, game),
             Self::Numbers(numbers) => Given::of_numbers(numbers, game),
@@ -99,7 +76,7 @@ pub fn in_row(first_row: usize, row: usize, inner: Error) -> Error {
 }
 
 impl Many {
-    pub fn read(&self, game: Game, first_row: usize) -> Result<Vec<Given>> {
+    pub fn read(&self, game: Family, first_row: usize) -> Result<Vec<Given>> {
         let numbers = |bytes: &PyBackedBytes| bytemuck::pod_collect_to_vec::<u8, u32>(bytes);
         let read: Vec<Result<Given>> = match self {
             Self::Numbers(cells, ends) => {
@@ -121,7 +98,7 @@ impl Many {
 
 /// The positions of a batch, if all are diagrams and so can be looked up together.
 pub fn all_diagrams(batch: Vec<Given>) -> Result<Vec<Position>, Vec<Given>> {
-    if batch.iter().all(|given| matches!(given, Given::Finite(AnyBoard::Diagram(_)))) {
+    if batch.iter().all(|given| matches!(given, Given::Finite(board) if board.diagram().is_some())) {
         Ok(batch.into_iter().filter_map(|given| given.into_diagram().ok()).collect())
     } else {
         Err(batch)
@@ -155,20 +132,15 @@ impl Nested {
         Self::Tuple(numbers.into_iter().map(|number| Self::Number(number.into())).collect())
     }
 
-    fn of_json(json: Json) -> Self {
-        fn nested(value: &Value) -> Nested {
-            value.as_array().map_or(Nested::Number(value.as_u64().unwrap_or(0)), |items| {
-                Nested::Tuple(items.iter().map(nested).collect())
-            })
-        }
-        match json {
-            Json::Rows(rows) => Self::of_numbers(rows),
-            Json::Other(heights) => nested(&heights),
+    fn of_array(array: Array) -> Self {
+        match array {
+            Array::Numbers(numbers) => Self::of_numbers(numbers),
+            Array::Nested(arrays) => Self::Tuple(arrays.into_iter().map(Self::of_array).collect()),
         }
     }
 
     pub fn of_board(board: &AnyBoard) -> Self {
-        Self::of_json(any_json(board))
+        Self::of_array(board.array())
     }
 }
 
@@ -192,9 +164,9 @@ pub struct AnswerRecord {
 }
 
 impl AnswerRecord {
-    fn of<B: Shown + Asked>(board: &B, oracle: &Oracle<'_>) -> Result<Self> {
-        let name = |play: &B::Move| Nested::of_numbers(B::numbers(play));
-        let position = Nested::of_json(board.json());
+    fn of(board: &AnyBoard, oracle: &Oracle<'_>) -> Result<Self> {
+        let name = |play: &Play| Nested::of_numbers(play.iter().copied());
+        let position = Nested::of_board(board);
         if let Some((winning, source)) = oracle.known(board) {
             let winning_moves = winning.iter().map(name).collect();
             let source = source.to_string();
@@ -210,7 +182,7 @@ impl AnswerRecord {
         }
         let (answer, source) = oracle.sourced(board)?;
         let reply =
-            |reply: &crate::Reply<B::Move>| (name(&reply.play), reply.outcome == Outcome::Loss, reply.values.map(pair));
+            |reply: &crate::Reply<Play>| (name(&reply.play), reply.outcome == Outcome::Loss, reply.values.map(pair));
         Ok(Self {
             position,
             loses: answer.outcome == Outcome::Loss,

@@ -4,8 +4,9 @@ use super::jobs::{Settings, pooled, watched};
 use super::positions::{AnswerRecord, Given, Many, Nested, One, Pair, all_diagrams, in_row};
 use super::{BarRecord, bar_records};
 use crate::app::oracle::{Oracle, Solving};
-use crate::bound::Game;
 use crate::error::{ErrorKind, Result};
+use crate::game::Family;
+use crate::method::encoding::Content;
 use crate::system::lock;
 use crate::{AnyBoard, Check, Filter, Outcome, Position};
 use pyo3::prelude::*;
@@ -90,8 +91,8 @@ fn in_rows<T: Clone>(
 }
 
 impl Table {
-    fn game(&self) -> Game {
-        self.0.view().bound().game
+    fn game(&self) -> Family {
+        self.0.view().bound().family
     }
 
     fn with_oracle<T>(&self, ask: impl FnOnce(&Oracle<'_>) -> T) -> T {
@@ -166,7 +167,7 @@ impl Table {
         masks: bool,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let answers = pooled(py, || {
-            self.0.current().expect_values()?;
+            self.0.current().part(Content::Values)?;
             let values = self.0.values_of_all(&self.diagrams(&positions, first_row)?);
             let pairs = values.into_iter().map(|values| values.map(|values| [values.grundy, values.distance]));
             in_rows(pairs, first_row, masks.then_some([MISSING; 2]))

@@ -51,7 +51,8 @@ fn disagreement([rows, cols]: Sides, [(one, says), (other, replies)]: [(&str, St
 impl Atlas {
     /// In an `abridged` list, every bar that is left out but fits within one that is listed has one winning move.
     pub(crate) fn add(&mut self, source: &str, bars: Vec<Bar>, abridged: bool) -> Result<()> {
-        let (source, mut listed): (Arc<str>, _) = (source.into(), Vec::new());
+        let source: Arc<str> = source.into();
+        let mut listed = Vec::new();
         for bar in bars {
             let sides = [bar.sides[0], bar.sides[1]];
             if let Some(proved) = theorems::bar(sides).filter(|proved| proved.moves != bar.moves) {

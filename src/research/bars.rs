@@ -1,8 +1,9 @@
 //! Every whole bar or box that a table answers for, with its winning moves.
 
-use crate::bound::Game;
 use crate::error::{Error, Result};
-use crate::position::{Bite, Position, Solid, Values, is_near_bar};
+use crate::game::chomp::CHOMP;
+use crate::game::outline::MoveForm;
+use crate::game::{Bite, Family, GamePosition, Kind, Values};
 use crate::progress::{Progress, check_cancelled};
 use crate::system::lock;
 use crate::table::Table;
@@ -24,13 +25,13 @@ pub struct Bar {
     pub moves: Vec<Vec<u32>>,
     /// If the table has them.
     pub values: Option<Values>,
-    game: Game,
+    family: Family,
 }
 
 impl Bar {
     /// One of Chomp, with no values.
     pub(crate) fn new(sides: &[u32], moves: Vec<Vec<u32>>) -> Self {
-        Self { sides: sides.to_vec(), moves, values: None, game: Game::Chomp }
+        Self { sides: sides.to_vec(), moves, values: None, family: CHOMP }
     }
 
     pub(crate) fn with_values(self, values: Option<Values>) -> Self {
@@ -39,8 +40,15 @@ impl Bar {
 
     /// The winning moves as bites. `None` in yucky choccy, and in more than two dimensions.
     pub fn bites(&self) -> Option<Vec<Bite>> {
-        let is_diagram = self.game == Game::Chomp && self.sides.len() == 2;
-        is_diagram.then(|| self.moves.iter().map(|bite| Bite { row: bite[0], col: bite[1] }).collect())
+        (self.move_form() == MoveForm::Bite).then(|| self.moves.iter().map(|bite| Bite::from_numbers(bite)).collect())
+    }
+
+    pub(crate) fn move_form(&self) -> MoveForm {
+        Kind { family: self.family, dimensions: self.sides.len() }.outline().moves
+    }
+
+    fn squares(&self) -> u64 {
+        self.sides.iter().map(|&side| u64::from(side)).product()
     }
 }
 
@@ -70,7 +78,7 @@ pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress
     const LOSSES_A_PROBE: f64 = 50.0;
     let mut bars = Vec::new();
     each_box(view, max_side, &mut |sides| {
-        bars.push(Bar { game: view.bound().game, ..Bar::new(sides, Vec::new()) });
+        bars.push(Bar { family: view.bound().family, ..Bar::new(sides, Vec::new()) });
         bars.len() <= max_bars
     });
     if bars.len() > max_bars {
@@ -78,27 +86,21 @@ pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress
             "that is more than {max_bars} bars, the limit. Set a shorter longest side"
         )));
     }
+    let game = view.bound().game();
     if view.values()?.is_some() {
         bars.par_iter_mut().try_for_each(|bar| {
-            view.values_of(&vec![bar.sides[1]; bar.sides[0] as usize]).map(|values| bar.values = values)
+            bar.values = view.values_of(&game.whole(&bar.sides)?.shape(view.bound()))?;
+            Ok(())
         })?;
     }
-    let squares = |bar: &Bar| bar.sides.iter().map(|&side| u64::from(side)).product::<u64>();
-    let probes: u64 = bars.iter().map(squares).sum();
-    let is_long = view.bound().dimensions() == 2 && probes as f64 * LOSSES_A_PROBE > view.method.size().losing;
-    if view.bound().game == Game::Yucky
-        || is_long && view.bound().sides.first() != view.bound().sides.last() && view.bound().sorted_sides()[1] > 64
-    {
+    let probes: u64 = bars.iter().map(Bar::squares).sum();
+    let is_probing_dearer = probes as f64 * LOSSES_A_PROBE > view.method.size().losing;
+    if game.finds_bars_from_losses(view.bound(), is_probing_dearer) {
         moves_from_losses(view, &mut bars, progress)?;
-        return Ok(bars);
+    } else {
+        progress.start(probes, 0, view.layers);
+        moves_by_probing(view, &mut bars, progress)?;
     }
-    progress.start(probes, 0, view.layers);
-    bars.par_iter_mut().try_for_each(|bar| {
-        check_cancelled(progress)?;
-        bar.moves = moves_by_probing(view, &bar.sides)?;
-        progress.advance(squares(bar));
-        Ok(())
-    })?;
     Ok(bars)
 }
 
@@ -134,51 +136,33 @@ fn each_box(view: &View, max_side: u32, visit: &mut dyn FnMut(&[u32]) -> bool) {
     }
 }
 
-fn moves_by_probing(view: &View, sides: &[u32]) -> Result<Vec<Vec<u32>>> {
-    if let [rows, cols] = *sides {
-        return Ok(view
-            .answer(&Position::bar(rows, cols)?)?
-            .winning_moves()
-            .map(|bite| vec![bite.row, bite.col])
-            .collect());
-    }
-    Ok(view.answer(&Solid::whole(sides).map_err(Error::bad_input)?)?.winning_moves().cloned().collect())
+fn moves_by_probing(view: &View, bars: &mut [Bar], progress: &dyn Progress) -> Result<()> {
+    bars.par_iter_mut().try_for_each(|bar| {
+        check_cancelled(progress)?;
+        let whole = view.bound().game().whole(&bar.sides)?;
+        bar.moves = view.answer(&whole, || whole.plays())?.winning_moves().map(|play| play.to_vec()).collect();
+        progress.advance(bar.squares());
+        Ok(())
+    })
 }
 
-/// Long bars have too many moves to probe. But a loss that is one move from a bar is a rectangle, or one with a
-/// rectangle bitten out, so one pass over the losses finds them all.
 fn moves_from_losses(view: &View, bars: &mut [Bar], progress: &dyn Progress) -> Result<()> {
-    let is_yucky = view.bound().game == Game::Yucky;
-    let last = bars.iter().map(|bar| bar.sides[0] * bar.sides[1]).max().unwrap_or(0);
+    let game = view.bound().game();
+    let largest = bars.iter().map(Bar::squares).max().unwrap_or(0);
     let bars = Mutex::new(bars);
+    let add = |sides: [u32; 2], play: [u32; 2]| {
+        let bars = &mut lock(&bars);
+        let found = bars.binary_search_by(|bar| bar.sides[..].cmp(&sides));
+        found.map(|at| bars[at].moves.push(play.to_vec())).is_ok()
+    };
     each_layer(view, progress, |layer| {
-        let mut visit = |_, shape: &[u32]| {
-            if is_yucky || is_near_bar(shape) {
-                let bars = &mut lock(&bars);
-                each_move_to(shape, is_yucky, |sides, play| {
-                    let found = bars.binary_search_by(|bar| bar.sides[..].cmp(&sides));
-                    found.map(|at| bars[at].moves.push(play.to_vec())).is_ok()
-                });
-            }
-        };
+        let visit = &mut |_, loss: &[u32]| game.each_bar_moving_to(loss, &mut |sides, play| add(sides, play));
         let read = |extent, losing: Vec<u64>| {
-            view.method.each_shape(extent, &mut losing.into_iter(), &mut visit);
+            view.method.each_shape(extent, &mut losing.into_iter(), visit);
             Ok(())
         };
-        if layer < last { view.read_layer(layer, read).map(drop) } else { Ok(()) }
+        if u64::from(layer) < largest { view.read_layer(layer, read).map(drop) } else { Ok(()) }
     })?;
     lock(&bars).iter_mut().for_each(|bar| bar.moves.sort_unstable());
     Ok(())
-}
-
-/// Offers `add` the bars that can move to this loss, each with that move, until it declines a longer one.
-pub fn each_move_to(loss: &[u32], is_yucky: bool, mut add: impl FnMut([u32; 2], [u32; 2]) -> bool) {
-    let [rows, cols] = if is_yucky { [loss[0], loss[1]] } else { [loss.len() as u32, loss[0]] };
-    if let Some(whole) = loss.iter().position(|&row| row < cols).filter(|_| !is_yucky) {
-        add([rows, cols], [whole as u32 + 1, loss[whole] + 1]);
-        return;
-    }
-    let [narrowed, shortened] = if is_yucky { [[rows, cols]; 2] } else { [[1, cols + 1], [rows + 1, 1]] };
-    ((cols + 1).max(rows)..).find(|&wider| !add([rows, wider], narrowed));
-    (rows + 1..=cols).find(|&taller| !add([taller, cols], shortened));
 }

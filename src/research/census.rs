@@ -3,16 +3,16 @@
 //! Where the block method applies, this is that solver again, adding where it would OR. Other tables are unpacked in
 //! memory, and each move is looked up.
 
-use crate::bound::Bound;
 use crate::error::{Error, Result};
+use crate::game::{AnyBoard, Bound};
+use crate::generate::assembly::Subject;
 use crate::generate::options::{Options, with_threads};
 use crate::generate::unstored::Unstored;
 use crate::kernel::histogram::COUNTS;
 use crate::method::cost::{Purpose, Resources};
 use crate::method::index::positions_in_layers;
 use crate::method::job::MoveCounter;
-use crate::method::{Extent, Index, Method};
-use crate::position::AnyBoard;
+use crate::method::{Extent, Index};
 use crate::progress::{Progress, check_cancelled};
 use crate::system::lock;
 use crate::table::Table;
@@ -21,10 +21,9 @@ use crate::table::view::View;
 use crate::text::grouped;
 use crate::verify::again;
 use crate::verify::bitmap::{Bitmap, runs};
-use crate::verify::rules::Rules;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 /// The most moves, about, that are looked up one by one.
 const MAX_LOOKUPS: u64 = 50_000_000_000;
@@ -78,7 +77,7 @@ pub fn take_up_to(view: &View, last_layer: u32, resources: Resources, progress: 
     counting.run(last_layer, &counter, &|_| Ok(()), progress)?;
     let boards = |(moves, (layer, mut shapes)): (usize, (u32, Vec<Vec<u32>>))| {
         shapes.sort_unstable();
-        (moves, (layer, shapes.iter().map(|shape| AnyBoard::from_shape(view.bound(), shape)).collect()))
+        (moves, (layer, shapes.iter().map(|shape| view.bound().game().board(view.bound(), shape)).collect()))
     };
     let smallest = std::mem::take(&mut *lock(&counter.smallest)).into_iter().map(boards).collect();
     Ok(Census { layers: std::mem::take(&mut lock(&counter.layers)), smallest })
@@ -89,27 +88,31 @@ pub struct Counting<'a> {
     view: &'a View,
     resources: Resources,
     /// The method that counts as it solves, if one takes the bound.
-    solver: Option<Arc<dyn Method>>,
+    solver: Option<Subject>,
 }
 
 impl<'a> Counting<'a> {
     pub fn new(view: &'a View, resources: Resources) -> Self {
         let layout = view.edition.layout.for_counting(view.bound(), resources);
         let solver = layout.and_then(|layout| {
-            if layout == view.edition.layout { Some(view.method.clone()) } else { layout.method(view.bound()).ok() }
+            if layout == view.edition.layout {
+                Some(Subject::of(view))
+            } else {
+                Subject::new(view.bound(), layout).ok()
+            }
         });
-        Self { view, resources, solver: solver.filter(|solver| solver.cost(resources).is_ok()) }
+        Self { view, resources, solver: solver.filter(|solver| solver.method.cost(resources).is_ok()) }
     }
 
     /// The numbering in which positions are reported.
     pub fn index(&self) -> &dyn Index {
-        self.solver.as_deref().unwrap_or(&*self.view.method)
+        &**self.solver.as_ref().map_or(&self.view.method, |solver| &solver.method)
     }
 
     pub fn check_fits(&self, last_layer: u32) -> Result<()> {
         let view = self.view;
-        if let Some(method) = self.solver.as_deref() {
-            return again::run(view, method, self.resources, &()).check_fits();
+        if let Some(solver) = &self.solver {
+            return again::run(view, solver, self.resources).check_fits();
         }
         let lookups = positions_in_layers(&*view.method, 1..=last_layer).saturating_mul(view.mean_moves());
         if lookups > MAX_LOOKUPS {
@@ -131,12 +134,12 @@ impl<'a> Counting<'a> {
     ) -> Result<()> {
         let view = self.view;
         self.check_fits(last_layer)?;
-        let Some(method) = self.solver.as_deref() else {
+        let Some(solver) = &self.solver else {
             return self.look_up_every_move(last_layer, counter, on_layer, progress);
         };
-        let run = Unstored { last_layer, ..again::run(view, method, self.resources, progress) };
+        let run = Unstored { last_layer, counter: Some(counter), ..again::run(view, solver, self.resources) };
         let checked = |layer, tally| again::compare(view, layer, tally, "the census").and_then(|()| on_layer(layer));
-        run.run(&checked, |job| method.count_moves(job, counter).expect("the layout is one that counts"))
+        run.run(&checked, progress)
     }
 
     fn look_up_every_move(
@@ -149,11 +152,14 @@ impl<'a> Counting<'a> {
         let view = self.view;
         let positions = positions_in_layers(&*view.method, 1..=last_layer);
         progress.start(positions, 0, last_layer);
-        let (bitmap, rules) = (Bitmap::load(view)?, Rules::of(view.bound()));
+        let bitmap = Bitmap::load(view)?;
+        let rules = view.bound().game().rules(view.bound());
         for layer in view.stored_layers().take_while(|&layer| layer <= last_layer) {
             runs(view, layer).try_for_each(|(extent, mut indexes)| {
-                let (mut totals, mut found, mut child, wanted) =
-                    (Vec::new(), Vec::new(), Vec::new(), counter.wanted(layer));
+                let mut totals = Vec::new();
+                let mut found = Vec::new();
+                let mut child = Vec::new();
+                let wanted = counter.wanted(layer);
                 view.method.each_shape(extent, &mut indexes, &mut |index, shape| {
                     let wins = |&play: &_| {
                         rules.play(shape, play, &mut child);
@@ -198,7 +204,7 @@ impl MoveCounter for Counter<'_> {
         let mut layers = lock(&self.layers);
         let counts = layers.entry(extent.layer).or_default();
         counts.resize(counts.len().max(totals.iter().rposition(|&total| total > 0).map_or(0, |last| last + 1)), 0);
-        counts.iter_mut().zip(totals).for_each(|(count, total)| *count += total << u32::from(extent.mirrored));
+        counts.iter_mut().zip(totals).for_each(|(count, total)| *count += total * extent.weight());
         let mut smallest = lock(&self.smallest);
         for (moves, index) in wanted {
             let (first, shapes) = smallest.entry(moves).or_insert((extent.layer, Vec::new()));

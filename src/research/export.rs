@@ -2,11 +2,11 @@
 
 use super::census::Counting;
 use super::multiplicity::{self, Chosen};
-use crate::bound::{Bound, Game};
 use crate::error::{Error, Result};
+use crate::game::chomp::DIAGRAMS;
+use crate::game::{AnyBoard, Position};
 use crate::generate::options::{Options, with_threads};
 use crate::method::cost::Purpose;
-use crate::position::{AnyBoard, Position};
 use crate::progress::Progress;
 use crate::system::lock;
 use crate::table::Table;
@@ -31,11 +31,8 @@ impl Table {
     /// An item is [`Damaged`](crate::ErrorKind::Damaged) in place of a part that cannot be read. On a table of another game
     /// the only item is [`BadInput`](crate::ErrorKind::BadInput).
     pub fn losing_positions(&self) -> impl Iterator<Item = Result<Position>> + use<> {
-        let refusal = self.view().expect_game(Game::Chomp, 2, "this list");
-        let diagram = |board| match board {
-            AnyBoard::Diagram(position) => position,
-            _ => unreachable!("the table is of diagrams"),
-        };
+        let refusal = self.view().expect_game(DIAGRAMS, "this list");
+        let diagram = |board: AnyBoard| board.into_diagram().expect("the table is of diagrams");
         self.losing(refusal, Filter::default()).map(move |board| board.map(diagram))
     }
 
@@ -74,7 +71,7 @@ impl Table {
         const BATCH_BITS: u64 = 1 << 24;
         let view = self.pinned()?;
         let source = filter.source(&view)?;
-        let shape = padded_shape(source.bound(), filter);
+        let shape = source.bound().game().array_sides(source.bound(), filter.most_rows());
         let width: usize = shape.iter().product();
         let method = source.method.clone();
         let mut extents = filter.layers(source).flat_map(move |layer| method.extents(layer)).peekable();
@@ -122,7 +119,7 @@ impl Table {
             let counting = Counting::new(filter.source(&view)?, resources);
             let boards = Mutex::new(Vec::new());
             let visit = |(extent, indexes): Chosen| {
-                let mut keep = |shape: &[u32]| lock(&boards).push(AnyBoard::from_shape(view.bound(), shape));
+                let mut keep = |shape: &[u32]| lock(&boards).push(view.bound().game().board(view.bound(), shape));
                 losing::unfold(counting.index(), view.bound(), extent, &indexes, filter, &mut keep);
                 Ok(())
             };
@@ -138,27 +135,16 @@ impl Table {
         let failure = view.as_ref().err().cloned();
         let boards = view.into_iter().flat_map(move |view| {
             let source = filter.source(&view).expect("it was checked above");
-            let (method, layers) = (source.method.clone(), filter.layers(source));
+            let method = source.method.clone();
+            let layers = filter.layers(source);
             layers.flat_map(move |layer| method.extents(layer)).flat_map(move |extent| {
                 let view = filter.source(&view).expect("it was checked above");
                 let mut found = Vec::new();
-                let mut keep = |shape: &[u32]| found.push(Ok(AnyBoard::from_shape(view.bound(), shape)));
+                let mut keep = |shape: &[u32]| found.push(Ok(view.bound().game().board(view.bound(), shape)));
                 let failure = losing::each(view, extent, filter, &mut keep).err();
                 found.into_iter().chain(failure.map(Err))
             })
         });
         failure.map(Err).into_iter().chain(boards)
     }
-}
-
-fn padded_shape(bound: &Bound, filter: Filter) -> Vec<usize> {
-    let sides = bound.reachable_sides();
-    if bound.game == Game::Yucky {
-        return vec![2];
-    } else if let [shorter, longer] = sides[..] {
-        let rows = if bound.is_tall() { longer } else { shorter };
-        let limits = [filter.max_rows, filter.max_squares, filter.squares];
-        return vec![limits.into_iter().flatten().fold(rows, u32::min).max(1) as usize];
-    }
-    sides[..sides.len() - 1].iter().map(|&side| side as usize).collect()
 }

@@ -6,6 +6,7 @@ use crate::method::Extent;
 use crate::method::job::MoveCounter;
 use crate::progress::Progress;
 use crate::system::lock;
+#[cfg(feature = "app")]
 use crate::table::view::View;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -38,6 +39,7 @@ impl MoveCounter for Collector {
 }
 
 /// A bound on the memory for the positions that wait until their layer is whole.
+#[cfg(feature = "app")]
 pub fn held_bytes(view: &View, moves: usize, layers: RangeInclusive<u32>) -> u64 {
     /// As it is reported, and as it is kept, in lists that grow by doubling.
     const BYTES_PER_POSITION: f64 = 24.0;

@@ -1,8 +1,8 @@
 //! Finds the bars of a box without a table.
 
-use super::bars::{BYTES_PER_BAR, Bar, each_move_to};
-use crate::bound::Bound;
+use super::bars::{BYTES_PER_BAR, Bar};
 use crate::error::Result;
+use crate::game::Bound;
 use crate::generate::checkpoint::{Claim, Place};
 use crate::generate::ledger::Findings;
 use crate::generate::options::{Options, with_threads};
@@ -74,8 +74,8 @@ impl Searched {
         progress: &dyn Progress,
         watcher: Watcher<'_>,
     ) -> Result<Self> {
-        let bound = &search.bound.clone();
-        let method = search.method.clone();
+        let bound = &search.subject.bound.clone();
+        let method = search.subject.method.clone();
         let findings = search.run(claim, network, progress, watcher)?;
         crate::system::release_freed_memory();
         let moves = BarMoves::new(bound, &findings);
@@ -104,7 +104,7 @@ impl BarMoves {
         let outer = [sorted[0], sorted[1]];
         let mut moves = Vec::new();
         for loss in &findings.near_bars {
-            each_move_to(loss, false, |sides @ [rows, cols], bite| {
+            bound.game().each_bar_moving_to(loss, &mut |sides @ [rows, cols], bite| {
                 let is_within = rows <= cols && rows <= outer[0] && cols <= outer[1];
                 moves.extend(is_within.then_some(BarMove { sides, bite }));
                 is_within

@@ -3,9 +3,10 @@
 use super::atlas::Atlas;
 use super::three_rows::{self, Fate};
 use super::{bars, census, values};
-use crate::bound::Game;
 use crate::error::{Error, ErrorKind, Result};
+use crate::game::chomp::DIAGRAMS;
 use crate::method::cost::Resources;
+use crate::method::encoding::Content;
 use crate::table::view::View;
 
 /// The four-row losses are sorted in memory, and number about four million up to here.
@@ -101,16 +102,17 @@ impl Sequence {
 
     /// As far as the table proves it.
     pub fn terms(&self, view: &View, resources: Resources) -> Result<Vec<u64>> {
-        view.expect_game(Game::Chomp, 2, self.number)?;
+        view.expect_game(DIAGRAMS, self.number)?;
         let fates = || three_rows::losses(view, u32::MAX).map(|losses| (0_u32..).zip(three_rows::fates(&losses)));
         let by_moves =
             || census::take_up_to(view, whole_layers(view), resources, &()).map(|census| census.layers.into_values());
-        let by_value = || view.expect_values().and_then(|stored| values::layers(stored, whole_layers(stored), &()));
+        let by_value =
+            || view.part(Content::Values).and_then(|stored| values::layers(stored, whole_layers(stored), &()));
         let count = |counts: &[u64], at: usize| counts.get(at).copied().unwrap_or(0);
         Ok(match self.terms {
             Terms::OfBars(terms) => {
                 if matches!(terms, OfBars::SquareValues | OfBars::ThreeRowValues) {
-                    view.expect_values()?;
+                    view.part(Content::Values)?;
                 }
                 let mut atlas = Atlas::default();
                 atlas.add("the table", bars::list(view, u32::MAX, usize::MAX, &())?, false)?;

@@ -1,7 +1,7 @@
 //! Sums of positions, each with its own poison. A move is made in one part.
 
 use crate::error::Result;
-use crate::position::{Bite, Position};
+use crate::game::{Bite, Position};
 use crate::table::Table;
 use crate::table::probe::Answer;
 

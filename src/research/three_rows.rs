@@ -1,7 +1,7 @@
 //! The losses of up to three rows. Over a second row `q` and a third row `r`, at most one first row `f(q, r)` loses.
 
-use crate::bound::Game;
 use crate::error::Result;
+use crate::game::chomp::DIAGRAMS;
 use crate::system::lock;
 use crate::table::check::each_layer;
 use crate::table::losing::{self, Filter};
@@ -10,7 +10,7 @@ use std::sync::Mutex;
 
 /// Each loss's three rows, of which the first is at most `longest`; by third row, then second.
 pub fn losses(view: &View, longest: u32) -> Result<Vec<[u32; 3]>> {
-    view.expect_game(Game::Chomp, 2, "a list of three-row losses")?;
+    view.expect_game(DIAGRAMS, "a list of three-row losses")?;
     let mut losses = few_row_losses(view, longest)?;
     rayon::slice::ParallelSliceMut::par_sort_unstable_by_key(&mut losses[..], |&[_, second, third]| [third, second]);
     Ok(losses)
@@ -19,7 +19,8 @@ pub fn losses(view: &View, longest: u32) -> Result<Vec<[u32; 3]>> {
 /// The losses of up to `ROWS` rows, of which the first is at most `longest`, in no order.
 pub fn few_row_losses<const ROWS: usize>(view: &View, longest: u32) -> Result<Vec<[u32; ROWS]>> {
     // A tall box holds its long positions as columns.
-    let (is_tall, found) = (view.bound().is_tall(), Mutex::new(Vec::new()));
+    let is_tall = view.bound().is_tall();
+    let found = Mutex::new(Vec::new());
     let [max_rows, max_cols] = if is_tall { [longest, ROWS as u32] } else { [ROWS as u32, longest] }.map(Some);
     let filter = Filter { max_rows, max_cols, ..Filter::default() };
     each_layer(view, &(), |layer| {
@@ -60,7 +61,9 @@ pub enum Fate {
 /// the excesses there repeat for longer than the greatest of them, with a period that those rows share, then all that
 /// decides the next one has come round too.
 pub fn fates(losses: &[[u32; 3]]) -> Vec<Fate> {
-    let (mut fates, mut settled, mut shared_period) = (Vec::new(), 0, 1);
+    let mut fates = Vec::new();
+    let mut settled = 0;
+    let mut shared_period = 1;
     for (third, row) in (0..).zip(losses.chunk_by(|a, b| a[2] == b[2])) {
         let unbroken = row.iter().zip(third..).take_while(|&(loss, second)| loss[1..] == [second, third]);
         let excesses: Vec<u32> = unbroken.map(|(&[first, second, _], _)| first - second).collect();

@@ -1,7 +1,9 @@
-//! A small position's game tree, with equal positions merged, solved by backward induction.
+//! A small position's game tree, with equal positions merged.
 
 use crate::error::{Error, Result};
-use crate::position::Board;
+use crate::game::{AnyBoard, Array, GamePosition, Outcome};
+use crate::solve::any::Solved;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 pub const MAX_POSITIONS: usize = 1000;
@@ -28,60 +30,64 @@ impl Node {
     }
 }
 
+/// Sorts the largest first.
+type Key = (Reverse<u64>, Array);
+
+fn key(board: &AnyBoard) -> Key {
+    (Reverse(board.size()), board.array())
+}
+
 /// The nodes, largest first. With `pruned`, a winner plays only winning moves.
-pub fn build<B: Board + Ord>(
-    root: &B,
-    pruned: bool,
-    move_label: fn(&B::Move) -> String,
-    rows: fn(&B) -> Vec<u32>,
-) -> Result<Vec<Node>> {
-    let too_large = || {
-        Error::bad_input(format!(
-            "the tree of {} has more than {MAX_POSITIONS} positions, which is the limit. Choose a smaller position",
-            root.label()
-        ))
-    };
-    let after = |board: &B, play: &B::Move| board.play(play).expect("it is one of the moves");
-    let key = |board: &B| (std::cmp::Reverse(board.size()), board.clone());
-    // Every move leaves a different position, so this many squares settle it without listing them.
-    if root.size() > (MAX_POSITIONS * MAX_POSITIONS) as u64 || root.moves().len() >= MAX_POSITIONS {
-        return Err(too_large());
+pub fn build(root: &AnyBoard, pruned: bool) -> Result<Vec<Node>> {
+    check_size(root)?;
+    let solved = Solved::new(root, false, u64::MAX, &())?;
+    let form = root.kind().outline().moves;
+
+    // A move leads to a later key, so each node is whole by the time that it is the first.
+    let mut waiting = BTreeMap::from([(key(root), root.clone())]);
+    let mut numbers = BTreeMap::new();
+    let mut found = Vec::new();
+    while let Some((own_key, board)) = waiting.pop_first() {
+        let mut answer = solved.answer(&board).expect("a move stays within the position");
+        let loses = answer.outcome == Outcome::Loss;
+        answer.moves.retain(|reply| !pruned || loses || reply.outcome == Outcome::Loss);
+        waiting.extend(answer.moves.iter().map(|reply| board.left_by(&reply.play)).map(|child| (key(&child), child)));
+        numbers.insert(own_key, found.len());
+        found.push((board, answer));
     }
-    let (mut loses, mut unseen) = (BTreeMap::from([(key(root), false)]), vec![root.clone()]);
-    while let Some(board) = unseen.pop() {
-        let children = board.moves().into_iter().map(|play| after(&board, &play));
-        unseen.extend(children.filter(|child| loses.insert(key(child), false).is_none()));
-        if loses.len() > MAX_POSITIONS {
-            return Err(too_large());
+
+    let nodes = found.iter().map(|(board, answer)| {
+        let edges = answer.moves.iter().map(|reply| Edge {
+            label: form.label(&reply.play),
+            to: numbers[&key(&board.left_by(&reply.play))],
+            wins: reply.outcome == Outcome::Loss,
+        });
+        Node {
+            label: board.label(),
+            squares: board.size(),
+            rows: board.picture().map_or_else(Vec::new, |picture| picture.rows().to_vec()),
+            loses: answer.outcome == Outcome::Loss,
+            edges: edges.collect(),
         }
-    }
-    let mut boards: Vec<B> = loses.keys().map(|(_, board)| board.clone()).collect();
-    for board in boards.iter().rev() {
-        let has_winner = board.moves().iter().any(|play| loses[&key(&after(board, play))]);
-        loses.insert(key(board), !has_winner);
-    }
-    let kept_moves = |board: &B| {
-        let all = board.moves().into_iter().map(|play| (move_label(&play), key(&after(board, &play))));
-        all.filter(|(_, child)| !pruned || loses[&key(board)] || loses[child]).collect::<Vec<_>>()
-    };
-    let mut reached = std::collections::BTreeSet::from([key(root)]);
-    boards.retain(|board| {
-        let is_reached = reached.contains(&key(board));
-        if is_reached {
-            reached.extend(kept_moves(board).into_iter().map(|(_, child)| child));
-        }
-        is_reached
     });
-    let numbers: BTreeMap<_, usize> = reached.into_iter().zip(0..).collect();
-    let node = |board: &B| Node {
-        label: board.label(),
-        squares: board.size(),
-        rows: rows(board),
-        loses: loses[&key(board)],
-        edges: kept_moves(board)
-            .into_iter()
-            .map(|(label, child)| Edge { label, to: numbers[&child], wins: loses[&child] })
-            .collect(),
-    };
-    Ok(boards.iter().map(node).collect())
+    Ok(nodes.collect())
+}
+
+fn check_size(root: &AnyBoard) -> Result<()> {
+    // Every move leaves a different position, so this many squares settle it without listing them.
+    let mut is_small = root.size() <= (MAX_POSITIONS * MAX_POSITIONS) as u64 && root.plays().len() < MAX_POSITIONS;
+    let mut seen = std::collections::BTreeSet::from([key(root)]);
+    let mut unvisited = vec![root.clone()];
+    while let Some(board) = unvisited.pop().filter(|_| is_small) {
+        let children = board.plays().into_iter().map(|play| board.left_by(&play));
+        unvisited.extend(children.filter(|child| seen.insert(key(child))));
+        is_small = seen.len() <= MAX_POSITIONS;
+    }
+    if is_small {
+        return Ok(());
+    }
+    Err(Error::bad_input(format!(
+        "the tree of {} has more than {MAX_POSITIONS} positions, which is the limit. Choose a smaller position",
+        root.label()
+    )))
 }

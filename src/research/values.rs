@@ -1,6 +1,7 @@
 //! Sums up the values of each layer.
 
 use crate::error::Result;
+use crate::method::encoding::Pairs;
 use crate::method::values::packed;
 use crate::progress::Progress;
 use crate::system::lock;
@@ -27,8 +28,8 @@ pub fn layers(values: &View, last_layer: u32, progress: &dyn Progress) -> Result
         let digest = values.record(squares)?.tally.digest;
         let mut layer = ValueLayer { squares, digest, by_grundy: vec![0; 1 << 16], longest_game: 0 };
         for extent in values.method.extents(squares) {
-            for found in values.pairs(extent)?.into_iter().map(packed::values) {
-                layer.by_grundy[found.grundy as usize] += 1 << u32::from(extent.mirrored);
+            for found in values.block::<Pairs>(extent)?.into_iter().map(packed::values) {
+                layer.by_grundy[found.grundy as usize] += extent.weight();
                 layer.longest_game = layer.longest_game.max(found.distance);
             }
         }

@@ -1,13 +1,15 @@
 //! Answers a position without a table, by solving its own sub-diagrams in memory.
 
+#[cfg(feature = "app")]
+pub mod any;
 mod losses;
 mod values;
 
 use crate::error::{Error, Result};
+use crate::game::chomp::within::{MAX_SUB_DIAGRAMS, serial_terms, sub_diagrams};
+use crate::game::{Bite, Board, GamePosition, Outcome, Position, Values};
 use crate::generate::Options;
 use crate::method::cost::{BASE_BYTES, Purpose};
-use crate::position::within::{MAX_SUB_DIAGRAMS, rank_terms, sub_diagrams};
-use crate::position::{Bite, Board, Outcome, Position, Stored, Values};
 use crate::progress::Progress;
 use crate::table::probe::Answer;
 use crate::text::grouped;
@@ -68,7 +70,7 @@ impl Solution {
         let count = sub_diagrams(whole.rows()) as u64 + 1;
         let fixed = BASE_BYTES as u64 + (whole.squares() + u64::from(whole.height()) * 5) * 8;
         Error::check_memory(format_args!("solving {}", position.label()), fixed + count / 8, memory)?;
-        let terms = rank_terms(whole.rows(), usize::MAX).expect("there is no limit");
+        let terms = serial_terms(whole.rows(), usize::MAX).expect("there is no limit");
         progress.start(count, 0, 0);
         let known = if wants_values && has_values(&whole) && fixed + count * size_of::<Values>() as u64 <= memory {
             Known::Values(values::solve(whole.rows(), &terms, progress)?)
@@ -85,22 +87,23 @@ impl Solution {
         };
         let mirror = position.mirrored();
         let (within, is_mirrored) = [(position, false), (&mirror, true)].into_iter().find(|(inner, _)| fits(inner))?;
-        let (rank, mut child) = (
-            |rows: &[u32]| rows.iter().zip(&self.terms).map(|(&length, terms)| terms[length as usize]).sum::<usize>(),
-            Vec::new(),
-        );
-        let ranks = position.bites().map(|bite| {
+        let serial =
+            |rows: &[u32]| rows.iter().zip(&self.terms).map(|(&length, terms)| terms[length as usize]).sum::<usize>();
+        let mut child = Vec::new();
+        let serials = position.bites().map(|bite| {
             (if is_mirrored { bite.mirrored() } else { bite }).apply(within.rows(), &mut child);
-            rank(&child)
+            serial(&child)
         });
         Some(match &self.known {
             Known::Wins(wins) => Answer::from_outcomes(
                 position.moves(),
-                ranks.map(|rank| Outcome::from_losing(wins[rank / 64] >> (rank % 64) & 1 == 0)),
+                serials.map(|serial| Outcome::from_losing(wins[serial / 64] >> (serial % 64) & 1 == 0)),
             ),
-            Known::Values(values) => {
-                Answer::from_values(values[rank(within.rows())], position.moves(), ranks.map(|rank| values[rank]))
-            }
+            Known::Values(values) => Answer::from_values(
+                values[serial(within.rows())],
+                position.moves(),
+                serials.map(|serial| values[serial]),
+            ),
         })
     }
 }
@@ -111,7 +114,8 @@ fn too_many(position: &Position) -> Error {
         Some(count @ ..f64::INFINITY) => format!("about {count:.1e}"),
         _ => format!("more than {}", grouped(position.squares().max(MAX_SUB_DIAGRAMS))),
     };
-    let (label, limit) = (position.label(), grouped(MAX_SUB_DIAGRAMS));
+    let label = position.label();
+    let limit = grouped(MAX_SUB_DIAGRAMS);
     Error::bad_input(format!(
         "{label} has {count} sub-diagrams, and at most {limit} are solved without a table. Generate one"
     ))

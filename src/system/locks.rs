@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 /// Who holds a lock, and so with whom it conflicts.
 #[derive(Clone, Copy)]
@@ -41,6 +43,15 @@ pub fn try_lock(file: &File, holder: Holder) -> io::Result<bool> {
 }
 
 /// Whether another descriptor holds a lock on the file. It takes none itself.
+#[cfg(feature = "app")]
 pub fn is_locked(file: &File) -> bool {
     request(file, libc::F_OFD_GETLK).is_ok_and(|range| range.l_type != libc::F_UNLCK as libc::c_short)
+}
+
+/// Creates and takes a lock file that its holder deletes when done. `None` if another has it.
+pub fn take_lock_file(path: &Path) -> io::Result<Option<File>> {
+    let file = File::options().append(true).create(true).open(path)?;
+    // The last holder may have deleted it between this opening and locking it.
+    let is_held = try_lock(&file, Holder::Descriptor)? && file.metadata()?.nlink() > 0;
+    Ok(is_held.then_some(file))
 }

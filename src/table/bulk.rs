@@ -4,10 +4,12 @@ use super::Table;
 use super::fault::Fault;
 use super::view::View;
 use crate::error::Result;
+use crate::game::{Bite, GamePosition, Outcome, Position, Values};
 use crate::method::Slot;
 use crate::method::chunk::Chunk;
+use crate::method::encoding::Content;
+use crate::method::stages::BlockName;
 use crate::method::values::packed::{self, Packed};
-use crate::position::{Bite, Outcome, Position, Values};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -120,7 +122,7 @@ impl View {
 
     fn locate_probes(&self, position: &Position, mut number: u32, with_moves: bool, located: &mut Located) {
         let shift = self.method.chunk_shift();
-        let own = self.bound().is_of_diagrams().then(|| self.method.locate(position.rows())).flatten();
+        let own = (self.bound().kind() == position.kind()).then(|| self.method.locate(position.rows())).flatten();
         let own = own.filter(|slot| slot.layer <= self.layers);
         let mut add = |slot: Option<Slot>| {
             match slot {
@@ -162,7 +164,7 @@ impl View {
                     .iter()
                     .filter_map(|located| located.by_chunk.get(key))
                     .for_each(|more| probes.extend_from_slice(more));
-                let stored_key = self.key(key.layer, key.block, key.chunk.into());
+                let stored_key = self.key(BlockName { layer: key.layer, block: key.block }, key.chunk.into());
                 if self.value(key.layer, stored_key, |bytes| read(bytes, &probes, &mut found)).is_err() {
                     failed.extend(probes.iter().map(|probe| probe.number));
                 }
@@ -244,7 +246,7 @@ impl Table {
     /// [`values`](Self::values) for each position, as [`probe_all`](Self::probe_all) is for outcomes.
     pub fn values_of_all(&self, positions: &[Position]) -> Vec<Result<Values>> {
         let view = self.current();
-        let stored = match view.expect_values() {
+        let stored = match view.part(Content::Values) {
             Ok(stored) => stored,
             Err(error) => return vec![Err(error); positions.len()],
         };

@@ -2,9 +2,10 @@
 
 use super::fault::Fault;
 use super::store::StoredFile;
+use super::trouble::Mend;
 use super::view::View;
-use crate::bound::digest::Tally;
-use crate::error::{Error, ErrorKind, Mend, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::game::digest::Tally;
 use crate::progress::{Progress, check_cancelled};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
@@ -75,7 +76,7 @@ pub fn inconsistent_stages(
     let suspects = |layer: u32| -> Result<Vec<u32>, Error> {
         check_cancelled(progress)?;
         let mut stages: Vec<u32> =
-            view.method.extents(layer).iter().map(|extent| view.method.stage_of(layer, extent.block)).collect();
+            view.method.extents(layer).iter().map(|extent| view.method.address(extent.name()).stage).collect();
         stages.push(view.method.closing_stage(layer));
         match stages.iter().all(|&stage| is_stored(stage)).then(|| check_layer(view, layer)) {
             Some(Err(error)) if error.kind() == ErrorKind::Damaged => Ok(stages),

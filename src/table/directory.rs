@@ -83,6 +83,7 @@ pub fn stamp(path: &Path) -> Option<Stamp> {
 }
 
 /// Whether a generator has the table's lock, on this node or another.
+#[cfg(feature = "app")]
 pub fn has_generator(path: &Path) -> bool {
     File::open(path.join(MARKER)).is_ok_and(|marker| matches!(marker.try_lock_shared(), Err(TryLockError::WouldBlock)))
         || File::open(path.join("LOCK")).is_ok_and(|lock| locks::is_locked(&lock))

@@ -15,7 +15,8 @@ pub enum Fault {
 
 impl From<rocksdb::Error> for Fault {
     fn from(error: rocksdb::Error) -> Self {
-        let (is_corruption, text) = (error.kind() == rocksdb::ErrorKind::Corruption, error.into_string());
+        let is_corruption = error.kind() == rocksdb::ErrorKind::Corruption;
+        let text = error.into_string();
         // RocksDB also wraps failed reads in reports of corruption.
         let is_damage =
             is_corruption && !text.contains("IO error") || text.contains("IO error: No such file or directory");
@@ -55,7 +56,8 @@ impl Fault {
 }
 
 fn outside(path: &Path, text: &str) -> Error {
-    let (path, says) = (path.display(), |causes: &[&str]| causes.iter().any(|cause| text.contains(cause)));
+    let path = path.display();
+    let says = |causes: &[&str]| causes.iter().any(|cause| text.contains(cause));
     if says(&["No space left", "Disk quota", "File too large"]) {
         let message = format!(
             "the disk that holds {path} is full ({text}). Committed layers are safe: free some space, then run the same command again"

@@ -1,8 +1,9 @@
 //! Keys and metadata records. `docs/format.md` describes the same bytes.
 
-use crate::bound::Bound;
-use crate::bound::digest::Tally;
-use crate::method::{Index, Layout};
+use crate::game::Bound;
+use crate::game::digest::Tally;
+use crate::method::stages::{Address, BlockName};
+use crate::method::{Layout, Method};
 
 /// The newest format that this version reads.
 pub const VERSION: u32 = 2;
@@ -26,15 +27,15 @@ impl Key {
         Self { edition, stage, block: u64::MAX, chunk: u32::MAX }
     }
 
-    pub fn chunk(edition: u32, index: &dyn Index, layer: u32, block: u64, chunk: u64) -> Self {
-        let stage = index.stage_of(layer, block);
-        Self { edition, stage, block: if index.is_staged() { layer.into() } else { block }, chunk: chunk as u32 }
+    pub fn chunk(edition: u32, method: &dyn Method, block: BlockName, chunk: u64) -> Self {
+        let Address { stage, number } = method.address(block);
+        Self { edition, stage, block: number, chunk: chunk as u32 }
     }
 
     /// A layer's record follows the chunks of the stage that makes the layer whole.
-    pub fn record(edition: u32, index: &dyn Index, layer: u32) -> Self {
-        let last = Self::last(edition, index.closing_stage(layer));
-        if index.is_staged() { Self { chunk: layer, ..last } } else { last }
+    pub fn record(edition: u32, method: &dyn Method, layer: u32) -> Self {
+        let last = Self::last(edition, method.closing_stage(layer));
+        if method.profile().cuts_across_layers { Self { chunk: layer, ..last } } else { last }
     }
 
     pub fn to_bytes(self) -> [u8; 20] {
@@ -84,7 +85,7 @@ impl Header {
 
     /// The oldest format that can hold it, so that older programs read all that they can.
     pub fn version(&self) -> u32 {
-        self.editions().map(|edition| edition.layout.format_version()).max().unwrap_or(1)
+        self.editions().map(|edition| edition.layout.profile().first_format).max().unwrap_or(1)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

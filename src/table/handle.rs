@@ -3,10 +3,9 @@
 use super::directory::{Stamp, stamp};
 use super::probe::Answer;
 use super::view::View;
-use crate::bound::Bound;
 use crate::error::{Error, ErrorKind, Result};
+use crate::game::{Bite, Board, Bound, Outcome, Position};
 use crate::method::cost::Resources;
-use crate::position::{Bite, Board, Outcome, Position};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
@@ -94,15 +93,21 @@ impl Table {
     pub fn answer<B: Board>(&self, board: &B) -> Result<Answer<B::Move>> {
         // Values may have been added, which no error would show.
         self.current();
-        self.read(|view| view.answer(board))
+        self.read(|view| view.answer(board, || board.moves()))
+    }
+
+    /// The same for a position whose game is known only when the program runs.
+    #[cfg(any(test, feature = "app"))]
+    pub(crate) fn answer_any(&self, board: &dyn crate::game::GamePosition) -> Result<Answer<crate::game::Play>> {
+        self.current();
+        self.read(|view| view.answer(board, || board.plays()))
     }
 
     /// The latest view, for a job that reads the whole table.
     pub(crate) fn pinned(&self) -> Result<Pinned> {
         loop {
             let view = self.refreshed()?;
-            let editions = [&*view].into_iter().chain(view.values()?);
-            let files = editions.filter_map(|edition| File::open(&edition.files().first()?.path).ok());
+            let files = view.parts()?.filter_map(|edition| File::open(&edition.files().first()?.path).ok());
             // Where there are no locks there is no generator either.
             let files = files.filter(|file| file.lock_shared().is_ok()).collect();
             // A generator replaces the header before it drops an edition.
@@ -119,7 +124,7 @@ impl Table {
         const BYTES_PER_LAYER: u64 = 40;
         let cache_bytes = if resources.budget >= 1 << 30 { CACHE_BYTES } else { LEAST_CACHE_BYTES };
         let view = Self::open_in(self.directory.clone(), &self.path, cache_bytes)?.pinned()?;
-        let block = view.block_bytes().max(view.values()?.map_or(0, View::block_bytes));
+        let block = view.parts()?.map(View::block_bytes).max().unwrap_or(0);
         let held = cache_bytes as u64 + u64::from(view.layers) * BYTES_PER_LAYER + block * resources.threads as u64;
         Ok((view, resources.hold(held)))
     }

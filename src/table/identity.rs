@@ -4,8 +4,8 @@
 
 use super::directory::{self, Lock, MARKER};
 use super::format::{self, Header};
-use crate::bound::Bound;
 use crate::error::{Error, Result};
+use crate::game::Bound;
 use std::path::Path;
 
 const TITLE: &str = "This directory is a table of the chomp tablebase.\n";

@@ -3,10 +3,10 @@
 use super::Table;
 use super::view::View;
 use super::writer::unused_files;
-use crate::bound::Bound;
-use crate::bound::digest::Tally;
 use crate::error::Result;
-use crate::method::index::positions_in_stages;
+use crate::game::Bound;
+use crate::game::digest::Tally;
+use crate::method::stages::positions_in_stages;
 use crate::progress::{Progress, check_cancelled};
 
 /// The positions of one number of squares.
@@ -34,6 +34,7 @@ impl Layer {
     }
 }
 
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "most of it is only printed"))]
 pub struct Info {
     pub format_version: u32,
     pub bound: Bound,
@@ -48,6 +49,7 @@ pub struct Info {
 }
 
 /// A larger table in the making.
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "it is only printed"))]
 pub struct Growth {
     pub bound: Bound,
     pub share_done: f64,
@@ -71,7 +73,7 @@ impl Info {
         Ok(Self {
             format_version: header.version(),
             bound: view.bound().clone(),
-            method: view.method.name(),
+            method: view.method.profile().name,
             committed_layers: view.layers,
             layers: view.stored_layers().map(layer).collect::<Result<_>>()?,
             bytes: bytes(view),

@@ -1,10 +1,10 @@
 //! Lists a table's losing positions as its bound was given: mirror images unfolded, and a tall box upright.
 
 use super::view::View;
-use crate::bound::{Bound, Game};
 use crate::error::{Error, Result};
+use crate::game::Bound;
+use crate::method::encoding::{Bits, Content, Pairs};
 use crate::method::{Extent, Index};
-use crate::position::column_heights;
 
 /// Which positions to list. Start from the default, which passes all, and set what you need.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,6 +36,10 @@ impl Filter {
         Ok(())
     }
 
+    pub(crate) fn most_rows(self) -> u32 {
+        [self.max_rows, self.max_squares, self.squares].into_iter().flatten().min().unwrap_or(u32::MAX)
+    }
+
     pub(crate) fn limits_sides(self) -> bool {
         self.max_rows.or(self.max_cols).is_some()
     }
@@ -43,7 +47,7 @@ impl Filter {
     /// The part of a table that has what the filter asks for.
     pub(crate) fn source(self, view: &View) -> Result<&View> {
         self.check(view.bound())?;
-        if self.grundy.is_some() { view.expect_values() } else { Ok(view) }
+        view.part(if self.grundy.is_some() { Content::Values } else { Content::Bits })
     }
 
     /// The committed layers in which a position can pass.
@@ -54,13 +58,18 @@ impl Filter {
     }
 }
 
-/// Whether the block's positions can pass as they are stored, and whether their mirror images can.
-fn ways(index: &dyn Index, bound: &Bound, extent: Extent, filter: Filter) -> [bool; 2] {
-    let (is_tall, [rows, cols]) = (bound.is_tall(), filter.sides());
-    [
-        !is_tall && index.may_fit(extent, [rows, cols]),
-        (is_tall || extent.mirrored) && index.may_fit(extent, [cols, rows]),
-    ]
+/// The ways in which a block's positions can pass a filter.
+struct Ways {
+    as_stored: bool,
+    mirrored: bool,
+}
+
+fn ways(index: &dyn Index, bound: &Bound, extent: Extent, filter: Filter) -> Ways {
+    let [rows, cols] = filter.sides();
+    Ways {
+        as_stored: !bound.is_tall() && index.may_fit(extent, [rows, cols]),
+        mirrored: (bound.is_tall() || extent.mirrored) && index.may_fit(extent, [cols, rows]),
+    }
 }
 
 /// Visits the shape of each position that the filter asks for and that a block stands for.
@@ -71,12 +80,13 @@ pub fn each(view: &View, extent: Extent, filter: Filter, visit: &mut dyn FnMut(&
 
 /// A block's losing indexes, or those with the filter's Grundy value. It reads nothing if none can pass the filter.
 pub fn chosen(view: &View, extent: Extent, filter: Filter) -> Result<Vec<u64>> {
-    if !ways(&*view.method, view.bound(), extent, filter).contains(&true) {
+    let ways = ways(&*view.method, view.bound(), extent, filter);
+    if !ways.as_stored && !ways.mirrored {
         return Ok(Vec::new());
     }
-    let Some(wanted) = filter.grundy else { return view.losing(extent) };
+    let Some(wanted) = filter.grundy else { return view.block::<Bits>(extent) };
     Ok((0..)
-        .zip(view.pairs(extent)?)
+        .zip(view.block::<Pairs>(extent)?)
         .filter(|(_, [grundy, _])| u32::from(*grundy) == wanted)
         .map(|(index, _)| index)
         .collect())
@@ -94,22 +104,19 @@ pub fn unfold(
     if indexes.is_empty() {
         return;
     }
-    let ([as_stored, turned], [rows, cols]) = (ways(index, bound, extent, filter), filter.sides());
-    let is_bar = bound.game == Game::Yucky;
-    let mut mirror = Vec::new();
+    let game = bound.game();
+    let ways = ways(index, bound, extent, filter);
+    let [rows, cols] = filter.sides();
+    let mut image = Vec::new();
     index.each_shape(extent, &mut indexes.iter().copied(), &mut |_, shape| {
-        let [height, width] = if is_bar { [shape[0], shape[1]] } else { [shape.len() as u32, shape[0]] };
-        if as_stored && height <= rows && width <= cols {
+        let [height, width] = if filter.limits_sides() { game.span(shape) } else { [0, 0] };
+        if ways.as_stored && height <= rows && width <= cols {
             visit(shape);
         }
-        if turned && width <= rows && height <= cols {
-            mirror.clear();
-            if is_bar {
-                mirror.extend([width, height])
-            } else {
-                mirror.extend(column_heights(shape))
-            }
-            visit(&mirror);
+        if ways.mirrored && width <= rows && height <= cols {
+            image.clear();
+            game.mirror(shape, &mut image);
+            visit(&image);
         }
     });
 }

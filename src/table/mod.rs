@@ -12,6 +12,7 @@ pub mod losing;
 pub mod probe;
 pub mod salvage;
 pub mod store;
+pub mod trouble;
 mod values;
 pub mod view;
 pub mod writer;

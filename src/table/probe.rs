@@ -1,9 +1,10 @@
 //! Answers questions about positions from a table's bits. It never solves.
 
+use super::trouble::{Mend, Miss, Trouble};
 use super::view::View;
-use crate::bound::{Bound, Game};
-use crate::error::{Cause, Error, ErrorKind, Mend, Remedy, Result};
-use crate::position::{Board, Outcome, Values};
+use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::game::{GamePosition, Kind, Outcome, Values};
+use crate::method::encoding::{Bits, Content};
 
 /// All that is known of a position. `M` is its game's kind of move.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,7 +14,7 @@ pub struct Answer<M> {
     pub outcome: Outcome,
     /// If they are known. Then every move has them too.
     pub values: Option<Values>,
-    /// Every move, in the order of [`Board::moves`].
+    /// Every move, in the order of [`Board::moves`](crate::Board::moves).
     pub moves: Vec<Reply<M>>,
 }
 
@@ -49,6 +50,13 @@ impl<M> Answer<M> {
         }
     }
 
+    /// The same with its moves in another form.
+    #[cfg(feature = "app")]
+    pub(crate) fn map_moves<N>(self, convert: impl Fn(M) -> N) -> Answer<N> {
+        let converted = |Reply { play, outcome, values }| Reply { play: convert(play), outcome, values };
+        Answer { outcome: self.outcome, values: self.values, moves: self.moves.into_iter().map(converted).collect() }
+    }
+
     /// The move of best play, by which a winner wins soonest and a loser lasts longest. `None` without values or moves.
     pub fn best_move(&self) -> Option<&Reply<M>> {
         self.values.and(self.moves.iter().max_by_key(|reply| reply.values.map(Values::appeal)))
@@ -62,20 +70,18 @@ impl<M> Answer<M> {
 
 impl View {
     /// Refuses a question about another game or dimension, naming both.
-    pub fn expect_game(&self, game: Game, dimensions: usize, label: &str) -> Result<()> {
-        let asked = Bound { game, sides: vec![1; dimensions], squares: None };
-        if self.bound().same_game(&asked) {
+    pub fn expect_game(&self, asked: Kind, label: &str) -> Result<()> {
+        let held = self.bound().kind();
+        if held == asked {
             return Ok(());
         }
-        let (asked, held, path) = (asked.game_title(), self.bound().game_title(), self.store.path.display());
-        let message = format!("{label} is for {asked}, but the table at {path} is for {held}");
+        let message = format!("{label} is for {asked}, but the table at {} is for {held}", self.store.path.display());
         Err(Error::with_remedy(ErrorKind::BadInput, message, Remedy::TableOfGame))
     }
 
     /// The stored bit, or `None` if the shape is outside the bound or not yet committed.
     fn stored(&self, shape: &[u32]) -> Result<Option<Outcome>> {
-        let slot = self.method.locate(shape).filter(|slot| slot.layer <= self.layers);
-        slot.map(|slot| self.is_losing(slot).map(Outcome::from_losing)).transpose()
+        Ok(self.look_up::<Bits>(shape)?.map(Outcome::from_losing))
     }
 
     /// Whether every move from the whole box with these sides is stored, though the box itself may be a square too large.
@@ -83,57 +89,58 @@ impl View {
         let mut sorted = sides.to_vec();
         sorted.sort_unstable();
         let squares = sorted.iter().fold(1, |squares: u64, &side| squares.saturating_mul(side.into()));
-        let one_past = u64::from(self.bound().is_of_diagrams() && self.is_complete());
+        let one_past = u64::from(self.bound().kind().outline().answers_one_past && self.is_complete());
         squares <= u64::from(self.layers) + one_past
             && sorted.iter().zip(self.bound().sorted_sides()).all(|(&side, limit)| side <= limit)
     }
 
-    pub(super) fn not_here(&self, board: &impl Board) -> Error {
-        let miss = board.missing_from(self.bound(), &self.store.path);
-        Error::of(if miss.grown() == miss.held {
-            Cause::NotYet { miss, layers: self.layers }
-        } else {
-            Cause::Outside(miss)
-        })
+    fn not_here(&self, board: &dyn GamePosition) -> Error {
+        let miss = Miss::new(board, self.bound(), &self.store.path);
+        let is_within_bound = miss.grown() == miss.held;
+        if is_within_bound { Trouble::NotYet { miss, layers: self.layers } } else { Trouble::Outside(miss) }
+            .into_error()
     }
 
     /// A position's own bit; `None` for a bar that only its moves answer for.
-    fn own_bit<B: Board>(&self, board: &B) -> Result<Option<Outcome>> {
-        if (B::GAME, board.dimensions()) != (self.bound().game, self.bound().dimensions()) {
-            self.expect_game(B::GAME, board.dimensions(), &board.label())?;
+    fn own_bit(&self, board: &dyn GamePosition) -> Result<Option<Outcome>> {
+        if board.kind() != self.bound().kind() {
+            self.expect_game(board.kind(), &board.label())?;
         }
         match self.stored(&board.shape(self.bound()))? {
-            None if !(board.is_box() && self.answers_box(&board.own_bound().sides)) => Err(self.not_here(board)),
+            None if !(board.is_box() && self.answers_box(&board.sides())) => Err(self.not_here(board)),
             own => Ok(own),
         }
     }
 
-    pub fn probe(&self, board: &impl Board) -> Result<Outcome> {
-        self.own_bit(board)?.map_or_else(|| Ok(self.answer(board)?.outcome), Ok)
+    pub fn probe(&self, board: &dyn GamePosition) -> Result<Outcome> {
+        self.own_bit(board)?.map_or_else(|| Ok(self.answer(board, || board.plays())?.outcome), Ok)
     }
 
-    /// Looks up each move, and checks the position's own bit against them.
-    pub fn answer<B: Board>(&self, board: &B) -> Result<Answer<B::Move>> {
-        let (own, mut outcomes) = (self.own_bit(board)?, Vec::new());
+    /// Looks up each move, and checks the position's own bit against them. `moves` names them, once they are found.
+    pub fn answer<M>(&self, board: &dyn GamePosition, moves: impl Fn() -> Vec<M>) -> Result<Answer<M>> {
+        let own = self.own_bit(board)?;
+        let mut outcomes = Vec::new();
         board.each_child(self.bound(), &mut |shape| {
             outcomes.push(self.stored(shape)?.ok_or_else(|| self.not_here(board))?);
             Ok(())
         })?;
-        let answer = Answer::from_outcomes(board.moves(), outcomes);
-        if own.is_some_and(|own| own != answer.outcome) {
+        let outcome = Outcome::from_losing(!outcomes.contains(&Outcome::Loss));
+        if own.is_some_and(|own| own != outcome) {
             return Err(self.disagreement(board));
         }
-        let Some(values) = self.values_of(&board.shape(self.bound()))? else { return Ok(answer) };
+
+        let Some(values) = self.values_of(&board.shape(self.bound()))? else {
+            return Ok(Answer::from_outcomes(moves(), outcomes));
+        };
         let mut of_moves = Vec::new();
         board.each_child(self.bound(), &mut |shape| self.values_of(shape).map(|values| of_moves.extend(values)))?;
-        let valued = Answer::from_values(values, board.moves(), of_moves);
-        if valued.outcome != answer.outcome || !valued.winning_moves().eq(answer.winning_moves()) {
-            return Err(self.expect_values()?.disagreement(board));
+        if values.outcome() != outcome || !of_moves.iter().map(|values| values.outcome()).eq(outcomes) {
+            return Err(self.part(Content::Values)?.disagreement(board));
         }
-        Ok(valued)
+        Ok(Answer::from_values(values, moves(), of_moves))
     }
 
-    pub(super) fn disagreement(&self, board: &impl Board) -> Error {
+    fn disagreement(&self, board: &dyn GamePosition) -> Error {
         self.damage(board.size() as u32, format!("{} disagrees with its moves", board.label()), Mend::RebuildFrom(1))
     }
 }

@@ -23,7 +23,8 @@ pub struct Salvage {
 impl Salvage {
     pub fn scan(path: &Path) -> Result<Self> {
         let failed = |cause| Error::io("make a temporary database for the repair", cause);
-        let (files, shadow) = (directory::data_files(path)?, tempfile::tempdir().map_err(failed)?);
+        let files = directory::data_files(path)?;
+        let shadow = tempfile::tempdir().map_err(failed)?;
         fs::create_dir(shadow.path().join(STAGING)).map_err(failed)?;
         // RocksDB numbers new files after the highest that it finds, so none will take an old file's name.
         let highest = files.last().map_or(0, |(number, _)| *number);
@@ -31,7 +32,8 @@ impl Salvage {
         let store = Store::open_writer(shadow.path(), path, true)?;
         let mut corrupt = Vec::new();
         for (number, file) in files {
-            let (link, known) = (shadow.path().join(STAGING).join(number.to_string()), store.files().len());
+            let link = shadow.path().join(STAGING).join(number.to_string());
+            let known = store.files().len();
             std::path::absolute(&file).and_then(|file| std::os::unix::fs::symlink(file, &link)).map_err(failed)?;
             match store.ingest(&link) {
                 Ok(()) if store.files().len() > known => {}

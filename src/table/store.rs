@@ -175,7 +175,8 @@ impl Store {
     /// In key order, from the manifest alone.
     pub fn files(&self) -> Vec<StoredFile> {
         let describe = |file: rocksdb::LiveFile| {
-            let (first, last) = (Key::from_bytes(&file.start_key?)?, Key::from_bytes(&file.end_key?)?);
+            let first = Key::from_bytes(&file.start_key?)?;
+            let last = Key::from_bytes(&file.end_key?)?;
             Some(StoredFile {
                 path: self.directory.join(file.name.trim_start_matches('/')),
                 bytes: file.size as u64,
@@ -191,7 +192,8 @@ impl Store {
     /// Adds, all at once or not at all, the entries that `fill` writes in key order.
     pub fn commit(&self, fill: impl FnOnce(&mut dyn FnMut(Key, &[u8]) -> Result<()>) -> Result<()>) -> Result<()> {
         let failed = |error: rocksdb::Error| Fault::from(error).while_writing(&self.path);
-        let (options, staged) = (options(0), self.directory.join(STAGING).join("commit.tmp"));
+        let options = options(0);
+        let staged = self.directory.join(STAGING).join("commit.tmp");
         let mut writer = rocksdb::SstFileWriter::create(&options);
         writer.open(&staged).map_err(failed)?;
         fill(&mut |key, value| writer.put(key.to_bytes(), value).map_err(failed))?;

@@ -3,12 +3,14 @@
 use super::fault::Fault;
 use super::format::{self, Edition, Header, Key, LayerRecord};
 use super::store::{Cursor, Store, StoredFile};
-use crate::bound::{Bound, Game};
-use crate::error::{Cause, Error, Mend, Result};
-use crate::method::chunk::{Chunk, decode_block};
+use super::trouble::{Mend, Trouble};
+use crate::error::{Error, Result};
+use crate::game::Bound;
 use crate::method::cost::Population;
-use crate::method::index::layers_through;
-use crate::method::{Extent, Layout, Method, Slot};
+use crate::method::encoding::{Bits, Content, Encoding};
+use crate::method::job::Decode;
+use crate::method::stages::{BlockName, layers_through};
+use crate::method::{Extent, Method, Slot};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -44,7 +46,7 @@ impl View {
 
     /// The first stage after this one that has positions.
     fn next_stage(&self, stage: u32) -> Option<u32> {
-        (stage + 1..=self.method.last_stage()).find(|&next| self.method.is_staged() || self.method.positions(next) > 0)
+        (stage + 1..=self.method.last_stage()).find(|&next| self.method.stage_positions(next) > 0)
     }
 
     /// The table's values, if it has any. Their index is built at the first call.
@@ -53,6 +55,23 @@ impl View {
             self.values_edition.clone().map(|edition| Self::new(self.store.clone(), edition).map(Box::new)).transpose()
         };
         self.values.get_or_init(open).as_ref().map(Option::as_deref).map_err(Error::clone)
+    }
+
+    pub fn content(&self) -> Content {
+        self.method.profile().content
+    }
+
+    /// The edition that holds this content, for a job that needs it.
+    pub fn part(&self, content: Content) -> Result<&View> {
+        match content {
+            Content::Bits => Ok(self),
+            Content::Values => self.values()?.ok_or_else(|| self.no_values()),
+        }
+    }
+
+    /// The bits, then any values.
+    pub fn parts(&self) -> Result<impl Iterator<Item = &View>> {
+        Ok([self].into_iter().chain(self.values()?))
     }
 
     pub fn header(&self) -> Result<Header> {
@@ -75,7 +94,7 @@ impl View {
     /// About how many moves a position has.
     pub fn mean_moves(&self) -> u64 {
         let mean = Population::up_to(&*self.method, self.layers.max(1)).mean_squares;
-        (if self.bound().game == Game::Yucky { 2.0 * mean.sqrt() } else { mean }) as u64 + 1
+        self.bound().game().mean_moves(mean) as u64 + 1
     }
 
     /// About the memory for one thread to hold the largest block, both coded and as indexes.
@@ -86,7 +105,7 @@ impl View {
         let extents = largest_layer.map(|layer| self.method.extents(layer)).unwrap_or_default();
         let slots = extents.iter().map(|extent| extent.size).max().unwrap_or(0) as f64;
         let size = self.method.size();
-        let decoded = if self.edition.layout == Layout::Values { 4.0 * size.slots } else { 8.0 * size.losing };
+        let decoded = self.content().decoded_bytes(size);
         (slots * (size.bytes + decoded) / size.slots * MARGIN) as u64
     }
 
@@ -96,23 +115,17 @@ impl View {
     }
 
     pub fn damage(&self, layer: u32, finding: impl Into<String>, mend: Mend) -> Error {
-        let (path, bound) = (self.store.path.clone(), self.bound().clone());
-        Error::of(Cause::Damaged {
-            path,
-            bound,
-            layer,
-            finding: finding.into(),
-            mend,
-            in_values: self.edition.layout == Layout::Values,
-        })
+        let path = self.store.path.clone();
+        let bound = self.bound().clone();
+        Trouble::Damaged { path, bound, layer, finding: finding.into(), mend, content: self.content() }.into_error()
     }
 
     pub(super) fn fault(&self, layer: u32, fault: Fault) -> Error {
         fault.into_error(&self.store.path, |finding| self.damage(layer, finding, Mend::Repair))
     }
 
-    pub fn key(&self, layer: u32, block: u64, chunk: u64) -> Key {
-        Key::chunk(self.edition.number, &*self.method, layer, block, chunk)
+    pub fn key(&self, block: BlockName, chunk: u64) -> Key {
+        Key::chunk(self.edition.number, &*self.method, block, chunk)
     }
 
     pub fn record_key(&self, layer: u32) -> Key {
@@ -124,37 +137,45 @@ impl View {
         value.map_err(|fault| self.fault(layer, fault))
     }
 
-    /// The slot must be in a committed layer.
-    pub fn is_losing(&self, slot: Slot) -> Result<bool> {
+    /// The slot must be in a committed layer, and `E` must be the encoding of this edition's content.
+    pub fn item<E: Encoding>(&self, slot: Slot) -> Result<E::Item> {
         let shift = self.method.chunk_shift();
         let offset = (slot.index & ((1 << shift) - 1)) as u32;
-        let key = self.key(slot.layer, slot.block, slot.index >> shift);
-        self.value(slot.layer, key, |bytes| Ok(Chunk::new(bytes)?.contains(offset)?))
+        self.value(slot.layer, self.key(slot.name(), slot.index >> shift), |chunk| Ok(E::item(chunk, offset)?))
+    }
+
+    /// What is stored for a shape, or `None` if it is outside the bound or not yet committed.
+    pub fn look_up<E: Encoding>(&self, shape: &[u32]) -> Result<Option<E::Item>> {
+        let slot = self.method.locate(shape).filter(|slot| slot.layer <= self.layers);
+        slot.map(|slot| self.item::<E>(slot)).transpose()
     }
 
     pub fn record(&self, layer: u32) -> Result<LayerRecord> {
         self.value(layer, self.record_key(layer), decode_record)
     }
 
-    /// A block's losing indexes, in order.
-    pub fn losing(&self, extent: Extent) -> Result<Vec<u64>> {
-        self.decoded(extent, &self.coded(extent)?)
+    pub fn block<E: Encoding>(&self, extent: Extent) -> Result<E::Block> {
+        self.decoded::<E>(extent, &self.coded(extent)?)
     }
 
-    fn decoded(&self, extent: Extent, block: &[u8]) -> Result<Vec<u64>> {
-        decode_block(block, extent.size, self.method.chunk_shift())
-            .map_err(|fault| self.fault(extent.layer, fault.into()))
+    /// The same for a caller that does the decoding.
+    pub fn decode_with(&self, extent: Extent, decode: Decode<'_>) -> Result<()> {
+        decode(&self.coded(extent)?).map_err(|fault| self.fault(extent.layer, fault.into()))
+    }
+
+    fn decoded<E: Encoding>(&self, extent: Extent, block: &[u8]) -> Result<E::Block> {
+        E::block(block, extent.size, self.method.chunk_shift()).map_err(|fault| self.fault(extent.layer, fault.into()))
     }
 
     /// A block's chunks, each after its length.
-    pub(super) fn coded(&self, extent: Extent) -> Result<Vec<u8>> {
-        let first = self.key(extent.layer, extent.block, 0);
+    fn coded(&self, extent: Extent) -> Result<Vec<u8>> {
+        let first = self.key(extent.name(), 0);
         self.next_block(&mut self.store.cursor(first, Key { block: first.block + 1, ..first }), extent)
     }
 
     /// Visits the losing indexes of each of a layer's blocks.
     pub fn read_layer(&self, layer: u32, mut visit: impl FnMut(Extent, Vec<u64>) -> Result<()>) -> Result<LayerRecord> {
-        self.read_coded_layer(layer, |extent, block| visit(extent, self.decoded(extent, &block)?))
+        self.read_coded_layer(layer, |extent, block| visit(extent, self.decoded::<Bits>(extent, &block)?))
     }
 
     /// A layer that is a stage is read in one pass, which also finds any entry that is extra.
@@ -163,8 +184,9 @@ impl View {
         layer: u32,
         mut visit: impl FnMut(Extent, Vec<u8>) -> Result<()>,
     ) -> Result<LayerRecord> {
-        let (edition, extents) = (self.edition.number, self.method.extents(layer));
-        if self.method.is_staged() {
+        let edition = self.edition.number;
+        let extents = self.method.extents(layer);
+        if self.method.profile().cuts_across_layers {
             extents.into_iter().try_for_each(|extent| visit(extent, self.coded(extent)?))?;
             return self.record(layer);
         }
@@ -178,9 +200,8 @@ impl View {
     fn next_block(&self, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Vec<u8>> {
         let mut block = Vec::new();
         for chunk in 0..extent.size.div_ceil(1 << self.method.chunk_shift()) {
-            let bytes = cursor
-                .expect(self.key(extent.layer, extent.block, chunk))
-                .map_err(|fault| self.fault(extent.layer, fault))?;
+            let bytes =
+                cursor.expect(self.key(extent.name(), chunk)).map_err(|fault| self.fault(extent.layer, fault))?;
             block.extend_from_slice(&(bytes.len() as u32).to_le_bytes());
             block.extend_from_slice(bytes);
         }

@@ -4,8 +4,8 @@ use super::directory::{Lock, is_established};
 use super::format::{Header, Key};
 use super::identity::Identity;
 use super::store::{Store, StoredFile};
-use crate::bound::Bound;
 use crate::error::Result;
+use crate::game::Bound;
 use std::fs::{File, TryLockError};
 use std::sync::Arc;
 

@@ -1,9 +1,10 @@
 //! Compares a table's records with a list of layers from elsewhere.
 
 use super::again;
-use crate::bound::digest::Tally;
-use crate::error::{Error, Mend, Result};
+use crate::error::{Error, Result};
+use crate::game::digest::Tally;
 use crate::table::info::Layer;
+use crate::table::trouble::Mend;
 use crate::table::view::View;
 
 pub struct Agreement {
@@ -24,14 +25,13 @@ pub fn compare(view: &View, layers: &[Layer], source: &str) -> Result<Agreement>
     let is_same_game =
         alike.first().map(|first| view.record(1).map(|ours| ours.tally.digest == first.digest)).transpose()?;
     if is_same_game != Some(true) || alike.len() < 2 && !is_whole {
-        let (path, game) = (view.store.path.display(), view.bound().game_title());
+        let path = view.store.path.display();
+        let game = view.bound().kind();
         return Err(Error::bad_input(format!(
             "{source} has no layers to compare with the table at {path}, which is for {game}. Name one of that game whose box overlaps this one"
         )));
     }
-    // A solid's digest depends on its base. Two boxes have one base if their layers are alike past its longest side.
-    let sides = view.bound().reachable_sides();
-    let has_digests = sides.len() == 2 || alike.len() > sides[sides.len() - 2] as usize;
+    let has_digests = alike.len() >= view.bound().game().layers_that_fix_digests(view.bound());
     for layer in &alike {
         if has_digests {
             again::compare(view, layer.squares, Tally { losing: layer.losing, digest: layer.digest }, source)?;

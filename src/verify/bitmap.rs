@@ -24,7 +24,8 @@ impl Bitmap {
     pub fn load(view: &View) -> Result<Self> {
         let extents = || view.stored_layers().flat_map(|layer| view.method.extents(layer));
         let mut words = vec![0; (extents().map(|extent| extent.size).sum::<u64>() / 64) as usize + 1];
-        let (mut starts, mut next) = (FxHashMap::default(), 0);
+        let mut starts = FxHashMap::default();
+        let mut next = 0;
         for layer in view.stored_layers() {
             view.read_layer(layer, |extent, losing| {
                 losing.iter().map(|index| next + index).for_each(|bit| words[bit as usize / 64] |= 1 << (bit % 64));

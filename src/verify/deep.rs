@@ -1,117 +1,116 @@
-//! Checks bits against the game: no move from a loss reaches a loss, and every win has a move that does.
+//! Checks what is stored against the rules of the game: every position, or a sample. It serves bits and values alike.
 
-use super::bitmap::{Bitmap, runs};
-use super::rules::{Move, Rules};
-use crate::error::{Mend, Result};
+use super::bitmap::runs;
+use crate::error::Result;
+use crate::game::rules::Rules;
+use crate::method::encoding::Encoding;
 use crate::method::{Extent, Slot};
 use crate::progress::{Progress, check_cancelled};
 use crate::table::check::each_layer;
+use crate::table::trouble::Mend;
 use crate::table::view::View;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// The most moves in a table that is checked in full unless more is asked for. 14x14 has 4 billion.
-const EXHAUSTIVE_MOVES: u64 = 5_000_000_000;
-/// A lookup in three or more dimensions takes about this many times as long.
-const SOLID_COST: u64 = 20;
+/// Takes a block, and some of its indexes to check.
+pub type Pick<'a> = &'a mut dyn FnMut(Extent, Vec<u64>) -> Result<()>;
 
-pub fn is_small(view: &View) -> bool {
-    let positions: u64 = view.stored_layers().map(|layer| view.method.positions(layer)).sum();
-    let cost = if view.bound().dimensions() > 2 { SOLID_COST } else { 1 };
-    positions.saturating_mul(view.mean_moves() * cost) <= EXHAUSTIVE_MOVES
+/// What the rules of a game demand of one encoding.
+pub trait Definition: Encoding {
+    /// A whole edition in memory.
+    type Unpacked: Sync;
+    /// What a thread remembers from one position to the next.
+    type Notes: Default;
+
+    fn unpack(part: &View) -> Result<Self::Unpacked>;
+
+    fn unpacked(all: &Self::Unpacked, slot: Slot) -> Self::Item;
+
+    /// What is wrong with a position, to follow its name. `after` looks up what a move leaves.
+    fn fault(
+        notes: &mut Self::Notes,
+        position: Examined<'_, Self::Item>,
+        after: impl Fn(&[u32]) -> Result<Self::Item>,
+    ) -> Result<Option<String>>;
+
+    /// Picks a sample of a layer.
+    fn sample(part: &View, layer: u32, sample: Sample, random: &mut fastrand::Rng, pick: Pick<'_>) -> Result<()>;
+
+    /// Compares a layer with the table's other content.
+    fn cross_check(_table: &View, _part: &View, _layer: u32) -> Result<()> {
+        Ok(())
+    }
 }
 
-struct Checker<'a, F> {
-    view: &'a View,
-    rules: &'a Rules,
-    is_losing: F,
+pub struct Examined<'a, T> {
+    pub shape: &'a [u32],
+    pub stored: T,
+    pub rules: &'a dyn Rules,
+    pub part: &'a View,
+}
+
+/// In the notation that `query` reads.
+pub fn label(part: &View, shape: &[u32]) -> String {
+    part.bound().game().board(part.bound(), shape).to_string()
+}
+
+struct Checker<'a, D: Definition, F> {
+    part: &'a View,
+    rules: &'a dyn Rules,
+    look_up: F,
     mend: Mend,
-    /// Neighbours often win by the same move, so the latest winners are tried first.
-    recent: Vec<Move>,
-    child: Vec<u32>,
-    checked: u64,
+    notes: D::Notes,
 }
 
-impl<'a, F: Fn(Slot) -> Result<bool>> Checker<'a, F> {
-    fn new(view: &'a View, rules: &'a Rules, is_losing: F, rebuild_from: u32) -> Self {
-        Self {
-            view,
-            rules,
-            is_losing,
-            mend: Mend::RebuildFrom(rebuild_from),
-            recent: Vec::new(),
-            child: Vec::new(),
-            checked: 0,
-        }
+impl<'a, D: Definition, F: Fn(Slot) -> Result<D::Item>> Checker<'a, D, F> {
+    fn new(part: &'a View, rules: &'a dyn Rules, look_up: F, rebuild_from: u32) -> Self {
+        Self { part, rules, look_up, mend: Mend::RebuildFrom(rebuild_from), notes: D::Notes::default() }
     }
 
-    fn check_all(&mut self, extent: Extent, mut indexes: impl Iterator<Item = u64>) -> Result<()> {
+    /// Returns how many positions the indexes stand for.
+    fn check_all(&mut self, extent: Extent, mut indexes: impl Iterator<Item = u64>) -> Result<u64> {
         let mut verdict = Ok(());
-        self.view.method.each_shape(extent, &mut indexes, &mut |index, shape| {
+        let mut checked = 0;
+        self.part.method.each_shape(extent, &mut indexes, &mut |index, shape| {
             if verdict.is_ok() {
-                verdict = self.check(Slot { layer: extent.layer, block: extent.block, index }, shape);
-                self.checked += 1 << u32::from(extent.mirrored);
+                verdict = self.check(extent.slot(index), shape);
+                checked += extent.weight();
             }
         });
-        verdict
+        verdict.map(|()| checked)
     }
 
     fn check(&mut self, slot: Slot, shape: &[u32]) -> Result<()> {
-        let cause = match ((self.is_losing)(slot)?, self.find_winner(shape)?) {
-            _ if self.view.method.locate(shape) != Some(slot) => "is not found where it is stored".to_string(),
-            (true, true) => {
-                format!("is stored as a loss, but can move to {}, also a loss", self.rules.label(&self.child))
-            }
-            (false, false) => "is stored as a win, but has no move to a loss".to_string(),
-            _ => return Ok(()),
+        let Self { part, rules, ref look_up, .. } = *self;
+        let fault = if part.method.locate(shape) == Some(slot) {
+            let after = |child: &[u32]| look_up(part.method.locate(child).expect("a move stays within the bound"));
+            D::fault(&mut self.notes, Examined { shape, stored: look_up(slot)?, rules, part }, after)?
+        } else {
+            Some("is not found where it is stored".into())
         };
-        Err(self.view.damage(slot.layer, format!("position {} {cause}", self.rules.label(shape)), self.mend))
-    }
-
-    /// Whether some move reaches a loss. If so, `child` is that loss.
-    fn find_winner(&mut self, shape: &[u32]) -> Result<bool> {
-        const REMEMBERED: usize = 24;
-        let likely = self.recent.iter().copied().filter(|&play| self.rules.allows(shape, play));
-        let mut winner = None;
-        for play in likely.chain(self.rules.moves(shape)) {
-            self.rules.play(shape, play, &mut self.child);
-            let slot = self.view.method.locate(&self.child).expect("a move stays within the bound");
-            if (self.is_losing)(slot)? {
-                winner = Some(play);
-                break;
-            }
-        }
-        if let Some(play) = winner {
-            self.recent.retain(|&other| other != play);
-            self.recent.insert(0, play);
-            self.recent.truncate(REMEMBERED);
-        }
-        Ok(winner.is_some())
+        let Some(fault) = fault else { return Ok(()) };
+        Err(part.damage(slot.layer, format!("position {} {fault}", label(part, shape)), self.mend))
     }
 }
 
 /// Checks every position, lowest layer first, so the first that fails is itself wrong. Returns how many there were.
-pub fn exhaustive(view: &View, progress: &dyn Progress) -> Result<u64> {
-    let (bitmap, rules) = (Bitmap::load(view)?, Rules::of(view.bound()));
+pub fn exhaustive<D: Definition>(table: &View, part: &View, progress: &dyn Progress) -> Result<u64> {
+    let all = D::unpack(part)?;
+    let rules = &*part.bound().game().rules(part.bound());
     let total = AtomicU64::new(0);
-    let check_layer = |layer| {
+    each_layer(part, progress, |layer| {
         let check_run = |(extent, indexes)| {
             check_cancelled(progress)?;
-            let mut checker = Checker::new(view, &rules, |slot| Ok(bitmap.is_losing(slot)), layer);
-            checker.check_all(extent, indexes).map(|()| checker.checked)
+            Checker::<D, _>::new(part, rules, |slot| Ok(D::unpacked(&all, slot)), layer).check_all(extent, indexes)
         };
-        let checked = runs(view, layer).map(check_run).collect::<Vec<_>>().into_iter().sum::<Result<u64>>()?;
-        if checked != view.method.positions(layer) {
-            return Err(view.damage(
-                layer,
-                format!("its blocks hold {checked} positions, not all of them"),
-                Mend::RebuildFrom(1),
-            ));
+        let checked = runs(part, layer).map(check_run).collect::<Vec<_>>().into_iter().sum::<Result<u64>>()?;
+        if checked != part.method.positions(layer) {
+            let finding = format!("its blocks hold {checked} positions, not all of them");
+            return Err(part.damage(layer, finding, Mend::RebuildFrom(1)));
         }
         total.fetch_add(checked, Relaxed);
-        Ok(())
-    };
-    each_layer(view, progress, check_layer)?;
+        D::cross_check(table, part, layer)
+    })?;
     Ok(total.into_inner())
 }
 
@@ -124,61 +123,32 @@ pub struct Sample {
     pub seed: u64,
 }
 
-impl Sample {
-    /// A sample that takes minutes at most. Only rows of thousands of squares make it leave out layers.
-    pub fn affordable(view: &View, seed: u64) -> Self {
-        const LOOKUPS: u64 = 25_000_000;
-        let for_one_each = (view.stored_layers().count() as u64 * view.mean_moves()).max(1);
-        Self {
-            per_layer: (LOOKUPS / for_one_each).clamp(1, 200) as usize,
-            layer_step: for_one_each.div_ceil(4 * LOOKUPS),
-            seed,
-        }
-    }
-}
-
 /// Returns how many positions were checked.
-pub fn sampled(view: &View, sample: Sample, progress: &dyn Progress) -> Result<u64> {
-    let Sample { per_layer: samples, layer_step, seed } = sample;
-    let rules = Rules::of(view.bound());
+pub fn sampled<D: Definition>(table: &View, part: &View, sample: Sample, progress: &dyn Progress) -> Result<u64> {
+    let rules = &*part.bound().game().rules(part.bound());
     let total = AtomicU64::new(0);
-    let check_layer = |layer: u32| {
-        let mut random = fastrand::Rng::with_seed(seed ^ u64::from(layer) << 32);
-        if random.u64(..layer_step) > 0 {
-            return Ok(());
-        }
-        // The wrong bit may be a child's, in any earlier layer.
-        let mut checker = Checker::new(view, &rules, |slot| view.is_losing(slot), 1);
-        let mut losses = draw(&mut random, samples, view.record(layer)?.tally.losing);
-        let mut others = draw(&mut random, samples, view.method.positions(layer));
-        view.read_layer(layer, |extent, losing| {
-            let weight = 1 << u32::from(extent.mirrored);
-            let mut picks: Vec<u64> =
-                losses(losing.len() as u64 * weight).map(|pick| losing[(pick / weight) as usize]).collect();
-            picks.extend(others(view.method.count(extent) * weight).map(|pick| view.method.nth(extent, pick / weight)));
+    each_layer(part, progress, |layer| {
+        let mut random = fastrand::Rng::with_seed(sample.seed ^ u64::from(layer) << 32);
+        // What is wrong may be a child's, in any earlier layer.
+        let mut checker = Checker::<D, _>::new(part, rules, |slot| part.item::<D>(slot), 1);
+        D::sample(part, layer, sample, &mut random, &mut |extent, picks| {
             total.fetch_add(picks.len() as u64, Relaxed);
-            if picks.is_empty() { Ok(()) } else { checker.check_all(extent, picks.into_iter()) }
-        })
-        .map(drop)
-    };
-    each_layer(view, progress, check_layer)?;
+            checker.check_all(extent, picks.into_iter()).map(drop)
+        })?;
+        D::cross_check(table, part, layer)
+    })?;
     Ok(total.into_inner())
 }
 
-/// Picks up to `samples` of `total` items. Each call takes the next `count` items, and gives the picks among them.
-fn draw(random: &mut fastrand::Rng, samples: usize, total: u64) -> impl FnMut(u64) -> std::vec::IntoIter<u64> + use<> {
-    let mut picks: Vec<u64> = if total <= samples as u64 {
-        (0..total).collect()
-    } else {
-        (0..samples).map(|_| random.u64(..total)).collect()
-    };
-    picks.sort_unstable();
-    picks.dedup();
-    let mut start = 0;
-    move |count| {
-        let taken = picks.partition_point(|&pick| pick < start + count);
-        let within: Vec<u64> = picks.drain(..taken).map(|pick| pick - start).collect();
-        start += count;
-        within.into_iter()
-    }
+/// How one content is checked, for a plan that names no encoding.
+pub struct Audit {
+    /// Whether every position is checked even if that is not asked for.
+    pub is_small: fn(&View) -> bool,
+    /// A sample that takes minutes at most, or has as many positions a layer as were asked for.
+    pub sample: fn(&View, Option<usize>, u64) -> Sample,
+    pub unpacked_bytes: fn(&View) -> u64,
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only a dry run predicts a check"))]
+    pub seconds_per_move: f64,
+    pub exhaustive: fn(&View, &View, &dyn Progress) -> Result<u64>,
+    pub sampled: fn(&View, &View, Sample, &dyn Progress) -> Result<u64>,
 }

@@ -4,12 +4,15 @@ pub mod again;
 #[cfg(feature = "app")]
 pub mod against;
 pub mod bitmap;
+mod bits;
+mod costs;
 pub mod deep;
-pub mod rules;
+#[cfg(feature = "app")]
+mod needs;
 pub mod steps;
 #[cfg(test)]
 mod tests;
-pub mod values;
+mod values;
 
 use crate::error::Result;
 use crate::generate::options::{Options, with_threads};
@@ -94,7 +97,7 @@ impl Table {
             Ok(Verified {
                 is_exhaustive: has(|step| matches!(step, Step::Exhaustive)) && !is_sampled,
                 is_sampled,
-                is_solved_again: has(|step| matches!(step, Step::SolveAgain | Step::Recompute(_)))
+                is_solved_again: has(|step| matches!(step, Step::SolveAgain(_) | Step::Recompute(_)))
                     && !has(|step| matches!(step, Step::NotSolvedAgain(_))),
             })
         })

@@ -1,9 +1,12 @@
 //! Forges tables whose files are sound, to show that each check can fail.
 
-use super::{again, deep};
-use crate::bound::digest::Tally;
+use super::again;
+use super::steps::{Planned, Step, Verifier, audit};
+use crate::game::digest::Tally;
+use crate::generate::assembly::Subject;
 use crate::method::chunk::{chunks_of, encode_block};
 use crate::method::cost::Purpose;
+use crate::method::encoding::{Content, Pairs};
 use crate::table::check::check_records;
 use crate::table::directory::Lock;
 use crate::table::format::{self, LayerRecord};
@@ -41,9 +44,7 @@ fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
                 }
                 tallies.push(view.method.tally(extent, &losing));
                 let block = encode_block(&losing, |&index| index, extent.size, view.method.chunk_shift());
-                (0..)
-                    .zip(chunks_of(&block))
-                    .try_for_each(|(chunk, bytes)| put(view.key(layer, extent.block, chunk), bytes))
+                (0..).zip(chunks_of(&block)).try_for_each(|(chunk, bytes)| put(view.key(extent.name(), chunk), bytes))
             })?;
             if forgery == Forgery::FlippedBitAndDigest {
                 record = LayerRecord { tally: tallies.into_iter().sum::<Tally>(), ..record };
@@ -55,6 +56,15 @@ fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
     drop(writer);
     drop(lock);
     (directory, View::open(&forged, &forged, 0).unwrap())
+}
+
+fn run(view: &View, content: Content, step: Step) -> crate::error::Result<u64> {
+    let resources = Options::default().resources(Purpose::Tallies).unwrap();
+    Verifier { view, resources, network: None, progress: &() }.run(&Planned { step, content })
+}
+
+fn run_sample(view: &View, content: Content) -> crate::error::Result<u64> {
+    run(view, content, Step::Sample((audit(content).sample)(view.part(content)?, None, 1)))
 }
 
 #[track_caller]
@@ -81,12 +91,12 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
     for (rows, saying) in [([5, 5, 3], "5,5,3 is stored as a win"), ([6, 4, 3], "6,4,3 is stored as a loss")] {
         let (directory, view) = forge(&rows, Forgery::FlippedBitAndDigest);
         check_records(&view, &()).unwrap();
-        assert_damage(deep::exhaustive(&view, &()), saying);
-        assert_damage(deep::sampled(&view, deep::Sample::affordable(&view, 1), &()), saying);
+        assert_damage(run(&view, Content::Bits, Step::Exhaustive), saying);
+        assert_damage(run_sample(&view, Content::Bits), saying);
         let resources = Options::default().resources(Purpose::Tallies).unwrap();
-        assert_damage(again::Solver::own(&view).compare(&view, resources, None, &()), "layer 13: its digest differs");
+        assert_damage(run(&view, Content::Bits, Step::SolveAgain(Subject::of(&view))), "layer 13: its digest differs");
         assert_damage(
-            again::Solver::other(&view, resources).unwrap().compare(&view, resources, None, &()),
+            run(&view, Content::Bits, Step::Recompute(again::by_other_method(&view, resources).unwrap())),
             "layer 13: its digest differs from that of a run by rows",
         );
         #[cfg(feature = "app")]
@@ -97,10 +107,11 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
                 "layer 13: its digest differs from that of another",
             );
         }
-        assert_damage(view.answer(&crate::Position::new(rows).unwrap()), "disagrees with its moves");
+        let position = crate::Position::new(rows).unwrap();
+        assert_damage(view.answer(&position, || position.bites().collect()), "disagrees with its moves");
         let path = directory.path().join("forged");
         generate(&path, &Bound::in_box(8, 8), &Options { rebuild_from: Some(13), ..Options::default() }, &()).unwrap();
-        assert_eq!(deep::exhaustive(&View::open(&path, &path, 0).unwrap(), &()).unwrap(), 12_869);
+        assert_eq!(run(&View::open(&path, &path, 0).unwrap(), Content::Bits, Step::Exhaustive).unwrap(), 12_869);
     }
 }
 
@@ -111,18 +122,20 @@ fn a_wrong_value_with_a_valid_digest_breaks_its_definition() {
         let directory = tempfile::tempdir().unwrap();
         generate(directory.path(), &Bound::in_box(5, 5), &Options { values: true, ..Options::default() }, &()).unwrap();
         let sound = View::open(directory.path(), directory.path(), 0).unwrap();
-        let values = sound.expect_values().unwrap();
-        let (slot, mut entries) = (values.method.locate(&[5, 5, 5]).unwrap(), Vec::new());
+        let values = sound.part(Content::Values).unwrap();
+        let slot = values.method.locate(&[5, 5, 5]).unwrap();
+        let mut entries = Vec::new();
         for layer in values.stored_layers() {
             let mut tally = Tally::default();
             for extent in values.method.extents(layer) {
-                let (mut pairs, mut block) = (values.pairs(extent).unwrap(), Vec::new());
+                let mut pairs = values.block::<Pairs>(extent).unwrap();
+                let mut block = Vec::new();
                 if (layer, extent.block) == (slot.layer, slot.block) {
                     pairs[slot.index as usize][part] += 1;
                 }
                 packed::encode(&pairs, &mut block);
                 tally += values.method.tally_coded(extent, &block).unwrap();
-                entries.push((values.key(layer, extent.block, 0), block.split_off(4)));
+                entries.push((values.key(extent.name(), 0), block.split_off(4)));
             }
             entries.push((
                 values.record_key(layer),
@@ -138,6 +151,6 @@ fn a_wrong_value_with_a_valid_digest_breaks_its_definition() {
         let table = crate::Table::open(directory.path()).unwrap();
         table.verify(crate::Check::Records, &Options::default(), &()).unwrap();
         assert_damage(table.verify(crate::Check::Deep, &Options::default(), &()), "5,5,5 is stored with value");
-        assert_damage(super::values::sampled(&table.view(), 1, &()), "5,5,5 is stored with value");
+        assert_damage(run_sample(&table.view(), Content::Values), "5,5,5 is stored with value");
     }
 }

@@ -1,23 +1,44 @@
-//! Checks stored values against their definitions, and against the table's bits. It shares no code with their solver.
+//! What the rules demand of values: that each follows from those of its moves, and that the zeros are the losses.
 
-use super::rules::Rules;
-use crate::error::{Mend, Result};
+use super::costs;
+use super::deep::{self, Audit, Definition, Examined, Pick, Sample};
+use crate::error::Result;
+use crate::game::Values;
+use crate::method::Slot;
+use crate::method::encoding::Pairs;
+use crate::method::stages::BlockName;
 use crate::method::values::packed::{self, Pair};
-use crate::method::{Extent, Slot};
-use crate::position::Values;
-use crate::progress::{Progress, check_cancelled};
-use crate::table::check::each_layer;
+use crate::table::trouble::Mend;
 use crate::table::view::View;
 use rustc_hash::FxHashMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// The most moves in a table whose values are all checked, unless more is asked for.
-const EXHAUSTIVE_MOVES: u64 = 300_000_000;
-const SAMPLED_MOVES: u64 = 5_000_000;
+pub const AUDIT: Audit = Audit {
+    is_small,
+    sample,
+    unpacked_bytes,
+    seconds_per_move: costs::PER_CHECKED_VALUE,
+    exhaustive: deep::exhaustive::<Pairs>,
+    sampled: deep::sampled::<Pairs>,
+};
 
-pub fn is_small(values: &View) -> bool {
-    values.stored_layers().map(|layer| values.method.positions(layer) * u64::from(layer)).sum::<u64>()
-        <= EXHAUSTIVE_MOVES
+fn is_small(values: &View) -> bool {
+    const MOST_MOVES: u64 = 300_000_000;
+    let moves: u64 = values.stored_layers().map(|layer| values.method.positions(layer) * u64::from(layer)).sum();
+    moves <= MOST_MOVES
+}
+
+/// Every move of a position is looked up, so the size is always what can be afforded.
+fn sample(values: &View, _asked: Option<usize>, seed: u64) -> Sample {
+    const MOVES: u64 = 5_000_000;
+    let per_layer = (2 * MOVES / u64::from(values.layers + 1).pow(2)).clamp(1, 200) as usize;
+    Sample { per_layer, layer_step: 1, seed }
+}
+
+fn unpacked_bytes(values: &View) -> u64 {
+    /// Its entry in a hash map, at the moment when that doubles.
+    const BYTES_PER_BLOCK: u64 = 160;
+    let extents = values.stored_layers().flat_map(|layer| values.method.extents(layer));
+    extents.map(|extent| extent.size * size_of::<Pair>() as u64 + BYTES_PER_BLOCK).sum()
 }
 
 fn by_definition(results: &[Values]) -> Values {
@@ -31,94 +52,58 @@ fn by_definition(results: &[Values]) -> Values {
     }
 }
 
-fn check(
-    view: &View,
-    extent: Extent,
-    mut indexes: impl Iterator<Item = u64>,
-    look_up: &dyn Fn(Slot) -> Result<Values>,
-    mend: Mend,
-) -> Result<u64> {
-    let (values, mut verdict, mut child) = (view.expect_values()?, Ok(0), Vec::new());
-    let rules = Rules::of(values.bound());
-    let mut check_one = |index, shape: &[u32]| {
+impl Definition for Pairs {
+    type Unpacked = FxHashMap<BlockName, Vec<Pair>>;
+    /// Room for what a move leaves.
+    type Notes = Vec<u32>;
+
+    fn unpack(values: &View) -> Result<Self::Unpacked> {
+        let extents = values.stored_layers().flat_map(|layer| values.method.extents(layer));
+        extents.map(|extent| Ok((extent.name(), values.block::<Self>(extent)?))).collect()
+    }
+
+    fn unpacked(blocks: &Self::Unpacked, slot: Slot) -> Values {
+        packed::values(blocks[&slot.name()][slot.index as usize])
+    }
+
+    fn fault(
+        child: &mut Vec<u32>,
+        position: Examined<'_, Values>,
+        after: impl Fn(&[u32]) -> Result<Values>,
+    ) -> Result<Option<String>> {
+        let Examined { shape, stored, rules, .. } = position;
         let result = |play| {
-            rules.play(shape, play, &mut child);
-            look_up(values.method.locate(&child).expect("a move stays within the bound"))
+            rules.play(shape, play, child);
+            after(child)
         };
         let expected = by_definition(&rules.moves(shape).map(result).collect::<Result<Vec<_>>>()?);
-        let stored = look_up(Slot { layer: extent.layer, block: extent.block, index })?;
-        if stored == expected {
-            return Ok(1 << u32::from(extent.mirrored));
-        }
-        let [stored, expected] =
-            [stored, expected].map(|values| format!("value {} and distance {}", values.grundy, values.distance));
-        Err(values.damage(
-            extent.layer,
-            format!("position {} is stored with {stored}, but its moves give {expected}", rules.label(shape)),
-            mend,
-        ))
-    };
-    values.method.each_shape(extent, &mut indexes, &mut |index, shape| {
-        verdict = verdict.clone().and_then(|checked: u64| Ok(checked + check_one(index, shape)?));
-    });
-    verdict
-}
-
-/// Where the bits and the values cover a layer alike, as many positions must lose as have the value 0.
-fn check_zeros(view: &View, values: &View, layer: u32) -> Result<()> {
-    let is_alike = layer <= view.layers && view.method.positions(layer) == values.method.positions(layer);
-    if is_alike && view.record(layer)?.tally.losing != values.record(layer)?.tally.losing {
-        return Err(values.damage(layer, "its positions of value 0 are not its losses", Mend::RebuildFrom(layer)));
+        let text = |values: Values| format!("value {} and distance {}", values.grundy, values.distance);
+        Ok((stored != expected)
+            .then(|| format!("is stored with {}, but its moves give {}", text(stored), text(expected))))
     }
-    Ok(())
-}
 
-pub fn unpacked_bytes(values: &View) -> u64 {
-    /// Its entry in a hash map, at the moment when that doubles.
-    const BYTES_PER_BLOCK: u64 = 160;
-    let extents = values.stored_layers().flat_map(|layer| values.method.extents(layer));
-    extents.map(|extent| extent.size * size_of::<Pair>() as u64 + BYTES_PER_BLOCK).sum()
-}
-
-/// Returns how many positions were checked.
-pub fn exhaustive(view: &View, progress: &dyn Progress) -> Result<u64> {
-    let values = view.expect_values()?;
-    let extents = || values.stored_layers().flat_map(|layer| values.method.extents(layer));
-    let blocks: FxHashMap<_, Vec<Pair>> =
-        extents().map(|extent| Ok(((extent.layer, extent.block), values.pairs(extent)?))).collect::<Result<_>>()?;
-    let (look_up, total) =
-        (|slot: Slot| Ok(packed::values(blocks[&(slot.layer, slot.block)][slot.index as usize])), AtomicU64::new(0));
-    each_layer(values, progress, |layer| {
-        for extent in values.method.extents(layer) {
-            check_cancelled(progress)?;
-            total.fetch_add(check(view, extent, 0..extent.size, &look_up, Mend::RebuildFrom(layer))?, Relaxed);
+    fn sample(values: &View, layer: u32, sample: Sample, random: &mut fastrand::Rng, pick: Pick<'_>) -> Result<()> {
+        let extents = values.method.extents(layer);
+        let slots: u64 = extents.iter().map(|extent| extent.size).sum();
+        for _ in 0..sample.per_layer {
+            let mut index = random.u64(..slots);
+            for &extent in &extents {
+                if index < extent.size {
+                    pick(extent, vec![index])?;
+                    break;
+                }
+                index -= extent.size;
+            }
         }
-        check_zeros(view, values, layer)
-    })?;
-    Ok(total.into_inner())
-}
+        Ok(())
+    }
 
-/// Checks a few positions of each layer, and returns how many.
-pub fn sampled(view: &View, seed: u64, progress: &dyn Progress) -> Result<u64> {
-    let (values, total) = (view.expect_values()?, AtomicU64::new(0));
-    let per_layer = (2 * SAMPLED_MOVES / u64::from(values.layers + 1).pow(2)).clamp(1, 200);
-    each_layer(values, progress, |layer| {
-        let (mut random, extents) =
-            (fastrand::Rng::with_seed(seed ^ u64::from(layer) << 32), values.method.extents(layer));
-        for _ in 0..per_layer {
-            let mut index = random.u64(..extents.iter().map(|extent| extent.size).sum::<u64>());
-            let extent =
-                extents.iter().find(|extent| index.checked_sub(extent.size).map(|later| index = later).is_none());
-            check(
-                view,
-                *extent.expect("the index is in the layer"),
-                [index].into_iter(),
-                &|slot| values.values_at(slot),
-                Mend::RebuildFrom(1),
-            )?;
-            total.fetch_add(1, Relaxed);
+    /// Where the bits and the values cover a layer alike, as many positions must lose as have the value 0.
+    fn cross_check(bits: &View, values: &View, layer: u32) -> Result<()> {
+        let is_alike = layer <= bits.layers && bits.method.positions(layer) == values.method.positions(layer);
+        if is_alike && bits.record(layer)?.tally.losing != values.record(layer)?.tally.losing {
+            return Err(values.damage(layer, "its positions of value 0 are not its losses", Mend::RebuildFrom(layer)));
         }
-        check_zeros(view, values, layer)
-    })?;
-    Ok(total.into_inner())
+        Ok(())
+    }
 }

@@ -8,10 +8,12 @@ use std::collections::BTreeSet;
 fn matches_naive(bound: &str, rows: usize, cols: u32, squares: u32) {
     let site = Site::with(bound);
     let table = Table::open(&site.table).unwrap();
-    let (mut solver, mut losing) = (naive::Solver::default(), BTreeSet::new());
+    let mut solver = naive::Solver::default();
+    let mut losing = BTreeSet::new();
     let all = naive::positions(rows, cols, squares);
     for rows in &all {
-        let (position, expected) = (Position::new(rows.clone()).unwrap(), solver.winning_moves(rows));
+        let position = Position::new(rows.clone()).unwrap();
+        let expected = solver.winning_moves(rows);
         let found: Vec<_> = table.winning_moves(&position).unwrap().iter().map(|bite| (bite.row, bite.col)).collect();
         assert_eq!(found, expected, "{bound}: {rows:?}");
         let outcome = if expected.is_empty() { Outcome::Loss } else { Outcome::Win };
@@ -144,7 +146,8 @@ fn digests_do_not_depend_on_waves() {
 #[test]
 fn the_sieve_agrees_with_the_block_engine() {
     for bound in ["--box 4x60", "--box 3x150", "--box 4x140 --squares 200"] {
-        let (sieve, blocks) = (Site::with(bound), Site::with(&format!("{bound} --no-sieve")));
+        let blocks = Site::with(&format!("{bound} --no-sieve"));
+        let sieve = Site::with(bound);
         assert_eq!([&sieve, &blocks].map(|site| site.json("info --json")["engine"].clone()), ["sieve", "blocks"]);
         assert_eq!(sieve.layers(), blocks.layers());
         assert_eq!(sieve.ok("bars"), blocks.ok("bars"));
@@ -189,7 +192,8 @@ fn tables_of_format_1_still_open() {
         ("yucky", "--game yucky --box 6x9"),
     ];
     for (name, bound) in fixtures {
-        let (old, new) = (Site::copy_of(&project_file(&format!("tests/data/format-1/{name}"))), Site::with(bound));
+        let old = Site::copy_of(&project_file(&format!("tests/data/format-1/{name}")));
+        let new = Site::with(bound);
         assert_eq!(old.json("info --json")["format_version"], 1);
         assert!(old.ok("verify --deep").contains("exhaustive)"));
         assert_eq!((old.layers(), old.ok("bars")), (new.layers(), new.ok("bars")));

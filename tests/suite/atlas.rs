@@ -19,7 +19,8 @@ fn the_built_in_atlas_is_that_of_the_published_runs() {
 
 #[test]
 fn sources_are_joined_and_their_region_is_stated() {
-    let (long, square) = (Site::with("--box 4x20"), Site::with("--box 6x6"));
+    let long = Site::with("--box 4x20");
+    let square = Site::with("--box 6x6");
     fs::write(long.directory.path().join("square.csv"), square.ok("bars --format csv")).unwrap();
     let ran = long.run("atlas table square.csv --format json").fails(0, "within 4x20, 6x6. With");
     assert!(ran.err.contains("every bar of up to 34 squares"), "{}", ran.err);
@@ -61,7 +62,8 @@ fn positions_are_listed_by_their_number_of_winning_moves() {
     for (bound, rows, cols, squares) in
         [("--squares 29", 29, 29, 29), ("--box 9x6 --method rows", 9, 6, 99), ("--box 4x12", 4, 12, 99)]
     {
-        let (site, all) = (Site::with(bound), naive::positions(rows, cols, squares));
+        let site = Site::with(bound);
+        let all = naive::positions(rows, cols, squares);
         for (moves, layer) in [(0, 13), (1, 9), (2, 0), (3, 0), (5, 0)] {
             let is_wanted = |rows: &&Vec<u32>| {
                 solver.winning_moves(rows).len() == moves && [0, naive::squares(rows)].contains(&layer)
@@ -99,7 +101,8 @@ fn sequences_stop_at_the_last_term_that_is_proven() {
     let expected = Vec::from_iter((1..).zip(expected).map(|(index, term)| format!("{index} {term}"))).join(",");
     let found = terms(&long, "A147983");
     assert!(found.contains("17 904") && expected.starts_with(&found), "{found}");
-    let (periods, fewer) = (long.ok("three-rows --periods"), Site::with("--box 400x3").ok("three-rows --periods"));
+    let fewer = Site::with("--box 400x3").ok("three-rows --periods");
+    let periods = long.ok("three-rows --periods");
     assert!(periods.starts_with(
         "r,last_q,period,first_q,f_minus_q\n0,,1,0,\"[1]\"\n1,2,,,\n2,,1,2,\"[2]\"\n3,5,,,\n4,7,,,\n5,,1,7,\"[4]\"\n"
     ));

@@ -16,12 +16,14 @@ fn bulk_answers_are_the_naive_solvers_in_order() {
         ("--box 11x6 --method rows", 11, 6),
         ("--box 4x15", 4, 15),
     ] {
-        let (site, mut all) = (Site::with(bound), naive::positions(rows, cols, 999));
+        let site = Site::with(bound);
+        let mut all = naive::positions(rows, cols, 999);
         fastrand::Rng::with_seed(1).shuffle(&mut all);
         let mut positions: Vec<Position> = all.iter().map(|rows| Position::new(rows.clone()).unwrap()).collect();
         positions.push(Position::bar(20, 20).unwrap());
         let table = Table::open(&site.table).unwrap();
-        let (outcomes, moves) = (table.probe_all(&positions), table.winning_moves_of_all(&positions));
+        let outcomes = table.probe_all(&positions);
+        let moves = table.winning_moves_of_all(&positions);
         assert!(outcomes[all.len()].is_err() && moves[all.len()].is_err());
         let file: String = positions[..all.len()].iter().map(|position| format!("{position}\n")).collect();
         let lines = json_lines(&site.feed("query --json --input rows --file -", file).ok());
@@ -73,16 +75,18 @@ fn a_live_pipe_gets_each_answer_before_it_writes_again() {
 
 #[test]
 fn solving_gives_the_naive_solvers_answers() {
-    let (site, solver) = (Site::empty(), std::cell::RefCell::new(Solver::default()));
+    let site = Site::empty();
+    let solver = std::cell::RefCell::new(Solver::default());
     proptest!(property_config(60), |(mut rows in prop::collection::vec(1..10_u32, 1..9))| {
-        rows.sort_unstable_by(|a, b| b.cmp(a));
-        let (position, expected) = (Position::new(rows.clone()).unwrap(), solver.borrow_mut().winning_moves(&rows));
-        let answer = solve(&position, &Options::default(), &()).unwrap();
-        prop_assert!(answer.winning_moves().map(|bite| (bite.row, bite.col)).eq(expected.iter().copied()));
-        // Without values, another solver does the work.
-        let outcome = &site.json(&format!("query {position} --solve --outcome-only --json"))["outcome"];
-        prop_assert_eq!(outcome == "loss", expected.is_empty());
-    });
+            rows.sort_unstable_by(|a, b| b.cmp(a));
+    let position = Position::new(rows.clone()).unwrap();
+    let expected = solver.borrow_mut().winning_moves(&rows);
+            let answer = solve(&position, &Options::default(), &()).unwrap();
+            prop_assert!(answer.winning_moves().map(|bite| (bite.row, bite.col)).eq(expected.iter().copied()));
+            // Without values, another solver does the work.
+            let outcome = &site.json(&format!("query {position} --solve --outcome-only --json"))["outcome"];
+            prop_assert_eq!(outcome == "loss", expected.is_empty());
+        });
     assert_eq!(
         site.ok("query 30^7,29 --solve --format brief"),
         Site::with("--box 8x30").ok("query 30^7,29 --format brief").replace('\n', " [solved]\n")

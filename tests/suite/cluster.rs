@@ -53,7 +53,8 @@ fn digests_do_not_depend_on_ranks() {
 
 #[test]
 fn a_killed_rank_ends_the_job_and_any_number_resume_it() {
-    let (bound, site) = ("--box 17x17 --method blocks", Site::empty());
+    let bound = "--box 17x17 --method blocks";
+    let site = Site::empty();
     for (ranks, layers) in [(3, 90), (2, 130)] {
         let job = Running(mpirun(&site, ranks, bound).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
         wait_until(|| site.committed_layers() >= layers);
@@ -130,7 +131,8 @@ fn unequal_ranks_share_a_search_and_spill_to_their_own_scratch() {
 
 #[test]
 fn the_row_method_carries_on_with_any_number_of_ranks() {
-    let (bound, site) = ("--box 13x23 --method rows", Site::empty());
+    let bound = "--box 13x23 --method rows";
+    let site = Site::empty();
     for (ranks, which, layers) in [(3, "--newest", 30), (1, "--oldest", 42), (2, "--oldest", 50)] {
         let job =
             Running::of(mpirun(&site, ranks, bound).env("CHOMP_SAVE_SECONDS", "0").env("CHOMP_ROW_STATE", "lists"));

@@ -15,7 +15,8 @@ fn three_part_table() -> (Site, std::path::PathBuf) {
 
 fn found_and_repaired(harm: impl Fn(&Path)) {
     let (site, file) = three_part_table();
-    let (layers, losing) = (site.layers(), site.ok("export"));
+    let layers = site.layers();
+    let losing = site.ok("export");
     harm(&file);
     let failure = site.run("verify").fails(4, "damaged in layer 3");
     site.run("export").fails(4, "damaged");
@@ -85,7 +86,8 @@ fn a_table_that_does_not_open_keeps_its_whole_layers_and_the_users_files() {
     ];
     for (number, harm) in harms.iter().enumerate() {
         let site = Site::with("--box 7x7");
-        let (layers, layer_files) = (site.layers(), site.sst_contents().split_off(1));
+        let layers = site.layers();
+        let layer_files = site.sst_contents().split_off(1);
         let mine = ["notes.txt", "2024.log", "7.sst"];
         mine.iter().for_each(|name| fs::write(site.table.join(name), "mine").unwrap());
         harm(&site);
@@ -127,7 +129,8 @@ fn a_manifest_that_has_lost_its_end_costs_no_layer() {
     let site = Site::with("--squares 20");
     let early = Site::copy_of(&site.table);
     site.ok("generate --squares 30");
-    let (layers, files) = (site.layers(), site.sst_contents());
+    let layers = site.layers();
+    let files = site.sst_contents();
     for name in listing(&early.table).iter().filter(|name| name.starts_with("MANIFEST") || *name == "CURRENT") {
         fs::copy(early.table.join(name), site.table.join(name)).unwrap();
     }

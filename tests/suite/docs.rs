@@ -3,7 +3,8 @@
 use crate::support::{Site, project_file};
 
 fn check(page: &str) {
-    let (site, text) = (Site::empty(), std::fs::read_to_string(project_file(page)).unwrap());
+    let site = Site::empty();
+    let text = std::fs::read_to_string(project_file(page)).unwrap();
     let blocks: Vec<&str> = text.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(!blocks.is_empty(), "{page}");
     for block in blocks {

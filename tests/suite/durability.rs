@@ -27,7 +27,8 @@ fn killed_at_random_moments() {
     });
     let mut interrupted = 0;
     for round in 0..setting("CHOMP_KILL_ROUNDS", 9) as usize {
-        let ((before, bound), (time, expected)) = (jobs[round % jobs.len()], &unbroken[round % jobs.len()]);
+        let (before, bound) = jobs[round % jobs.len()];
+        let (time, expected) = &unbroken[round % jobs.len()];
         let site = before.map_or_else(Site::empty, Site::with);
         for _ in 0..3 {
             let generator = Running::of(site.command(&format!("generate {bound}")).env("CHOMP_SAVE_SECONDS", "0.05"));
@@ -91,7 +92,8 @@ fn more_squares_add_only_new_layers() {
 #[test]
 fn a_box_stays_whole_until_the_larger_one_is() {
     let site = Site::with("--box 9x9");
-    let (old_layers, old_files) = (site.layers(), site.sst_files());
+    let old_layers = site.layers();
+    let old_files = site.sst_files();
     let generator = site.spawn("generate --box 20x20 --threads 1");
     wait_until(|| site.sst_files().len() > old_files.len() + 2);
     assert_eq!(site.layers(), old_layers);
@@ -110,7 +112,8 @@ fn a_box_stays_whole_until_the_larger_one_is() {
 
 #[test]
 fn a_resumed_run_solves_only_what_is_left() {
-    let (site, whole) = (Site::with("--box 12x12 --squares 80"), Site::with("--box 12x12"));
+    let site = Site::with("--box 12x12 --squares 80");
+    let whole = Site::with("--box 12x12");
     let [done, all] = [&site, &whole].map(|site| site.json("info --json")["positions"].as_u64().unwrap());
     let report = site.run("generate --box 12x12").err.replace(',', "");
     assert!(report.contains(&format!("Solved {} positions", all - done)), "{report}");
@@ -127,7 +130,8 @@ fn growth_leaves_a_layout_that_does_not_suit_the_larger_bound() {
 fn a_reader_finishes_the_box_that_is_outgrown_meanwhile() {
     let site = Site::empty();
     (2..=24).for_each(|step| drop(site.ok(&format!("generate --box 12x12 --squares {}", step * 6))));
-    let (expected, old_file) = (site.ok("export"), site.sst_files().pop().unwrap());
+    let expected = site.ok("export");
+    let old_file = site.sst_files().pop().unwrap();
     // The pipe holds the export up while the table grows.
     let script = "set -o pipefail; ulimit -n 48; chomp export | { read -r head; chomp generate --box 13x13 </dev/null; echo $head; cat; }";
     assert_eq!(site.shell(script).fails(0, "still being read").out, expected);

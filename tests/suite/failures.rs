@@ -30,7 +30,8 @@ fn a_failed_read_is_not_damage() {
 
 #[test]
 fn a_changed_scratch_file_stops_the_run_before_a_wrong_layer() {
-    let (site, command) = (Site::empty(), "generate --box 17x17 --squares 150 --method blocks --memory 40MiB");
+    let site = Site::empty();
+    let command = "generate --box 17x17 --squares 150 --method blocks --memory 40MiB";
     let expected = Site::with("--box 17x17 --squares 150").layers();
     site.run_with_fault(command, "scratch").fails(1, "has changed since it was written");
     assert!(expected.starts_with(&site.layers()));

@@ -28,7 +28,8 @@ fn every_long_call_can_be_cancelled_and_a_table_then_resumes() {
         Bound::in_solid(&[3, 4, 4]),
         Bound::yucky(50, 50),
     ] {
-        let (site, after) = (Site::empty(), |positions| CancelAfter(AtomicU64::new(positions)));
+        let site = Site::empty();
+        let after = |positions| CancelAfter(AtomicU64::new(positions));
         let all = plan(&site.table, &bound, &options).unwrap().positions;
         assert_eq!(generate(&site.table, &bound, &options, &after(all / 3)).unwrap_err().kind(), ErrorKind::Cancelled);
         assert!((1..all).contains(&plan(&site.table, &bound, &options).unwrap().positions_left), "{bound}");

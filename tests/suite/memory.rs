@@ -96,7 +96,8 @@ fn the_least_is_not_that_of_the_fastest_way() {
 fn planned_mib(bound: &str) -> [u64; 2] {
     let plan = Site::empty().ok(&format!("generate {bound} --threads 2 --dry-run"));
     let line = plan.lines().rev().find_map(|line| line.strip_prefix("memory")).unwrap();
-    let (planned, least) = (line.split('(').next().unwrap(), line.split("least").nth(1).unwrap().trim_end_matches(')'));
+    let planned = line.split('(').next().unwrap();
+    let least = line.split("least").nth(1).unwrap().trim_end_matches(')');
     [planned, least].map(|size| parse_size::parse_size(size.trim()).unwrap().div_ceil(MIB))
 }
 

@@ -6,7 +6,9 @@ use std::process::Stdio;
 
 #[test]
 fn the_computer_never_lets_a_win_go() {
-    let (site, mut solver, mut random) = (Site::with("--box 6x9"), Solver::default(), fastrand::Rng::with_seed(8));
+    let site = Site::with("--box 6x9");
+    let mut solver = Solver::default();
+    let mut random = fastrand::Rng::with_seed(8);
     for round in 0..60 {
         let mut rows = vec![random.u32(2..=9); random.usize(1..=6)];
         let mut my_turn = round % 2 == 0;

@@ -176,7 +176,8 @@ fn a_solid_has_its_published_layers() {
 
 #[test]
 fn a_flat_box_is_plain_chomp() {
-    let (solid, flat) = (Site::with("--box 1x6x13"), Site::with("--box 6x13"));
+    let solid = Site::with("--box 1x6x13");
+    let flat = Site::with("--box 6x13");
     assert_eq!(solid.layers(), flat.layers());
     assert_eq!(
         solid.ok("query 1x6x13 13x1x6 --format brief"),

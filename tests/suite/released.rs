@@ -27,13 +27,16 @@ fn is_shareable<T: std::fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe>()
 fn a_program_for_the_first_release_still_runs() -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     is_plain_data::<(Error, ErrorKind, Bound, Options, Position, Bite, Outcome)>();
     is_shareable::<Table>();
-    let (directory, counter, mut options) = (tempfile::tempdir()?, Counter::default(), Options::default());
+    let directory = tempfile::tempdir()?;
+    let counter = Counter::default();
+    let mut options = Options::default();
     (options.threads, options.memory) = (Some(1), Some(1 << 30));
     let bound = Bound::in_box(6, 13).with_squares(78);
     generate(directory.path(), &bound, &options, &counter)?;
     assert_eq!((counter.0.into_inner(), Bound::squares(5).to_string()), (27_131, "--squares 5".into()));
 
-    let (table, bar) = (Table::open(directory.path())?, Position::bar(6, 13)?);
+    let table = Table::open(directory.path())?;
+    let bar = Position::bar(6, 13)?;
     assert_eq!(table.bound(), bound);
     assert_eq!(table.winning_moves(&bar)?, [Bite { row: 4, col: 12 }, Bite { row: 5, col: 9 }]);
     let left = bar.after(Bite { row: 5, col: 9 }).ok_or("no such bite")?;

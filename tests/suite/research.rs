@@ -41,10 +41,12 @@ fn the_census_matches_the_naive_solver() {
     for (bound, rows, cols, squares) in
         [("--squares 34", 34, 34, 34), ("--box 9x9", 9, 9, 99), ("--box 12x6", 12, 6, 99), ("--box 4x12", 4, 12, 99)]
     {
-        let (mut solver, mut counts, mut smallest) =
-            (Solver::default(), BTreeMap::<u32, Vec<u32>>::new(), BTreeMap::new());
+        let mut solver = Solver::default();
+        let mut counts = BTreeMap::<u32, Vec<u32>>::new();
+        let mut smallest = BTreeMap::new();
         for position in naive::positions(rows, cols, squares) {
-            let (moves, layer) = (solver.winning_moves(&position).len(), naive::squares(&position));
+            let moves = solver.winning_moves(&position).len();
+            let layer = naive::squares(&position);
             let row = counts.entry(layer).or_default();
             row.resize(row.len().max(moves + 1), 0);
             row[moves] += 1;
@@ -52,7 +54,8 @@ fn the_census_matches_the_naive_solver() {
             examples.extend((*first == layer).then_some(position));
         }
         let census = Site::with(bound).json("census --format json");
-        let (mut found_counts, mut found_smallest) = (BTreeMap::new(), BTreeMap::new());
+        let mut found_counts = BTreeMap::new();
+        let mut found_smallest = BTreeMap::new();
         for layer in census.as_array().unwrap() {
             let squares = layer["squares"].as_u64().unwrap() as u32;
             found_counts.insert(squares, numbers(&layer["by_winning_moves"]));
@@ -133,7 +136,8 @@ fn pictures_are_labelled_and_marked() {
 
 #[test]
 fn a_line_and_all_moves_agree_with_the_naive_solver() {
-    let (site, mut solver) = (Site::with("--box 6x9"), Solver::default());
+    let site = Site::with("--box 6x9");
+    let mut solver = Solver::default();
     for start in ["6x9", "5,5,3", "1"] {
         let answer = site.json(&format!("query {start} --line --all-moves --json"));
         let mut rows = numbers(&answer["position"]);
@@ -152,7 +156,8 @@ fn a_line_and_all_moves_agree_with_the_naive_solver() {
 
 #[test]
 fn a_tree_merges_labels_and_prunes() {
-    let (site, mut solver) = (Site::empty(), Solver::default());
+    let site = Site::empty();
+    let mut solver = Solver::default();
     let tree = site.ok("tree 3x4");
     let nodes: Vec<&str> = tree.lines().filter(|line| !line.starts_with(' ')).collect();
     assert_eq!(nodes.len(), 34);

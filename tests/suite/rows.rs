@@ -57,7 +57,8 @@ fn the_staged_sieve_agrees_with_the_row_method() {
 #[test]
 fn a_lost_stage_is_made_again_and_the_others_stay() {
     let site = Site::with("--box 7x60 --threads 1");
-    let (layers, mut files) = (site.layers(), site.sst_files());
+    let layers = site.layers();
+    let mut files = site.sst_files();
     fs::remove_file(files.remove(files.len() / 2)).unwrap();
     site.run("info").fails(4, "--repair");
     site.ok("generate --box 7x60");
@@ -68,7 +69,8 @@ fn a_lost_stage_is_made_again_and_the_others_stay() {
 #[test]
 fn a_search_finds_the_tables_bars_and_layers_and_stores_nothing() {
     for sides in ["7x30", "13x6", "9x9", "4x70", "3x1900", "2x9", "1x4"] {
-        let (table, site) = (Site::with(&format!("--box {sides}")), Site::empty());
+        let table = Site::with(&format!("--box {sides}"));
+        let site = Site::empty();
         assert_eq!(
             site.ok(&format!("bars --box {sides} --format json --layers layers.csv")),
             table.ok("bars --format json"),
@@ -92,7 +94,9 @@ fn the_bar_10x42_has_three_winning_moves() {
 #[test]
 fn sound_tables_are_never_called_damaged_by_a_comparison() {
     let published = |name: &str| project_file("tables/published").join(name).display().to_string();
-    let (cube, larger, taller) = (Site::with("--box 3x3x3"), Site::with("--box 4x4x4"), Site::with("--box 3x3x5"));
+    let cube = Site::with("--box 3x3x3");
+    let larger = Site::with("--box 4x4x4");
+    let taller = Site::with("--box 3x3x5");
     for other in [larger.table.display().to_string(), published("5x5x5")] {
         assert!(cube.ok(&format!("verify --against {other}")).contains("the 3 layers that"));
     }
@@ -108,7 +112,8 @@ fn sound_tables_are_never_called_damaged_by_a_comparison() {
 
 #[test]
 fn a_comparison_covers_the_layers_that_are_alike() {
-    let (site, other) = (Site::with("--box 6x13"), Site::with("--squares 20"));
+    let site = Site::with("--box 6x13");
+    let other = Site::with("--squares 20");
     assert!(site.ok(&format!("verify --against {}", other.table.display())).contains("the 6 layers"));
     let against = |text: String| {
         fs::write(site.directory.path().join("layers.csv"), text).unwrap();
@@ -128,7 +133,8 @@ fn a_comparison_covers_the_layers_that_are_alike() {
 fn tables_of_format_2_still_open() {
     // The sieve's table is unfinished, which keeps it small.
     for (name, bound) in [("rows", "--box 5x12"), ("sieve", "--box 4x400")] {
-        let (old, new) = (Site::copy_of(&project_file(&format!("tests/data/format-2/{name}"))), Site::with(bound));
+        let old = Site::copy_of(&project_file(&format!("tests/data/format-2/{name}")));
+        let new = Site::with(bound);
         assert_eq!(old.json("info --json")["format_version"], 2);
         assert!(old.ok("verify --deep").contains("exhaustive)"));
         let files = old.sst_files();

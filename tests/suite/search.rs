@@ -116,7 +116,8 @@ fn plots_and_sequences_need_no_table() {
 /// The terms are from the OEIS.
 #[test]
 fn sequences_have_their_listed_terms() {
-    let (values, long) = (Site::with("--squares 30 --values"), Site::with("--box 4x300"));
+    let values = Site::with("--squares 30 --values");
+    let long = Site::with("--box 4x300");
     let cases = [
         (&values, "A112472", 1, "0,2,2,5,4,10,10,18,21,28,44,56,70,85,115,150,185,250,317,384,472,589"),
         (&values, "A112473", 1, "0,0,0,0,0,1,2,2,4,12,9,11,22,40,52,67,95,121,150,201,275,385,443,570"),

@@ -118,8 +118,8 @@ fn every_route_has_a_bounded_cost_and_a_reply_that_is_not_read_is_dropped() {
             .filter(|to| to.to_string_lossy().starts_with("socket"))
             .count()
     };
-    let (idle, mut stream) =
-        (sockets(), std::net::TcpStream::connect(server.url.trim_start_matches("http://")).unwrap());
+    let idle = sockets();
+    let mut stream = std::net::TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
     stream.write_all("GET /api/position/2x50000 HTTP/1.1\r\nHost: a\r\n\r\n".repeat(20).as_bytes()).unwrap();
     wait_until(|| sockets() > idle);
     wait_until(|| sockets() == idle);

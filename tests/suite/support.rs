@@ -23,7 +23,8 @@ fn code_of(status: ExitStatus) -> i32 {
 impl Ran {
     pub fn of(command: &mut Command, input: &[u8]) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_vec());
+        let mut stdin = child.stdin.take().unwrap();
+        let input = input.to_vec();
         std::thread::spawn(move || stdin.write_all(&input));
         let output = child.wait_with_output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());

@@ -20,10 +20,8 @@ fn every_value_is_the_plain_solvers() {
         (2, 140, 999),
         (3, 40, 999),
     ] {
-        let (site, plain) = (
-            Site::with(&format!("--box {rows}x{cols} --squares {squares} --values")),
-            PlainValues::new(rows, cols as usize),
-        );
+        let site = Site::with(&format!("--box {rows}x{cols} --squares {squares} --values"));
+        let plain = PlainValues::new(rows, cols as usize);
         let all = naive::positions(rows, cols, squares);
         let file: String = all.iter().map(|rows| format!("{rows:?}\n")).collect();
         let answers = json_lines(&site.feed("query --json --input rows --file -", file).ok());
@@ -143,7 +141,8 @@ fn a_sum_is_settled_by_its_parts_values() {
         json!({"sum": [[2, 2], [3]], "grundy": 0, "outcome": "loss", "winning_moves": [], "source": "table"})
     );
     assert_eq!(site.json("query --sum 3 3 --json")["sum"], json!([[3], [3]]));
-    let (answer, plain) = (site.json("query --sum 3x5 4x4 2,1 --json"), PlainValues::new(5, 5));
+    let answer = site.json("query --sum 3x5 4x4 2,1 --json");
+    let plain = PlainValues::new(5, 5);
     let parts = [vec![5; 3], vec![4; 4], vec![2, 1]];
     let total = parts.iter().fold(0, |sum, part| sum ^ plain.of(part)[0]);
     let mut expected = Vec::new();
@@ -165,7 +164,8 @@ fn a_sum_is_settled_by_its_parts_values() {
 
 #[test]
 fn values_resume_grow_and_are_repaired() {
-    let (site, mut options) = (Site::with("--box 11x11"), Options::default());
+    let site = Site::with("--box 11x11");
+    let mut options = Options::default();
     options.values = true;
     let digests = |site: &Site| site.ok("census --values --format csv");
     let stopped = generate(&site.table, &Bound::in_box(11, 11), &options, &CancelAfter(500_000.into()));

@@ -1,9 +1,9 @@
 use super::output::{Output, say};
 use crate::app::render::{atlas as render, bars as render_bars};
-use crate::bound::Game;
 use crate::error::Result;
 use crate::files::csv;
 use crate::files::results::add_to_atlas;
+use crate::game::chomp::DIAGRAMS;
 use crate::research::bars::Bar;
 use crate::research::{atlas, published};
 use crate::table::Table;
@@ -46,7 +46,7 @@ pub fn join(sources: &[PathBuf]) -> Result<Cow<'static, atlas::Atlas>> {
     for source in sources {
         if !add_to_atlas(&mut atlas, source)? {
             let table = Table::open(source)?;
-            table.view().expect_game(Game::Chomp, 2, "an atlas")?;
+            table.view().expect_game(DIAGRAMS, "an atlas")?;
             atlas.add(&source.display().to_string(), table.bars(&())?, false)?;
         }
     }
@@ -56,7 +56,8 @@ pub fn join(sources: &[PathBuf]) -> Result<Cow<'static, atlas::Atlas>> {
 impl Atlas {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let atlas = &*join(&self.sources)?;
-        let (corners, coverage) = (atlas.boxes(), render::coverage(atlas));
+        let corners = atlas.boxes();
+        let coverage = render::coverage(atlas);
         let is_routine = |bar: &Bar| {
             bar.moves.len() == 1
                 && self.abridge.is_some_and(|longest| bar.sides[1] > longest)
@@ -68,9 +69,9 @@ impl Atlas {
             say(&coverage);
         }
         out.write(match self.format {
-            Format::Text => format!("{}\n{coverage}\n", render_bars::text(&bars, Game::Chomp)),
-            Format::Csv => csv::bars(&bars, Game::Chomp, 2),
-            Format::Json => render_bars::json(&bars, Game::Chomp),
+            Format::Text => format!("{}\n{coverage}\n", render_bars::text(&bars)),
+            Format::Csv => csv::bars(&bars, 2),
+            Format::Json => render_bars::json(&bars),
             Format::Latex => render::latex(&bars, &coverage),
         })
     }

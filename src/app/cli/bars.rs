@@ -3,15 +3,15 @@ use super::output::{Output, check_writable};
 use super::plan::Forecast;
 use super::{ResourceArgs, TableArg, TableFormat, ranks, signals};
 use crate::app::render::bars as render;
-use crate::bound::{Bound, Game};
 use crate::error::{Error, Result};
 use crate::files::csv;
+use crate::game::Bound;
+use crate::game::notation::parse_box;
 use crate::generate::Options;
 use crate::generate::checkpoint::Place;
 use crate::generate::search::Search;
 use crate::method::cost::{Purpose, Resources};
 use crate::method::network::Network;
-use crate::position::notation::parse_box;
 use crate::research::bars::{self, BYTES_PER_BAR, Bar};
 use crate::research::search::{Searched, hold_bars};
 use crate::text::grouped;
@@ -77,7 +77,7 @@ impl Bars {
     fn read(&self, resources: Resources, out: &mut Output) -> Result<()> {
         let (view, resources) = self.table.open_within(resources)?;
         if self.grid {
-            view.expect_game(view.bound().game, 2, "--grid")?;
+            view.expect_game(view.bound().family.flat(), "--grid")?;
         }
         let max_side = self.max_side.unwrap_or(u32::MAX);
         resources.check_room("listing these bars", bars::count(&view, max_side) * BYTES_PER_BAR)?;
@@ -97,7 +97,7 @@ impl Bars {
             out.line(format_args!("to do      {} positions", grouped(search.positions_left())))?;
         }
         let forecast = Forecast {
-            method: search.method.name(),
+            method: search.subject.method.profile().name,
             cost: search.cost,
             resources: search.resources,
             table_bytes: 0,
@@ -128,15 +128,15 @@ impl Bars {
     }
 
     fn print(&self, bars: impl IntoIterator<Item = Bar>, bound: &Bound, out: &mut Output) -> Result<()> {
-        let game = bound.game;
+        let shows_outcomes = bound.kind().outline().moves.shows_outcomes() && self.min_moves == 0;
         let max_side = self.max_side.unwrap_or(u32::MAX);
         let is_wanted = |bar: &Bar| bar.moves.len() >= self.min_moves && bar.sides.iter().all(|&side| side <= max_side);
         let bars: Vec<Bar> = bars.into_iter().filter(is_wanted).collect();
         out.write(match self.format {
-            TableFormat::Json => render::json(&bars, game),
-            TableFormat::Csv => csv::bars(&bars, game, bound.dimensions()),
-            TableFormat::Text if self.grid || game == Game::Yucky && self.min_moves == 0 => render::grid(&bars, game),
-            TableFormat::Text => render::text(&bars, game),
+            TableFormat::Json => render::json(&bars),
+            TableFormat::Csv => csv::bars(&bars, bound.dimensions()),
+            TableFormat::Text if self.grid || shows_outcomes => render::grid(&bars),
+            TableFormat::Text => render::text(&bars),
         })
     }
 }

@@ -1,13 +1,13 @@
 use super::meter::Meter;
 use super::output::Output;
 use super::{ResourceArgs, TableArg, TableFormat};
-use crate::app::render::board::any_json;
 use crate::app::render::to_json;
 use crate::error::Result;
 use crate::files::csv::digest_text;
+use crate::game::{AnyBoard, GamePosition};
 use crate::generate::options::with_threads;
 use crate::method::cost::Purpose;
-use crate::position::AnyBoard;
+use crate::method::encoding::Content;
 use crate::research::census;
 use crate::research::values::{self, ValueLayer};
 use crate::text::joined;
@@ -34,8 +34,9 @@ impl Census {
         let (view, resources) = self.table.open_within(resources)?;
         if self.values {
             resources.check_room("reading these values", 0)?;
-            let layers =
-                with_threads(resources.threads, || values::layers(view.expect_values()?, u32::MAX, &Meter::new()))?;
+            let layers = with_threads(resources.threads, || {
+                values::layers(view.part(Content::Values)?, u32::MAX, &Meter::new())
+            })?;
             return write_values(&layers, self.format, out);
         }
         let census = with_threads(resources.threads, || census::take(&view, resources, &Meter::new()))?;
@@ -55,7 +56,7 @@ impl Census {
                 let layer = |(&squares, counts): (&u32, &Vec<u64>)| {
                     let mut layer = json!({ "squares": squares, "by_winning_moves": counts });
                     let smallest: Vec<Value> = first_in(squares)
-                        .map(|(moves, positions)| json!({ "winning_moves": moves, "positions": labels(positions), "arrays": Vec::from_iter(positions.iter().map(any_json)), "within": view.bound().to_string() }))
+                        .map(|(moves, positions)| json!({ "winning_moves": moves, "positions": labels(positions), "arrays": Vec::from_iter(positions.iter().map(AnyBoard::array)), "within": view.bound().to_string() }))
                         .collect();
                     if !smallest.is_empty() {
                         layer["smallest"] = smallest.into();

@@ -2,13 +2,14 @@ use super::meter::Meter;
 use super::output::{Output, say};
 use super::{ResourceArgs, TableArg};
 use crate::app::render::export::{self, Format};
-use crate::bound::Bound;
 use crate::error::{Error, Result};
+use crate::game::outline::ArrayForm;
 use crate::generate::options::with_threads;
 use crate::method::cost::Purpose;
 use crate::research::census::Counting;
 use crate::research::multiplicity;
 use crate::table::losing::Filter;
+use crate::table::view::View;
 use std::sync::Mutex;
 
 /// Stream the losing positions or others, or their number for each count of squares
@@ -52,12 +53,6 @@ enum Columns {
     Rows,
 }
 
-/// The most rows and columns of a listed position.
-fn extent(bound: &Bound) -> [u32; 2] {
-    let sides = bound.reachable_sides();
-    if bound.is_tall() { [sides[1], sides[0]] } else { [sides[0], sides[1]] }
-}
-
 impl Export {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let Self { max_rows, max_cols, max_squares, squares, grundy, format, .. } = self;
@@ -65,26 +60,16 @@ impl Export {
         let (table, resources) = self.table.open_within(self.resources.options().resources(Purpose::CountingMoves)?)?;
         let view = filter.source(&table)?;
         let resources = resources.hold(export::working_bytes(view, resources.threads));
-        let (bound, [rows, cols]) = (view.bound(), extent(view.bound()));
-        if self.columns == Columns::Rows && !(format == Format::Csv && bound.is_of_diagrams()) {
+        let bound = view.bound();
+        if self.columns == Columns::Rows && !(format == Format::Csv && bound.kind().outline().array == ArrayForm::Rows)
+        {
             return Err(Error::bad_input("--columns rows is for CSV of Chomp in two dimensions"));
         }
-        let most_squares = squares.or(max_squares);
-        let passes = |asked: Option<u32>, held: u32| {
-            asked.is_some_and(|asked| asked.min(most_squares.unwrap_or(u32::MAX)) > held)
-        };
-        let is_whole_layer =
-            |limit: Option<u32>, held| limit.is_some() || bound.dimensions() > 2 || !passes(most_squares, held);
-        if passes(max_rows, rows)
-            || passes(max_cols, cols)
-            || passes(most_squares, view.layers)
-            || !is_whole_layer(max_rows, rows)
-            || !is_whole_layer(max_cols, cols)
-        {
+        if is_wider_than_table(filter, view) {
             say(format_args!("The filter is wider than the table, so the list is cut to {bound}."));
         }
-        let row_columns = (self.columns == Columns::Rows)
-            .then(|| [max_rows, most_squares].into_iter().flatten().fold(rows, u32::min).max(1) as usize);
+        let row_columns =
+            (self.columns == Columns::Rows).then(|| bound.game().array_sides(bound, filter.most_rows())[0]);
         let mut write = |text: &[u8]| out.write(text);
         let export = export::Export { view, filter, format, row_columns, out: Mutex::new(&mut write) };
         with_threads(resources.threads, || match self.winning_moves {
@@ -97,4 +82,16 @@ impl Export {
             _ => resources.check_room("this export", 0).and_then(|()| export.stored()),
         })
     }
+}
+
+fn is_wider_than_table(filter: Filter, view: &View) -> bool {
+    let most_squares = filter.squares.or(filter.max_squares);
+    let passes =
+        |asked: Option<u32>, held: u32| asked.is_some_and(|asked| asked.min(most_squares.unwrap_or(u32::MAX)) > held);
+    // A limit on squares is also one on each side of a flat position.
+    let implied = most_squares.filter(|_| view.bound().dimensions() == 2);
+    let [rows, cols] = view.bound().upright_sides();
+    passes(most_squares, view.layers)
+        || passes(filter.max_rows.or(implied), rows)
+        || passes(filter.max_cols.or(implied), cols)
 }

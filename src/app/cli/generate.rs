@@ -2,16 +2,16 @@ use super::meter::{Meter, rate};
 use super::output::{Output, say};
 use super::plan::Forecast;
 use super::{ResourceArgs, TableArg, ranks, signals};
-use crate::app::GameArg;
-use crate::bound::Bound;
 use crate::error::{Error, Result};
+use crate::game::chomp::DIAGRAMS;
+use crate::game::notation::parse_box;
+use crate::game::{Bound, Family};
 use crate::generate::checkpoint::Finding;
 use crate::generate::survey::Survey;
 use crate::generate::target::Part;
 use crate::generate::{Options, run};
 use crate::method::MethodChoice;
 use crate::method::network::Network;
-use crate::position::notation::parse_box;
 use crate::text::{bytes, grouped};
 
 /// Make a table, or resume, grow or repair one. With no bound, it finishes the table that is there
@@ -31,7 +31,7 @@ pub struct Generate {
     sides: Option<String>,
     /// The game
     #[arg(long, value_enum, default_value_t)]
-    game: GameArg,
+    game: Family,
     /// Also store each position's Grundy value and distance, or add them to a table
     #[arg(long)]
     values: bool,
@@ -76,7 +76,7 @@ impl Generate {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let sides = self.sides.as_deref().map(parse_box).transpose()?.unwrap_or_default();
         let is_bounded = !sides.is_empty() || self.squares.is_some();
-        let bound = is_bounded.then(|| Bound { game: self.game.into(), sides, squares: self.squares });
+        let bound = is_bounded.then_some(Bound { family: self.game, sides, squares: self.squares });
         let bound = bound.as_ref();
         if !is_bounded && !self.table.path().exists() {
             let path = self.table.path().display();
@@ -107,23 +107,23 @@ impl Generate {
     }
 
     fn plan(&self, bound: Option<&Bound>, options: &Options, ranks: usize, out: &mut Output) -> Result<()> {
-        let path = self.table.path();
-        let bits = Survey::new(path, bound, options, ranks, &())?;
-        let values =
-            bits.values_after.as_ref().map(|bound| Survey::of_values(path, bound, options, &())).transpose()?;
-        let bits_fit = print_plan(&bits, ranks, out);
-        if let Some(values) = values {
-            out.line("\nThen the values:")?;
-            return Error::check_all([bits_fit, print_plan(&values, 1, out)]);
+        let mut fits = Vec::new();
+        for survey in Survey::of_all(self.table.path(), bound, options, ranks, &())? {
+            let is_of_values = survey.target.fills == Part::Values;
+            if is_of_values {
+                out.line("\nThen the values:")?;
+            }
+            fits.push(print_plan(&survey, if is_of_values { 1 } else { ranks }, out));
         }
-        bits_fit
+        Error::check_all(fits)
     }
 
     fn lead(&self, bound: Option<&Bound>, options: &Options, network: Option<&dyn Network>) -> Result<()> {
         let meter = Meter::new();
         run::lead(self.table.path(), bound, options, network, &meter)?;
         if let (positions @ 1.., time) = meter.finish() {
-            let (seconds, path) = (time.as_secs_f64(), self.table.path().display());
+            let seconds = time.as_secs_f64();
+            let path = self.table.path().display();
             say(format_args!(
                 "Solved {} positions in {seconds:.2} s: {}. The table is at {path}.",
                 grouped(positions),
@@ -161,7 +161,7 @@ fn print_plan(survey: &Survey, ranks: usize, out: &mut Output) -> Result<()> {
         out.line("ranks      this method is not shared: rank 0 works alone")?;
     }
     let forecast = Forecast {
-        method: survey.method.name(),
+        method: survey.method.profile().name,
         cost,
         resources: survey.resources,
         table_bytes: survey.disk(),
@@ -182,7 +182,7 @@ fn shorter_box_hint(survey: &Survey) -> Option<String> {
     let bound = survey.bound();
     let [rows, cols] = bound.sides[..] else { return None };
     let is_new = survey.positions_left() == survey.positions() && survey.target.fills != Part::Values;
-    (bound.is_of_diagrams() && !bound.is_cut() && rows == cols && is_new && survey.positions() >= LEAST_POSITIONS).then(|| {
+    (bound.kind() == DIAGRAMS && !bound.is_cut() && rows == cols && is_new && survey.positions() >= LEAST_POSITIONS).then(|| {
         let shorter = rows - 1;
         format!("--box {shorter}x{cols} has half the positions, and all the same bars but {rows}x{cols}, whose only winning move is (2,2)")
     })

@@ -1,14 +1,12 @@
 use super::output::Output;
 use super::{SolveArgs, TableArg};
-use crate::app::GameArg;
-use crate::app::ask::{MAX_GAME_MOVES, board_of, chosen_move};
-use crate::app::oracle::Solving;
-use crate::app::render::board::Shown;
+use crate::app::ask::{MAX_GAME_MOVES, chosen_move};
+use crate::app::oracle::{Oracle, Solving};
+use crate::app::render::board::drawn;
 use crate::app::render::finite::Findings;
 use crate::error::{Error, Result};
-use crate::position::AnyBoard;
-use crate::position::notation::{self, MAX_TEXT};
-use crate::table::probe::Answer;
+use crate::game::notation::{self, MAX_TEXT};
+use crate::game::{AnyBoard, Family, GamePosition, Play as Move};
 use crate::text::quoted;
 use std::io::{BufRead, Read};
 
@@ -21,7 +19,7 @@ pub struct Play {
     position: Vec<String>,
     /// The game [default: the table's]
     #[arg(long, value_enum)]
-    game: Option<GameArg>,
+    game: Option<Family>,
     /// Who moves first
     #[arg(long, value_enum, default_value = "you")]
     first: Player,
@@ -41,12 +39,9 @@ enum Player {
 impl Play {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let written = notation::parse(&self.position.join(" "))?;
-        self.solving.with_oracle(&self.table, Solving::Yucky, true, |oracle| {
-            match board_of(written, self.game.map_or_else(|| oracle.game(), Into::into))? {
-                AnyBoard::Diagram(position) => game(position, self.first, out, |board| oracle.answer(board)),
-                AnyBoard::Solid(solid) => game(solid, self.first, out, |board| oracle.answer(board)),
-                AnyBoard::Yucky(bar) => game(bar, self.first, out, |board| oracle.answer(board)),
-            }
+        self.solving.with_oracle(&self.table, Solving::OtherGames, true, |oracle| {
+            let board = self.game.unwrap_or_else(|| oracle.game()).read(written)?;
+            game(board, self.first, out, oracle)
         })
     }
 }
@@ -59,28 +54,26 @@ fn read_line() -> Result<Option<String>> {
         .then(|| String::from_utf8_lossy(&line).trim().to_lowercase()))
 }
 
-fn typed_move<B: Shown>(board: &B, text: &str) -> Option<B::Move> {
+fn typed_move(board: &AnyBoard, text: &str) -> Option<Move> {
     let words =
         text.split(|symbol: char| symbol.is_whitespace() || "(),;x×".contains(symbol)).filter(|word| !word.is_empty());
     let numbers: Vec<u32> = words.map(|word| word.parse().ok()).collect::<Option<_>>()?;
-    board.moves().into_iter().find(|play| B::numbers(play) == numbers)
+    board.plays().into_iter().find(|play| play[..] == numbers)
 }
 
-fn game<B: Shown>(
-    mut board: B,
-    first: Player,
-    out: &mut Output,
-    look_up: impl Fn(&B) -> Result<Answer<B::Move>>,
-) -> Result<()> {
-    if look_up(&board)?.moves.len() > MAX_GAME_MOVES {
+fn game(mut board: AnyBoard, first: Player, out: &mut Output, oracle: &Oracle<'_>) -> Result<()> {
+    let outline = board.kind().outline();
+    if oracle.answer(&board)?.moves.len() > MAX_GAME_MOVES {
         return Err(Error::bad_input(format!(
             "a game may start with at most {MAX_GAME_MOVES} possible moves. Choose a smaller position"
         )));
     }
-    out.line(format_args!("Whoever is left with X loses. Type {}; or hint, undo or quit.", B::MOVE_HELP))?;
-    let (mut turn, mut earlier, mut is_new) = (first, Vec::new(), true);
+    out.line(format_args!("Whoever is left with X loses. Type {}; or hint, undo or quit.", outline.move_help))?;
+    let mut turn = first;
+    let mut earlier = Vec::new();
+    let mut is_new = true;
     loop {
-        let answer = look_up(&board)?;
+        let answer = oracle.answer(&board)?;
         let Some(best) = chosen_move(&board, &answer).map(|reply| reply.play) else {
             return out.line(if turn == Player::You {
                 "Only X is left for you. The computer wins."
@@ -90,12 +83,12 @@ fn game<B: Shown>(
         };
         if turn == Player::Computer {
             board = board.left_by(&best);
-            out.line(format_args!("The computer plays {}, leaving {}.", B::move_label(&best), board.label()))?;
+            out.line(format_args!("The computer plays {}, leaving {}.", outline.moves.label(&best), board.label()))?;
             (turn, is_new) = (Player::You, true);
             continue;
         }
         if std::mem::take(&mut is_new) {
-            out.write(board.drawing(&[]))?;
+            out.write(drawn(&board, &[]))?;
         }
         out.write("Your move: ")?;
         out.flush()?;
@@ -115,7 +108,7 @@ fn game<B: Shown>(
                 None => out.line(format_args!(
                     "{} is not a move here. Type {}; or hint, undo or quit.",
                     quoted(text),
-                    B::MOVE_HELP
+                    outline.move_help
                 ))?,
             },
         }

@@ -2,10 +2,11 @@ use super::TableArg;
 use super::output::{Output, say};
 use crate::app::render::figure::FigureFormat;
 use crate::app::render::plot::{self, Plot as Data, Style};
-use crate::bound::Game;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::results::{LAYERS, read_layers};
-use crate::position::notation::parse_box;
+use crate::game::chomp::CHOMP;
+use crate::game::notation::parse_box;
+use crate::method::encoding::Content;
 use crate::research::bars::Bar;
 use crate::research::{bars, three_rows};
 use crate::table::info::Info;
@@ -113,11 +114,8 @@ impl Plot {
         if self.kind == Kind::LosingShare {
             return Ok(Data::LosingShare(Info::read(view, &())?.layers));
         }
-        view.expect_game(
-            if self.kind == Kind::Multiplicity { view.bound().game } else { Game::Chomp },
-            2,
-            "this plot",
-        )?;
+        let family = if self.kind == Kind::Multiplicity { view.bound().family } else { CHOMP };
+        view.expect_game(family.flat(), "this plot")?;
         if view.bound().reachable_sides()[1] > max_side && self.x_range.is_none() {
             say(format_args!(
                 "The plot leaves out all that is longer than {max_side}. --max-side or --x-range shows more."
@@ -126,7 +124,7 @@ impl Plot {
         match self.kind {
             Kind::ThreeRows => return three_rows::losses(view, max_side).map(Data::ThreeRows),
             Kind::FirstRows => return three_rows::losses(view, max_side).map(Data::FirstRows),
-            Kind::Grundy | Kind::Distance => view.expect_values().map(drop)?,
+            Kind::Grundy | Kind::Distance => view.part(Content::Values).map(drop)?,
             _ => {}
         }
         self.of_bars(bars::list(view, max_side, usize::MAX, &())?)

@@ -1,6 +1,5 @@
 use super::output::{Output, report};
 use super::{SolveArgs, TableArg, group_positions};
-use crate::app::GameArg;
 use crate::app::advice::exit_code;
 use crate::app::ask::{self, Format, Request};
 use crate::app::input::{self, Entry, Form, Visitor, lists};
@@ -8,7 +7,8 @@ use crate::app::oracle::{Oracle, Solving};
 use crate::app::render::finite::{csv_failure, csv_header};
 use crate::app::render::{self, error_json};
 use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
-use crate::position::{Position, Source};
+use crate::game::outline::ArrayForm;
+use crate::game::{Family, GamePosition, Position, Source};
 use crate::research::sum;
 use crate::text::joined;
 use std::path::PathBuf;
@@ -68,7 +68,7 @@ pub struct Query {
     line: bool,
     /// Refuse a table of any other game
     #[arg(long, value_enum)]
-    game: Option<GameArg>,
+    game: Option<Family>,
     #[command(flatten)]
     solving: SolveArgs,
     #[command(flatten)]
@@ -89,15 +89,15 @@ impl Query {
         let default = if self.file.is_some() { Format::Brief } else { Format::Text };
         let format = if self.json { Format::Json } else { self.format.unwrap_or(default) };
         let Self { all_moves, line, outcome_only, .. } = self;
-        let request =
-            Request { format, all_moves, line, outcome_only, game: self.game.map(Into::into), max_moves: u64::MAX };
+        let request = Request { format, all_moves, line, outcome_only, game: self.game, max_moves: u64::MAX };
         if format == Format::Csv && (all_moves || line) {
             return Err(Error::bad_input("CSV has one row for each position. For --all-moves or --line, use --json"));
         }
         self.solving.with_oracle(&self.table, Solving::Nothing, !outcome_only, |oracle| {
-            let is_solid = &|| (oracle.table)().is_ok_and(|table| table.bound().dimensions() > 2);
+            let takes_heights =
+                &|| (oracle.table)().is_ok_and(|table| table.bound().kind().outline().array == ArrayForm::Heights);
             let texts: Vec<String> =
-                self.grouped_positions().into_iter().flat_map(|text| lists::in_argument(text, is_solid)).collect();
+                self.grouped_positions().into_iter().flat_map(|text| lists::in_argument(text, takes_heights)).collect();
             if self.sum {
                 return out.write(answer_sum(&texts, format, oracle)?).map(|()| 0);
             } else if matches!(format, Format::Svg | Format::Tikz) && texts.len() != 1 {
@@ -119,7 +119,7 @@ impl Query {
                         form: self.input,
                         skipped_lines: self.skip_lines,
                         columns: &self.columns,
-                        is_solid,
+                        takes_heights,
                     },
                     &mut batch,
                 ),
@@ -202,7 +202,7 @@ impl Visitor for Batch<'_, '_> {
 fn repeated_bytes(text: &str) -> usize {
     text.split(|symbol: char| !symbol.is_ascii_digit())
         .filter_map(|digits| digits.parse::<u32>().ok())
-        .map(|count| count.min(crate::position::MAX_SIDE) as usize * 4)
+        .map(|count| count.min(crate::game::MAX_SIDE) as usize * 4)
         .sum()
 }
 

@@ -2,12 +2,11 @@ use super::meter::Meter;
 use super::output::{Output, say};
 use super::{ResourceArgs, TableFormat, ranks, signals};
 use crate::app::render::{bars as render, campaign};
-use crate::bound::Game;
 use crate::error::{Error, Result};
 use crate::files::csv;
+use crate::game::notation::parse_box;
 use crate::generate::Options;
 use crate::method::cost::Purpose;
-use crate::position::notation::parse_box;
 use crate::research::campaign::status::Status;
 use crate::research::campaign::{Campaign, Goal, Stint};
 use crate::text::grouped;
@@ -101,9 +100,9 @@ impl Search {
                 self.out.display()
             ));
             out.write(match format {
-                TableFormat::Text => render::text(&settled.bars, Game::Chomp),
-                TableFormat::Csv => csv::bars(&settled.bars, Game::Chomp, 2),
-                TableFormat::Json => render::json(&settled.bars, Game::Chomp),
+                TableFormat::Text => render::text(&settled.bars),
+                TableFormat::Csv => csv::bars(&settled.bars, 2),
+                TableFormat::Json => render::json(&settled.bars),
             })
         })
     }

@@ -1,9 +1,8 @@
 use super::output::Output;
-use crate::app::GameArg;
-use crate::app::render::board::Shown;
 use crate::app::render::tree as render;
 use crate::error::Result;
-use crate::position::{Position, YuckyBar};
+use crate::game::Family;
+use crate::game::notation::Written;
 use crate::research::tree;
 
 /// Print a small position's game tree, labelled W and L. It needs no table
@@ -15,7 +14,7 @@ pub struct Tree {
     position: Vec<String>,
     /// The game
     #[arg(long, value_enum, default_value_t)]
-    game: GameArg,
+    game: Family,
     /// From a win, keep only the winning moves
     #[arg(long)]
     pruned: bool,
@@ -36,17 +35,8 @@ enum Format {
 
 impl Tree {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let position: Position = self.position.join(" ").parse()?;
-        let nodes = match self.game {
-            GameArg::Chomp => {
-                tree::build(&position, self.pruned, Position::move_label, |position| position.rows().to_vec())
-            }
-            GameArg::Yucky => {
-                tree::build(&YuckyBar::from_diagram(&position)?, self.pruned, YuckyBar::move_label, |bar| {
-                    vec![bar.0[1]; bar.0[0] as usize]
-                })
-            }
-        }?;
+        let position = self.position.join(" ").parse()?;
+        let nodes = tree::build(&self.game.read(Written::Finite(position))?, self.pruned)?;
         out.write(match self.format {
             Format::Text => render::text(&nodes),
             Format::Dot => render::dot(&nodes),

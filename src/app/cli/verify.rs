@@ -2,11 +2,12 @@ use super::meter::Meter;
 use super::output::Output;
 use super::plan::disk_text;
 use super::{ResourceArgs, TableArg, ranks};
-use crate::bound::Bound;
 use crate::error::{ErrorKind, Result};
 use crate::files::results::{LAYERS, folders_with, read_layers};
+use crate::game::Bound;
 use crate::generate::Options;
 use crate::method::cost::Purpose;
+use crate::method::encoding::Content;
 use crate::method::network::Network;
 use crate::table::Table;
 use crate::table::info::Layer;
@@ -92,7 +93,7 @@ fn lists_in(path: &Path, bound: &Bound) -> Result<Vec<(String, Vec<Layer>)>> {
         return folders.iter().map(|folder| Ok((label(folder), read_layers(&folder.join(LAYERS))?))).collect();
     }
     let other = Table::open(path)?;
-    other.view().expect_game(bound.game, bound.dimensions(), "the table to verify")?;
+    other.view().expect_game(bound.kind(), "the table to verify")?;
     Ok(vec![(label(path), other.layers()?)])
 }
 
@@ -121,13 +122,13 @@ fn agreement(view: &View, layers: &[Layer], source: &str) -> Result<String> {
 
 fn print_plan(verifier: &Verifier<'_>, planned: &[Planned], out: &mut Output) -> Result<()> {
     for planned in planned {
-        let part = if planned.of_values { "values: " } else { "" };
+        let part = if planned.content == Content::Values { "values: " } else { "" };
         let name = match &planned.step {
             Step::Records => "read every chunk".into(),
             Step::Exhaustive => "check every position by the rules".into(),
             Step::Sample(_) => "check a sample by the rules".into(),
-            Step::SolveAgain => "solve again".into(),
-            Step::Recompute(solver) => format!("solve again by {}", solver.method.name()),
+            Step::SolveAgain(_) => "solve again".into(),
+            Step::Recompute(solver) => format!("solve again by {}", solver.method.profile().name),
             Step::NotSolvedAgain(cause) => {
                 out.line(format_args!("{part}do not solve again: {cause}"))?;
                 continue;
@@ -148,11 +149,14 @@ fn print_plan(verifier: &Verifier<'_>, planned: &[Planned], out: &mut Output) ->
 }
 
 fn verdict(planned: &Planned, positions: u64, view: &View) -> Result<String> {
-    let ok = if planned.of_values { "ok: values:" } else { "ok:" };
+    let ok = if planned.content == Content::Values { "ok: values:" } else { "ok:" };
     let positions = grouped(positions);
     Ok(match &planned.step {
-        Step::Records if planned.of_values => {
-            format!("ok: the values of {} layers match their digests", grouped(view.expect_values()?.layers.into()))
+        Step::Records if planned.content == Content::Values => {
+            format!(
+                "ok: the values of {} layers match their digests",
+                grouped(view.part(Content::Values)?.layers.into())
+            )
         }
         Step::Records => {
             format!(
@@ -161,7 +165,9 @@ fn verdict(planned: &Planned, positions: u64, view: &View) -> Result<String> {
             )
         }
         Step::Exhaustive => format!("{ok} all {positions} positions follow the rules (exhaustive)"),
-        Step::Sample(_) if planned.of_values => format!("{ok} a sample of {positions} positions follows the rules"),
+        Step::Sample(_) if planned.content == Content::Values => {
+            format!("{ok} a sample of {positions} positions follows the rules")
+        }
         Step::Sample(Sample { per_layer, layer_step, seed }) => {
             let layers =
                 if *layer_step == 1 { "each layer".to_string() } else { format!("about one layer in {layer_step}") };
@@ -169,14 +175,14 @@ fn verdict(planned: &Planned, positions: u64, view: &View) -> Result<String> {
                 "{ok} a sample of {positions} positions follows the rules (up to {per_layer} of the losses and {per_layer} of all in {layers}, seed {seed}). --exhaustive checks all"
             )
         }
-        Step::SolveAgain => format!(
+        Step::SolveAgain(_) => format!(
             "{ok} solving again gives every layer's count and digest. A wrong bit from a fault of the machine passes that one time in 2^64"
         ),
         Step::NotSolvedAgain(cause) => {
             format!("not solved again, so a lone wrong bit would almost surely be missed: {cause}")
         }
         Step::Recompute(solver) => {
-            format!("{ok} solving again by {} gives every layer's count and digest", solver.method.name())
+            format!("{ok} solving again by {} gives every layer's count and digest", solver.method.profile().name)
         }
     })
 }

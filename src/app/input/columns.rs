@@ -1,7 +1,7 @@
 //! Decides which cells of a line are the position. It never guesses: what is unclear is an error.
 
 use crate::files::cells::{cleaned, name};
-use crate::position::notation::plain_number;
+use crate::game::notation::plain_number;
 use crate::text::quoted;
 use serde_json::Value;
 

@@ -2,7 +2,7 @@
 
 use super::columns;
 use crate::files::cells::is_comment;
-use crate::position::notation;
+use crate::game::notation;
 
 pub fn has_open_quote(line: &str) -> bool {
     line.bytes().filter(|&byte| byte == b'"').count() % 2 == 1

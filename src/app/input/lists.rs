@@ -1,6 +1,6 @@
 //! Reads a list of positions as Sage, Mathematica, Maple, GAP and Python print one, on lines of any number and length.
 
-use crate::position::notation::MAX_TEXT;
+use crate::game::notation::MAX_TEXT;
 use crate::text::quoted;
 
 const OPENERS: [char; 3] = ['[', '(', '{'];
@@ -72,11 +72,11 @@ impl List {
     }
 }
 
-/// The positions in one argument. With `is_solid`, nested lists are heights instead.
-pub fn in_argument(text: String, is_solid: impl Fn() -> bool) -> Vec<String> {
+/// The positions in one argument. With `takes_heights`, nested lists are heights instead.
+pub fn in_argument(text: String, takes_heights: impl Fn() -> bool) -> Vec<String> {
     let Some(mut list) = List::starting_with(&text) else { return vec![text] };
     match serde_json::from_str(&text) {
-        Ok(heights) if is_solid() => vec![super::json_position(&heights)],
+        Ok(heights) if takes_heights() => vec![super::json_position(&heights)],
         _ => list.feed(&text, false).ok().filter(|_| !list.is_open()).unwrap_or_else(|| vec![text]),
     }
 }

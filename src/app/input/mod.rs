@@ -43,7 +43,7 @@ pub struct Settings<'a> {
     /// The names of the columns to read, if the header is not to decide.
     pub columns: &'a [String],
     /// Whether nested lists are the heights of a solid.
-    pub is_solid: &'a dyn Fn() -> bool,
+    pub takes_heights: &'a dyn Fn() -> bool,
 }
 
 /// Takes a file's entries, in order.
@@ -62,7 +62,8 @@ pub fn read(path: &Path, settings: &Settings<'_>, visitor: &mut dyn Visitor) -> 
     } else {
         File::open(path)
     };
-    let (mut lines, mut reader) = (file.and_then(Lines::of_file).map_err(failed)?, Reader::new(settings, visitor));
+    let mut lines = file.and_then(Lines::of_file).map_err(failed)?;
+    let mut reader = Reader::new(settings, visitor);
     loop {
         if lines.would_wait() {
             reader.catch_up()?;
@@ -84,7 +85,8 @@ fn with_quoted_breaks(first: Line, lines: &mut Lines) -> std::io::Result<Vec<Lin
     let mut parts = vec![first];
     while parts.len() < MAX_CELL_LINES && !lines.would_wait() {
         let Some(next) = lines.next()? else { break };
-        let (closes, goes_on) = (guesses::has_open_quote(&next.text), next.goes_on);
+        let closes = guesses::has_open_quote(&next.text);
+        let goes_on = next.goes_on;
         parts.push(next);
         if closes || goes_on {
             let text = crate::text::joined(parts.iter().map(|part| &part.text), "\u{2028}");

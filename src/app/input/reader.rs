@@ -9,7 +9,7 @@ use crate::app::cli::output::say;
 use crate::error::{Error, Result};
 use crate::files::cells::{self, Delimiter, Splitter, is_blank, is_comment};
 use crate::files::lines::Line;
-use crate::position::notation::{self, MAX_TEXT};
+use crate::game::notation::{self, MAX_TEXT};
 use crate::text::{grouped, quoted};
 
 /// The most lines of title above the first position.
@@ -24,7 +24,8 @@ struct Header {
 impl Header {
     fn position_in(&self, cells: &[String]) -> Result<String, String> {
         if cells.len() > self.width {
-            let (found, width) = (cells.len(), self.width);
+            let found = cells.len();
+            let width = self.width;
             return Err(format!(
                 "it has {found} cells, but the header has {width}. Put a position with commas in quotes"
             ));
@@ -120,7 +121,7 @@ impl<'a> Reader<'a> {
         let line = cells::uncommented(&text);
         if is_bare && let Some(list) = List::starting_with(line) {
             match serde_json::from_str(line.trim().trim_end_matches(',')) {
-                Ok(heights @ serde_json::Value::Array(_)) if (self.settings.is_solid)() => {
+                Ok(heights @ serde_json::Value::Array(_)) if (self.settings.takes_heights)() => {
                     return self.emit(number, line, Ok(columns::json_position(&heights)));
                 }
                 _ => self.list = Some(list),
@@ -162,7 +163,7 @@ impl<'a> Reader<'a> {
         let is_whole =
             serde_json::from_str::<serde_json::Value>(line.trim_end_matches(',')).is_ok_and(|item| item.is_array());
         let Some(list) = List::after_lone_bracket(line).filter(|_| !is_whole) else { return Ok(()) };
-        if (self.settings.is_solid)() {
+        if (self.settings.takes_heights)() {
             return Err(refusal(number, "a solid's heights must be on one line. Write the JSON without indenting"));
         }
         self.is_after_bracket = false;

@@ -1,16 +1,15 @@
 //! Lists of bars, as text, a grid or JSON.
 
-use crate::bound::Game;
+use super::board::MoveJson;
 use crate::files::csv::moves;
 use crate::research::bars::Bar;
 use crate::text::joined;
 use serde_json::{Value, json};
 
-pub fn bar_json(bar: &Bar, game: Game) -> Value {
-    let name = |play: &Vec<u32>| match (game, &play[..]) {
-        (Game::Yucky, _) => json!({ "result": play }),
-        (Game::Chomp, [row, col]) => json!({ "row": row, "col": col }),
-        (Game::Chomp, _) => json!({ "at": play }),
+pub fn bar_json(bar: &Bar) -> Value {
+    let name = |play: &Vec<u32>| match MoveJson::new(bar.move_form(), play) {
+        MoveJson::Unnamed {} => json!({ "result": play }),
+        named => json!(named),
     };
     let moves: Vec<Value> = bar.moves.iter().map(name).collect();
     match bar.sides[..] {
@@ -25,11 +24,11 @@ pub fn bar_json(bar: &Bar, game: Game) -> Value {
 }
 
 /// A JSON array with one bar on each line, so that it can be read back a line at a time.
-pub fn json(bars: &[Bar], game: Game) -> String {
-    format!("[\n{}\n]\n", joined(bars.iter().map(|bar| bar_json(bar, game)), ",\n"))
+pub fn json(bars: &[Bar]) -> String {
+    format!("[\n{}\n]\n", joined(bars.iter().map(bar_json), ",\n"))
 }
 
-pub fn text(bars: &[Bar], game: Game) -> String {
+pub fn text(bars: &[Bar]) -> String {
     let width = bars.iter().map(|bar| joined(&bar.sides, "x").len()).max().unwrap_or(0).max(3);
     let has_values = bars.iter().any(|bar| bar.values.is_some());
     let row = |bar: &Bar| {
@@ -37,14 +36,14 @@ pub fn text(bars: &[Bar], game: Game) -> String {
             [values.grundy, values.distance].map(|number| number.to_string())
         });
         let values = if has_values { format!("{grundy:>6}  {distance:>8}  ") } else { String::new() };
-        format!("{:<width$}  {:>5}  {values}{}", joined(&bar.sides, "x"), bar.moves.len(), moves(bar, game))
+        format!("{:<width$}  {:>5}  {values}{}", joined(&bar.sides, "x"), bar.moves.len(), moves(bar))
     };
     let header =
         format!("{:<width$}  count  {}winning moves", "bar", if has_values { "Grundy  distance  " } else { "" });
     lines([header].into_iter().chain(bars.iter().map(row)))
 }
 
-pub fn grid(bars: &[Bar], game: Game) -> String {
+pub fn grid(bars: &[Bar]) -> String {
     let [rows, cols] = [0, 1].map(|axis| bars.iter().map(|bar| bar.sides[axis]).max().unwrap_or(0));
     let width = cols.to_string().len() + 1;
     let line = |head: String, cell: &dyn Fn(u32) -> String| {
@@ -52,7 +51,9 @@ pub fn grid(bars: &[Bar], game: Game) -> String {
     };
     let cell = |row: u32, col: u32| match bars.binary_search_by(|bar| bar.sides[..].cmp(&[row.min(col), row.max(col)]))
     {
-        Ok(at) if game == Game::Yucky => if bars[at].moves.is_empty() { "L" } else { "W" }.to_string(),
+        Ok(at) if bars[at].move_form().shows_outcomes() => {
+            if bars[at].moves.is_empty() { "L" } else { "W" }.to_string()
+        }
         Ok(at) => bars[at].moves.len().to_string(),
         Err(_) => String::new(),
     };

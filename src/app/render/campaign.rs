@@ -1,7 +1,6 @@
 //! The plan and the status of a search, as text or JSON.
 
 use super::{bars, to_json};
-use crate::bound::Game;
 use crate::research::campaign::Stint;
 use crate::research::campaign::directory::box_name;
 use crate::research::campaign::status::Status;
@@ -61,7 +60,7 @@ pub fn status_json(status: &Status) -> String {
         "share_done": status.share_done,
         "seconds_left": status.seconds_left(),
         "squares": status.squares,
-        "finds": Vec::from_iter(status.finds.iter().map(|bar| bars::bar_json(bar, Game::Chomp))),
+        "finds": Vec::from_iter(status.finds.iter().map(bars::bar_json)),
     }))
 }
 
@@ -93,7 +92,7 @@ pub fn status_text(status: &Status) -> String {
     let finds = if status.finds.is_empty() {
         "No bar with several winning moves so far.\n".into()
     } else {
-        bars::text(&status.finds, Game::Chomp)
+        bars::text(&status.finds)
     };
     format!("{}\n\n{finds}", lines.join("\n"))
 }

@@ -88,7 +88,8 @@ impl DrawingBackend for Canvas<'_> {
             VPos::Top => 1,
         };
         // The library's sizes are of a whole line.
-        let (size, is_upright) = ((style.size() / 1.24).round(), !matches!(style.transform(), FontTransform::None));
+        let size = (style.size() / 1.24).round();
+        let is_upright = !matches!(style.transform(), FontTransform::None);
         let text = Text {
             at: self.point(at),
             text: text.into(),

@@ -2,7 +2,8 @@
 
 use super::figure::{BLACK, Colour, Figure, Mark, Paint, Point, Text};
 use crate::error::{Error, Result};
-use crate::position::{Bite, Position, column_heights};
+use crate::game::chomp::column_heights;
+use crate::game::{Bite, Position};
 use crate::text::joined;
 
 pub const CHOCOLATE: Colour = Colour([0xea, 0xd9, 0xc4], 1.0);
@@ -31,7 +32,8 @@ pub fn text(position: &Position, winning: &[Bite]) -> String {
 pub fn squares(rows: &[u32], origin: Point, side: f64, fill: Colour, line_width: f64) -> Vec<Mark> {
     const EDGE: Colour = Colour([0x5b, 0x3a, 0x1e], 1.0);
     let at = |x: f64, y: f64| [origin[0] + x * side, origin[1] + y * side];
-    let (mut marks, edge) = (Vec::new(), Paint::Stroke(EDGE, line_width));
+    let mut marks = Vec::new();
+    let edge = Paint::Stroke(EDGE, line_width);
     for (row, &length) in (0..).map(f64::from).zip(rows) {
         let corners = [at(0.0, row), at(length.into(), row + 1.0)];
         marks.extend([Mark::Rectangle(corners, Paint::Fill(fill)), Mark::Rectangle(corners, edge)]);
@@ -49,17 +51,16 @@ pub fn figure(position: &Position, winning: &[Bite], notes: &[(Bite, String)], c
     const SHADES: [[u8; 3]; 4] = [[0, 90, 181], [220, 50, 32], [0, 130, 90], [120, 60, 160]];
     if position.squares() > MAX_FIGURE_SQUARES {
         return Err(Error::bad_input(format!(
-            "a figure may have at most {MAX_FIGURE_SQUARES} squares. Use --json or text"
+            "a figure may have at most {MAX_FIGURE_SQUARES} squares. Ask for JSON or text"
         )));
     }
-    let (rows, [height, width]) = (position.rows(), [position.height(), position.width()].map(f64::from));
+    let rows = position.rows();
+    let [height, width] = [position.height(), position.width()].map(f64::from);
     let mut marks = squares(rows, [0.0; 2], 1.0, CHOCOLATE, 1.0);
     let centre = |bite: &Bite| [bite.col, bite.row].map(|line| f64::from(line) - 0.5);
     for (bite, shade) in winning.iter().zip(SHADES.into_iter().cycle()) {
-        let (left, bitten) = (
-            f64::from(bite.col - 1),
-            (1..).zip(rows).skip(bite.row as usize - 1).filter(|&(_, &length)| length >= bite.col),
-        );
+        let left = f64::from(bite.col - 1);
+        let bitten = (1..).zip(rows).skip(bite.row as usize - 1).filter(|&(_, &length)| length >= bite.col);
         let mut outline = vec![[left, f64::from(bite.row - 1)]];
         outline.extend(bitten.flat_map(|(row, &length)| [row - 1, row].map(|y: u32| [length.into(), y.into()])));
         outline.push([left, outline[outline.len() - 1][1]]);

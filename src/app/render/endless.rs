@@ -1,9 +1,10 @@
 //! The answer for an infinite position, as text or JSON.
 
-use super::board::{Json, MoveJson, Shown};
+use super::board::{Json, MoveJson};
 use super::finite::MoveReport;
 use super::to_json;
-use crate::endless::{Endless, EndlessAnswer, EndlessBite};
+use crate::game::GamePosition;
+use crate::game::endless::{Endless, EndlessAnswer, EndlessBite};
 use crate::text::joined;
 use serde_json::{Value, json};
 
@@ -19,7 +20,10 @@ pub fn json(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> S
             [row, col] => MoveJson::Bite { row: place(row), col: place(col) },
             at => MoveJson::Cell { at: at.iter().map(place).collect() },
         },
-        result: bite.finite_result.as_ref().map_or_else(|| Json::Other(bite.result.clone().into()), Shown::json),
+        result: bite
+            .finite_result
+            .as_ref()
+            .map_or_else(|| Json::Endless(bite.result.clone()), |left| Json::Finite(left.array())),
         outcome: None,
         values: None,
     };

@@ -1,10 +1,9 @@
 //! Writes lists of positions as text.
 
-use super::board::Shown;
-use crate::bound::{Bound, Game};
 use crate::error::Result;
+use crate::game::{Bound, Game};
+use crate::method::encoding::Content;
 use crate::method::{Extent, Index};
-use crate::position::Solid;
 use crate::progress::Progress;
 use crate::research::census::Counting;
 use crate::research::multiplicity::{self, Chosen};
@@ -36,7 +35,10 @@ const RUNS_A_THREAD: usize = 4;
 pub fn working_bytes(view: &View, threads: usize) -> u64 {
     const BYTES_PER_NUMBER: usize = 12;
     let size = view.method.size();
-    let share = if view.edition.layout == crate::method::Layout::Values { 0.1 } else { 2.0 * size.losing / size.slots };
+    let share = match view.content() {
+        Content::Bits => 2.0 * size.losing / size.slots,
+        Content::Values => 0.1,
+    };
     (size.slots.min(BATCH_BITS as f64) * share * 8.0) as u64
         + (threads * RUNS_A_THREAD * RUN_NUMBERS * BYTES_PER_NUMBER) as u64
 }
@@ -103,9 +105,8 @@ impl Export<'_> {
     /// Formats runs of positions in parallel, and writes them in order.
     fn write_positions<'c>(&self, index: &dyn Index, chosen: impl Iterator<Item = &'c Chosen>) -> Result<()> {
         let bound = self.view.bound();
-        let sides = bound.reachable_sides();
-        let numbers = if bound.is_tall() { sides[1] } else { sides[..sides.len() - 1].iter().product() };
-        let run_length = (RUN_NUMBERS / (numbers as usize + 8)).max(1);
+        let numbers: usize = bound.game().array_sides(bound, u32::MAX).iter().product();
+        let run_length = (RUN_NUMBERS / (numbers + 8)).max(1);
         let runs = chosen.flat_map(|(extent, indexes)| indexes.chunks(run_length).map(|run| (*extent, run)));
         let mut runs = runs.peekable();
         while runs.peek().is_some() {
@@ -135,7 +136,8 @@ impl Export<'_> {
     }
 
     pub fn with_winning_moves(&self, moves: usize, counting: &Counting<'_>, progress: &dyn Progress) -> Result<()> {
-        let (layers, counts) = (self.filter.layers(self.view), Mutex::new(BTreeMap::<u32, u64>::new()));
+        let layers = self.filter.layers(self.view);
+        let counts = Mutex::new(BTreeMap::<u32, u64>::new());
         self.write_header(&format!("Positions that have {moves} winning moves,"))?;
         let visit = |chosen: Chosen| {
             if self.format != Format::Bfile {
@@ -155,55 +157,39 @@ impl Export<'_> {
 }
 
 /// The text of some positions of one layer.
-struct Lines {
+struct Lines<'a> {
     text: Vec<u8>,
+    bound: &'a Bound,
+    game: &'static dyn Game,
+    is_json: bool,
+    /// What goes before and after each position.
     start: &'static str,
     end: String,
-    separator: u8,
     padded_rows: usize,
-    /// If the positions are solids: the box, and whether they go in CSV.
-    solid: Option<(Vec<u32>, bool)>,
 }
 
-impl Lines {
-    fn new(export: &Export<'_>, layer: u32) -> Self {
-        let (bound, is_csv): (&Bound, _) = (export.view.bound(), export.format == Format::Csv);
-        // Brackets keep a spreadsheet from reading a position as a number or a date.
-        let (start, end) = match export.format {
-            Format::Csv if export.row_columns.is_some() => ("", format!(",{layer}\n")),
-            Format::Csv => ("\"[", format!("]\",{layer}\n")),
-            _ if bound.game == Game::Yucky => {
-                ("{\"position\":[", format!("],\"squares\":{layer},\"game\":\"yucky\"}}\n"))
-            }
-            _ if bound.dimensions() > 2 => ("{\"position\":", format!(",\"squares\":{layer}}}\n")),
-            _ => ("{\"position\":[", format!("],\"squares\":{layer}}}\n")),
+impl<'a> Lines<'a> {
+    fn new(export: &Export<'a>, layer: u32) -> Self {
+        let bound = export.view.bound();
+        let is_json = export.format != Format::Csv;
+        let (start, end) = if is_json {
+            let game = bound.kind().outline().json_name().map(|name| format!(",\"game\":\"{name}\""));
+            ("{\"position\":", format!(",\"squares\":{layer}{}}}\n", game.unwrap_or_default()))
+        } else if export.row_columns.is_some() {
+            ("", format!(",{layer}\n"))
+        } else {
+            // Brackets keep a spreadsheet from reading a position as a number or a date.
+            ("\"[", format!("]\",{layer}\n"))
         };
-        let (separator, solid) = (
-            if is_csv && bound.game == Game::Yucky { b'x' } else { b',' },
-            (bound.dimensions() > 2).then(|| (bound.reachable_sides(), is_csv)),
-        );
-        Self { text: Vec::new(), start, end, separator, padded_rows: export.row_columns.unwrap_or(0), solid }
+        let padded_rows = export.row_columns.unwrap_or(0);
+        Self { text: Vec::new(), bound, game: bound.game(), is_json, start, end, padded_rows }
     }
 
     fn add(&mut self, shape: &[u32]) {
-        let Self { text, separator, .. } = self;
+        let text = &mut self.text;
         text.extend_from_slice(self.start.as_bytes());
-        if let Some((sides, is_csv)) = &self.solid {
-            let solid = Solid::from_shape(sides, shape);
-            text.extend_from_slice(
-                if *is_csv { solid.to_string() } else { super::to_json(&solid.json()) }.trim_end().as_bytes(),
-            );
-        } else {
-            for &row in shape {
-                match row {
-                    0..10 => text.extend_from_slice(&[b'0' + row as u8, *separator]),
-                    10..100 => text.extend_from_slice(&[b'0' + row as u8 / 10, b'0' + row as u8 % 10, *separator]),
-                    _ => text.extend(itoa::Buffer::new().format(row).bytes().chain([*separator])),
-                }
-            }
-            (shape.len()..self.padded_rows).for_each(|_| text.extend_from_slice(b"0,"));
-            text.pop();
-        }
+        self.game.write(self.bound, shape, self.is_json, text);
+        (shape.len()..self.padded_rows).for_each(|_| text.extend_from_slice(b",0"));
         text.extend_from_slice(self.end.as_bytes());
     }
 }

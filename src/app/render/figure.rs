@@ -91,7 +91,8 @@ impl Figure {
     }
 
     pub fn svg(&self) -> String {
-        let ([[left, bottom], [right, top]], scale) = (self.corners, self.pixels_a_unit);
+        let [[left, bottom], [right, top]] = self.corners;
+        let scale = self.pixels_a_unit;
         let place = |[x, y]: Point| [(x - left) * scale, (top - y) * scale].map(short);
         let points = |points: &[Point]| joined(points.iter().map(|&point| joined(place(point), ",")), " ");
         let colour = |name: &str, Colour([red, green, blue], opacity): Colour| {
@@ -126,7 +127,8 @@ impl Figure {
                 format!(r#"<path d="M{}Q{}" {}/>"#, points(&curve[..1]), points(&curve[1..]), paint(how))
             }
             Mark::Text(Text { at, text, size, colour: ink, anchor, is_upright }) => {
-                let ([x, y], side) = (place(*at), ["start", "middle", "end"][(anchor[0] + 1) as usize]);
+                let [x, y] = place(*at);
+                let side = ["start", "middle", "end"][(anchor[0] + 1) as usize];
                 let turn = if *is_upright { format!(r#" transform="rotate(-90 {x} {y})""#) } else { String::new() };
                 let drop = short(size * (0.35 + 0.45 * f64::from(anchor[1])));
                 format!(
@@ -187,10 +189,8 @@ impl Figure {
                     ["south", "", "north"][(anchor[1] + 1) as usize],
                     ["west", "", "east"][(anchor[0] + 1) as usize]
                 );
-                let (anchor, turn) = (
-                    if anchor == &[0, 0] { "center" } else { sides.trim() },
-                    if *is_upright { ", rotate=90" } else { "" },
-                );
+                let anchor = if anchor == &[0, 0] { "center" } else { sides.trim() };
+                let turn = if *is_upright { ", rotate=90" } else { "" };
                 format!(
                     r"\node[{}, anchor={anchor}, scale={}{turn}] at {} {{{}}};",
                     colour(*ink),
@@ -200,8 +200,8 @@ impl Figure {
                 )
             }
         };
-        let (description, marks) =
-            (self.description.replace(char::is_control, " "), joined(self.marks.iter().map(mark), "\n  "));
+        let description = self.description.replace(char::is_control, " ");
+        let marks = joined(self.marks.iter().map(mark), "\n  ");
         Ok(format!(
             "% {description}\n\\begin{{tikzpicture}}[x={unit}mm, y={unit}mm, inner sep=0pt]\n  {marks}\n\\end{{tikzpicture}}\n"
         ))

@@ -1,25 +1,26 @@
 //! The answer for a position of a finite game, as text or JSON.
 
-use super::board::{Json, MoveJson, Shown};
+use super::board::{Json, MoveJson, drawn, square_of};
 use super::figure::Figure;
 use super::{drawing, to_json};
 use crate::error::{Error, Result};
-use crate::position::{Board, Outcome, Source, Values};
+use crate::game::outline::MoveForm;
+use crate::game::{AnyBoard, Array, Bite, GamePosition, Outcome, Play, Source, Values};
 use crate::table::probe::{Answer, Reply};
 use crate::text::joined;
 use serde::Serialize;
 
 /// What to show of a position.
-pub struct Findings<B: Board> {
-    pub board: B,
+pub struct Findings {
+    pub board: AnyBoard,
     pub outcome: Outcome,
     pub source: Source,
     /// `None` if only the outcome is wanted.
-    pub winning: Option<Vec<B::Move>>,
+    pub winning: Option<Vec<Play>>,
     pub values: Option<Values>,
-    pub moves: Option<Vec<Reply<B::Move>>>,
+    pub moves: Option<Vec<Reply<Play>>>,
     /// A whole game, each move from what the last one left.
-    pub line: Option<Vec<Reply<B::Move>>>,
+    pub line: Option<Vec<Reply<Play>>>,
 }
 
 #[derive(Serialize)]
@@ -77,7 +78,7 @@ pub fn csv_failure(input: &str, error: &Error, outcome_only: bool) -> String {
 struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     game: Option<&'static str>,
-    position: Json,
+    position: Array,
     squares: u64,
     outcome: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -91,8 +92,8 @@ struct Report {
     source: String,
 }
 
-impl<B: Shown> Findings<B> {
-    pub fn of(board: B, answer: &Answer<B::Move>) -> Self {
+impl Findings {
+    pub fn of(board: AnyBoard, answer: &Answer<Play>) -> Self {
         let winning = Some(answer.winning_moves().cloned().collect());
         Self {
             board,
@@ -105,63 +106,50 @@ impl<B: Shown> Findings<B> {
         }
     }
 
-    fn winning(&self) -> &[B::Move] {
+    fn winning(&self) -> &[Play] {
         self.winning.as_deref().unwrap_or_default()
     }
 
+    fn move_form(&self) -> MoveForm {
+        self.board.kind().outline().moves
+    }
+
     pub fn csv(&self) -> String {
-        let position = match self.board.json() {
-            Json::Rows(rows) if B::GAME_NAME.is_none() => joined(rows, ","),
-            _ => self.board.label(),
-        };
-        let name = |play| if B::GAME_NAME.is_some() { self.board.left_by(play).label() } else { B::move_label(play) };
+        let board = &self.board;
         let moves = self.winning.as_ref().map(|moves| {
-            format!("{},\"[{}]\",{},", moves.len(), joined(moves.iter().map(name), " "), values_cells(self.values))
+            let names = joined(moves.iter().map(|play| self.move_form().listed(play)), " ");
+            format!("{},\"[{names}]\",{},", moves.len(), values_cells(self.values))
         });
-        format!("\"[{position}]\",{},{},{}\n", self.board.size(), self.outcome, moves.unwrap_or_default())
+        format!("\"[{board}]\",{},{},{}\n", board.size(), self.outcome, moves.unwrap_or_default())
     }
 
     pub fn figure(&self) -> Result<Figure> {
-        let flat = self.board.picture(self.winning());
-        let (position, winning) =
-            flat.ok_or_else(|| Error::bad_input("only a position in two dimensions has a figure"))?;
-        let note = |reply: &Reply<B::Move>| {
-            let bite = self.board.picture(std::slice::from_ref(&reply.play))?.1.pop()?;
-            Some((
-                bite,
-                reply.values.map_or_else(
-                    || if reply.outcome == Outcome::Win { "W" } else { "L" }.into(),
-                    |values| values.grundy.to_string(),
-                ),
-            ))
+        let board = &self.board;
+        let picture =
+            board.picture().ok_or_else(|| Error::bad_input("only a position in two dimensions has a figure"))?;
+        let winning: Vec<Bite> = self.winning().iter().filter_map(|play| square_of(board, play)).collect();
+        let note = |reply: &Reply<Play>| match (reply.values, reply.outcome) {
+            (Some(values), _) => values.grundy.to_string(),
+            (None, Outcome::Win) => "W".into(),
+            (None, Outcome::Loss) => "L".into(),
         };
-        drawing::figure(
-            &position,
-            &winning,
-            &Vec::from_iter(self.moves.iter().flatten().filter_map(note)),
-            &self.headline(),
-        )
+        let replies = self.moves.iter().flatten();
+        let notes = Vec::from_iter(replies.filter_map(|reply| Some((square_of(board, &reply.play)?, note(reply)))));
+        drawing::figure(&picture, &winning, &notes, &self.headline())
     }
 
     pub fn headline(&self) -> String {
-        let name = |play: &B::Move| match B::move_json(play) {
-            MoveJson::Snap {} => format!("a snap to {}", self.board.left_by(play).label()),
-            _ => B::move_label(play),
-        };
-        let by = if self.winning().is_empty() {
-            String::new()
-        } else {
-            format!(", by {}", joined(self.winning().iter().map(name), " or "))
-        };
-        format!("{}: {}{by}{}", self.board.label(), self.outcome, values_text(self.values))
+        let moves = joined(self.winning().iter().map(|play| self.move_form().phrase(play)), " or ");
+        let by = if moves.is_empty() { "" } else { ", by " };
+        format!("{}: {}{by}{moves}{}", self.board.label(), self.outcome, values_text(self.values))
     }
 
     /// Each move with what it leaves.
     fn results<'a>(
         &'a self,
-        moves: &'a [Reply<B::Move>],
+        moves: &'a [Reply<Play>],
         in_turn: bool,
-    ) -> impl Iterator<Item = (&'a Reply<B::Move>, B)> {
+    ) -> impl Iterator<Item = (&'a Reply<Play>, AnyBoard)> {
         moves.iter().scan(self.board.clone(), move |board, reply| {
             let left = board.left_by(&reply.play);
             if in_turn {
@@ -172,24 +160,24 @@ impl<B: Shown> Findings<B> {
     }
 
     pub fn json(&self) -> String {
-        let winning = |play| MoveReport {
-            name: B::move_json(play),
-            result: self.board.left_by(play).json(),
+        let winning = |play: &Play| MoveReport {
+            name: MoveJson::new(self.move_form(), play),
+            result: Json::Finite(self.board.left_by(play).array()),
             outcome: None,
             values: None,
         };
-        let reports = |moves: &Option<Vec<Reply<B::Move>>>, in_turn| {
-            let report = |(reply, left): (&Reply<B::Move>, B)| MoveReport {
-                name: B::move_json(&reply.play),
-                result: left.json(),
+        let reports = |moves: &Option<Vec<Reply<Play>>>, in_turn| {
+            let report = |(reply, left): (&Reply<Play>, AnyBoard)| MoveReport {
+                name: MoveJson::new(self.move_form(), &reply.play),
+                result: Json::Finite(left.array()),
                 outcome: Some(reply.outcome.to_string()),
                 values: values_report(reply.values),
             };
             moves.as_ref().map(|moves| self.results(moves, in_turn).map(report).collect())
         };
         to_json(&Report {
-            game: B::GAME_NAME,
-            position: self.board.json(),
+            game: self.board.kind().outline().json_name(),
+            position: self.board.array(),
             squares: self.board.size(),
             outcome: self.outcome.to_string(),
             winning_moves: self.winning.as_ref().map(|moves| moves.iter().map(winning).collect()),
@@ -203,9 +191,10 @@ impl<B: Shown> Findings<B> {
     pub fn text(&self, with_drawing: bool) -> String {
         const PLAYERS: [&str; 2] = ["First ", "Second"];
         let mut text = self.headline() + &source_text(self.source) + "\n";
-        let describe = |play: &B::Move, left: &B| format!("{} leaves {}", B::move_label(play), left.label());
+        let describe =
+            |play: &Play, left: &AnyBoard| format!("{} leaves {}", self.move_form().label(play), left.label());
         if with_drawing {
-            text += &self.board.drawing(self.winning());
+            text += &drawn(&self.board, self.winning());
             text.extend(
                 self.winning().iter().map(|play| format!("  * {}\n", describe(play, &self.board.left_by(play)))),
             );

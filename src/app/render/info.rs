@@ -2,8 +2,8 @@
 
 use super::to_json;
 use crate::app::advice::generate_command;
-use crate::bound::Bound;
 use crate::files::csv::digest_text;
+use crate::game::Bound;
 use crate::generate::pulse::Reading;
 use crate::table::info::{Info, Layer, whole_digest};
 use crate::text::{bytes, grouped, time};
@@ -53,7 +53,8 @@ fn totals(info: &Info) -> [u64; 2] {
 
 /// `running` is the reading of a generator that is at work.
 pub fn json(info: &Info, running: Option<Reading>, with_layers: bool) -> String {
-    let (bound, [positions, losing]) = (&info.bound, totals(info));
+    let bound = &info.bound;
+    let [positions, losing] = totals(info);
     let layer = |&Layer { squares, positions, losing, digest }: &Layer| LayerReport {
         squares,
         positions,
@@ -62,7 +63,7 @@ pub fn json(info: &Info, running: Option<Reading>, with_layers: bool) -> String 
     };
     to_json(&Report {
         format_version: info.format_version,
-        game: bound.game.name(),
+        game: bound.family.name,
         complete: info.committed_layers == bound.last_layer(),
         positions,
         losing,
@@ -73,7 +74,8 @@ pub fn json(info: &Info, running: Option<Reading>, with_layers: bool) -> String 
         engine: info.method,
         digest: digest_text(whole_digest(&info.layers)),
         values: info.values.as_ref().map(|values| {
-            let (bound, digest) = (&values.bound, digest_text(whole_digest(&values.layers)));
+let bound = &values.bound;
+let digest = digest_text(whole_digest(&values.layers));
             let complete = values.committed_layers == bound.last_layer();
             json!({ "box": sides(bound), "max_squares": bound.squares, "complete": complete, "bytes": values.bytes, "digest": digest })
         }),
@@ -86,7 +88,8 @@ pub fn json(info: &Info, running: Option<Reading>, with_layers: bool) -> String 
 }
 
 pub fn text(info: &Info, running: Option<Reading>, path: &Path) -> String {
-    let (bound, [positions, losing]) = (&info.bound, totals(info));
+    let bound = &info.bound;
+    let [positions, losing] = totals(info);
     let each = |amount: u64| amount as f64 / positions.max(1) as f64;
     let carry_on = |bound| {
         running.map_or_else(|| format!("; carry on with: {}", generate_command(bound, path)), |_| String::new())
@@ -98,7 +101,7 @@ pub fn text(info: &Info, running: Option<Reading>, path: &Path) -> String {
     };
     let mut lines = vec![
         format!("table      {} (format {})", path.display(), info.format_version),
-        format!("game       {}", bound.game_title()),
+        format!("game       {}", bound.kind()),
         format!("bound      {bound}"),
         format!("layers     {} of {}, {state}", info.committed_layers, bound.last_layer()),
         format!("positions  {}", grouped(positions)),
@@ -107,8 +110,9 @@ pub fn text(info: &Info, running: Option<Reading>, path: &Path) -> String {
         format!("digest     {}", digest_text(whole_digest(&info.layers))),
     ];
     lines.extend(info.values.iter().map(|values| {
-        let (layers, last, digest) =
-            (values.committed_layers, values.bound.last_layer(), digest_text(whole_digest(&values.layers)));
+        let layers = values.committed_layers;
+        let last = values.bound.last_layer();
+        let digest = digest_text(whole_digest(&values.layers));
         format!("values     {}: {layers} of {last} layers, in {}; digest {digest}", values.bound, bytes(values.bytes))
     }));
     lines.extend(info.growth.iter().map(|growth| {

@@ -115,7 +115,9 @@ fn legend<'a, 'b: 'a>(chart: &mut Chart<'a, 'b>, place: SeriesLabelPosition) -> 
 
 /// The size of text that fits a cell one unit square, if that can be read.
 fn cell_text_size(chart: &Chart<'_, '_>, digits: usize) -> Option<f64> {
-    let ((width, height), (xs, ys)) = (chart.plotting_area().dim_in_pixel(), (chart.x_range(), chart.y_range()));
+    let (width, height) = chart.plotting_area().dim_in_pixel();
+    let xs = chart.x_range();
+    let ys = chart.y_range();
     let across = f64::from(width) / (xs.end - xs.start) * 1.7 / digits.max(2) as f64;
     Some(across.min(f64::from(height) / (ys.end - ys.start)).min(20.0)).filter(|&size| size >= 9.0)
 }
@@ -208,9 +210,8 @@ impl<'b> Sheet<'b> {
     }
 
     fn bites(&self, bars: &[Bar]) -> Drawn {
-        let (ranges, centre) = (self.ranges([(0.0, 0.0)].into_iter(), 0.0), |place: u32, side: u32| {
-            (f64::from(place) - 0.5) / f64::from(side)
-        });
+        let ranges = self.ranges([(0.0, 0.0)].into_iter(), 0.0);
+        let centre = |place: u32, side: u32| (f64::from(place) - 0.5) / f64::from(side);
         let points = |several: bool| {
             let chosen = bars.iter().filter(move |bar| (bar.moves.len() > 1) == several);
             let points = chosen.flat_map(|bar| {
@@ -220,7 +221,8 @@ impl<'b> Sheet<'b> {
         };
         let mut chart = self.frame().build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
         axes(&mut chart, ["column, as a share of the longer side", "row, as a share of the shorter side"], false)?;
-        let (only, one_of_several) = (|at| Circle::new(at, 4, GREY), |at| TriangleMarker::new(at, 7, BLACK.filled()));
+        let only = |at| Circle::new(at, 4, GREY);
+        let one_of_several = |at| TriangleMarker::new(at, 7, BLACK.filled());
         chart
             .draw_series(points(false).map(only))?
             .label("the only winning bite")

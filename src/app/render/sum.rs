@@ -1,7 +1,7 @@
 //! The answer for a sum of positions, as text or JSON.
 
 use super::to_json;
-use crate::position::{Outcome, Position, Source};
+use crate::game::{GamePosition, Outcome, Position, Source};
 use crate::research::sum::Sum;
 use crate::text::joined;
 use serde_json::json;
@@ -20,7 +20,8 @@ pub fn json(parts: &[Position], sum: &Sum, source: Source) -> String {
 }
 
 pub fn text(parts: &[Position], sum: &Sum, source: Source) -> String {
-    let (name, outcome) = (joined(parts.iter().map(Position::label), " + "), Outcome::from_losing(sum.grundy == 0));
+    let name = joined(parts.iter().map(Position::label), " + ");
+    let outcome = Outcome::from_losing(sum.grundy == 0);
     let moves = sum.winning_moves.iter().filter_map(|&(part, bite)| {
         Some(format!("  * {bite} in part {} leaves {} there\n", part + 1, parts[part].after(bite)?.label()))
     });

@@ -9,7 +9,8 @@ pub fn text(nodes: &[Node]) -> String {
     for node in nodes {
         text += &format!("{} {}\n", node.letter(), node.label);
         for edge in &node.edges {
-            let (mark, child) = (if edge.wins { '*' } else { ' ' }, &nodes[edge.to]);
+            let mark = if edge.wins { '*' } else { ' ' };
+            let child = &nodes[edge.to];
             text += &format!("  {mark} {} -> {} {}\n", edge.label, child.letter(), child.label);
         }
     }
@@ -90,8 +91,11 @@ fn along([from, via, to]: &[Point; 3], share: f64) -> Point {
 /// Positions are small bars, dark if they lose. Each move is labelled where it arrives at less of a crowd.
 pub fn figure(nodes: &[Node]) -> Figure {
     const DARK: Colour = Colour([0xa8, 0x7c, 0x55], 1.0);
-    let (places, edges) = (Places::new(nodes), nodes.iter().map(|node| node.edges.len()).sum::<usize>());
-    let (mut marks, mut labels, mut taken) = (Vec::new(), Vec::new(), Vec::<Point>::new());
+    let places = Places::new(nodes);
+    let edges = nodes.iter().map(|node| node.edges.len()).sum::<usize>();
+    let mut marks = Vec::new();
+    let mut labels = Vec::new();
+    let mut taken = Vec::<Point>::new();
     for (node, &[x, y]) in nodes.iter().zip(&places.feet) {
         for edge in &node.edges {
             let [to_x, to_y] = places.feet[edge.to];

@@ -44,7 +44,8 @@ pub fn serve(table: Table, address: SocketAddr, timeout: Duration, announce: imp
         let mut terminate = pin!(arrival_of(SignalKind::terminate())?);
         let mut interrupt = pin!(arrival_of(SignalKind::interrupt())?);
         announce(listener.local_addr()?);
-        let (router, connections) = (routes::router(table, timeout), GracefulShutdown::new());
+        let router = routes::router(table, timeout);
+        let connections = GracefulShutdown::new();
         let mut http = hyper::server::conn::http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(timeout).max_buf_size(limits::MAX_HEAD);
         let places = Arc::new(Semaphore::new(limits::MAX_CONNECTIONS));

@@ -4,14 +4,14 @@ use super::limits::{
     LOT, MAX_BATCH, MAX_BODY, MAX_ITEMS, MAX_MOVES, MAX_REPLY, MAX_SOLVING_BYTES, MAX_URL, Unsent, Waiting,
 };
 use crate::app::ask::{self, Format};
+use crate::app::input;
 use crate::app::oracle::{Oracle, Solving, is_small};
-use crate::app::render::board::{Json, any_json};
+use crate::app::render::board::Json;
 use crate::app::render::{self, error_json, to_json};
-use crate::app::{GameArg, input};
-use crate::bound::Game;
-use crate::endless::Endless;
 use crate::error::{Error, ErrorKind, Result};
-use crate::position::notation::{self, Written};
+use crate::game::endless::Endless;
+use crate::game::outline::ArrayForm;
+use crate::game::{Family, GamePosition, notation};
 use crate::progress::{Progress, check_cancelled};
 use crate::research::{bars, published};
 use crate::table::Table;
@@ -38,7 +38,7 @@ type App = State<Arc<Shared>>;
 
 #[derive(Clone, Copy, serde::Deserialize)]
 struct Parameters {
-    game: Option<GameArg>,
+    game: Option<Family>,
     layers: Option<bool>,
     outcome_only: Option<bool>,
     all_moves: Option<bool>,
@@ -136,7 +136,7 @@ async fn reply(
 }
 
 fn request(Parameters { game, outcome_only, all_moves, .. }: Parameters) -> ask::Request {
-    let (game, outcome_only) = (game.map(Game::from), outcome_only.unwrap_or(false));
+    let outcome_only = outcome_only.unwrap_or(false);
     let all_moves = all_moves.unwrap_or(true) && !outcome_only;
     ask::Request { format: Format::Json, all_moves, line: false, outcome_only, game, max_moves: MAX_MOVES }
 }
@@ -147,7 +147,7 @@ fn with_oracle<T>(
     progress: &dyn Progress,
     work: impl FnOnce(&Oracle<'_>) -> T,
 ) -> T {
-    let solving = if parameters.solve == Some(true) { Solving::Small } else { Solving::Yucky };
+    let solving = if parameters.solve == Some(true) { Solving::Small } else { Solving::OtherGames };
     work(&Oracle {
         table: &|| Ok(table),
         solving,
@@ -211,13 +211,14 @@ async fn positions(
     }
     let items = items.clone();
     let answer_all = move |table: &Table, _: &str, abandoned: &dyn Progress| {
-        let (parameters, mut answers, mut bytes) = (parameters(query)?, Vec::new(), 0);
+        let parameters = parameters(query)?;
+        let mut answers = Vec::new();
+        let mut bytes = 0;
         let request = request(parameters);
+        let array_form = request.game.unwrap_or(table.bound().family).flat().outline().array;
         let text = |item: &Value| match item {
             Value::String(text) => text.clone(),
-            Value::Array(sides) if request.game.unwrap_or(table.bound().game) == Game::Yucky => {
-                crate::text::joined(sides, "x")
-            }
+            Value::Array(sides) if array_form == ArrayForm::Sides => crate::text::joined(sides, "x"),
             Value::Array(parts) if parts.iter().any(Value::is_array) => input::json_position(item),
             other => other.to_string(),
         };
@@ -232,9 +233,8 @@ async fn positions(
         };
         // In small lots, since a short text can stand for many rows and moves.
         for (lot, texts) in texts.chunks(LOT).enumerate() {
-            let (texts, emit) = (Vec::from_iter(texts.iter().map(String::as_str)), &mut |number, answer| {
-                add(lot * LOT + number, answer)
-            });
+            let texts = Vec::from_iter(texts.iter().map(String::as_str));
+            let emit = &mut |number, answer| add(lot * LOT + number, answer);
             with_oracle(table, parameters, abandoned, |oracle| ask::answer_all(&texts, request, oracle, emit))?;
         }
         Ok(format!("[{}]\n", answers.join(",")))
@@ -245,18 +245,22 @@ async fn positions(
 #[derive(serde::Deserialize)]
 struct Unparsed {
     position: String,
-    game: Option<GameArg>,
+    game: Option<Family>,
 }
 
 async fn parse(State(shared): App, query: Result<Query<Unparsed>, QueryRejection>) -> Response {
     let input = query.as_ref().map_or_else(|_| String::new(), |query| query.position.clone());
     reply(shared, input, move |table, text, _| {
-        let (game, written) =
-            (parameters(query)?.game.map_or_else(|| table.bound().game, Game::from), notation::parse(text)?);
-        let is_solvable = game == Game::Chomp && matches!(&written, Written::Finite(position) if is_small(position));
+        let family = parameters(query)?.game.unwrap_or_else(|| table.bound().family);
+        let written = notation::parse(text)?;
+        let mut is_solvable = false;
         let position = match Endless::new(&written) {
-            Some(endless) => Json::Other(endless.to_string().into()),
-            None => any_json(&ask::board_of(written, game)?),
+            Some(endless) => Json::Endless(endless.to_string()),
+            None => {
+                let board = family.read(written)?;
+                is_solvable = board.diagram().is_some_and(is_small);
+                Json::Finite(board.array())
+            }
         };
         Ok(to_json(&serde_json::json!({ "position": position, "solvable": is_solvable })))
     })
@@ -265,10 +269,11 @@ async fn parse(State(shared): App, query: Result<Query<Unparsed>, QueryRejection
 
 async fn bars(State(shared): App, query: Result<Query<Parameters>, QueryRejection>) -> Response {
     reply(shared, String::new(), move |table, _, abandoned| {
-        let (Parameters { max_side, min_moves, .. }, view) = (parameters(query)?, table.pinned()?);
+        let Parameters { max_side, min_moves, .. } = parameters(query)?;
+        let view = table.pinned()?;
         let mut bars = bars::list(&view, max_side.unwrap_or(u32::MAX), MAX_ITEMS, abandoned)?;
         bars.retain(|bar| bar.moves.len() >= min_moves.unwrap_or(0));
-        Ok(render::bars::json(&bars, view.bound().game))
+        Ok(render::bars::json(&bars))
     })
     .await
 }
@@ -279,14 +284,15 @@ async fn atlas(State(shared): App, query: Result<Query<Parameters>, QueryRejecti
         let is_wanted = |bar: &&bars::Bar| {
             bar.sides[1] <= max_side.unwrap_or(u32::MAX) && bar.moves.len() >= min_moves.unwrap_or(0)
         };
-        Ok(render::bars::json(&Vec::from_iter(published::atlas().bars().filter(is_wanted).cloned()), Game::Chomp))
+        Ok(render::bars::json(&Vec::from_iter(published::atlas().bars().filter(is_wanted).cloned())))
     })
     .await
 }
 
 async fn info(State(shared): App, query: Result<Query<Parameters>, QueryRejection>) -> Response {
     reply(shared, String::new(), move |table, _, abandoned| {
-        let (with_layers, view) = (parameters(query)?.layers.unwrap_or(true), table.pinned()?);
+        let with_layers = parameters(query)?.layers.unwrap_or(true);
+        let view = table.pinned()?;
         if with_layers && view.stored_layers().count() > MAX_ITEMS {
             return Err(Error::bad_input(format!(
                 "that is more than {MAX_ITEMS} layers, the limit. Add ?layers=false"

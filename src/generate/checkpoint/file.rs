@@ -1,6 +1,6 @@
 //! The bytes of a checkpoint: a mark, a version, the run's accounts, the method's state, and a checksum of all that.
 
-use crate::bound::Bound;
+use crate::game::Bound;
 use crate::generate::ledger::Accounts;
 use crate::method::Layout;
 use crate::method::job::{Attachment, StateForm};

@@ -8,9 +8,10 @@ mod place;
 pub use file::Saved;
 pub use place::{Claim, Finding, Place};
 
+use super::commit::Settle;
 use super::ledger::Accounts;
-use crate::bound::Bound;
 use crate::error::{Error, ErrorKind, Result};
+use crate::game::Bound;
 use crate::method::Layout;
 use crate::method::job::{Attachment, Checkpoints, Get, Put, SECONDS_BETWEEN_SAVES, StateForm};
 use crate::system::lock;
@@ -21,32 +22,36 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 pub struct Saver<'a> {
-    pub claim: &'a Claim,
-    pub bound: &'a Bound,
-    pub layout: &'a Layout,
-    pub accounts: &'a Mutex<Accounts>,
-    /// Returns once every closed stage is stored.
-    pub settle: &'a (dyn Fn() -> Result<()> + Sync),
-    pub clock: Mutex<Clock>,
+    claim: &'a Claim,
+    bound: &'a Bound,
+    layout: &'a Layout,
+    accounts: &'a Mutex<Accounts>,
+    settle: Settle<'a>,
+    clock: Mutex<Clock>,
 }
 
-pub struct Clock {
+struct Clock {
     interval_seconds: f64,
     saved_at: Instant,
     asked_at: Instant,
 }
 
-impl Clock {
-    pub fn start() -> Result<Mutex<Self>> {
+impl<'a> Saver<'a> {
+    pub fn new(
+        claim: &'a Claim,
+        bound: &'a Bound,
+        layout: &'a Layout,
+        accounts: &'a Mutex<Accounts>,
+        settle: Settle<'a>,
+    ) -> Result<Self> {
         let interval_seconds = match std::env::var("CHOMP_SAVE_SECONDS") {
             Ok(text) => text.parse().map_err(|_| Error::bad_input("CHOMP_SAVE_SECONDS must be a number of seconds"))?,
             Err(_) => SECONDS_BETWEEN_SAVES,
         };
-        Ok(Mutex::new(Self { interval_seconds, saved_at: Instant::now(), asked_at: Instant::now() }))
+        let clock = Mutex::new(Clock { interval_seconds, saved_at: Instant::now(), asked_at: Instant::now() });
+        Ok(Self { claim, bound, layout, accounts, settle, clock })
     }
-}
 
-impl Saver<'_> {
     /// Otherwise a power cut could leave the new checkpoint's name on files that never reached the disk.
     fn sync(&self, draft: &File, attachments: &[Attachment]) -> std::io::Result<()> {
         let files = BTreeSet::from_iter(attachments.iter().map(|attachment| attachment.file));
@@ -98,8 +103,4 @@ impl Checkpoints for Saver<'_> {
             Error::new(ErrorKind::Io, format!("the checkpoint {file} changed while it was read. Try again"))
         })
     }
-}
-
-pub fn damage_note(place: &Place) -> String {
-    format!("The checkpoint {} is damaged, so the solving starts again.", place.file.display())
 }

@@ -5,11 +5,11 @@
 use super::file::{MAGIC, Reader, Saved, add_to_checksum};
 use crate::error::{Error, ErrorKind, Result};
 use crate::method::job::Attachment;
-use crate::system::locks::{self, Holder};
+use crate::progress::Progress;
+use crate::system::locks;
 use crate::table::directory::{self, is_absent};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 const LOCK: &str = "CHOMP.lock";
@@ -26,6 +26,22 @@ pub enum Finding {
     Nothing,
     Damaged,
     Whole(Box<Saved>),
+}
+
+impl Finding {
+    pub fn saved(&self) -> Option<&Saved> {
+        if let Self::Whole(saved) = self { Some(saved) } else { None }
+    }
+
+    /// The last stage that it has, or 0.
+    pub fn stage(&self) -> u32 {
+        self.saved().map_or(0, |saved| saved.stage)
+    }
+
+    /// The disk that its lists take, and that a resumed run need not find again.
+    pub fn attached_bytes(&self) -> u64 {
+        self.saved().map_or(0, |saved| saved.attachments.iter().map(|attachment| attachment.length).sum())
+    }
 }
 
 impl Place {
@@ -93,6 +109,17 @@ impl Place {
         })
     }
 
+    /// The same for a search, which refuses the checkpoint of any other run.
+    pub fn find_own(&self, reads_lists: bool, is_own: impl Fn(&Saved) -> bool) -> Result<Finding> {
+        self.check_is_ours()?;
+        let finding = self.find(reads_lists)?;
+        if finding.saved().is_none_or(is_own) {
+            return Ok(finding);
+        }
+        let file = self.file.display();
+        Err(Error::bad_input(format!("{file} is not a checkpoint of this search. Name another file, or move it")))
+    }
+
     fn is_whole(&self, attachment: &Attachment) -> io::Result<bool> {
         let mut file = File::open(self.attached_file(attachment.file))?;
         let mut checksum = crc32fast::Hasher::new();
@@ -107,12 +134,7 @@ impl Place {
         let path = self.directory.join(LOCK);
         let lock = || match fs::create_dir(&self.directory) {
             Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => Err(cause),
-            _ => {
-                let lock = File::options().append(true).create(true).open(&path)?;
-                // A run that ends deletes its lock, perhaps between this one's opening and locking it.
-                let is_held = locks::try_lock(&lock, Holder::Descriptor)? && lock.metadata()?.nlink() > 0;
-                Ok(is_held.then_some(lock))
-            }
+            _ => locks::take_lock_file(&path),
         };
         let lock = lock().map_err(|cause| self.failure(cause))?.ok_or_else(|| {
             let file = self.file.display();
@@ -145,6 +167,15 @@ impl Claim {
             .into_iter()
             .filter(is_dead)
             .try_for_each(|file| self.remove_file(&file))
+    }
+
+    /// Clears the place for a run that has found nothing to carry on from.
+    pub fn start_again(&self, finding: &Finding, progress: &dyn Progress) -> Result<()> {
+        if matches!(finding, Finding::Damaged) {
+            let file = self.place.file.display();
+            progress.note(&format!("The checkpoint {file} is damaged, so the solving starts again."));
+        }
+        self.remove_checkpoint()
     }
 
     pub fn remove_checkpoint(&self) -> Result<()> {

@@ -1,12 +1,13 @@
-//! Ranking the partitions that can lie along one side of a core.
+//! Numbering the partitions that can lie along one side of a core.
 
-use crate::bound::counts::Counts;
+use crate::game::counts::Counts;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// The partitions of at most `parts` parts, each at most `width`, of up to `max_area` squares.
 ///
-/// Those of one area are ranked by their last part, then the one before, and so on.
+/// Those of one area are numbered by their last part, then the one before, and so on. The row method starts from
+/// the first. Both orders are part of the table format, so both stay.
 pub struct Arm {
     pub parts: usize,
     pub width: usize,
@@ -43,15 +44,16 @@ impl Arm {
         }
     }
 
-    /// The ranks of the partitions of `area` whose parts are all at least `least`. They come last.
-    pub fn ranks_from(&self, area: usize, least: usize) -> Range<usize> {
+    /// The serials of the partitions of `area` whose parts are all at least `least`. They come last.
+    pub fn serials_from(&self, area: usize, least: usize) -> Range<usize> {
         self.size(area) - self.count_from(self.parts, least, area)..self.size(area)
     }
 
-    /// The area and rank of a partition. Parts that are left out count as 0.
+    /// The area and serial of a partition. Parts that are left out count as 0.
     #[inline]
-    pub fn rank(&self, mut partition: impl Iterator<Item = u32>) -> (usize, usize) {
-        let (mut area, mut later) = (0, 0);
+    pub fn serial(&self, mut partition: impl Iterator<Item = u32>) -> (usize, usize) {
+        let mut area = 0;
+        let mut later = 0;
         for parts in 1..=self.parts {
             let part = partition.next().unwrap_or(0) as usize;
             area += part;
@@ -61,8 +63,9 @@ impl Arm {
     }
 
     /// Fills `partition`, which has one place for each of the arm's parts.
-    pub fn unrank(&self, mut area: usize, rank: usize, partition: &mut [u32]) {
-        let (mut later, mut part) = (self.size(area) - 1 - rank, 0);
+    pub fn fill_from_serial(&self, mut area: usize, serial: usize, partition: &mut [u32]) {
+        let mut later = self.size(area) - 1 - serial;
+        let mut part = 0;
         for parts in (2..=self.parts).rev() {
             loop {
                 let greater = self.count_from(parts, part + 1, area);
@@ -80,7 +83,7 @@ impl Arm {
         }
     }
 
-    /// For each partition of `area` in rank order, the sum of `term(place, part)` over its parts. That must be 0 for an
+    /// For each partition of `area` in order, the sum of `term(place, part)` over its parts. That must be 0 for an
     /// empty part, since a thin box's arms have hundreds of those, which are skipped.
     pub fn sums(&self, area: usize, term: &impl Fn(usize, usize) -> u64) -> Vec<u64> {
         let mut sums = Vec::with_capacity(self.size(area));

@@ -73,7 +73,8 @@ impl ArmKey {
     pub fn fits(self, blocks: &Blocks, strip: &Strip) -> bool {
         let arms = blocks.cores.get(self.core).map(|core| &core.arms).filter(|_| self.side <= TOP);
         arms.is_some_and(|arms| {
-            let (own, other) = (&arms[self.side], &arms[1 - self.side]);
+            let own = &arms[self.side];
+            let other = &arms[1 - self.side];
             self.area <= own.max_area
                 && strip.areas <= other.max_area + 1
                 && strip.is_sound(other.start(strip.areas), own.size(self.area))
@@ -83,7 +84,7 @@ impl ArmKey {
     /// The bytes of child lists worth keeping: none if they serve once or are too long.
     fn list_bytes(self, blocks: &Blocks, tuning: &Tuning) -> usize {
         let arm = blocks.arm(self.core, self.side);
-        let entries = |bites: Bites| bites.ranks(arm, self.area).len().saturating_mul(bites.per_row(arm, self.area));
+        let entries = |bites: Bites| bites.serials(arm, self.area).len().saturating_mul(bites.per_row(arm, self.area));
         let bytes = entries(Bites::All).saturating_add(entries(Bites::Edge)).saturating_mul(4);
         if self.last_meeting(blocks) == 0 || bytes > tuning.max_list_bytes { 0 } else { bytes }
     }
@@ -101,7 +102,8 @@ impl ArmKey {
     /// The expected size of the state once it has met the other arm's partitions of `area`.
     pub fn expected_bytes(self, blocks: &Blocks, tuning: &Tuning, area: usize) -> f64 {
         const SPARE_CAPACITY: f64 = 1.06;
-        let (rows, cols) = (self.strip_rows(blocks, area), self.size(blocks));
+        let rows = self.strip_rows(blocks, area);
+        let cols = self.size(blocks);
         Strip::bytes_for(rows, cols, cols <= tuning.dense_cols, tuning.density) * SPARE_CAPACITY
             + cols as f64 * if blocks.symmetric { 16.0 } else { 8.0 }
             + (self.list_bytes(blocks, tuning) + ArmState::OVERHEAD) as f64
@@ -122,12 +124,13 @@ impl ArmState {
 
     /// Starts with `strip`, if another machine has already gathered one.
     pub fn new(blocks: &Blocks, tuning: &Tuning, key: ArmKey, strip: Option<Strip>) -> Self {
-        let (arm, cols) = (blocks.arm(key.core, key.side), key.size(blocks));
+        let arm = blocks.arm(key.core, key.side);
+        let cols = key.size(blocks);
         let fingerprints = [RIGHT, TOP].map(|side| {
             let term = |place, part| blocks.cores[key.core].part_fingerprint(side, place, part);
             if blocks.symmetric || side == key.side { arm.sums(key.area, &term) } else { Vec::new() }
         });
-        let list = |bites| moves::children(arm, key.area, bites, bites.ranks(arm, key.area));
+        let list = |bites| moves::children(arm, key.area, bites, bites.serials(arm, key.area));
         let lists = (key.list_bytes(blocks, tuning) > 0).then(|| [Bites::All, Bites::Edge].map(list));
         Self { key, strip: strip.unwrap_or_else(|| Strip::new(cols, cols <= tuning.dense_cols)), fingerprints, lists }
     }
@@ -140,13 +143,15 @@ impl ArmState {
             + (self.fingerprints[RIGHT].len() + self.fingerprints[TOP].len()) * 8
     }
 
-    pub fn children(&self, blocks: &Blocks, bites: Bites, ranks: Range<usize>) -> Cow<'_, [u32]> {
-        let (arm, area) = (blocks.arm(self.key.core, self.key.side), self.key.area);
+    pub fn children(&self, blocks: &Blocks, bites: Bites, serials: Range<usize>) -> Cow<'_, [u32]> {
+        let arm = blocks.arm(self.key.core, self.key.side);
+        let area = self.key.area;
         let Some(lists) = &self.lists else {
-            return moves::children(arm, area, bites, ranks).into();
+            return moves::children(arm, area, bites, serials).into();
         };
-        let (first, per_row) = (bites.ranks(arm, area).start, bites.per_row(arm, area));
-        lists[bites as usize][(ranks.start - first) * per_row..(ranks.end - first) * per_row].into()
+        let first = bites.serials(arm, area).start;
+        let per_row = bites.per_row(arm, area);
+        lists[bites as usize][(serials.start - first) * per_row..(serials.end - first) * per_row].into()
     }
 
     /// The stored block whose losses the strip needs next.

@@ -4,7 +4,7 @@ use super::arm_state::{ArmState, Tuning};
 use super::core_bites::{CopyPieces, Corner, Frame, Piece, growth};
 use super::index::{Block, Blocks, RIGHT, TOP};
 use super::moves::Bites;
-use crate::bound::digest::Tally;
+use crate::game::digest::Tally;
 use crate::kernel::gather::Gather;
 use crate::kernel::matrix::{Band, Loss, RowLayout, add_counters, increment};
 use crate::kernel::scan::Scan;
@@ -78,8 +78,9 @@ impl Task<'_> {
     fn sweep<T: Send>(&self, bites: Bites, from: [usize; 2], finish: impl Fn(usize, &mut [u64]) -> T + Sync) -> Vec<T> {
         let Tuning { kernel, planes, .. } = *self.tuning;
         let [rows, cols] = self.blocks.sizes(self.block);
-        let [start_row, start_col] = from.map(|rank| rank / 64 * 64);
-        let (shape, turned_shape) = (RowLayout::padded(cols, planes), RowLayout::padded(rows, planes));
+        let [start_row, start_col] = from.map(|serial| serial / 64 * 64);
+        let shape = RowLayout::padded(cols, planes);
+        let turned_shape = RowLayout::padded(rows, planes);
         let top_counts =
             self.block.areas[TOP] > 0 && (bites == Bites::All || growth(self.blocks, self.block.core)[TOP] == 1);
         let mut turned = vec![0; if top_counts { (cols - start_col) * turned_shape.row_words() } else { 0 }];
@@ -113,13 +114,13 @@ impl Task<'_> {
         (start_row..rows).into_par_iter().step_by(BAND).map(solve_band).collect()
     }
 
-    /// Adds the winning bites in one arm to a band whose rows are that arm's partitions, from rank `first` on.
+    /// Adds the winning bites in one arm to a band whose rows are that arm's partitions, from serial `first` on.
     fn gather(&self, side: usize, bites: Bites, first: usize, wanted_from: usize, band: &mut [u64], shape: RowLayout) {
         let per_row = bites.per_row(self.blocks.arm(self.block.core, side), self.block.areas[side]);
-        let ranks = first.max(wanted_from)..first + band.len() / shape.row_words();
+        let serials = first.max(wanted_from)..first + band.len() / shape.row_words();
         if per_row > 0 {
-            let out = &mut band[(ranks.start - first) * shape.row_words()..];
-            let children = &self.arms[side].children(self.blocks, bites, ranks);
+            let out = &mut band[(serials.start - first) * shape.row_words()..];
+            let children = &self.arms[side].children(self.blocks, bites, serials);
             self.tuning.kernel.run(Gather { children, per_row, strip: &self.arms[1 - side].strip.rows, out, shape });
         }
     }

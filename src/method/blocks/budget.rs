@@ -25,7 +25,8 @@ pub struct Budget {
 /// The last layer of each wave of a run with memory to spare, in order. They are cut from the end, because a last wave
 /// that is long frees one core's states before the next core's reach their peak.
 pub fn quick_wave_ends(blocks: &Blocks) -> Vec<u32> {
-    let (mut ends, mut total) = (Vec::new(), f64::INFINITY);
+    let mut ends = Vec::new();
+    let mut total = f64::INFINITY;
     for layer in (1..=blocks.diagrams.last_layer()).rev() {
         let cost: f64 = blocks.of_layer(layer).map(|block| blocks.cost(block)).sum();
         total += cost;

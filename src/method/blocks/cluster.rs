@@ -96,7 +96,8 @@ impl Directory {
 }
 
 fn unpack(engine: &mut Engine<'_>, parcel: Parcel) -> Result<()> {
-    let (blocks, tuning) = (engine.blocks, &engine.budget.tuning);
+    let blocks = engine.blocks;
+    let tuning = &engine.budget.tuning;
     // The kernels read strips without bounds checks.
     if !parcel.strips.iter().all(|(key, strip)| key.fits(blocks, strip)) {
         return Err(garbled());

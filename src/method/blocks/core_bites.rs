@@ -3,7 +3,7 @@
 //! Bite a position at its core's far corner. What is left has the previous core of the spine. Every other bite in our
 //! core is, for that smaller position, a bite in its core or on the edge of an arm, with the same result. So each
 //! block hands on a matrix: "this loses, or a bite in the core or on an edge wins". Only positions whose arms have
-//! such an edge throughout are asked for, and they rank last, so the matrix is a *corner* of the block.
+//! such an edge throughout are asked for, and they serial last, so the matrix is a *corner* of the block.
 
 use super::index::{Block, Blocks, RIGHT, TOP};
 use crate::kernel::matrix::{RowLayout, or_bits};
@@ -27,7 +27,7 @@ pub struct Corner<'a> {
 
 /// A rectangle of a block whose core bites are a copy of the far corner of an earlier block.
 pub struct Piece {
-    pub ranks: [Range<usize>; 2],
+    pub serials: [Range<usize>; 2],
     pub source: Block,
     /// The first row and column of the source that it copies.
     pub from: [usize; 2],
@@ -49,22 +49,24 @@ pub fn growth(blocks: &Blocks, core: usize) -> [usize; 2] {
 /// A run of one arm's partitions that, with the core's far corner bitten, become the last of one area of the
 /// previous core's arm.
 struct Stretch {
-    ranks: Range<usize>,
+    serials: Range<usize>,
     source_area: usize,
-    source_rank: usize,
+    source_serial: usize,
 }
 
-/// Cuts one arm of a block, from rank `from` on, into stretches.
+/// Cuts one arm of a block, from serial `from` on, into stretches.
 fn stretches(blocks: &Blocks, block: Block, side: usize, from: usize) -> Vec<Stretch> {
     let previous = block.core - 1;
-    let (arm, source_arm, area) = (blocks.arm(block.core, side), blocks.arm(previous, side), block.areas[side]);
+    let arm = blocks.arm(block.core, side);
+    let source_arm = blocks.arm(previous, side);
+    let area = block.areas[side];
     // The line that the core loses joins the arm.
     let grown_area = area + source_arm.parts * growth(blocks, previous)[side];
-    let stretch = |ranks: Range<usize>, source_area: usize| {
-        let ranks = ranks.start.max(from)..ranks.end;
-        (!ranks.is_empty()).then(|| Stretch {
-            source_rank: source_arm.size(source_area) - ranks.len(),
-            ranks,
+    let stretch = |serials: Range<usize>, source_area: usize| {
+        let serials = serials.start.max(from)..serials.end;
+        (!serials.is_empty()).then(|| Stretch {
+            source_serial: source_arm.size(source_area) - serials.len(),
+            serials,
             source_area,
         })
     };
@@ -72,7 +74,7 @@ fn stretches(blocks: &Blocks, block: Block, side: usize, from: usize) -> Vec<Str
         return Vec::from_iter(stretch(0..arm.size(area), grown_area));
     }
     // The bite takes the arm's last part with it, so each length of that part leads to another area.
-    let with_last_part = |last: usize| arm.ranks_from(area, last).start..arm.ranks_from(area, last + 1).start;
+    let with_last_part = |last: usize| arm.serials_from(area, last).start..arm.serials_from(area, last + 1).start;
     arm.last_parts(arm.parts, 0, area).filter_map(|last| stretch(with_last_part(last), grown_area - last)).collect()
 }
 
@@ -83,9 +85,9 @@ pub fn pieces(blocks: &Blocks, block: Block, from: [usize; 2]) -> Vec<Piece> {
     }
     let [rights, tops] = [RIGHT, TOP].map(|side| stretches(blocks, block, side, from[side]));
     let piece = |right: &Stretch, top: &Stretch| Piece {
-        ranks: [right.ranks.clone(), top.ranks.clone()],
+        serials: [right.serials.clone(), top.serials.clone()],
         source: Block { core: block.core - 1, areas: [right.source_area, top.source_area] },
-        from: [right.source_rank, top.source_rank],
+        from: [right.source_serial, top.source_serial],
     };
     rights.iter().flat_map(|right| tops.iter().map(move |top| piece(right, top))).collect()
 }
@@ -93,15 +95,16 @@ pub fn pieces(blocks: &Blocks, block: Block, from: [usize; 2]) -> Vec<Piece> {
 /// The first row and column of the corner that later blocks need of this one, if they need any.
 pub fn corner_start(blocks: &Blocks, block: Block) -> Option<[usize; 2]> {
     let growth = growth(blocks, block.core);
-    let ranks = [RIGHT, TOP].map(|side| blocks.arm(block.core, side).ranks_from(block.areas[side], growth[side]));
+    let serials = [RIGHT, TOP].map(|side| blocks.arm(block.core, side).serials_from(block.areas[side], growth[side]));
     let has_reader = block.core + 1 < blocks.cores.len() && blocks.layer(block) < blocks.diagrams.last_layer();
-    (has_reader && ranks.iter().all(|ranks| !ranks.is_empty())).then(|| ranks.map(|ranks| ranks.start))
+    (has_reader && serials.iter().all(|serials| !serials.is_empty())).then(|| serials.map(|serials| serials.start))
 }
 
 /// The last layer that reads a block's corner.
 pub fn corner_expiry(blocks: &Blocks, block: Block) -> u32 {
     let longest_new_part = |side: usize| {
-        let (arm, later) = (blocks.arm(block.core, side), blocks.arm(block.core + 1, side));
+        let arm = blocks.arm(block.core, side);
+        let later = blocks.arm(block.core + 1, side);
         let least_part = block.areas[side].checked_div(arm.parts).unwrap_or(usize::MAX);
         if later.parts == arm.parts { 0 } else { later.width.min(least_part - growth(blocks, block.core)[side]) }
     };
@@ -144,9 +147,9 @@ impl Loop for CopyPieces<'_> {
     #[inline(always)]
     fn run<I: Isa>(self) {
         for (piece, corner) in self.pieces {
-            let [rows, cols] = &piece.ranks;
-            let (first_row, first_col) =
-                (rows.start.max(self.rows.start).max(self.from[RIGHT]), cols.start.max(self.from[TOP]));
+            let [rows, cols] = &piece.serials;
+            let first_row = rows.start.max(self.rows.start).max(self.from[RIGHT]);
+            let first_col = cols.start.max(self.from[TOP]);
             let end_row = rows.end.min(self.rows.end);
             if first_row >= end_row || first_col >= cols.end {
                 continue;

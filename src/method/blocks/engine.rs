@@ -10,6 +10,7 @@ use super::replay::{self, Replays};
 use crate::error::Result;
 use crate::kernel::histogram::{COUNTS, Histogram};
 use crate::kernel::matrix::{Band, Loss};
+use crate::method::encoding::Bits;
 use crate::method::job::{Job, MoveCounter};
 use crate::method::shelf::Shelved;
 use crate::system::lock;
@@ -108,7 +109,9 @@ impl<'a> Engine<'a> {
     }
 
     fn run(&self, work: &mut Work<'a>) -> Result<()> {
-        let (blocks, tuning, block) = (self.blocks, &self.budget.tuning, work.block);
+        let blocks = self.blocks;
+        let tuning = &self.budget.tuning;
+        let block = work.block;
         let mut arms = Vec::new();
         for ((key, arm), other) in work.arms.iter_mut().zip([TOP, RIGHT]) {
             let arm = arm.get_or_insert_with(|| ArmState::new(blocks, tuning, *key, None));
@@ -145,8 +148,10 @@ impl<'a> Engine<'a> {
 
     fn count_moves(&self, block: Block, band: &Band<'_>) {
         let Some(counter) = self.counter else { return };
-        let (extent, cols) = (self.blocks.extent(block), self.blocks.sizes(block)[TOP]);
-        let (mut totals, mut found) = ([0; COUNTS], Vec::new());
+        let extent = self.blocks.extent(block);
+        let cols = self.blocks.sizes(block)[TOP];
+        let mut totals = [0; COUNTS];
+        let mut found = Vec::new();
         let report = |moves, row, col| found.push((moves, (row * cols + col) as u64));
         let wanted = counter.wanted(extent.layer);
         self.budget.tuning.kernel.run(Histogram { band, cols, totals: &mut totals, wanted, report });
@@ -156,7 +161,7 @@ impl<'a> Engine<'a> {
     fn earlier(&self, block: Block) -> Result<Vec<Loss>> {
         let cols = self.blocks.sizes(block)[TOP] as u64;
         let place = |index: u64| [(index / cols) as u32, (index % cols) as u32];
-        Ok(self.job.sink.earlier(self.blocks.extent(block))?.into_iter().map(place).collect())
+        Ok(self.job.earlier::<Bits>(self.blocks, self.blocks.extent(block))?.into_iter().map(place).collect())
     }
 
     fn source(&self, piece: &Piece) -> Result<Corner<'_>> {

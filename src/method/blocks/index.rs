@@ -13,12 +13,12 @@
 
 use super::arm::Arm;
 use super::spine::{self, Link};
-use crate::bound::Bound;
-use crate::bound::counts::Counts;
-use crate::bound::digest::{Tally, span};
 use crate::error::Result;
+use crate::game::Bound;
+use crate::game::chomp::column_heights;
+use crate::game::counts::Counts;
+use crate::game::digest::{Tally, span};
 use crate::method::index::{Diagrams, Extent, Index, Slot};
-use crate::position::column_heights;
 use std::sync::Arc;
 
 pub const RIGHT: usize = 0;
@@ -95,12 +95,14 @@ pub fn choose_bends(bound: &Bound) -> Result<Vec<u32>> {
 impl Blocks {
     pub fn new(bound: &Bound, bends: &[u32]) -> Result<Self> {
         let diagrams = checked_diagrams(bound)?;
-        let (sides, last) = (diagrams.sides, diagrams.last_layer());
+        let sides = diagrams.sides;
+        let last = diagrams.last_layer();
         let links = spine::links(bends, sides, last);
-        // A width of at least the area is no limit, so cutting it there changes no rank.
+        // A width of at least the area is no limit, so cutting it there changes no serial.
         let arm_shapes = |link: Link| {
             link.arms(sides).map(|(parts, width)| {
-                let (parts, width) = (parts as usize, width.min(last) as usize);
+                let parts = parts as usize;
+                let width = width.min(last) as usize;
                 (parts, width, (parts * width).min((last - link.rows * link.cols) as usize))
             })
         };
@@ -162,7 +164,8 @@ impl Blocks {
     }
 
     pub fn block(&self, extent: Extent) -> Block {
-        let (core, right) = ((extent.block >> 32) as usize, extent.block as u32 as usize);
+        let core = (extent.block >> 32) as usize;
+        let right = extent.block as u32 as usize;
         Block { core, areas: [right, extent.layer as usize - self.cores[core].area() - right] }
     }
 
@@ -183,12 +186,12 @@ impl Blocks {
         self.slot(
             layer,
             core,
-            arms[RIGHT].rank(beside.iter().map(|row| row - link.cols)),
-            arms[TOP].rank(column_heights(above)),
+            arms[RIGHT].serial(beside.iter().map(|row| row - link.cols)),
+            arms[TOP].serial(column_heights(above)),
         )
     }
 
-    /// Each arm is given as its area and rank.
+    /// Each arm is given as its area and serial.
     #[inline]
     fn slot(&self, layer: u32, core: usize, mut right: (usize, usize), mut top: (usize, usize)) -> Slot {
         let arms = &self.cores[core].arms;
@@ -212,13 +215,13 @@ impl Blocks {
         let block = self.block(extent);
         let cols = self.sizes(block)[TOP];
         let mut parts = Vec::new();
-        let mut refresh = |side: usize, rank: usize, cached: &mut (usize, T)| {
-            if cached.0 != rank {
+        let mut refresh = |side: usize, serial: usize, cached: &mut (usize, T)| {
+            if cached.0 != serial {
                 let arm = self.arm(block.core, side);
                 parts.resize(arm.parts, 0);
-                arm.unrank(block.areas[side], rank, &mut parts);
+                arm.fill_from_serial(block.areas[side], serial, &mut parts);
                 describe(side, &parts, &mut cached.1);
-                cached.0 = rank;
+                cached.0 = serial;
             }
         };
         let mut row = (usize::MAX, T::default());
@@ -254,7 +257,7 @@ impl Index for Blocks {
         self.diagrams.locate(rows, |layer, rows| self.place(layer, rows))
     }
 
-    /// A bite in one arm leaves the other's rank alone, and no child needs to be written out.
+    /// A bite in one arm leaves the other's serial alone, and no child needs to be written out.
     fn locate_children(&self, rows: &[u32], visit: &mut dyn FnMut(Option<Slot>)) {
         if rows.len() > self.diagrams.sides[0] as usize || rows[0] > self.diagrams.sides[1] {
             return crate::method::index::locate_each_child(self, rows, visit);
@@ -264,19 +267,21 @@ impl Index for Blocks {
             .cores
             .partition_point(|core| rows.get(core.link.rows as usize - 1).is_some_and(|&row| row >= core.link.cols))
             - 1;
-        let rank = |core: usize, side: usize, bite: [usize; 2]| {
-            let (edge, kept) = (self.cores[core].sides()[1 - side] as u32, bite[1 - side] as u32);
+        let serial = |core: usize, side: usize, bite: [usize; 2]| {
+            let edge = self.cores[core].sides()[1 - side] as u32;
+            let kept = bite[1 - side] as u32;
             let bitten = |(line, &length): (usize, &u32)| if line < bite[side] { length } else { length.min(kept) };
             self.arm(core, side)
-                .rank(lines[side].iter().enumerate().map(bitten).map(|length| length.saturating_sub(edge)))
+                .serial(lines[side].iter().enumerate().map(bitten).map(|length| length.saturating_sub(edge)))
         };
-        let (whole, sides) = ([RIGHT, TOP].map(|side| rank(own, side, [usize::MAX; 2])), self.cores[own].sides());
+        let whole = [RIGHT, TOP].map(|side| serial(own, side, [usize::MAX; 2]));
+        let sides = self.cores[own].sides();
         for bite in
             rows.iter().enumerate().flat_map(|(row, &length)| (0..length as usize).map(move |col| [row, col])).skip(1)
         {
             let core = if bite[0] < sides[0] && bite[1] < sides[1] { self.last_core_without(bite) } else { own };
             let [right, top] =
-                [RIGHT, TOP].map(|side| if bite[side] < sides[side] { rank(core, side, bite) } else { whole[side] });
+                [RIGHT, TOP].map(|side| if bite[side] < sides[side] { serial(core, side, bite) } else { whole[side] });
             visit(Some(self.slot((self.cores[core].area() + right.0 + top.0) as u32, core, right, top)));
         }
     }
@@ -308,7 +313,8 @@ impl Index for Blocks {
                 parts.iter().enumerate().map(of_part).fold(0, u64::wrapping_add)
             });
         };
-        let (mut tally, own) = (Tally::default(), core.own_fingerprint());
+        let mut tally = Tally::default();
+        let own = core.own_fingerprint();
         self.each_pair(extent, &mut losing.iter().copied(), on_either_side, |_, right, top| {
             tally.record(own.wrapping_add(right[RIGHT]).wrapping_add(top[TOP]));
             if extent.mirrored {

@@ -2,6 +2,8 @@
 //!
 //! Each file here uses only those listed before it.
 
+mod costs;
+
 mod arm;
 mod spine;
 
@@ -33,15 +35,28 @@ pub use moves::{Bites, children};
 pub use plan::least_seconds;
 
 use super::cost::{Cost, Population, Resources, Size};
+use super::encoding::Content;
 use super::job::{Job, MoveCounter};
-use super::{Index, Method};
+use super::{Index, Method, MethodChoice, Profile};
 use crate::error::Result;
 use crate::system;
 use engine::Engine;
 
+pub const PROFILE: Profile = Profile {
+    name: "blocks",
+    content: Content::Bits,
+    first_format: 1,
+    extends_in_place: true,
+    cuts_across_layers: false,
+    counts_moves: true,
+    checked_by: &[MethodChoice::Rows],
+};
+
+impl super::Stages for Blocks {}
+
 impl Method for Blocks {
-    fn name(&self) -> &'static str {
-        "blocks"
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
     }
 
     fn size(&self) -> Size {

@@ -1,6 +1,6 @@
 //! Lists the children of an arm's partitions, as rows of a strip.
 //!
-//! A partition's row is the last row of its area, less one term for each part (see [`Arm::rank`]). A bite in part `i`
+//! A partition's row is the last row of its area, less one term for each part (see [`Arm::serial`]). A bite in part `i`
 //! leaves the terms of the parts before it alone. So all partitions that agree from part `i` on find that child at the
 //! same distance, and walking the partitions as a tree, last part first, works out each distance once.
 
@@ -20,25 +20,25 @@ impl Bites {
     }
 
     /// The partitions of `area` that such a list covers.
-    pub fn ranks(self, arm: &Arm, area: usize) -> Range<usize> {
-        arm.ranks_from(area, usize::from(self == Self::Edge))
+    pub fn serials(self, arm: &Arm, area: usize) -> Range<usize> {
+        arm.serials_from(area, usize::from(self == Self::Edge))
     }
 }
 
-/// The children of the partitions of `area` with the given ranks, [`Bites::per_row`] for each.
-pub fn children(arm: &Arm, area: usize, bites: Bites, ranks: Range<usize>) -> Vec<u32> {
+/// The children of the partitions of `area` with the given serials, [`Bites::per_row`] for each.
+pub fn children(arm: &Arm, area: usize, bites: Bites, serials: Range<usize>) -> Vec<u32> {
     let per_row = bites.per_row(arm, area);
-    if per_row == 0 || ranks.is_empty() {
+    if per_row == 0 || serials.is_empty() {
         return Vec::new();
     }
     let mut tails = vec![0; (arm.parts + 2) * (area + 1)];
     for (smaller, tail) in tails[(arm.parts + 1) * (area + 1)..].iter_mut().enumerate() {
         *tail = arm.start(smaller + 1) as u32 - 1;
     }
-    let out = Vec::with_capacity(per_row * ranks.len());
-    let ranks = arm.start(area) + ranks.start..arm.start(area) + ranks.end;
+    let out = Vec::with_capacity(per_row * serials.len());
+    let serials = arm.start(area) + serials.start..arm.start(area) + serials.end;
     let mut walk =
-        Walk { arm, area, bites, ranks, parts: vec![0; arm.parts + 2], tails, distances: vec![0; per_row], out };
+        Walk { arm, area, bites, serials, parts: vec![0; arm.parts + 2], tails, distances: vec![0; per_row], out };
     walk.descend(arm.parts, area, arm.start(area), 0);
     walk.out
 }
@@ -47,7 +47,7 @@ struct Walk<'a> {
     arm: &'a Arm,
     area: usize,
     bites: Bites,
-    ranks: Range<usize>,
+    serials: Range<usize>,
     /// Counted from 1, with a 0 past the end.
     parts: Vec<usize>,
     /// `[place][before]`: the last row among partitions that share our parts from `place` on and have `before` squares
@@ -60,16 +60,17 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// Visits the partitions whose first `place` parts hold `area` squares, which start at `row`.
     fn descend(&mut self, place: usize, area: usize, mut row: usize, known: usize) {
-        let (arm, span) = (self.arm, self.area + 1);
+        let arm = self.arm;
+        let span = self.area + 1;
         let least = self.parts[place + 1];
         for part in if place == 1 { area..area + 1 } else { arm.last_parts(place, least, area) } {
             let before = area - part;
             let count = if place <= 2 { 1 } else { arm.count_from(place - 1, part, before) };
             let rows = row..row + count;
             row = rows.end;
-            if rows.end <= self.ranks.start {
+            if rows.end <= self.serials.start {
                 continue;
-            } else if rows.start >= self.ranks.end {
+            } else if rows.start >= self.serials.end {
                 return;
             }
             self.parts[place] = part;
@@ -96,7 +97,8 @@ impl Walk<'_> {
     /// The distances to the children in which the part at `place`, and each later one, is cut to 0, 1, 2, ….
     #[inline(always)]
     fn find_distances(&mut self, place: usize, before: usize, last_row: u32, slots: Range<usize>) {
-        let (arm, span) = (self.arm, self.area + 1);
+        let arm = self.arm;
+        let span = self.area + 1;
         let mut uncut = place + 1;
         for (cut, distance) in self.distances[slots].iter_mut().enumerate().rev() {
             while self.parts[uncut] > cut {
@@ -114,10 +116,10 @@ impl Walk<'_> {
 }
 
 #[test]
-fn ranks_and_children_match_a_sorted_list_of_partitions() {
+fn serials_and_children_match_a_sorted_list_of_partitions() {
     use proptest::prelude::*;
     proptest!(crate::property_config(60), |(parts in 1..7_usize, width in 0..8_usize, picks in any::<[prop::sample::Index; 30]>())| {
-        let counts = crate::bound::counts::Counts::new(parts.min(width), parts.max(width), parts * width);
+        let counts = crate::game::counts::Counts::new(parts.min(width), parts.max(width), parts * width);
         let arm = Arm::new(parts, width, parts * width, counts.into());
         let mut all: Vec<Vec<u32>> = vec![Vec::new()];
         for _ in 0..parts {
@@ -131,11 +133,11 @@ fn ranks_and_children_match_a_sorted_list_of_partitions() {
         all.sort_by_key(|rows| (rows.iter().sum::<u32>(), rows.iter().rev().copied().collect::<Vec<_>>()));
         for pick in picks {
             let row = pick.index(all.len());
-            let (area, rank) = arm.rank(all[row].iter().copied());
-            let mut unranked = vec![0; parts];
-            arm.unrank(area, rank, &mut unranked);
-            assert_eq!((arm.start(area) + rank, &unranked), (row, &all[row]));
-            for bites in [Bites::All, Bites::Edge].into_iter().filter(|bites| bites.ranks(&arm, area).contains(&rank)) {
+            let (area, serial) = arm.serial(all[row].iter().copied());
+            let mut fill_from_serialed = vec![0; parts];
+            arm.fill_from_serial(area, serial, &mut fill_from_serialed);
+            assert_eq!((arm.start(area) + serial, &fill_from_serialed), (row, &all[row]));
+            for bites in [Bites::All, Bites::Edge].into_iter().filter(|bites| bites.serials(&arm, area).contains(&serial)) {
                 let cuts = |place: usize| {
                     (0..if bites == Bites::All { all[row][place] } else { 1 }).map(move |cut| (place, cut))
                 };
@@ -143,7 +145,7 @@ fn ranks_and_children_match_a_sorted_list_of_partitions() {
                     (0..parts).map(|at| if at < place { all[row][at] } else { all[row][at].min(cut) }).collect()
                 };
                 let mut expected: Vec<Vec<u32>> = (0..parts).flat_map(cuts).map(bitten).collect();
-                let mut found: Vec<_> = children(&arm, area, bites, rank..rank + 1)
+                let mut found: Vec<_> = children(&arm, area, bites, serial..serial + 1)
                     .iter()
                     .map(|&child| all[child as usize].clone())
                     .collect();

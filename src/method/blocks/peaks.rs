@@ -42,7 +42,8 @@ struct Footprint {
 
 impl Footprint {
     fn new(blocks: &Blocks, tuning: &Tuning, block: Block) -> Self {
-        let (keys, [rows, cols]) = (ArmKey::both(blocks, block), blocks.sizes(block));
+        let keys = ArmKey::both(blocks, block);
+        let [rows, cols] = blocks.sizes(block);
         let own = [RIGHT, TOP].map(|side| keys[side].expected_bytes(blocks, tuning, block.areas[1 - side]));
         let kept = (0..2).filter(|&side| keys[side].last_meeting(blocks) > block.areas[1 - side]);
         let matrix = |rows: usize, cols| rows as f64 * RowLayout::padded(cols, tuning.planes).row_words() as f64 * 8.0;
@@ -89,13 +90,18 @@ impl Peaks {
         let share_of_corners = (2.0 / ranks as f64).min(1.0);
         let mut expiring = vec![(0.0, 0.0); last as usize + 1];
         let mut cores = vec![CoreInWave::default(); blocks.cores.len()];
-        let (mut corners, mut corner_count, mut corners_before_wave) = (0.0, 0.0, 0.0);
+        let mut corners = 0.0;
+        let mut corner_count = 0.0;
+        let mut corners_before_wave = 0.0;
         for layer in 1..=last {
-            let (mut output, mut count) = (0.0, 0.0);
+            let mut output = 0.0;
+            let mut count = 0.0;
             cores.iter_mut().for_each(|core| core.arms_after = 0.0);
-            let (mut rank_arms, mut rank_costs) = (vec![0.0; ranks], vec![0.0; ranks]);
+            let mut rank_arms = vec![0.0; ranks];
+            let mut rank_costs = vec![0.0; ranks];
             for (block, rank) in share_out(blocks, blocks.of_layer(layer), ranks) {
-                let (footprint, core) = (Footprint::new(blocks, tuning, block), &mut cores[block.core]);
+                let footprint = Footprint::new(blocks, tuning, block);
+                let core = &mut cores[block.core];
                 rank_arms[rank] += footprint.kept_arms;
                 core.arms_after += footprint.kept_arms;
                 core.most_arms = core.most_arms.max(core.arms_after);

@@ -2,10 +2,11 @@
 
 use super::arm_state::Tuning;
 use super::budget::{Budget, MARGIN, quick_wave_ends, wave_shape};
+use super::costs;
 use super::index::{Blocks, RIGHT};
 use super::peaks::Peaks;
-use crate::bound::Bound;
 use crate::error::Result;
+use crate::game::Bound;
 use crate::method::cost::{BASE_BYTES, Cost, MPI_BYTES, Purpose, Resources, Resume};
 use crate::method::index::{Diagrams, Index};
 use crate::text::grouped;
@@ -29,9 +30,6 @@ const RESERVE_IN_WAVES: f64 = (3 << 20) as f64;
 const READING_BACK_BYTES: f64 = (5 << 20) as f64;
 /// Pieces read back from scratch files add up to one more matrix.
 const SCRATCH_WITH_PIECES: f64 = 1.8;
-const SECONDS_PER_VISIT: f64 = 1.5e-9;
-/// To read a byte of an arm state back from the table.
-const SECONDS_PER_RELOADED_BYTE: f64 = 8e-9;
 
 pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
     check_limits(blocks)?;
@@ -83,7 +81,6 @@ pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
 
 /// A quick bound from below.
 pub fn least_seconds(bound: &Bound, resources: Resources) -> Result<f64> {
-    const SECONDS_PER_POSITION: f64 = 9e-10;
     let diagrams = Diagrams::new(bound)?;
     let positions: u64 = (1..=diagrams.last_layer()).map(|layer| diagrams.positions(layer)).sum();
     // The longer a whole box, the thinner its blocks.
@@ -91,13 +88,15 @@ pub fn least_seconds(bound: &Bound, resources: Resources) -> Result<f64> {
     let thinness = if bound.is_cut() { 1.0 } else { (cols / rows / 3.0).max(1.0) };
     // A square box has each mirror image once, and so has a box that a limit on squares makes square.
     let mirrored = if bound.is_cut() || rows == cols { 0.3 } else { 1.0 };
-    Ok(positions as f64 * SECONDS_PER_POSITION * thinness * mirrored / (resources.threads * resources.ranks) as f64)
+    Ok(positions as f64 * costs::LEAST_PER_POSITION * thinness * mirrored
+        / (resources.threads * resources.ranks) as f64)
 }
 
 fn check_limits(blocks: &Blocks) -> Result<()> {
     let mut arms = blocks.cores.iter().flat_map(|core| &core.arms);
     if blocks.block_count() > MAX_BLOCKS {
-        let (count, limit) = (grouped(blocks.block_count()), grouped(MAX_BLOCKS));
+        let count = grouped(blocks.block_count());
+        let limit = grouped(MAX_BLOCKS);
         Err(blocks.bound.refused(format!("it has {count} blocks, and the limit is {limit}. Choose a shorter box")))
     } else if arms.any(|arm| arm.start(arm.max_area + 1) > MAX_ARM_PARTITIONS) {
         Err(blocks.bound.refused("an arm has more than 2^30 shapes, which is the limit. Choose a smaller bound"))
@@ -222,14 +221,15 @@ impl<'a> Division<'a> {
     }
 
     fn seconds(&self) -> f64 {
-        let solving = self.peaks.cost * SECONDS_PER_VISIT;
+        let solving = self.peaks.cost * costs::PER_VISIT;
         if !self.is_in_waves() {
             return solving / self.resources.threads as f64;
         }
         // What does not fit is read back once a wave, and only by the blocks that run at once.
         let (length, width) = self.wave();
         let dropped: f64 = self.peaks.arms_by_layer.iter().map(|arms| (arms - self.arms()).max(0.0)).sum();
-        let reloading = dropped / length as f64 * SECONDS_PER_RELOADED_BYTE;
-        solving * 1.5 / self.resources.threads as f64 + reloading / self.blocks_at_once.min(width) as f64
+        let reloading = dropped / length as f64 * costs::PER_RELOADED_BYTE;
+        solving * costs::SLOWING_IN_WAVES / self.resources.threads as f64
+            + reloading / self.blocks_at_once.min(width) as f64
     }
 }

@@ -19,7 +19,8 @@ pub fn share_out(blocks: &Blocks, layer: impl Iterator<Item = Block>, ranks: usi
         [RIGHT, TOP].map(|side| keys[side].history(blocks, block.areas[1 - side]) as u128).iter().sum()
     });
     let weights: Vec<u128> = work.zip(history).map(|(work, history)| work * WORK_WEIGHT + history + 1).collect();
-    let (total, mut before) = (weights.iter().sum::<u128>(), 0);
+    let total = weights.iter().sum::<u128>();
+    let mut before = 0;
     let assign = |(&block, weight): (&Block, u128)| {
         let middle = before + weight / 2;
         before += weight;

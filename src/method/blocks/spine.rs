@@ -4,7 +4,8 @@
 //! core is the largest in the chain that it contains. The plain diagonal gives the Durfee square; in a long box it
 //! leaves one arm with nearly all the variety, so the chain is bent to keep the two arms alike.
 
-use crate::bound::counts::partitions_by_area;
+use super::costs::visits::{COLUMNS_PER_VISIT, PER_BLOCK, PER_ROW};
+use crate::game::counts::partitions_by_area;
 use rustc_hash::FxHashMap;
 
 /// A core's size, and whether the next core has another row.
@@ -31,7 +32,8 @@ impl Link {
 /// past the end of `bends` it does so at once.
 pub fn links(bends: &[u32], sides: [u32; 2], max_area: u32) -> Vec<Link> {
     let mut links = Vec::new();
-    let (mut rows, mut cols) = (1, 1);
+    let mut rows = 1;
+    let mut cols = 1;
     while cols <= sides[1] && u64::from(rows) * u64::from(cols) <= max_area.into() {
         let gains_row = rows < sides[0] && bends.get(rows as usize - 1).is_none_or(|&bend| cols >= bend);
         let link = Link { rows, cols, gains_row };
@@ -67,9 +69,6 @@ pub fn cheapest_bends(sides: [u32; 2], max_area: u32) -> Vec<u32> {
 
 /// The work in a block, in units of one visit to a child's row.
 pub fn block_cost(sizes: [f64; 2], areas: [f64; 2]) -> f64 {
-    const PER_BLOCK: f64 = 4000.0;
-    const PER_ROW: f64 = 20.0;
-    const COLUMNS_PER_VISIT: f64 = 200.0;
     let row_work = [areas[0] + PER_ROW, areas[1] + PER_ROW];
     PER_BLOCK
         + sizes[0] * row_work[0]

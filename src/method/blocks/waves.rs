@@ -70,7 +70,8 @@ fn step(engine: &mut Engine<'_>, blocks: Vec<Block>) -> Result<()> {
 }
 
 fn wave_size(engine: &Engine<'_>, first: u32, stop: u32) -> (usize, usize) {
-    let (blocks, budget) = (engine.blocks, engine.budget);
+    let blocks = engine.blocks;
+    let budget = engine.budget;
     let ahead = (first..=stop).take(MAX_WAVE).flat_map(|layer| blocks.of_layer(layer));
     let bytes = ahead.flat_map(|block| {
         let keys = ArmKey::both(blocks, block);

@@ -6,8 +6,8 @@ use super::index::Rows;
 use super::output::{Batch, NearBar, Task, near_bars};
 use super::tables::Level;
 use super::tile::{Node, SolveTile, Source, Tiles, Widen};
-use crate::bound::digest::fingerprint;
 use crate::error::Result;
+use crate::game::digest::fingerprint;
 use crate::kernel::bitmap::Bits;
 use crate::method::job::Job;
 use std::ops::Range;
@@ -20,7 +20,7 @@ pub trait Feed {
     /// Those among `bodies`. It may set some in `first_source` instead.
     fn wins(&mut self, bodies: Range<usize>, first_source: &mut Source) -> Result<Option<Bits<'_>>>;
 
-    /// Each place is counted from the body of rank `start`.
+    /// Each place is counted from the body of serial `start`.
     fn add_losses(&mut self, start: usize, places: &[u32]);
 }
 
@@ -46,7 +46,7 @@ pub struct Solver<'a> {
     whole: Node,
     /// The current head's bodies that are one move from a bar, and not yet solved. The next is last.
     watched: Vec<NearBar>,
-    /// How many ranks the buckets hold.
+    /// How many serials the buckets hold.
     unbatched: usize,
     /// For the current front.
     pub batches: Vec<Batch<'a>>,
@@ -98,7 +98,7 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Solves a box whose first body has rank `start`.
+    /// Solves a box whose first body has serial `start`.
     fn solve_box(&mut self, node: Node, start: usize, feed: &mut dyn Feed) -> Result<()> {
         self.solve_tile(node, start, feed)?;
         let longer = self.levels[node.rows].tile_width + 1..=node.width;
@@ -128,8 +128,8 @@ impl<'a> Solver<'a> {
         self.job.resources.kernel.run(SolveTile { tiles: &mut self.tiles, node, start, more_wins });
         let found = &self.tiles.found;
         feed.add_losses(start, found);
-        while let Some(near_bar) = self.watched.pop_if(|near_bar| near_bar.rank < end) {
-            if found.binary_search(&((near_bar.rank - start) as u32)).is_ok() {
+        while let Some(near_bar) = self.watched.pop_if(|near_bar| near_bar.serial < end) {
+            if found.binary_search(&((near_bar.serial - start) as u32)).is_ok() {
                 self.losing_near_bars.push(near_bar.rows());
             }
         }

@@ -1,4 +1,4 @@
-//! One thread's seconds for each step of the row method, fitted to runs on a Zen 3.
+//! One thread's seconds for each step of the row method. `cargo bench -- costs` shows how well they fit.
 
 pub const PER_POSITION: f64 = 8e-11;
 pub const PER_LOSS: f64 = 3e-8;
@@ -9,6 +9,9 @@ pub const PER_FRONT: f64 = 1e-4;
 pub const PER_NEW_BYTE: f64 = 5e-10;
 pub const PER_WRITTEN_BYTE: f64 = 1.2e-9;
 pub const TO_START: f64 = 4e-3;
+/// On two threads, all told, for a quick estimate.
+#[cfg(feature = "app")]
+pub const ROUGHLY_PER_POSITION: f64 = 2e-10;
 
 pub mod strands {
     pub const PER_POSITION_AND_HEAD_ROW: f64 = 1.2e-11;

@@ -1,13 +1,14 @@
 //! The dense index of the row method.
 //!
 //! A position's first few rows are its *head*, and the rest its *body*. Heads of one area form a *front*, which is a
-//! stage. A block is one front's part of one layer. It lists its heads by their last row, then by rank, and under each
-//! head the bodies of the right area, by rank.
+//! stage. A block is one front's part of one layer. It lists its heads by their last row, then by serial, and under each
+//! head the bodies of the right area, by serial.
 
-use super::boxes::{Areas, Sizes, Unranker};
-use crate::bound::Bound;
+use super::boxes::{Areas, Seeker, Sizes};
 use crate::error::Result;
+use crate::game::Bound;
 use crate::method::index::{Diagrams, Extent, Index, Slot};
+use crate::method::stages::{Address, BlockName, Stages};
 use crate::text::grouped;
 use std::ops::{Range, RangeInclusive};
 
@@ -31,7 +32,8 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(bound: &Bound, head_rows: u32) -> Result<Self> {
-        let (diagrams, sides) = (Diagrams::new(bound)?, bound.reachable_sides());
+        let diagrams = Diagrams::new(bound)?;
+        let sides = bound.reachable_sides();
         if sides[0] > MAX_ROWS || sides[1] > MAX_WIDTH {
             return Err(
                 bound.refused(format!("the row method takes up to {MAX_ROWS} rows of {}", grouped(MAX_WIDTH.into())))
@@ -43,7 +45,8 @@ impl Rows {
         Diagrams::new(&Bound::in_box(sides[0], sides[1]))?;
         let [head_rows, body_rows, width] = [head_rows, sides[0] - head_rows, sides[1]].map(|count| count as usize);
         let most_rows = head_rows.max(body_rows);
-        let (sizes, areas) = (Sizes::new(most_rows, width), Areas::new(most_rows, width));
+        let sizes = Sizes::new(most_rows, width);
+        let areas = Areas::new(most_rows, width);
         let body_width = width.min(diagrams.last_layer() as usize / head_rows);
         Ok(Self { diagrams, head_rows, body_rows, width, body_width, is_cut: bound.is_cut(), sizes, areas })
     }
@@ -59,11 +62,11 @@ impl Rows {
         self.areas.count(self.head_rows - 1, self.width - last_row, front - self.head_rows * last_row)
     }
 
-    /// The rows of some of those heads, by their ranks among them.
-    pub fn head_list(&self, front: usize, last_row: usize, ranks: Range<u64>) -> impl Iterator<Item = Vec<u32>> {
-        let mut overhangs = Unranker::new(&self.areas, self.head_rows - 1, front - self.head_rows * last_row);
-        ranks.map(move |rank| {
-            overhangs.seek(rank);
+    /// The rows of some of those heads, by their serials among them.
+    pub fn head_list(&self, front: usize, last_row: usize, serials: Range<u64>) -> impl Iterator<Item = Vec<u32>> {
+        let mut overhangs = Seeker::new(&self.areas, self.head_rows - 1, front - self.head_rows * last_row);
+        serials.map(move |serial| {
+            overhangs.seek(serial);
             overhangs.rows.iter().chain([&0]).map(|overhang| overhang + last_row as u32).collect()
         })
     }
@@ -80,7 +83,7 @@ impl Rows {
         (body_area.div_ceil(self.body_rows).max(*widths.start())..=*widths.end()).map(size)
     }
 
-    fn extent(&self, front: usize, body_area: usize) -> Extent {
+    pub fn extent(&self, front: usize, body_area: usize) -> Extent {
         let size = self.parts(front, body_area).map(|(_, size)| size).sum();
         Extent { layer: (front + body_area) as u32, block: front as u64, size, mirrored: false }
     }
@@ -89,12 +92,12 @@ impl Rows {
         let (head, body) = rows.split_at(self.head_rows.min(rows.len()));
         let width = head.get(self.head_rows - 1).map_or(0, |&last| last as usize);
         let overhangs = head.iter().take(self.head_rows - 1).map(|&length| length as usize - width);
-        let (_, head_rank) = self.areas.rank(self.head_rows - 1, overhangs);
-        let (body_area, body_rank) = self.areas.rank(self.body_rows, body.iter().map(|&length| length as usize));
+        let (_, head_serial) = self.areas.serial(self.head_rows - 1, overhangs);
+        let (body_area, body_serial) = self.areas.serial(self.body_rows, body.iter().map(|&length| length as usize));
         let front = layer as usize - body_area;
         let part = |(other, size)| (other < width).then_some(size);
         let before: u64 = self.parts(front, body_area).map_while(part).sum();
-        let index = before + head_rank * self.areas.count(self.body_rows, width, body_area) + body_rank;
+        let index = before + head_serial * self.areas.count(self.body_rows, width, body_area) + body_serial;
         Slot { layer, block: front as u64, index }
     }
 }
@@ -124,24 +127,28 @@ impl Index for Rows {
     }
 
     fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {
-        let (front, body_area) = (extent.block as usize, (extent.layer - extent.block as u32) as usize);
-        let ends: Vec<(usize, u64)> = self
-            .parts(front, body_area)
-            .scan(0, |end, (width, size)| {
-                *end += size;
-                Some((width, *end))
-            })
-            .collect();
-        let (mut body, mut under_head, mut rows) =
-            (Unranker::new(&self.areas, self.body_rows, body_area), 0..0, Vec::new());
+        struct Part {
+            width: usize,
+            indexes: Range<u64>,
+        }
+        let front = extent.block as usize;
+        let body_area = extent.layer as usize - front;
+        let mut parts: Vec<Part> = Vec::new();
+        for (width, size) in self.parts(front, body_area) {
+            let start = parts.last().map_or(0, |part| part.indexes.end);
+            parts.push(Part { width, indexes: start..start + size });
+        }
+        let mut body = Seeker::new(&self.areas, self.body_rows, body_area);
+        let mut under_head = 0..0;
+        let mut rows = Vec::new();
         for index in indexes {
             if !under_head.contains(&index) {
-                let part = ends.partition_point(|&(_, end)| end <= index);
-                let (width, start) = (ends[part].0, part.checked_sub(1).map_or(0, |before| ends[before].1));
-                let bodies = self.areas.count(self.body_rows, width, body_area);
-                let (head_rank, body_rank) = ((index - start) / bodies, (index - start) % bodies);
-                rows = self.head_list(front, width, head_rank..head_rank + 1).next().unwrap_or_default();
-                under_head = index - body_rank..index - body_rank + bodies;
+                let part = &parts[parts.partition_point(|part| part.indexes.end <= index)];
+                let bodies = self.areas.count(self.body_rows, part.width, body_area);
+                let head_serial = (index - part.indexes.start) / bodies;
+                let first_body = part.indexes.start + head_serial * bodies;
+                rows = self.head_list(front, part.width, head_serial..head_serial + 1).next().unwrap_or_default();
+                under_head = first_body..first_body + bodies;
             }
             body.seek(index - under_head.start);
             rows.truncate(self.head_rows);
@@ -156,26 +163,26 @@ impl Index for Rows {
         extent.block <= rows.min(head_rows) * cols
             && body_area <= rows.saturating_sub(head_rows) * cols.min(extent.block / head_rows)
     }
+}
 
-    fn is_staged(&self) -> bool {
-        true
+impl Stages for Rows {
+    fn address(&self, name: BlockName) -> Address {
+        Address::across_layers(name)
     }
 
     fn closing_stage(&self, layer: u32) -> u32 {
         layer.min((self.head_rows * self.width) as u32)
     }
 
-    fn stage_extents(&self, front: u32) -> Vec<Extent> {
-        (0..=self.largest_body(front as usize)).map(|body_area| self.extent(front as usize, body_area)).collect()
-    }
-
-    fn stage_blocks(&self, front: u32) -> Vec<(u32, u64)> {
-        (front..=front + self.largest_body(front as usize) as u32).map(|layer| (layer, front.into())).collect()
+    fn stage_blocks(&self, front: u32) -> Vec<BlockName> {
+        let layers = front..=front + self.largest_body(front as usize) as u32;
+        layers.map(|layer| BlockName { layer, block: front.into() }).collect()
     }
 
     fn stage_positions(&self, front: u32) -> u64 {
         if self.is_cut {
-            return self.stage_extents(front).iter().map(|extent| extent.size).sum();
+            let front = front as usize;
+            return (0..=self.largest_body(front)).map(|body_area| self.extent(front, body_area).size).sum();
         }
         let of_width = |width| self.heads(front as usize, width) * self.sizes.of(self.body_rows, width) as u64;
         self.body_widths(front as usize).map(of_width).sum()

@@ -1,7 +1,7 @@
 //! The tables for the *leaves* in which the recursion ends: the narrowest boxes of some number of rows.
 
 use super::boxes::{Sizes, advance};
-use crate::bound::digest::row_fingerprint;
+use crate::game::digest::row_fingerprint;
 use crate::kernel::leaf::{MAX_LEAF, MAX_SPAN, SHORT_SPAN, path};
 
 /// What some of a position's last rows add to a loss.
@@ -10,10 +10,10 @@ pub struct Ending {
     pub fingerprint: u64,
     pub area: u32,
     /// Among the diagrams of its area.
-    pub rank: u32,
+    pub serial: u32,
 }
 
-/// Each list is by a diagram's rank.
+/// Each list is by a diagram's serial.
 pub enum Leaves {
     Long { paths: Box<[u32; MAX_LEAF]>, endings: Box<[Ending; MAX_LEAF]> },
     Short(Box<ShortLeaves>),
@@ -22,18 +22,18 @@ pub enum Leaves {
 /// These stay in the caches, where a list of endings would not.
 pub struct ShortLeaves {
     pub paths: [u16; MAX_LEAF],
-    pub ranks_in_area: [u16; MAX_LEAF],
+    pub serials_in_area: [u16; MAX_LEAF],
     /// By the low and by the high byte of a path: what the rows in it add.
     by_byte: [[Ending; 256]; 2],
 }
 
 impl ShortLeaves {
-    /// It has no rank.
+    /// It has no serial.
     #[inline(always)]
     pub fn ending(&self, path: u16) -> Ending {
         let low = self.by_byte[0][usize::from(path as u8)];
         let high = self.by_byte[1][usize::from(path >> 8)];
-        Ending { fingerprint: low.fingerprint.wrapping_add(high.fingerprint), area: low.area + high.area, rank: 0 }
+        Ending { fingerprint: low.fingerprint.wrapping_add(high.fingerprint), area: low.area + high.area, serial: 0 }
     }
 }
 
@@ -60,10 +60,10 @@ impl Leaves {
         let mut diagram = vec![0; last.rows];
         let mut by_area = vec![0; last.rows * width + 1];
         // Two rows need no leaves.
-        for rank in (0..sizes.of(last.rows, width)).filter(|_| last.rows > 2) {
-            paths[rank] = path(&diagram);
-            let ending = last.ending(paths[rank], 0);
-            endings[rank] = Ending { rank: by_area[ending.area as usize], ..ending };
+        for serial in (0..sizes.of(last.rows, width)).filter(|_| last.rows > 2) {
+            paths[serial] = path(&diagram);
+            let ending = last.ending(paths[serial], 0);
+            endings[serial] = Ending { serial: by_area[ending.area as usize], ..ending };
             by_area[ending.area as usize] += 1;
             advance(&mut diagram);
         }
@@ -75,7 +75,7 @@ impl Leaves {
             |byte: usize| last.ending((byte as u32) << 8, last.rows.saturating_sub(byte.count_ones() as usize));
         let short = ShortLeaves {
             paths: paths.map(|path| path as u16),
-            ranks_in_area: endings.map(|ending| ending.rank as u16),
+            serials_in_area: endings.map(|ending| ending.serial as u16),
             by_byte: [std::array::from_fn(|byte| last.ending(byte as u32, 0)), std::array::from_fn(of_high_byte)],
         };
         (Self::Short(short.into()), width)

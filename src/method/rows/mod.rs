@@ -2,7 +2,7 @@
 
 mod body;
 pub mod boxes;
-mod costs;
+pub mod costs;
 mod fronts;
 mod index;
 mod leaves;
@@ -20,12 +20,23 @@ pub use index::{MAX_ROWS, Rows};
 pub use plan::choose_head;
 
 use super::cost::{Cost, Population, Resources, Size};
+use super::encoding::Content;
 use super::job::{Job, StateForm};
-use super::{Index, Method};
+use super::{Method, MethodChoice, Profile, Stages};
 use crate::error::{Error, Result};
 use crate::system;
 use plan::{Plan, State};
 use tables::{Level, Tuning};
+
+pub const PROFILE: Profile = Profile {
+    name: "rows",
+    content: Content::Bits,
+    first_format: 2,
+    extends_in_place: false,
+    cuts_across_layers: true,
+    counts_moves: false,
+    checked_by: &[MethodChoice::Blocks],
+};
 
 impl Rows {
     fn plan(&self, resources: Resources) -> Result<Plan> {
@@ -43,8 +54,8 @@ impl Rows {
 }
 
 impl Method for Rows {
-    fn name(&self) -> &'static str {
-        "rows"
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
     }
 
     fn size(&self) -> Size {

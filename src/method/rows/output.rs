@@ -2,13 +2,13 @@
 
 use super::index::Rows;
 use super::tile::Bucket;
-use crate::bound::digest::Tally;
 use crate::error::Result;
+use crate::game::chomp::is_near_bar;
+use crate::game::digest::Tally;
 use crate::method::Index;
 use crate::method::chunk::BlockCoder;
 use crate::method::job::{Coded, Job};
 use crate::method::shelf::{Shelf, Shelved};
-use crate::position::is_near_bar;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -18,7 +18,7 @@ pub struct Task {
     pub front: usize,
     /// Of the heads' last row, and so of their bodies.
     pub width: usize,
-    /// The first head's rank among those of the front and width.
+    /// The first head's serial among those of the front and width.
     pub first_head: u64,
     pub head_count: u64,
 }
@@ -29,27 +29,27 @@ impl Task {
     }
 }
 
-/// Some of a task's losses, by the body's area, then rank. They wait on the shelf for the rest of their front.
+/// Some of a task's losses, by the body's area, then serial. They wait on the shelf for the rest of their front.
 pub struct Batch<'a> {
     pub task: Task,
-    /// By area: where its ranks end.
+    /// By area: where its serials end.
     pub ends: Vec<u32>,
-    pub ranks: Shelved<'a, u32>,
+    pub serials: Shelved<'a, u32>,
 }
 
 impl<'a> Batch<'a> {
     /// Empties the buckets' lists.
     pub fn take(task: Task, buckets: &mut [Bucket], shelf: &'a Shelf) -> Result<Self> {
         /// Each area has its turn to be the fullest, so none may keep much room for itself.
-        const KEPT_RANKS: usize = 1 << 12;
-        let mut ranks = Vec::with_capacity(buckets.iter().map(|bucket| bucket.ranks.len()).sum());
+        const KEPT_SERIALS: usize = 1 << 12;
+        let mut serials = Vec::with_capacity(buckets.iter().map(|bucket| bucket.serials.len()).sum());
         let take = |bucket: &mut Bucket| {
-            ranks.append(&mut bucket.ranks);
-            bucket.ranks.shrink_to(KEPT_RANKS);
-            ranks.len() as u32
+            serials.append(&mut bucket.serials);
+            bucket.serials.shrink_to(KEPT_SERIALS);
+            serials.len() as u32
         };
         let ends = buckets.iter_mut().map(take).collect();
-        Ok(Self { task, ends, ranks: shelf.put(ranks)? })
+        Ok(Self { task, ends, serials: shelf.put(serials)? })
     }
 
     pub fn of_area(&self, area: usize) -> Range<usize> {
@@ -60,7 +60,7 @@ impl<'a> Batch<'a> {
 /// A position whose rows have at most two lengths, and which is therefore one move from a bar.
 pub struct NearBar {
     /// Of its body.
-    pub rank: usize,
+    pub serial: usize,
     long_rows: usize,
     long: u32,
     short_rows: usize,
@@ -77,7 +77,7 @@ impl NearBar {
     }
 }
 
-/// Those with this head that are within the bound, by falling rank.
+/// Those with this head that are within the bound, by falling serial.
 pub fn near_bars(index: &Rows, head: &[u32]) -> Vec<NearBar> {
     let head = &head[..head.partition_point(|&length| length > 0)];
     if !is_near_bar(head) {
@@ -86,10 +86,10 @@ pub fn near_bars(index: &Rows, head: &[u32]) -> Vec<NearBar> {
     let all_rows = if head.len() < index.head_rows { head.len() } else { index.head_rows + index.body_rows };
     let mut found = Vec::new();
     let mut add = |long_rows: usize, short_rows: usize, short: u32| {
-        let mut near_bar = NearBar { rank: 0, long_rows, long: head[0], short_rows, short };
+        let mut near_bar = NearBar { serial: 0, long_rows, long: head[0], short_rows, short };
         if near_bar.lengths().sum::<u32>() <= index.last_layer() {
             let body = near_bar.lengths().skip(index.head_rows).zip((1..=index.body_rows).rev());
-            near_bar.rank = body.map(|(length, rows)| index.sizes.before(rows, length as usize)).sum();
+            near_bar.serial = body.map(|(length, rows)| index.sizes.before(rows, length as usize)).sum();
             found.push(near_bar);
         }
     };
@@ -104,7 +104,7 @@ pub fn near_bars(index: &Rows, head: &[u32]) -> Vec<NearBar> {
             (1..head[0]).for_each(|short| add(long_rows, rows - long_rows, short));
         }
     }
-    found.sort_unstable_by_key(|near_bar| std::cmp::Reverse(near_bar.rank));
+    found.sort_unstable_by_key(|near_bar| std::cmp::Reverse(near_bar.serial));
     found
 }
 
@@ -142,7 +142,10 @@ impl Solved<'_> {
             let bodies = index.areas.count(index.body_rows, width, area);
             let count = batches.iter().take_while(|batch| batch.task.width == width).count();
             for batch in batches.split_off(..count).unwrap_or_default() {
-                coder.extend(part_start + batch.task.first_head * bodies, &batch.ranks.read_part(batch.of_area(area))?);
+                coder.extend(
+                    part_start + batch.task.first_head * bodies,
+                    &batch.serials.read_part(batch.of_area(area))?,
+                );
             }
             part_start += part_size;
         }

@@ -9,8 +9,8 @@ use super::index::Rows;
 use super::lists::{self, BYTES_PER_HEAD, FRONT_MARGIN, LIST_HEADER_BYTES, MOST_READ_BYTES};
 use super::tables::{Level, TUNING};
 use super::work::{Front, typical_lives};
-use crate::bound::Bound;
 use crate::error::Result;
+use crate::game::Bound;
 use crate::method::Method;
 use crate::method::cost::{
     BASE_BYTES, BYTES_PER_BLOCK, Cost, MPI_BYTES, Merit, Population, Purpose, Resources, Resume,
@@ -94,7 +94,7 @@ impl Model<'_> {
         BASE_BYTES + solving + counts + waiting_blocks + (self.threads * (batch + block) + block) * HOLES
     }
 
-    /// Two fronts' losses wait as ranks, and then as blocks.
+    /// Two fronts' losses wait as serials, and then as blocks.
     fn waiting_bytes(&self) -> f64 {
         if self.stores { self.most(|front| front.positions) * self.density * 10.0 } else { 0.0 }
     }
@@ -128,8 +128,8 @@ impl Model<'_> {
 
     fn cost(&self, manner: &'static str, least: f64, state: f64, shelf: f64, seconds: f64) -> Cost {
         let spilled = (self.waiting_bytes() - shelf).max(0.0);
-        let all_ranks: f64 = self.fronts.iter().map(|front| front.positions * self.density * 5.0).sum();
-        let spilling = all_ranks * spilled / self.waiting_bytes().max(1.0) * PER_WRITTEN_BYTE / self.threads;
+        let all_serials: f64 = self.fronts.iter().map(|front| front.positions * self.density * 5.0).sum();
+        let spilling = all_serials * spilled / self.waiting_bytes().max(1.0) * PER_WRITTEN_BYTE / self.threads;
         let memory = least + state + shelf * HOLES;
         Cost {
             memory: memory as u64,
@@ -261,7 +261,7 @@ impl Model<'_> {
     }
 }
 
-/// The better form of state. `None` if a body's rank within its area could pass 32 bits.
+/// The better form of state. `None` if a body's serial within its area could pass 32 bits.
 pub fn plan(index: &Rows, resources: Resources) -> Option<(Plan, Merit)> {
     let stores = resources.purpose == Purpose::Table;
     let most_of_one_area = index.areas.count(index.body_rows, index.body_width, index.body_rows * index.body_width / 2);

@@ -2,7 +2,7 @@
 
 use super::index::Rows;
 use super::leaves::{LastRows, Leaves};
-use crate::bound::digest::row_fingerprint;
+use crate::game::digest::row_fingerprint;
 use crate::kernel::leaf::{MAX_LEAF, SHORT_SPAN};
 use rayon::prelude::*;
 
@@ -60,13 +60,13 @@ impl Level {
         let of_width = |width| {
             (0..=rows * (width + 1) + SPARE_COUNTS).map(|area| index.areas.count(rows, width, area) as u32).collect()
         };
-        let is_ranked = keeps_positions && (rows > 2 || rows == index.body_rows);
+        let is_numbered = keeps_positions && (rows > 2 || rows == index.body_rows);
         Self {
             leaf_width,
             tile_width,
             leaves,
             fingerprints: (0..=index.body_width).map(|length| row_fingerprint(first_row, length)).collect(),
-            counts: if is_ranked { (0..=index.body_width).map(of_width).collect() } else { Vec::new() },
+            counts: if is_numbered { (0..=index.body_width).map(of_width).collect() } else { Vec::new() },
         }
     }
 }

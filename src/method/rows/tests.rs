@@ -2,23 +2,23 @@
 
 use super::tables::Tuning;
 use super::{Rows, State};
-use crate::bound::Bound;
-use crate::bound::digest::Tally;
 use crate::error::Result;
+use crate::game::Bound;
+use crate::game::digest::Tally;
 use crate::kernel::Kernel;
 use crate::method::chunk::decode_block;
 use crate::method::cost::{Purpose, Resources};
 use crate::method::job::{Coded, Job, Sink};
 use crate::method::shelf::Shelf;
-use crate::method::{Extent, Index};
+use crate::method::{Extent, Index, Stages};
 use crate::system::lock;
 use proptest::prelude::*;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 fn plain_losses(rows: usize, cols: u32, squares: u32) -> BTreeSet<Vec<u32>> {
-    let (mut losing, mut pending) =
-        (BTreeSet::new(), Vec::from_iter((1..=cols.min(squares)).rev().map(|first| vec![first])));
+    let mut losing = BTreeSet::new();
+    let mut pending = Vec::from_iter((1..=cols.min(squares)).rev().map(|first| vec![first]));
     while let Some(position) = pending.pop() {
         let bitten = |row: usize, kept: u32| -> Vec<u32> {
             position
@@ -53,7 +53,7 @@ impl Sink for Collector<'_> {
     }
 
     fn add(&self, coded: Coded) -> Result<()> {
-        let extent = self.index.stage_extents(coded.block as u32)[(coded.layer - coded.block as u32) as usize];
+        let extent = self.index.extent(coded.block as usize, (coded.layer - coded.block as u32) as usize);
         let indexes = decode_block(&coded.bytes, extent.size, 12).unwrap();
         assert_eq!(self.index.tally(extent, &indexes), coded.tally);
         self.index.each_shape(extent, &mut indexes.into_iter(), &mut |index, rows| {
@@ -70,7 +70,7 @@ impl Sink for Collector<'_> {
         Ok(())
     }
 
-    fn earlier(&self, _: Extent) -> Result<Vec<u64>> {
+    fn earlier(&self, _: Extent, _: crate::method::job::Decode<'_>) -> Result<()> {
         unreachable!("the row method reads nothing back")
     }
 

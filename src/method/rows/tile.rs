@@ -5,7 +5,7 @@ use super::boxes::Sizes;
 use super::index::Rows;
 use super::leaves::{Ending, Leaves};
 use super::tables::{Level, SPARE_COUNTS};
-use crate::bound::digest::Tally;
+use crate::game::digest::Tally;
 use crate::kernel::bitmap::{Bits, append_tails, clear, merge, merge_two, next_open_pair, set, words_for};
 use crate::kernel::leaf::{Leaf, MAX_LEAF};
 use crate::kernel::page::PAGE_BITS;
@@ -19,8 +19,8 @@ const MARGIN: usize = 64;
 pub struct Bucket {
     /// For the current front.
     pub tally: Tally,
-    /// Each loss's rank among the positions of that area, under the heads of the current task.
-    pub ranks: Vec<u32>,
+    /// Each loss's serial among the positions of that area, under the heads of the current task.
+    pub serials: Vec<u32>,
 }
 
 /// A box to solve, under the rows that are fixed.
@@ -37,7 +37,7 @@ pub struct Node {
 /// A bitmap of "a bite in one of the fixed rows wins".
 pub struct Source {
     pub words: Vec<u64>,
-    /// The rank of the body that its first bit stands for.
+    /// The serial of the body that its first bit stands for.
     pub origin: usize,
     /// The row will grow, and then needs the losses that are found meanwhile.
     pub is_read_again: bool,
@@ -54,10 +54,10 @@ pub struct Tiles<'a> {
     pub sources: Vec<Source>,
     /// So many of the first sources are too large for the caches.
     pub distant_sources: usize,
-    /// The rank of the first body after the current tile.
+    /// The serial of the first body after the current tile.
     next_tile: usize,
-    /// By rows left, then their area: what the fixed rows add to a loss's rank. Zeros for two rows.
-    rank_terms: Vec<Vec<u32>>,
+    /// By rows left, then their area: what the fixed rows add to a loss's serial. Zeros for two rows.
+    serial_terms: Vec<Vec<u32>>,
     leaf: Box<Leaf>,
     used_lengths: Vec<u64>,
     /// The losses of the current tile, after [`MARGIN`] clear bits.
@@ -68,7 +68,7 @@ pub struct Tiles<'a> {
     pub largest_body: usize,
     /// By the body's area.
     pub buckets: Vec<Bucket>,
-    keeps_ranks: bool,
+    keeps_serials: bool,
 }
 
 /// Carries a bitmap from the box of `rows` rows and `width` columns to the next wider: each new diagram takes the bit
@@ -92,7 +92,7 @@ impl Loop for Widen<'_> {
     }
 }
 
-/// Solves the first tile of a box, whose first body has rank `start`.
+/// Solves the first tile of a box, whose first body has serial `start`.
 pub struct SolveTile<'s, 'a> {
     pub tiles: &'s mut Tiles<'a>,
     pub node: Node,
@@ -137,7 +137,7 @@ impl Loop for SolvePart<'_, '_> {
 }
 
 impl<'a> Tiles<'a> {
-    pub fn new(index: &'a Rows, levels: &'a [Level], keeps_ranks: bool) -> Self {
+    pub fn new(index: &'a Rows, levels: &'a [Level], keeps_serials: bool) -> Self {
         let sizes = &index.sizes;
         let width = index.body_width;
         let tile = Level::largest_tile(index, levels);
@@ -151,22 +151,22 @@ impl<'a> Tiles<'a> {
             sources: Vec::new(),
             distant_sources: 0,
             next_tile: 0,
-            rank_terms: (0..levels.len()).map(|rows| vec![0; rows.max(2) * width + 2 * SPARE_COUNTS]).collect(),
+            serial_terms: (0..levels.len()).map(|rows| vec![0; rows.max(2) * width + 2 * SPARE_COUNTS]).collect(),
             leaf: Leaf::new(),
             used_lengths: vec![0; words_for(width)],
             lost: vec![0; words_for(tile + MARGIN)],
             found: Vec::new(),
             largest_body: 0,
             buckets: vec![Bucket::default(); index.body_rows * width + 1],
-            keeps_ranks,
+            keeps_serials,
         }
     }
 
-    /// Makes ranks count from the start of a task, in which this many heads of the same width came earlier.
+    /// Makes serials count from the start of a task, in which this many heads of the same width came earlier.
     pub fn skip_heads(&mut self, earlier_heads: u32, width: usize) {
         let rows = self.levels.len() - 1;
         if let Some(counts) = self.levels[rows].counts.get(width) {
-            self.rank_terms[rows].iter_mut().zip(counts).for_each(|(term, count)| *term = earlier_heads * count);
+            self.serial_terms[rows].iter_mut().zip(counts).for_each(|(term, count)| *term = earlier_heads * count);
         }
     }
 
@@ -176,8 +176,8 @@ impl<'a> Tiles<'a> {
         let Node { rows, area, fingerprint, .. } = node;
         let level = &self.levels[rows];
         // Two rows have fewer losses than areas, so they add the last term themselves.
-        if self.keeps_ranks && rows > 3 {
-            let (inner, outer) = self.rank_terms.split_at_mut(rows);
+        if self.keeps_serials && rows > 3 {
+            let (inner, outer) = self.serial_terms.split_at_mut(rows);
             let inner = &mut inner[rows - 1].as_chunks_mut::<SPARE_COUNTS>().0[..=(rows - 1) * length / SPARE_COUNTS];
             let outer = outer[0][length..].as_chunks::<SPARE_COUNTS>().0;
             let counts = level.counts[length - 1][length..].as_chunks::<SPARE_COUNTS>().0;
@@ -271,30 +271,33 @@ impl<'a> Tiles<'a> {
         let count = self.sizes.of(node.rows, node.width);
         self.prefetch::<I>(place, count);
         let won = &self.won[node.rows];
-        let rank_terms = self.keeps_ranks.then(|| &self.rank_terms[node.rows][..]);
-        let mut recorder = Recorder::new(node, &mut self.buckets, rank_terms);
+        let serial_terms = self.keeps_serials.then(|| &self.serial_terms[node.rows][..]);
+        let mut recorder = Recorder::new(node, &mut self.buckets, serial_terms);
         let lost = &mut self.lost[..];
         let losses = match &level.leaves {
             Leaves::Long { paths, endings } => {
                 let losses = self.leaf.solve::<I>(won, count, paths);
-                for &rank in losses {
-                    set(lost, MARGIN + place + usize::from(rank));
-                    recorder.record(endings[usize::from(rank) % MAX_LEAF]);
+                for &serial in losses {
+                    set(lost, MARGIN + place + usize::from(serial));
+                    recorder.record(endings[usize::from(serial) % MAX_LEAF]);
                 }
                 losses
             }
             Leaves::Short(leaves) => {
                 let (losses, paths) = self.leaf.solve_short::<I>(won, count, &leaves.paths);
-                for (&rank, loss) in losses.iter().zip(paths) {
-                    set(lost, MARGIN + place + usize::from(rank));
-                    let rank =
-                        if self.keeps_ranks { leaves.ranks_in_area[usize::from(rank) % MAX_LEAF].into() } else { 0 };
-                    recorder.record(Ending { rank, ..leaves.ending(loss.paths as u16) });
+                for (&serial, loss) in losses.iter().zip(paths) {
+                    set(lost, MARGIN + place + usize::from(serial));
+                    let serial = if self.keeps_serials {
+                        leaves.serials_in_area[usize::from(serial) % MAX_LEAF].into()
+                    } else {
+                        0
+                    };
+                    recorder.record(Ending { serial, ..leaves.ending(loss.paths as u16) });
                 }
                 losses
             }
         };
-        self.found.extend(losses.iter().map(|&rank| place as u32 + u32::from(rank)));
+        self.found.extend(losses.iter().map(|&serial| place as u32 + u32::from(serial)));
     }
 
     /// Each length of the second row has at most one loss, and so has each length of the first.
@@ -305,11 +308,11 @@ impl<'a> Tiles<'a> {
         let used = &mut self.used_lengths[..words_for(node.width)];
         let of_first = &self.levels[2].fingerprints[..];
         let of_second = &self.levels[1].fingerprints[..];
-        let [terms, last_terms] = match self.levels.get(3).filter(|_| self.keeps_ranks) {
-            Some(level) => [&self.rank_terms[3][node.width..], &level.counts[node.width - 1][node.width..]],
-            None => [&self.rank_terms[2][..], &self.rank_terms[0][..]],
+        let [terms, last_terms] = match self.levels.get(3).filter(|_| self.keeps_serials) {
+            Some(level) => [&self.serial_terms[3][node.width..], &level.counts[node.width - 1][node.width..]],
+            None => [&self.serial_terms[2][..], &self.serial_terms[0][..]],
         };
-        let mut recorder = Recorder::new(node, &mut self.buckets, self.keeps_ranks.then_some(terms));
+        let mut recorder = Recorder::new(node, &mut self.buckets, self.keeps_serials.then_some(terms));
         used.fill(0);
         let mut start = 0;
         let mut first = 0;
@@ -324,8 +327,8 @@ impl<'a> Tiles<'a> {
             set(&mut self.lost, MARGIN + place + start + second);
             self.found.push((place + start + second) as u32);
             let fingerprint = of_first[first].wrapping_add(of_second[second]);
-            let rank = last_terms[first + second].wrapping_add(((first - second) / 2) as u32);
-            recorder.record(Ending { fingerprint, area: (first + second) as u32, rank });
+            let serial = last_terms[first + second].wrapping_add(((first - second) / 2) as u32);
+            recorder.record(Ending { fingerprint, area: (first + second) as u32, serial });
             start += first + 1;
             first += 1;
         }
@@ -337,21 +340,21 @@ struct Recorder<'r> {
     fingerprint: u64,
     /// From the area of the fixed rows on.
     buckets: &'r mut [Bucket],
-    rank_terms: Option<&'r [u32]>,
+    serial_terms: Option<&'r [u32]>,
 }
 
 impl<'r> Recorder<'r> {
     #[inline(always)]
-    fn new(node: Node, buckets: &'r mut [Bucket], rank_terms: Option<&'r [u32]>) -> Self {
-        Self { fingerprint: node.fingerprint, buckets: &mut buckets[node.area..], rank_terms }
+    fn new(node: Node, buckets: &'r mut [Bucket], serial_terms: Option<&'r [u32]>) -> Self {
+        Self { fingerprint: node.fingerprint, buckets: &mut buckets[node.area..], serial_terms }
     }
 
     #[inline(always)]
     fn record(&mut self, ending: Ending) {
         let bucket = &mut self.buckets[ending.area as usize];
         bucket.tally.record(self.fingerprint.wrapping_add(ending.fingerprint));
-        if let Some(terms) = self.rank_terms {
-            bucket.ranks.push(terms[ending.area as usize].wrapping_add(ending.rank));
+        if let Some(terms) = self.serial_terms {
+            bucket.serials.push(terms[ending.area as usize].wrapping_add(ending.serial));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::index::Rows;
 use super::lists;
-use crate::method::Index;
+use crate::method::{Index, Stages};
 
 #[derive(Clone, Copy, Default)]
 pub struct Front {

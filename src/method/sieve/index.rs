@@ -6,17 +6,20 @@
 //! The solver makes one *pass* for each fourth row. In the staged layout a pass is a stage, and with three rows it is
 //! a band of third rows.
 
-use crate::bound::Bound;
 use crate::error::Result;
+use crate::game::Bound;
 use crate::method::index::{Diagrams, Extent, Index, Slot};
+use crate::method::stages::{Address, BlockName, Stages};
 use std::ops::Range;
 
 pub const MAX_ROWS: u32 = 4;
+const ALL_THIRDS: u32 = u32::MAX;
 
 pub struct FewRows {
     pub diagrams: Diagrams,
-    staged: bool,
-    /// The third rows in one pass.
+    /// A stage is a pass, not a layer.
+    pub is_staged: bool,
+    /// The third rows in one pass, or [`ALL_THIRDS`].
     band: u32,
 }
 
@@ -44,9 +47,9 @@ impl Rectangle {
 }
 
 impl FewRows {
-    pub fn new(bound: &Bound, staged: bool) -> Result<Self> {
-        let mut index = Self { diagrams: Diagrams::new(bound)?, staged, band: u32::MAX };
-        if staged && index.longest(4) == 0 {
+    pub fn new(bound: &Bound, is_staged: bool) -> Result<Self> {
+        let mut index = Self { diagrams: Diagrams::new(bound)?, is_staged, band: ALL_THIRDS };
+        if is_staged && index.longest(4) == 0 {
             index.band = (index.longest(3) / 32).max(1).next_multiple_of(256);
         }
         Ok(index)
@@ -61,62 +64,80 @@ impl FewRows {
         self.longest(4) + self.longest(3) / self.band + 1
     }
 
+    fn is_banded(&self) -> bool {
+        self.band != ALL_THIRDS
+    }
+
     pub fn pass(&self, number: u32) -> Pass {
-        let (fourth, first) = if self.band == u32::MAX { (number, number) } else { (0, number * self.band) };
-        let last = self.longest(3).min((self.last_layer() - fourth) / 3);
-        Pass { fourth, thirds: first..first.saturating_add(self.band).min(last + 1) }
+        let fourth = if self.is_banded() { 0 } else { number };
+        let first_third = if self.is_banded() { number * self.band } else { fourth };
+        let last_third = self.longest(3).min((self.last_layer() - fourth) / 3);
+        Pass { fourth, thirds: first_third..first_third.saturating_add(self.band).min(last_third + 1) }
     }
 
     /// The passes that have positions in a layer.
     pub fn passes_of(&self, layer: u32) -> Range<u32> {
         let cols = self.diagrams.sides[1];
-        if self.band == u32::MAX {
-            layer.saturating_sub(3 * cols)..self.longest(4).min(layer / 4) + 1
-        } else {
+        if self.is_banded() {
             layer.saturating_sub(2 * cols) / self.band..layer / 3 / self.band + 1
+        } else {
+            layer.saturating_sub(3 * cols)..self.longest(4).min(layer / 4) + 1
         }
     }
 
     /// The layers in which a pass has positions.
     pub fn layers_of(&self, pass: u32) -> Range<u32> {
         let Pass { fourth, thirds } = self.pass(pass);
-        let largest =
-            self.longest(1) + self.diagrams.sides[1].min(self.last_layer()) * u32::from(self.diagrams.sides[0] > 1);
-        let most_third =
-            if self.band == u32::MAX && self.diagrams.sides[0] > 2 { self.longest(1) } else { thirds.end - 1 };
-        (3 * thirds.start + fourth).max(1)..(largest + most_third + fourth).min(self.last_layer()) + 1
+        let [rows, cols] = self.diagrams.sides;
+        let first = self.longest(1);
+        let second = if rows > 1 { cols.min(self.last_layer()) } else { 0 };
+        let third = if rows > 2 && !self.is_banded() { first } else { thirds.end - 1 };
+        let fewest_squares = (3 * thirds.start + fourth).max(1);
+        let most_squares = (first + second + third + fourth).min(self.last_layer());
+        fewest_squares..most_squares + 1
     }
 
     fn block(&self, pass: u32) -> u64 {
-        u64::from(pass) + u64::from(self.staged)
+        u64::from(pass) + u64::from(self.is_staged)
     }
 
     fn pass_of(&self, extent: Extent) -> u32 {
-        extent.block as u32 - u32::from(self.staged)
+        extent.block as u32 - u32::from(self.is_staged)
     }
 
     pub fn rectangle(&self, layer: u32, pass: u32) -> Rectangle {
         let Pass { fourth, thirds: band } = self.pass(pass);
         let [rows, cols] = self.diagrams.sides.map(u64::from);
+        // The squares in the first three rows.
         let rest = u64::from(layer - fourth);
-        let thirds = if rows >= 3 { u64::from(fourth).max(rest.saturating_sub(2 * cols))..rest / 3 + 1 } else { 0..1 };
-        let thirds = thirds.start.max(band.start.into())..thirds.end.min(band.end.into());
-        let least_second = thirds.start.max(rest.saturating_sub(cols).div_ceil(if rows >= 3 { 2 } else { 1 }));
-        let least_second =
-            least_second.max(rest.saturating_sub(cols + thirds.end - 1) * u64::from(self.band < u32::MAX));
-        let seconds = if rows >= 2 { least_second..(rest - thirds.start) / 2 + 1 } else { 0..1 };
+        let possible =
+            if rows >= 3 { u64::from(fourth).max(rest.saturating_sub(2 * cols))..rest / 3 + 1 } else { 0..1 };
+        let thirds = possible.start.max(band.start.into())..possible.end.min(band.end.into());
+        if rows == 1 {
+            return Rectangle { thirds, seconds: 0..1 };
+        }
+        // What a full first row leaves, the second shares with the third.
+        let left = rest.saturating_sub(cols);
+        let mut least_second = thirds.start.max(left.div_ceil(if rows >= 3 { 2 } else { 1 }));
+        if self.is_banded() {
+            least_second = least_second.max(left.saturating_sub(thirds.end - 1));
+        }
+        let seconds = least_second..(rest - thirds.start) / 2 + 1;
         Rectangle { thirds, seconds }
     }
 
     /// For each third row, the indexes that are positions.
     fn filled_runs(&self, extent: Extent) -> impl Iterator<Item = Range<u64>> {
-        let rectangle = self.rectangle(extent.layer, self.pass_of(extent));
-        let (cols, fourth) = (self.diagrams.sides[1], self.pass(self.pass_of(extent)).fourth);
+        let pass = self.pass_of(extent);
+        let rectangle = self.rectangle(extent.layer, pass);
+        let fourth = self.pass(pass).fourth;
+        let cols = self.diagrams.sides[1];
         rectangle.thirds.clone().map(move |third| {
-            let (third, rest) = (third as u32, extent.layer - fourth - third as u32);
-            let (least, most) =
-                (third.max(rest.saturating_sub(cols)), (rest / 2).min(rectangle.seconds.end as u32 - 1));
-            rectangle.index(least, third)..rectangle.index(most, third) + 1
+            let third = third as u32;
+            let in_two_rows = extent.layer - fourth - third;
+            let least_second = third.max(in_two_rows.saturating_sub(cols));
+            let most_second = (in_two_rows / 2).min(rectangle.seconds.end as u32 - 1);
+            rectangle.index(least_second, third)..rectangle.index(most_second, third) + 1
         })
     }
 
@@ -153,8 +174,8 @@ impl Index for FewRows {
     }
 
     fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {
-        let (fourth, rectangle) =
-            (self.pass(self.pass_of(extent)).fourth, self.rectangle(extent.layer, self.pass_of(extent)));
+        let fourth = self.pass(self.pass_of(extent)).fourth;
+        let rectangle = self.rectangle(extent.layer, self.pass_of(extent));
         for index in indexes {
             let third = (rectangle.thirds.start + index / rectangle.width()) as u32;
             let second = (rectangle.seconds.start + index % rectangle.width()) as u32;
@@ -174,48 +195,52 @@ impl Index for FewRows {
     }
 
     fn may_fit(&self, extent: Extent, [rows, cols]: [u32; 2]) -> bool {
-        let (rows, cols) = (u64::from(rows), u64::from(cols));
+        let rows = u64::from(rows);
+        let cols = u64::from(cols);
         let fourth = self.pass(self.pass_of(extent)).fourth;
         (fourth == 0 || rows >= 4) && u64::from(extent.layer - fourth) <= rows.min(3) * cols
     }
+}
 
-    fn is_staged(&self) -> bool {
-        self.staged
+impl Stages for FewRows {
+    fn address(&self, name: BlockName) -> Address {
+        if self.is_staged { Address::across_layers(name) } else { Address { stage: name.layer, number: name.block } }
     }
 
     fn closing_stage(&self, layer: u32) -> u32 {
-        if self.staged { self.passes_of(layer).end } else { layer }
+        if self.is_staged { self.passes_of(layer).end } else { layer }
     }
 
-    fn stage_extents(&self, stage: u32) -> Vec<Extent> {
-        if self.staged {
-            self.layers_of(stage - 1).map(|layer| self.extent(layer, stage - 1)).collect()
+    fn stage_blocks(&self, stage: u32) -> Vec<BlockName> {
+        if self.is_staged {
+            self.layers_of(stage - 1).map(|layer| BlockName { layer, block: stage.into() }).collect()
         } else {
-            self.extents(stage)
-        }
-    }
-
-    fn stage_blocks(&self, stage: u32) -> Vec<(u32, u64)> {
-        if self.staged {
-            self.layers_of(stage - 1).map(|layer| (layer, stage.into())).collect()
-        } else {
-            self.passes_of(stage).map(|pass| (stage, self.block(pass))).collect()
+            self.passes_of(stage).map(|pass| BlockName { layer: stage, block: self.block(pass) }).collect()
         }
     }
 
     fn stage_positions(&self, stage: u32) -> u64 {
-        if !self.staged {
+        if !self.is_staged {
             return self.positions(stage);
         }
         let Pass { fourth, thirds } = self.pass(stage - 1);
-        // With the shorter rows taken off, what is left is two rows, of at most `room` squares in all.
-        let of_third = |third: u32| {
-            let (width, room) = (u64::from(self.longest(1) - third), u64::from(self.last_layer() - fourth - 3 * third));
-            let (full, last) =
-                (room.checked_sub(width).map_or(0, |spare| spare.min(width) + 1), (room / 2).min(width) + 1);
-            let full = full.min(last);
-            full * (width + 2) - full * (full + 1) / 2 + (last - full) * (room + 2 - full - last)
+        let with_third = |third: u32| {
+            // With the shorter rows taken off, two rows are left.
+            let width = self.longest(1) - third;
+            let squares = self.last_layer() - fourth - 3 * third;
+            two_row_diagrams(width.into(), squares.into())
         };
-        thirds.map(of_third).sum::<u64>() - u64::from(stage == 1)
+        let empty_boards = u64::from(stage == 1);
+        thirds.map(with_third).sum::<u64>() - empty_boards
     }
+}
+
+/// How many diagrams of two rows, the empty one included, have at most this width and this many squares.
+fn two_row_diagrams(width: u64, squares: u64) -> u64 {
+    let second_rows = (squares / 2).min(width) + 1;
+    // Over the shorter second rows, only the width limits the first row. Over the others, the squares do.
+    let shorter = squares.checked_sub(width).map_or(0, |spare| spare.min(width) + 1).min(second_rows);
+    let over_shorter = shorter * (width + 2) - shorter * (shorter + 1) / 2;
+    let over_others = (second_rows - shorter) * (squares + 2 - shorter - second_rows);
+    over_shorter + over_others
 }

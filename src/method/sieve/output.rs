@@ -2,11 +2,11 @@
 
 use super::index::FewRows;
 use super::sweep::Lane;
-use crate::bound::digest::{Tally, span};
 use crate::error::Result;
-use crate::method::Index;
+use crate::game::chomp::is_near_bar;
+use crate::game::digest::{Tally, span};
+use crate::method::Stages;
 use crate::method::job::Job;
-use crate::position::is_near_bar;
 use crate::system::lock;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -34,8 +34,10 @@ impl<'a> Output<'a> {
     }
 
     pub fn finish(&self, pass: u32, lanes: &[Lane]) -> Result<()> {
-        let (index, job) = (self.index, self.job);
-        let (fourth, layers) = (index.pass(pass).fourth, index.layers_of(pass));
+        let index = self.index;
+        let job = self.job;
+        let fourth = index.pass(pass).fourth;
+        let layers = index.layers_of(pass);
         if job.sink.wants_bars() {
             let losses = lanes
                 .iter()
@@ -51,10 +53,11 @@ impl<'a> Output<'a> {
         let mut start = 0;
         for (layer, end) in layers.zip(ends) {
             let losses = &sorted[std::mem::replace(&mut start, end as usize)..end as usize];
-            if !index.is_staged() && !(job.done + 1..=job.stop).contains(&layer) {
+            if !index.is_staged && !(job.done + 1..=job.stop).contains(&layer) {
                 continue;
             }
-            let (mut tally, rectangle) = (Tally::default(), index.rectangle(layer, pass));
+            let mut tally = Tally::default();
+            let rectangle = index.rectangle(layer, pass);
             for &[second, third] in losses {
                 let rows = [
                     of_row(0, layer - second - third - fourth),
@@ -66,7 +69,7 @@ impl<'a> Output<'a> {
             }
             job.add(index.extent(layer, pass), tally, losses, |&[second, third]| rectangle.index(second, third))?;
             // A lone pass may have millions of layers, which must not all wait.
-            if index.passes() == 1 && !index.is_staged() {
+            if index.passes() == 1 && !index.is_staged {
                 self.close_through(&mut lock(&self.order), layer)?;
             }
         }
@@ -76,7 +79,7 @@ impl<'a> Output<'a> {
             order.next_pass += 1;
         }
         let whole = match order.next_pass {
-            passes if index.is_staged() => passes,
+            passes if index.is_staged => passes,
             passes if passes == index.passes() => u32::MAX,
             passes => (4 * passes).saturating_sub(1),
         };
@@ -96,7 +99,8 @@ impl<'a> Output<'a> {
 
 /// The losses' second and third rows, sorted by the sum of the first three, and where each sum's losses end.
 fn by_layer(lanes: &[Lane], least_sum: u32, sums: usize) -> (Vec<u32>, Vec<[u32; 2]>) {
-    let (mut ends, mut total) = (vec![0; sums], 0);
+    let mut ends = vec![0; sums];
+    let mut total = 0;
     for lane in lanes {
         lane.losses.iter().for_each(|[first, second]| ends[(first + second + lane.third - least_sum) as usize] += 1);
     }

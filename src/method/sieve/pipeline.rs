@@ -43,7 +43,8 @@ pub struct Pipeline<'a> {
 
 impl<'a> Pipeline<'a> {
     pub fn bytes_for(index: &FewRows, threads: usize) -> f64 {
-        let (packing, end) = (Packing::new(index), index.longest(2) as usize + 1);
+        let packing = Packing::new(index);
+        let end = index.longest(2) as usize + 1;
         let by_fourth: usize = (0..=index.longest(3) as usize).map(|third| packing.length(third..end)).sum();
         let whole = packing.length(0..end);
         let words = if index.longest(4) > 0 { by_fourth + whole * (threads + 1) } else { whole };
@@ -52,8 +53,10 @@ impl<'a> Pipeline<'a> {
 
     /// The state before pass `first`, with every set empty.
     pub fn new(index: &'a FewRows, kernel: Kernel, first: u32) -> Self {
-        let (packing, end) = (Packing::new(index), index.longest(2) as usize + 1);
-        let (has_fourth, next) = (index.longest(4) > 0, index.pass(first).thirds.start);
+        let packing = Packing::new(index);
+        let end = index.longest(2) as usize + 1;
+        let has_fourth = index.longest(4) > 0;
+        let next = index.pass(first).thirds.start;
         let stations: Vec<Vec<Sets>> = if has_fourth {
             let thirds: Vec<usize> = (0..=index.longest(3) as usize).collect();
             thirds
@@ -92,7 +95,8 @@ impl<'a> Pipeline<'a> {
 
     /// Visits all of the state, to save it or to restore it. No lane may be running.
     pub fn each_part(&self, visit: &mut dyn FnMut(&mut [u64]) -> Result<()>) -> Result<()> {
-        let (entrance, mut is_settled) = (&mut *lock(&self.entrance), [0]);
+        let entrance = &mut *lock(&self.entrance);
+        let mut is_settled = [0];
         is_settled[0] = entrance.is_settled.into();
         [&mut is_settled[..], &mut entrance.by_deepest_second_bite, &mut entrance.by_deep_third_bite.words]
             .into_iter()
@@ -139,10 +143,11 @@ impl<'a> Pipeline<'a> {
         let mut entrance = lock(&self.entrance);
         let Pass { fourth, thirds } = self.index.pass(Some(entrance.next).filter(|next| passes.contains(next))?);
         entrance.next += 1;
-        let (mut by_third_bite, mut by_deep_second_bite) =
-            (entrance.by_deep_third_bite.clone(), entrance.by_deepest_second_bite.clone());
+        let mut by_third_bite = entrance.by_deep_third_bite.clone();
+        let mut by_deep_second_bite = entrance.by_deepest_second_bite.clone();
         let mut station = self.walk(self.station_of(passes.start), self.station_of(fourth));
-        let (mut entrance, mut lanes) = (Some(entrance), Vec::new());
+        let mut entrance = Some(entrance);
+        let mut lanes = Vec::new();
         for third in thirds {
             if third > fourth && (third as usize).is_multiple_of(THIRDS_A_STATION) {
                 station = lock(&self.stations[self.station_of(third)]);
@@ -178,7 +183,8 @@ impl<'a> Pipeline<'a> {
             self.sweep(&mut lane, usize::MAX, None, None);
             return Some(vec![lane]);
         }
-        let (first, mut lanes) = (self.station_of(start), Vec::new());
+        let first = self.station_of(start);
+        let mut lanes = Vec::new();
         let mut station = self.walk(self.station_of(thirds.start), first);
         for third in start..entrance.next {
             let mut lane = Lane::new(third, 0, &entrance.by_deepest_second_bite);

@@ -76,7 +76,8 @@ pub struct Lane {
 impl Lane {
     /// `by_deep_second_bite` has the losses whose second row is as short as their third.
     pub fn new(third: u32, fourth: u32, by_deep_second_bite: &[u64]) -> Self {
-        let (mut by_second_bite, least) = (by_deep_second_bite.to_vec(), third.max(1) as usize);
+        let mut by_second_bite = by_deep_second_bite.to_vec();
+        let least = third.max(1) as usize;
         by_second_bite[least / 64] |= !(u64::MAX << (least % 64));
         Self {
             third,
@@ -109,8 +110,10 @@ impl Loop for Sweep<'_> {
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Self { index, packing, lane, end, mut by_third_bite, mut by_fourth_bite } = self;
-        let (longest, room) = (index.longest(1) as usize, (index.last_layer() - lane.third - lane.fourth) as usize);
-        let (own, mut word) = (&mut lane.by_second_bite[..], lane.first_open);
+        let longest = index.longest(1) as usize;
+        let room = (index.last_layer() - lane.third - lane.fourth) as usize;
+        let own = &mut lane.by_second_bite[..];
+        let mut word = lane.first_open;
         let seconds = lane.next_second..if lane.is_finished { 0 } else { end.min(index.longest(2) as usize + 1) };
         for second in seconds {
             let most = longest.min(room.saturating_sub(second));

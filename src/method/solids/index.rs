@@ -1,15 +1,15 @@
 //! The dense index for three or more dimensions.
 //!
 //! The box stands on its shorter sides. A position is then a stack of slices, each a down-set of the base that lies
-//! within the one below. A layer has a block for each bottom slice, and ranks its stacks in lexicographic order.
+//! within the one below. A layer has a block for each bottom slice, and serials its stacks in lexicographic order.
 
-use crate::bound::Bound;
-use crate::bound::counts::MAX_POSITIONS;
 use crate::error::Result;
+use crate::game::Bound;
+use crate::game::chomp::area;
+use crate::game::counts::MAX_POSITIONS;
+use crate::game::solid::{Cell, MAX_CELLS, box_cells, removes};
 use crate::method::cost::BYTES_PER_BLOCK;
 use crate::method::index::{Extent, Index, Slot};
-use crate::position::area;
-use crate::position::solid::{Cell, MAX_CELLS, box_cells, removes};
 use crate::text::grouped;
 use rustc_hash::FxHashMap;
 
@@ -38,7 +38,8 @@ pub struct Solids {
 impl Solids {
     pub fn new(bound: &Bound) -> Result<Self> {
         let past = |limit: String| bound.refused(format!("{limit}. Choose a smaller box, or limit its squares"));
-        let (sides, last_layer) = (bound.reachable_sides(), bound.last_layer() as usize);
+        let sides = bound.reachable_sides();
+        let last_layer = bound.last_layer() as usize;
         let base = &sides[..sides.len() - 1];
         let volume = |sides: &[u32]| sides.iter().fold(1, |volume: u64, &side| volume.saturating_mul(side.into()));
         if volume(base).max(last_layer as u64) > MAX_CELLS {
@@ -179,7 +180,9 @@ impl Index for Solids {
             self.numbers.get(&filled.map(|(bit, _)| 1 << bit).sum()).copied()
         };
         let bottom = slice_at(0)?;
-        let (mut below, mut left, mut index) = (bottom, layer - self.area(bottom), 0);
+        let mut below = bottom;
+        let mut left = layer - self.area(bottom);
+        let mut index = 0;
         for level in 1..self.height() {
             let slice = slice_at(level)?;
             let earlier = self.within[usize::from(below)].iter().take_while(|&&other| other < slice);
@@ -190,14 +193,16 @@ impl Index for Solids {
     }
 
     fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {
-        let (mut stack, mut shape) = (vec![extent.block as u16; self.height()], Vec::new());
+        let mut stack = vec![extent.block as u16; self.height()];
+        let mut shape = Vec::new();
         for index in indexes {
-            let (mut rank, mut left) = (index, extent.layer as usize - self.area(stack[0]));
+            let mut serial = index;
+            let mut left = extent.layer as usize - self.area(stack[0]);
             for level in 1..self.height() {
                 for &slice in &self.within[usize::from(stack[level - 1])] {
                     stack[level] = slice;
-                    match rank.checked_sub(self.starting_with(level, slice, left)) {
-                        Some(later) => rank = later,
+                    match serial.checked_sub(self.starting_with(level, slice, left)) {
+                        Some(later) => serial = later,
                         None => break,
                     }
                 }

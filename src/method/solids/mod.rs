@@ -1,5 +1,6 @@
 //! Chomp in three or more dimensions. Its two solvers write the same table.
 
+pub mod costs;
 mod index;
 mod marking;
 mod split;
@@ -9,10 +10,22 @@ mod tests;
 pub use index::Solids;
 
 use super::cost::{Cost, Population, Resources, Resume, Size};
+use super::encoding::Content;
 use super::job::Job;
-use super::{Index, Method};
+use super::{Index, Method, Profile};
 use crate::error::Result;
 use split::Split;
+
+/// The name is that of the numbering, whichever solver filled it. Its slices change with the limit on squares.
+pub const PROFILE: Profile = Profile {
+    name: "marking",
+    content: Content::Bits,
+    first_format: 1,
+    extends_in_place: false,
+    cuts_across_layers: false,
+    counts_moves: false,
+    checked_by: &[],
+};
 
 impl Solids {
     /// The fastest way that fits in memory, or else the smallest. Without a split, it is marking.
@@ -24,10 +37,11 @@ impl Solids {
     }
 }
 
+impl super::Stages for Solids {}
+
 impl Method for Solids {
-    /// It names the numbering, whichever solver filled it.
-    fn name(&self) -> &'static str {
-        "marking"
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
     }
 
     fn size(&self) -> Size {

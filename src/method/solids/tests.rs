@@ -2,9 +2,9 @@
 
 use super::split::Split;
 use super::{Solids, marking};
-use crate::bound::Bound;
-use crate::bound::digest::Tally;
 use crate::error::Result;
+use crate::game::Bound;
+use crate::game::digest::Tally;
 use crate::kernel::Kernel;
 use crate::method::cost::{Purpose, Resources};
 use crate::method::job::{Coded, Job, Sink};
@@ -34,7 +34,7 @@ impl Sink for Collector {
         Ok(())
     }
 
-    fn earlier(&self, _: Extent) -> Result<Vec<u64>> {
+    fn earlier(&self, _: Extent, _: crate::method::job::Decode<'_>) -> Result<()> {
         unreachable!("marking is not resumed here")
     }
 
@@ -50,9 +50,11 @@ fn every_split_writes_what_marking_writes_from_any_layer() {
     for sides in boxes {
         let index = Solids::new(&Bound { sides: sides.into(), squares: None, ..Bound::squares(1) }).unwrap();
         let collect = |done, solve: &dyn Fn(&Job<'_>) -> Result<()>| {
-            let (sink, kernel) = (Collector::default(), Kernel::choose().unwrap());
+            let sink = Collector::default();
+            let kernel = Kernel::choose().unwrap();
             let resources = Resources::new(u64::MAX, 2, kernel, Purpose::Table);
-            let (shelf, stop) = (&Shelf::new(0, std::env::temp_dir()), index.last_layer());
+            let shelf = &Shelf::new(0, std::env::temp_dir());
+            let stop = index.last_layer();
             solve(&Job {
                 done,
                 stop,
@@ -67,7 +69,8 @@ fn every_split_writes_what_marking_writes_from_any_layer() {
             .unwrap();
             (sink.blocks.into_inner().unwrap(), sink.tallies.into_inner().unwrap())
         };
-        let ((blocks, tallies), splits) = (collect(0, &|job| marking::solve(&index, job)), Split::all(&index));
+        let (blocks, tallies) = collect(0, &|job| marking::solve(&index, job));
+        let splits = Split::all(&index);
         assert!(!splits.is_empty(), "{sides:?}");
         for (split, done) in splits.into_iter().flat_map(|split| [(split, 0), (split, index.last_layer() / 2)]) {
             let expected = (blocks.clone().split_off(&(done + 1, 0)), tallies.clone());

@@ -31,8 +31,8 @@ pub fn partitions(arm: &Arm) -> usize {
 
 /// For each area of a core's right arm: how many top arms fit beside it.
 fn row_lengths(blocks: &Blocks, core: usize) -> impl Iterator<Item = (usize, usize)> {
-    let ([right, top], room) =
-        (&blocks.cores[core].arms, blocks.diagrams.last_layer() as usize - blocks.cores[core].area());
+    let [right, top] = &blocks.cores[core].arms;
+    let room = blocks.diagrams.last_layer() as usize - blocks.cores[core].area();
     (0..=right.max_area).map(move |area| (right.size(area), top.start(top.max_area.min(room - area) + 1)))
 }
 
@@ -111,15 +111,16 @@ impl<'a> Grid<'a> {
         core: usize,
         side: usize,
         area: usize,
-        ranks: Range<usize>,
+        serials: Range<usize>,
         bites: &[([usize; 2], usize)],
     ) -> Cow<'_, [u32]> {
-        let (size, each) = (self.blocks.arm(core, side).size(area), bites.len() + area);
+        let size = self.blocks.arm(core, side).size(area);
+        let each = bites.len() + area;
         match self.kept[core][side].get(area) {
             Some(kept) => kept.get_or_init(|| self.list(core, side, area, 0..size, bites))
-                [ranks.start * each..ranks.end * each]
+                [serials.start * each..serials.end * each]
                 .into(),
-            None => self.list(core, side, area, ranks, bites).into(),
+            None => self.list(core, side, area, serials, bites).into(),
         }
     }
 
@@ -128,30 +129,33 @@ impl<'a> Grid<'a> {
         core: usize,
         side: usize,
         area: usize,
-        ranks: Range<usize>,
+        serials: Range<usize>,
         bites: &[([usize; 2], usize)],
     ) -> Vec<u32> {
-        let (arm, sides) = (self.blocks.arm(core, side), self.blocks.cores[core].sides());
-        let mut left = Vec::with_capacity(ranks.len() * (bites.len() + area));
+        let arm = self.blocks.arm(core, side);
+        let sides = self.blocks.cores[core].sides();
+        let mut left = Vec::with_capacity(serials.len() * (bites.len() + area));
         if self.blocks.symmetric && side == TOP {
             // A top arm is a right arm under the mirrored bites.
-            for mirror in self.after_bites(core, RIGHT, area, ranks, bites).chunks((bites.len() + area).max(1)) {
+            for mirror in self.after_bites(core, RIGHT, area, serials, bites).chunks((bites.len() + area).max(1)) {
                 left.extend(bites.iter().map(|([row, col], _)| mirror[col * sides[TOP] + row - 1]));
                 left.extend(&mirror[bites.len()..]);
             }
             return left;
         }
-        let (mut lines, in_arm) = (vec![0; sides[side]], children(arm, area, Bites::All, ranks.clone()));
-        for (number, rank) in ranks.enumerate() {
-            arm.unrank(area, rank, &mut lines[..arm.parts]);
+        let mut lines = vec![0; sides[side]];
+        let in_arm = children(arm, area, Bites::All, serials.clone());
+        for (number, serial) in serials.enumerate() {
+            arm.fill_from_serial(area, serial, &mut lines[..arm.parts]);
             left.extend(bites.iter().map(|&(bite, smaller)| {
-                let (arm, edge) = (self.blocks.arm(smaller, side), self.blocks.cores[smaller].sides()[1 - side]);
+                let arm = self.blocks.arm(smaller, side);
+                let edge = self.blocks.cores[smaller].sides()[1 - side];
                 let length = |(line, &part): (usize, &u32)| {
                     if line < bite[side] { part as usize + sides[1 - side] } else { bite[1 - side] }
                 };
-                let (area, rank) =
-                    arm.rank(lines.iter().enumerate().map(length).map(|length| length.saturating_sub(edge) as u32));
-                (arm.start(area) + rank) as u32
+                let (area, serial) =
+                    arm.serial(lines.iter().enumerate().map(length).map(|length| length.saturating_sub(edge) as u32));
+                (arm.start(area) + serial) as u32
             }));
             left.extend(&in_arm[number * area..][..area]);
         }

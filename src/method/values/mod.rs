@@ -1,5 +1,6 @@
 //! Grundy values and distances, in the numbering of the block method. `docs/values.md` explains them.
 
+mod costs;
 mod grid;
 pub mod packed;
 mod plan;
@@ -10,19 +11,32 @@ mod swept;
 use super::blocks::{Block, Blocks, RIGHT, TOP};
 use super::chunk::Malformed;
 use super::cost::{Cost, Population, Resources, Size};
+use super::encoding::{Content, Encoding, Pairs};
 use super::job::{Coded, Job};
-use super::{Extent, Index, Method, Slot};
-use crate::bound::Bound;
-use crate::bound::digest::{Tally, mix, span};
+use super::{Extent, Index, Method, Profile, Slot};
 use crate::error::Result;
+use crate::game::Bound;
+use crate::game::chomp::DIAGRAMS;
+use crate::game::digest::{Tally, mix, span};
 use crate::kernel::mex::Cell;
 use crate::text::grouped;
 use packed::Pair;
 use plan::Way;
 use rayon::prelude::*;
 use solver::Solver;
+use std::ops::Range;
 use sweep::Shape;
 use swept::Swept;
+
+pub const PROFILE: Profile = Profile {
+    name: "values",
+    content: Content::Values,
+    first_format: 2,
+    extends_in_place: true,
+    cuts_across_layers: false,
+    counts_moves: false,
+    checked_by: &[],
+};
 
 const CHUNK_SHIFT: u32 = 12;
 /// Grundy values and distances are below the number of squares, and are held in 16 bits.
@@ -30,6 +44,14 @@ pub const MAX_SQUARES: u32 = 65_535;
 /// A sweep's layers are coded in parallel, about this many positions at a time.
 const BATCH_POSITIONS: u64 = 1 << 22;
 const BATCH_LAYERS: usize = 16;
+
+/// `bytes` is what a solver of values needs.
+pub fn prefer_speed_if_roomy(bytes: u64, resources: Resources) {
+    const ALLOCATOR_BYTES: u64 = 40 << 20;
+    if bytes + bytes / 4 + ALLOCATOR_BYTES <= resources.memory() {
+        resources.prefer_speed();
+    }
+}
 
 pub struct ValueBlocks {
     blocks: Blocks,
@@ -39,10 +61,11 @@ pub struct ValueBlocks {
 
 impl ValueBlocks {
     pub fn new(bound: &Bound) -> Result<Self> {
-        if !bound.is_of_diagrams() {
+        if bound.kind() != DIAGRAMS {
             return Err(bound.refused("values are only for Chomp in two dimensions"));
         } else if bound.last_layer() > MAX_SQUARES || bound.reachable_sides()[1] > super::blocks::MAX_WIDTH {
-            let (side, squares) = (super::blocks::MAX_WIDTH, grouped(MAX_SQUARES.into()));
+            let side = super::blocks::MAX_WIDTH;
+            let squares = grouped(MAX_SQUARES.into());
             return Err(bound.refused(format!("values are for sides up to {side}, and up to {squares} squares")));
         }
         let lines = 0..=super::blocks::MAX_WIDTH as usize;
@@ -56,7 +79,8 @@ impl ValueBlocks {
 
     /// The count is of the positions with value 0. The digest is of every position, with its values.
     fn tally_of(&self, block: Block, pairs: &[Pair]) -> Tally {
-        let (core, mut tally) = (&self.blocks.cores[block.core], Tally::default());
+        let core = &self.blocks.cores[block.core];
+        let mut tally = Tally::default();
         for turn in 0..=usize::from(self.blocks.extent(block).mirrored) {
             let of_arm = |side: usize| {
                 let axis = side ^ turn;
@@ -68,7 +92,8 @@ impl ValueBlocks {
                 core.arms[side].sums(block.areas[side], &term)
             };
             let own = core.own_fingerprint();
-            let (of_rows, of_cols) = (of_arm(RIGHT), of_arm(TOP));
+            let of_rows = of_arm(RIGHT);
+            let of_cols = of_arm(TOP);
             for (of_row, pairs) in of_rows.iter().zip(pairs.chunks(of_cols.len())) {
                 let of_row = own.wrapping_add(*of_row);
                 for (of_col, &pair) in of_cols.iter().zip(pairs) {
@@ -104,37 +129,12 @@ impl ValueBlocks {
 
     fn solve_by_rows(&self, job: &Job<'_>) -> Result<()> {
         let shape = self.shape();
-        // Half of the progress is the sweep's, and half the storing's.
-        let half_of_work: u64 = (job.done + 1..=job.stop).map(|layer| self.positions(layer) / 2).sum();
-        let mut swept_positions = 0;
-        let share = |positions: u64| {
-            (u128::from(positions) * u128::from(half_of_work) / u128::from(shape.positions_through(shape.width))) as u64
-        };
-        let swept = Swept::solve(&shape, job, |more| {
-            job.progress.advance(share(swept_positions + more) - share(swept_positions));
-            swept_positions += more;
-        })?;
-        let mut layers = (1..=job.stop).peekable();
-        while layers.peek().is_some() {
-            let mut positions = 0;
-            let batch = Vec::from_iter(
-                std::iter::from_fn(|| {
-                    layers.next_if(|_| positions < BATCH_POSITIONS).inspect(|&layer| positions += self.positions(layer))
-                })
-                .take(BATCH_LAYERS),
-            );
-            let mut blocks = Vec::from_iter(batch.iter().flat_map(|&layer| self.blocks.of_layer(layer)));
-            blocks.sort_by_key(|&block| swept.neighbourhood(&self.blocks, block));
-            let add_block = |&block: &Block| {
-                job.check_cancelled()?;
-                self.add(job, block, &swept.of_block(&self.blocks, block))
-            };
-            let tallies = blocks.par_iter().with_max_len(16).map(add_block).collect::<Result<Vec<_>>>()?;
-            let mut by_layer = vec![Tally::default(); batch.len()];
-            for (&block, tally) in blocks.iter().zip(tallies) {
-                by_layer[(self.blocks.layer(block) - batch[0]) as usize] += tally;
-            }
-            for (layer, tally) in batch.into_iter().zip(by_layer) {
+        let swept = self.sweep(&shape, job)?;
+        let mut first = 1;
+        while first <= job.stop {
+            let batch = self.batch_from(first, job.stop);
+            first = batch.end;
+            for (layer, tally) in batch.clone().zip(self.add_swept(job, &swept, batch)?) {
                 job.check_cancelled()?;
                 if layer > job.done {
                     job.sink.close(layer)?;
@@ -147,6 +147,44 @@ impl ValueBlocks {
         Ok(())
     }
 
+    /// It counts as half of the job's progress, and the storing as the other half.
+    fn sweep<'s>(&self, shape: &'s Shape, job: &Job<'_>) -> Result<Swept<'s>> {
+        let all = u128::from(shape.positions_through(shape.width));
+        let half_of_work: u64 = (job.done + 1..=job.stop).map(|layer| self.positions(layer) / 2).sum();
+        let share = |positions: u64| (u128::from(positions) * u128::from(half_of_work) / all) as u64;
+        let mut swept_positions = 0;
+        Swept::solve(shape, job, |more| {
+            job.progress.advance(share(swept_positions + more) - share(swept_positions));
+            swept_positions += more;
+        })
+    }
+
+    fn batch_from(&self, first: u32, last: u32) -> Range<u32> {
+        let mut batch = first..first;
+        let mut positions = 0;
+        while batch.end <= last && batch.len() < BATCH_LAYERS && positions < BATCH_POSITIONS {
+            positions += self.positions(batch.end);
+            batch.end += 1;
+        }
+        batch
+    }
+
+    /// Hands some layers' blocks to the sink, and returns each layer's tally.
+    fn add_swept(&self, job: &Job<'_>, swept: &Swept<'_>, layers: Range<u32>) -> Result<Vec<Tally>> {
+        let mut blocks = Vec::from_iter(layers.clone().flat_map(|layer| self.blocks.of_layer(layer)));
+        blocks.sort_by_key(|&block| swept.neighbourhood(&self.blocks, block));
+        let add_block = |&block: &Block| {
+            job.check_cancelled()?;
+            self.add(job, block, &swept.of_block(&self.blocks, block))
+        };
+        let tallies = blocks.par_iter().with_max_len(16).map(add_block).collect::<Result<Vec<_>>>()?;
+        let mut by_layer = vec![Tally::default(); layers.len()];
+        for (&block, tally) in blocks.iter().zip(tallies) {
+            by_layer[(self.blocks.layer(block) - layers.start) as usize] += tally;
+        }
+        Ok(by_layer)
+    }
+
     fn solve_by_moves<C: Cell>(&self, job: &Job<'_>) -> Result<()> {
         let mut solver = Solver::<C>::new(&self.blocks, job.resources.kernel);
         for layer in 1..=job.stop {
@@ -156,7 +194,7 @@ impl ValueBlocks {
                 let pairs = if layer > job.done {
                     solver.solve(block)
                 } else {
-                    job.sink.earlier_values(self.blocks.extent(block))?
+                    job.earlier::<Pairs>(self, self.blocks.extent(block))?
                 };
                 Ok((self.add(job, block, &pairs)?, (block, pairs)))
             });
@@ -201,15 +239,17 @@ impl Index for ValueBlocks {
     fn may_fit(&self, extent: Extent, sides: [u32; 2]) -> bool {
         self.blocks.may_fit(extent, sides)
     }
-
-    fn tally_coded(&self, extent: Extent, block: &[u8]) -> Result<Tally, Malformed> {
-        Ok(self.tally_of(self.blocks.block(extent), &packed::decode_block(block, extent.size, CHUNK_SHIFT)?))
-    }
 }
 
+impl super::Stages for ValueBlocks {}
+
 impl Method for ValueBlocks {
-    fn name(&self) -> &'static str {
-        "values"
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn tally_coded(&self, extent: Extent, block: &[u8]) -> Result<Tally, Malformed> {
+        Ok(self.tally_of(self.blocks.block(extent), &Pairs::block(block, extent.size, CHUNK_SHIFT)?))
     }
 
     fn size(&self) -> Size {
@@ -224,9 +264,7 @@ impl Method for ValueBlocks {
 
     fn solve(&self, job: &Job<'_>) -> Result<()> {
         let (way, cost) = self.plan(job.resources);
-        if cost.memory * 5 / 4 + (40 << 20) <= job.resources.memory() {
-            job.resources.prefer_speed();
-        }
+        prefer_speed_if_roomy(cost.memory, job.resources);
         match way {
             Way::Rows => self.solve_by_rows(job),
             Way::Moves if self.fits_bytes() => self.solve_by_moves::<u16>(job),

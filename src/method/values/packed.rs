@@ -6,8 +6,8 @@
 //!
 //! A distance's last bit is left out: it is 1 exactly if the Grundy value is not 0.
 
+use crate::game::Values;
 use crate::method::chunk::{Malformed, word_at};
-use crate::position::Values;
 
 const HEAD: usize = 6;
 
@@ -28,7 +28,9 @@ pub fn encode(pairs: &[Pair], out: &mut Vec<u8>) {
     out.extend(least.into_iter().flat_map(u16::to_le_bytes).chain(widths.map(|width| width as u8)));
     let start = out.len();
     out.resize(start + length + 8, 0);
-    let (body, mut pending, mut bits) = (&mut out[start..], 0, 0);
+    let body = &mut out[start..];
+    let mut pending = 0;
+    let mut bits = 0;
     for pair in pairs {
         pending |= (u64::from(pair[0] - least[0]) | u64::from(pair[1] - least[1]) << widths[0]) << (bits % 8);
         body[bits / 8..][..8].copy_from_slice(&pending.to_le_bytes());
@@ -48,8 +50,8 @@ impl<'a> Packed<'a> {
     /// A chunk that holds at least `count` positions.
     pub fn new(bytes: &'a [u8], count: usize) -> Result<Self, Malformed> {
         let (head, body) = bytes.split_first_chunk::<HEAD>().ok_or(Malformed)?;
-        let (least, widths) =
-            ([0, 2].map(|at| u16::from_le_bytes([head[at], head[at + 1]])), [head[4], head[5]].map(usize::from));
+        let least = [0, 2].map(|at| u16::from_le_bytes([head[at], head[at + 1]]));
+        let widths = [head[4], head[5]].map(usize::from);
         let is_sound = widths.iter().all(|&width| width <= 16) && count * (widths[0] + widths[1]) <= body.len() * 8;
         if is_sound { Ok(Self { least, widths, body }) } else { Err(Malformed) }
     }
@@ -66,7 +68,8 @@ impl<'a> Packed<'a> {
 
 /// All of a block of `size` positions, from its chunks, each after its length.
 pub fn decode_block(block: &[u8], size: u64, shift: u32) -> Result<Vec<Pair>, Malformed> {
-    let (mut chunks, mut pairs) = (crate::method::chunk::chunks_of(block), Vec::with_capacity(size as usize));
+    let mut chunks = crate::method::chunk::chunks_of(block);
+    let mut pairs = Vec::with_capacity(size as usize);
     for base in (0..size).step_by(1 << shift) {
         let count = (size - base).min(1 << shift) as usize;
         let packed = Packed::new(chunks.next().ok_or(Malformed)?, count)?;

@@ -1,17 +1,12 @@
 //! Predicts the two ways to find values, and picks one.
 
+use super::costs::{PER_BLOCK, PER_LONE_MOVE, PER_MOVE, PER_STORED_POSITION};
 use super::grid::{Grid, partitions};
 use super::packed::Pair;
 use super::{BATCH_LAYERS, BATCH_POSITIONS, ValueBlocks};
 use crate::method::blocks::RIGHT;
 use crate::method::cost::{BYTES_PER_BLOCK, Cost, Merit, Population, Resources, Resume};
 use crate::method::{Index, Method};
-
-// Seconds on one thread.
-const PER_MOVE: f64 = 1.3e-9;
-const PER_RANKED_MOVE: f64 = 1e-8;
-const PER_BLOCK: f64 = 1e-5;
-const PER_STORED_POSITION: f64 = 3e-8;
 
 #[derive(Clone, Copy)]
 pub enum Way {
@@ -53,12 +48,12 @@ impl ValueBlocks {
         let cell_bytes = if self.fits_bytes() { 2.0 } else { 4.0 };
         let own = cells * cell_bytes + lists + thread * threads + largest.layer as f64 * 4.0 + bookkeeping;
         // In a thin box few positions share a right arm.
-        let ranked_moves = |core: usize| {
+        let lone_moves = |core: usize| {
             partitions(self.blocks.arm(core, RIGHT)) as f64
                 * (self.blocks.cores[core].area() as f64 + mean_squares / 2.0)
         };
         let seconds = size.slots * (mean_squares + 20.0) * PER_MOVE
-            + (0..self.blocks.cores.len()).map(ranked_moves).sum::<f64>() * PER_RANKED_MOVE
+            + (0..self.blocks.cores.len()).map(lone_moves).sum::<f64>() * PER_LONE_MOVE
             + size.blocks as f64 * PER_BLOCK;
         Cost::in_memory(resources, own, size.bytes / 20.0, seconds / threads)
     }

@@ -80,13 +80,18 @@ impl<'a, C: Cell> Solver<'a, C> {
     }
 
     fn solve_band(&self, block: Block, bites: &[([usize; 2], usize)], first_row: usize, pairs: &mut [Pair]) {
-        let (Block { core, areas }, cols, grid) = (block, self.blocks.sizes(block)[TOP], &self.grid);
-        let lists = |side, ranks| grid.after_bites(core, side, areas[side], ranks, bites);
+        let Block { core, areas } = block;
+        let cols = self.blocks.sizes(block)[TOP];
+        let grid = &self.grid;
+        let lists = |side, serials| grid.after_bites(core, side, areas[side], serials, bites);
         let [own_row, own_col] = [RIGHT, TOP].map(|side| self.blocks.arm(core, side).start(areas[side]));
         let [of_row, of_col] = areas.map(|area| bites.len() + area);
         let row_lists = lists(RIGHT, first_row..first_row + pairs.len() / cols);
-        let (mut marks, mut starts, mut arm_rows) = (Marks::new::<C>(self.blocks.layer(block)), Vec::new(), Vec::new());
-        let (mut scratch, out) = (Vec::new(), &mut [[0; LANES]; 2]);
+        let mut marks = Marks::new::<C>(self.blocks.layer(block));
+        let mut starts = Vec::new();
+        let mut arm_rows = Vec::new();
+        let mut scratch = Vec::new();
+        let out = &mut [[0; LANES]; 2];
         for first_col in (0..cols).step_by(BAND) {
             let width = BAND.min(cols - first_col);
             let col_lists = lists(TOP, first_col..first_col + width);
@@ -101,7 +106,9 @@ impl<'a, C: Cell> Solver<'a, C> {
                 arm_rows.extend(by_arm.iter().map(|&row| grid.row_start(core, row as usize) + own_col + first_col));
                 let pairs = &mut pairs[first_col..][..width];
                 for (group, pairs) in pairs.chunks_mut(LANES).take(groups).enumerate() {
-                    let (offsets, shift, scratch) = (&offsets[group * of_col..], group * LANES, &mut scratch);
+                    let offsets = &offsets[group * of_col..];
+                    let shift = group * LANES;
+                    let scratch = &mut scratch;
                     self.kernel.run(Mex {
                         cells: &self.cells,
                         starts: &starts,
@@ -161,7 +168,8 @@ impl Marks {
     #[inline(always)]
     fn take_least_missing(&mut self) -> usize {
         const ALL_REACHED: u128 = u128::MAX / 255;
-        let (groups, mut least) = (self.is_reached[..self.used].as_chunks_mut::<16>().0, 0);
+        let groups = self.is_reached[..self.used].as_chunks_mut::<16>().0;
+        let mut least = 0;
         // From the top down, so that no branch depends on where the gap is.
         for (number, group) in groups.iter_mut().enumerate().rev() {
             let missing = u128::from_le_bytes(std::mem::take(group)) ^ ALL_REACHED;

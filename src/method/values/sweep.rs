@@ -3,6 +3,7 @@
 //! The first row's reaches lie in *slabs*, one for each length of the second row. Each thread takes a few lengths of
 //! the first row, and hands every slab that it is done with to the thread that has the next.
 
+use super::costs::sweep::{PER_POSITION, PER_QUAD, PER_ROW};
 use super::packed::Pair;
 use crate::error::Result;
 use crate::kernel::reach::{Line, Reaches, WIDE};
@@ -11,11 +12,6 @@ use crate::method::job::{Get, Put};
 use crate::method::rows::boxes::Sizes;
 use std::ops::RangeInclusive;
 use std::sync::mpsc::{Receiver, Sender, channel};
-
-/// Seconds on one thread, for a position and for each of its rows and quads.
-const PER_POSITION: f64 = 1.4e-8;
-const PER_ROW: f64 = 3.5e-9;
-const PER_QUAD: f64 = 2.5e-9;
 
 pub struct Shape {
     /// At least two.
@@ -86,7 +82,7 @@ impl Shape {
     }
 }
 
-/// Takes a length of the first row, and the values of its positions by the rank of their other rows.
+/// Takes a length of the first row, and the values of its positions by the serial of their other rows.
 pub type Keep<'a> = &'a (dyn Fn(usize, Vec<Pair>) + Sync);
 
 pub struct Sweep<'a> {

@@ -7,7 +7,7 @@ use crate::method::blocks::{Block, Blocks, RIGHT, TOP};
 use crate::method::job::Job;
 use std::sync::OnceLock;
 
-/// A position's *address* is its first row, shifted by this, plus the rank of its other rows.
+/// A position's *address* is its first row, shifted by this, plus the serial of its other rows.
 const FIRST_ROW_SHIFT: u32 = 48;
 
 pub struct Swept<'a> {

@@ -1,18 +1,16 @@
 //! A search's directory: a folder of results for each finished box, and a hidden one for what is under way.
 
-use crate::bound::Game;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::csv;
 use crate::files::results::{BARS, LAYERS};
 use crate::generate::checkpoint::Place;
 use crate::research::atlas::{Sides, is_within};
 use crate::research::bars::Bar;
-use crate::system::locks::{self, Holder};
+use crate::system::locks;
 use crate::table::directory::entries;
 use crate::table::info::{Layer, whole_digest};
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 const STATE: &str = ".state";
@@ -75,14 +73,8 @@ impl Directory {
         if !found.is_empty() && !found.iter().any(|entry| entry.ends_with(LOCK)) {
             return Err(self.occupied(&self.state()));
         }
-        let lock = || {
-            fs::create_dir_all(self.state())?;
-            let file = File::options().append(true).create(true).open(self.state().join(LOCK))?;
-            // A search that ends deletes its lock, perhaps between this one's opening and locking it.
-            let is_held = locks::try_lock(&file, Holder::Descriptor)? && file.metadata()?.nlink() > 0;
-            Ok(is_held.then_some(file))
-        };
-        let file = lock().map_err(|cause| self.failure(cause))?.ok_or_else(|| {
+        let taken = fs::create_dir_all(self.state()).and_then(|()| locks::take_lock_file(&self.state().join(LOCK)));
+        let file = taken.map_err(|cause| self.failure(cause))?.ok_or_else(|| {
             let message =
                 format!("{} is in use by another search. Wait for it, or use another directory", self.path.display());
             Error::new(ErrorKind::InUse, message)
@@ -128,7 +120,7 @@ impl Lock<'_> {
         };
         let add = || {
             fs::create_dir_all(&draft)?;
-            write(BARS, &csv::bars(bars, Game::Chomp, 2))?;
+            write(BARS, &csv::bars(bars, 2))?;
             write(LAYERS, &csv::layers(layers))?;
             write("command.txt", &command)?;
             File::open(&draft)?.sync_all()?;

@@ -3,8 +3,8 @@
 use super::agenda::Agenda;
 use super::cover::Known;
 use super::directory::box_name;
-use crate::bound::{Bound, Game};
 use crate::files::csv;
+use crate::game::Bound;
 use crate::generate::ledger::Findings;
 use crate::method::Method;
 use crate::progress::Progress;
@@ -44,15 +44,11 @@ impl Lookout<'_> {
         for bar in moves.with_several() {
             let sides @ [rows, cols] = [bar.sides[0], bar.sides[1]];
             let slot = self.method.locate(&vec![cols; rows as usize]);
-            let is_proved = slot.is_some_and(|slot| self.method.stage_of(slot.layer, slot.block) <= stage);
+            let is_proved = slot.is_some_and(|slot| self.method.address(slot.name()).stage <= stage);
             let is_new = self.known.atlas.get(sides).is_none() && agenda.finds.iter().all(|(found, _)| *found != sides);
             if is_proved && is_new {
                 let count = bar.moves.len();
-                self.progress.note(&format!(
-                    "{} has {count} winning moves: {}",
-                    box_name(sides),
-                    csv::moves(&bar, Game::Chomp)
-                ));
+                self.progress.note(&format!("{} has {count} winning moves: {}", box_name(sides), csv::moves(&bar)));
                 agenda.finds.push((sides, bar.moves));
             }
         }

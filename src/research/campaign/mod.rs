@@ -229,7 +229,7 @@ impl Step<'_> {
         let search = Search::claimed(&bound, bits_claim, self.resources)?;
         let lookout = Lookout {
             bound,
-            method: search.method.clone(),
+            method: search.subject.method.clone(),
             known: self.known,
             progress,
             agenda: Mutex::new(agenda),

@@ -3,8 +3,8 @@
 use super::Goal;
 use super::cover::{Known, Region};
 use super::directory::Directory;
-use crate::bound::{Bound, MAX_LAYERS};
 use crate::error::{Error, Result};
+use crate::game::{Bound, MAX_LAYERS};
 use crate::generate::checkpoint::Place;
 use crate::generate::search::Search;
 use crate::generate::value_search::ValueSearch;
@@ -21,6 +21,7 @@ const SHARE_OF_TIME: f64 = 0.85;
 /// One box of a search, as it is planned.
 pub struct Stint {
     pub sides: Sides,
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "it is only printed"))]
     pub positions_left: u64,
     pub seconds: f64,
     pub cost: Cost,

@@ -39,7 +39,7 @@ pub struct ListFeed<'a> {
     /// The wins by the wider lists, from the body `window_start` to the last page that was read.
     window: Vec<u64>,
     window_start: usize,
-    /// The rank of the first body in the next page to read.
+    /// The serial of the first body in the next page to read.
     next_read: usize,
     writer: ListWriter,
 }
@@ -48,7 +48,7 @@ pub struct ListFeed<'a> {
 struct ListWriter {
     pages: Vec<u8>,
     has_losses: bool,
-    /// The rank of the first body in the page that is being filled.
+    /// The serial of the first body in the page that is being filled.
     page_start: usize,
     offsets: Vec<u16>,
 }
@@ -91,16 +91,16 @@ impl<'a> ListFeed<'a> {
 
     fn find_children(&mut self, head: &[u32]) {
         let sizes = &self.index.sizes;
-        let own_rank = sizes.rank(head);
+        let own_serial = sizes.serial(head);
         let width = head[head.len() - 1] as usize;
         self.children.clear();
         for kept in (0..head[0] as usize).rev() {
-            let mut rank = own_rank;
+            let mut serial = own_serial;
             // The poison is not bitten.
             for row in (usize::from(kept == 0)..head.partition_point(|&length| length as usize > kept)).rev() {
                 let rows = head.len() - row;
-                rank -= sizes.before(rows, head[row] as usize) - sizes.before(rows, kept);
-                self.children.extend(self.store.cursor(rank).map(|cursor| Child { width: kept.min(width), cursor }));
+                serial -= sizes.before(rows, head[row] as usize) - sizes.before(rows, kept);
+                self.children.extend(self.store.cursor(serial).map(|cursor| Child { width: kept.min(width), cursor }));
             }
         }
     }

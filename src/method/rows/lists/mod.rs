@@ -16,7 +16,7 @@ use super::index::Rows;
 use super::output::Task;
 use super::tables::Level;
 use crate::error::{ErrorKind, Result};
-use crate::method::Index;
+use crate::method::Stages;
 use crate::method::job::Job;
 use crate::system::lock;
 use feed::ListFeed;
@@ -95,7 +95,7 @@ pub fn solve<'a>(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>, room: &
 /// A front's heads, in runs that share the threads evenly. The largest go first, so that threads finish together.
 fn tasks(index: &Rows, front: u32, threads: usize) -> Vec<Task> {
     const TASKS_A_THREAD: u64 = 32;
-    /// Ranks within a task have 32 bits.
+    /// Serials within a task have 32 bits.
     const MOST_POSITIONS: u64 = 1 << 30;
     const MOST_HEADS: u64 = 1 << 10;
     let positions = (index.stage_positions(front) / (threads as u64 * TASKS_A_THREAD)).min(MOST_POSITIONS);
@@ -153,7 +153,7 @@ impl<'a> Fresh<'a> {
         let group = last_read.div_ceil(self.step);
         let label = Label { born: self.front, dies: group * self.step, is_short: pages.len() < SHORT_LIST_BYTES };
         let parcels = &self.parcels[group as usize][usize::from(label.is_short)];
-        Parcel::add_list(&mut lock(parcels), label, self.index.sizes.rank(head), pages)
+        Parcel::add_list(&mut lock(parcels), label, self.index.sizes.serial(head), pages)
     }
 
     fn into_parcels(self) -> Vec<Parcel> {

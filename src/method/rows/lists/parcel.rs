@@ -1,6 +1,6 @@
 //! Lists that were made in one front, and are last read in one front, side by side.
 //!
-//! Each list is its head's rank and its own length, in eight bytes each, and then its [pages](crate::kernel::page).
+//! Each list is its head's serial and its own length, in eight bytes each, and then its [pages](crate::kernel::page).
 
 use crate::error::{Error, Result};
 use crate::kernel::page::SPARE_BYTES;
@@ -56,7 +56,7 @@ impl Parcel {
     }
 
     /// Adds a list to the last of `parcels`, or to a new one.
-    pub fn add_list(parcels: &mut Vec<Self>, label: Label, head_rank: usize, pages: &[u8]) -> Result<()> {
+    pub fn add_list(parcels: &mut Vec<Self>, label: Label, head_serial: usize, pages: &[u8]) -> Result<()> {
         let needed = LIST_HEADER_BYTES + pages.len() + SPARE_BYTES;
         if parcels.last().is_none_or(|last| last.filled + needed > last.capacity()) {
             let grown = parcels.last().map_or(LEAST_CAPACITY, |last| (2 * last.capacity()).min(MOST_GROWTH));
@@ -64,7 +64,7 @@ impl Parcel {
         }
         let parcel = parcels.last_mut().expect("one was pushed if there was none");
         let free = &mut parcel.memory.as_deref_mut().expect("a new parcel is in memory")[parcel.filled..];
-        free[..8].copy_from_slice(&(head_rank as u64).to_le_bytes());
+        free[..8].copy_from_slice(&(head_serial as u64).to_le_bytes());
         free[8..LIST_HEADER_BYTES].copy_from_slice(&(pages.len() as u64).to_le_bytes());
         free[LIST_HEADER_BYTES..][..pages.len()].copy_from_slice(pages);
         parcel.filled += LIST_HEADER_BYTES + pages.len();
@@ -106,10 +106,10 @@ impl Parcel {
         let number_at = |at: usize| Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
         let mut next = 0;
         std::iter::from_fn(move || {
-            let head_rank = number_at(next)?;
+            let head_serial = number_at(next)?;
             let start = next + LIST_HEADER_BYTES;
             next = start + number_at(next + 8)?;
-            Some((head_rank, start))
+            Some((head_serial, start))
         })
     }
 }

@@ -17,7 +17,7 @@ const OFFSET_BITS: u32 = 40;
 
 pub struct Store<'a> {
     job: &'a Job<'a>,
-    /// By a head's rank: where its list is, or 0 if it has no loss.
+    /// By a head's serial: where its list is, or 0 if it has no loss.
     places: Vec<u64>,
     /// A number is used again once its parcel has died.
     parcels: Vec<Option<Parcel>>,
@@ -37,8 +37,8 @@ impl<'a> Store<'a> {
     }
 
     #[inline]
-    pub fn cursor(&self, head_rank: usize) -> Option<Cursor<'_>> {
-        let place = self.places[head_rank] as usize;
+    pub fn cursor(&self, head_serial: usize) -> Option<Cursor<'_>> {
+        let place = self.places[head_serial] as usize;
         let parcel = self.parcels[(place >> OFFSET_BITS).checked_sub(1)?].as_ref();
         Some(Cursor::new(parcel.expect("a list outlives its readers"), place % (1 << OFFSET_BITS)))
     }
@@ -48,8 +48,8 @@ impl<'a> Store<'a> {
             self.parcels.push(None);
             self.parcels.len() - 1
         });
-        for (head_rank, start) in parcel.lists() {
-            self.places[head_rank] = ((number + 1) << OFFSET_BITS | start) as u64;
+        for (head_serial, start) in parcel.lists() {
+            self.places[head_serial] = ((number + 1) << OFFSET_BITS | start) as u64;
         }
         self.parcels[number] = Some(parcel);
     }

@@ -1,11 +1,11 @@
 //! Shares the lists among a cluster's ranks. Each solves some of a front's heads, and then sends its new lists to all.
 //!
-//! Rank 0 also gets the others' tallies and ranks, and so is the only one that stores or saves anything.
+//! Rank 0 also gets the others' tallies and losses, and so is the only one that stores or saves anything.
 
 use super::parcel::{Label, Parcel};
 use super::store::Store;
-use crate::bound::digest::Tally;
 use crate::error::{Error, ErrorKind, Result};
+use crate::game::digest::Tally;
 use crate::method::job::Job;
 use crate::method::network::{Network, garbled, swap, swap_bytes};
 use crate::method::rows::index::Rows;
@@ -45,7 +45,7 @@ struct Report {
 struct SentBatch {
     task: Task,
     ends: Vec<u32>,
-    /// From each rank to the next, in bincode's short numbers.
+    /// From each serial to the next, in bincode's short numbers.
     steps: Vec<u8>,
 }
 
@@ -178,7 +178,7 @@ impl<'a> Team<'a> {
             for sent in self.send_to_leader(packed)? {
                 solved.batches.push(Batch {
                     task: sent.task,
-                    ranks: job.shelf.put(unpack(&sent.steps)?)?,
+                    serials: job.shelf.put(unpack(&sent.steps)?)?,
                     ends: sent.ends,
                 });
             }
@@ -211,19 +211,23 @@ fn fill(unfilled: &mut Vec<&mut [u8]>, mut message: &[u8]) -> Result<()> {
 
 fn pack(batch: &Batch<'_>) -> Result<SentBatch> {
     let mut last = 0;
-    let steps: Vec<u32> =
-        batch.ranks.read(0)?.iter().map(|&rank| rank.wrapping_sub(std::mem::replace(&mut last, rank))).collect();
+    let steps: Vec<u32> = batch
+        .serials
+        .read(0)?
+        .iter()
+        .map(|&serial| serial.wrapping_sub(std::mem::replace(&mut last, serial)))
+        .collect();
     let steps = bincode::encode_to_vec(steps, bincode::config::standard()).expect("writing to memory cannot fail");
     Ok(SentBatch { task: batch.task, ends: batch.ends.clone(), steps })
 }
 
 fn unpack(steps: &[u8]) -> Result<Vec<u32>> {
-    let (mut ranks, _): (Vec<u32>, _) =
+    let (mut serials, _): (Vec<u32>, _) =
         bincode::decode_from_slice(steps, bincode::config::standard()).map_err(|_| garbled())?;
     let mut last = 0_u32;
-    for rank in &mut ranks {
-        last = last.wrapping_add(*rank);
-        *rank = last;
+    for serial in &mut serials {
+        last = last.wrapping_add(*serial);
+        *serial = last;
     }
-    Ok(ranks)
+    Ok(serials)
 }

@@ -9,7 +9,7 @@ use super::output::Task;
 use super::tables::Level;
 use super::tile::Source;
 use crate::error::Result;
-use crate::method::Index;
+use crate::method::Stages;
 use crate::method::job::{Checkpoints, Job, StateForm};
 use crate::system::lock;
 use rustc_hash::FxHashMap;
@@ -17,7 +17,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use strand::{Strand, Strands};
 
-/// A head's rank, and one of its rows.
+/// A head's serial, and one of its rows.
 type StrandKey = (usize, usize);
 
 /// The strands that later fronts will read, each with the width of its bodies.
@@ -26,7 +26,7 @@ type Handed<'a> = FxHashMap<StrandKey, (usize, Strand<'a>)>;
 struct Head<'a> {
     /// Of this head alone.
     task: Task,
-    rank: usize,
+    serial: usize,
     /// One for each row.
     inputs: Vec<Input<'a>>,
     outputs: Vec<Option<Strand<'a>>>,
@@ -83,12 +83,12 @@ pub fn solve(index: &Rows, levels: &[Level], job: &Job<'_>, room: u64) -> Result
 
 /// Puts a solved front's strands where later fronts find them.
 fn hand_on<'a>(heads: Vec<Head<'a>>, handed: &mut Handed<'a>) {
-    for Head { task, rank, inputs, outputs } in heads {
+    for Head { task, serial, inputs, outputs } in heads {
         for (row, (input, output)) in inputs.into_iter().zip(outputs).enumerate() {
             if let Input::Borrowed(key, strand) = input {
                 handed.insert(key, (task.width, strand));
             }
-            handed.extend(output.map(|strand| ((rank, row), (task.width, strand))));
+            handed.extend(output.map(|strand| ((serial, row), (task.width, strand))));
         }
     }
 }
@@ -133,7 +133,7 @@ impl<'a> Run<'a> {
             for (first_head, rows) in (0..).zip(index.head_list(front, width, 0..index.heads(front, width))) {
                 heads.push(Head {
                     task: Task { front, width, first_head, head_count: 1 },
-                    rank: index.sizes.rank(&rows),
+                    serial: index.sizes.serial(&rows),
                     inputs: (0..rows.len()).map(|row| self.input(&rows, row, handed)).collect(),
                     outputs: Vec::new(),
                 });
@@ -146,7 +146,7 @@ impl<'a> Run<'a> {
         let Some(cut) = head[row].checked_sub(1).filter(|&cut| cut > 0 || row > 0) else { return Input::Nothing };
         let mut bitten = head.to_vec();
         bitten[row..].iter_mut().for_each(|length| *length = cut.min(*length));
-        let key = (self.index.sizes.rank(&bitten), row);
+        let key = (self.index.sizes.serial(&bitten), row);
         let (width, strand) = handed.remove(&key).expect("a strand is made before it is read");
         if head[row..].contains(&cut) {
             Input::Borrowed(key, strand)

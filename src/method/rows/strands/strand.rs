@@ -55,7 +55,7 @@ impl<'a> Strands<'a> {
         }
     }
 
-    /// The rank of a segment's first body.
+    /// The serial of a segment's first body.
     pub fn origin(&self, segment: usize) -> usize {
         if segment == 0 { 0 } else { self.sizes.before(self.body_rows, self.tile_width + segment) }
     }
@@ -91,7 +91,8 @@ impl<'a> Strands<'a> {
         let last = strand[strand.len() - 1].words()?;
         if width == self.tile_width + 1 {
             // The new segment grows from the end of the first tile.
-            let (start, count) = (self.sizes.before(self.body_rows, width - 1), self.sizes.of(rows, width - 1));
+            let start = self.sizes.before(self.body_rows, width - 1);
+            let count = self.sizes.of(rows, width - 1);
             words.extend((0..count).step_by(64).map(|bit| crate::kernel::bitmap::window(&last, start + bit)));
         } else {
             words.extend_from_slice(&last);

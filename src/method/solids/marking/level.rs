@@ -1,4 +1,4 @@
-//! Numbers the marks, in lexicographic order across all layers. Unlike the stored rank, that number can be added up
+//! Numbers the marks, in lexicographic order across all layers. Unlike the stored serial, that number can be added up
 //! level by level before a position's size is known.
 
 use crate::method::solids::index::Solids;

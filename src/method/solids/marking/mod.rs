@@ -5,10 +5,12 @@ mod parents;
 mod solver;
 mod tops;
 
+use super::costs::marking::{PER_POSITION, PER_SQUARED_HEIGHT, SLICES_A_THREAD};
 use super::index::Solids;
-use crate::bound::digest::Tally;
 use crate::error::Result;
+use crate::game::digest::Tally;
 use crate::method::cost::{Cost, Population, Resources};
+use crate::method::encoding::Bits;
 use crate::method::index::positions_in_layers;
 use crate::method::job::Job;
 use crate::method::{Index, Method};
@@ -19,8 +21,8 @@ pub fn cost(index: &Solids, resources: Resources) -> Cost {
     let positions = Population::of(index).positions;
     let own = Solver::bytes_for(index, positions as u64) + index.bytes();
     // Tall stacks take longer to walk, and a layer's work lies in the blocks of a few of the slices.
-    let seconds = positions * (6e-8 + 2e-11 * (index.height() as f64).powi(2));
-    let busy_threads = (resources.threads as f64).min(1.0 + index.slices.len() as f64 / 40.0);
+    let seconds = positions * (PER_POSITION + PER_SQUARED_HEIGHT * (index.height() as f64).powi(2));
+    let busy_threads = (resources.threads as f64).min(1.0 + index.slices.len() as f64 / SLICES_A_THREAD);
     let found =
         index.largest_layer() as f64 * index.size().losing / positions * 10.0 + (resources.threads << 20) as f64;
     Cost::in_memory(resources, own as f64 + found, 0.0, seconds / busy_threads)
@@ -31,7 +33,7 @@ pub fn solve(index: &Solids, job: &Job<'_>) -> Result<()> {
     let solver = Solver::new(index, positions_in_layers(index, 1..=index.last_layer()));
     for layer in 1..=job.done {
         job.check_cancelled()?;
-        let replay = |extent| Ok(solver.replay(extent, &job.sink.earlier(extent)?, job.done));
+        let replay = |extent| Ok(solver.replay(extent, &job.earlier::<Bits>(index, extent)?, job.done));
         job.sink.confirm(layer, index.extents(layer).into_par_iter().map(replay).sum::<Result<Tally>>()?)?;
     }
     for layer in job.done + 1..=job.stop {

@@ -5,8 +5,8 @@
 //! loss's.
 
 use super::level::{Level, Prefix};
+use crate::game::solid::removes;
 use crate::method::solids::index::{Mask, Solids};
-use crate::position::solid::removes;
 
 pub struct Finder<'a> {
     index: &'a Solids,
@@ -62,7 +62,8 @@ impl<'a> Finder<'a> {
 impl<F: Fn(&mut Vec<u64>)> Search<'_, F> {
     /// Lists the numbers of the parents that have at least `least_gain` cells more than the loss.
     pub fn run(&mut self, least_gain: usize) {
-        let (Finder { index, base, addable, .. }, mut prefix) = (self.finder, Prefix::default());
+        let Finder { index, base, addable, .. } = self.finder;
+        let mut prefix = Prefix::default();
         self.prefixes.clear();
         self.prefixes.push(prefix);
         self.prefixes.extend(self.loss.iter().map(|&slice| {
@@ -85,8 +86,11 @@ impl<F: Fn(&mut Vec<u64>)> Search<'_, F> {
     /// must gain `wanted` cells.
     fn extend(&mut self, cell: &BaseCell, prefix: Prefix, wanted: usize) {
         const BATCH: usize = 2048;
-        let (index, level, height) = (self.finder.index, prefix.level, self.loss.len());
-        let (own, whole) = (self.loss[level], self.prefixes[height]);
+        let index = self.finder.index;
+        let level = prefix.level;
+        let height = self.loss.len();
+        let own = self.loss[level];
+        let whole = self.prefixes[height];
         let mut larger = &cell.extensions[usize::from(own)][1..];
         if wanted > 0 {
             // No level gains more cells than the one below it.
@@ -120,7 +124,8 @@ impl<F: Fn(&mut Vec<u64>)> Search<'_, F> {
     /// The number of the stack that has the loss's own slices on top of `prefix`.
     #[inline]
     fn finished(&self, prefix: Prefix) -> u64 {
-        let (index, rest) = (self.finder.index, &self.loss[prefix.level..]);
+        let index = self.finder.index;
+        let rest = &self.loss[prefix.level..];
         let stacked = |prefix: Prefix, &slice: &u16| prefix.stacked(index, self.levels, slice);
         match rest.first() {
             None => prefix.number,

@@ -4,7 +4,7 @@
 use super::level::{Level, Prefix, level, level_sizes};
 use super::parents::{Finder, Search};
 use super::tops::Tops;
-use crate::bound::digest::{Tally, span};
+use crate::game::digest::{Tally, span};
 use crate::method::Extent;
 use crate::method::solids::index::{Mask, Solids};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -89,7 +89,8 @@ impl<'a> Solver<'a> {
 
     /// Visits, in order, the stacks of `layer` cells that start with `prefix`.
     fn visit(&self, prefix: Prefix, layer: usize, found: &mut Found<'_>) {
-        let (left, levels_left) = (layer - prefix.used, self.levels.len() - prefix.level);
+        let left = layer - prefix.used;
+        let levels_left = self.levels.len() - prefix.level;
         if prefix.level == self.tops.level {
             return self.check_tops(prefix, left, found);
         }
@@ -103,7 +104,8 @@ impl<'a> Solver<'a> {
 
     #[inline]
     fn check_tops(&self, prefix: Prefix, cells: usize, found: &mut Found<'_>) {
-        let (ways, first) = (self.tops.with_cells(prefix.top, cells), found.seen);
+        let ways = self.tops.with_cells(prefix.top, cells);
+        let first = found.seen;
         found.seen += ways.len() as u64;
         let mut next = 0;
         while let Some(skipped) = match found.known {
@@ -153,7 +155,7 @@ impl<'a> Solver<'a> {
 
 #[test]
 fn replaying_any_number_of_layers_leads_to_the_same_losses() {
-    use crate::{bound::Bound, method::Index};
+    use crate::{game::Bound, method::Index};
     for (sides, squares) in [(vec![3, 3, 4], None), (vec![2, 2, 2, 3], None), (vec![5, 5, 5], Some(13))] {
         let index = Solids::new(&Bound { sides, squares, ..Bound::squares(1) }).unwrap();
         let blocks: Vec<Extent> = (1..=index.last_layer as u32).flat_map(|layer| index.extents(layer)).collect();

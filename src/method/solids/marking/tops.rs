@@ -34,7 +34,8 @@ impl Tops {
     }
 
     pub fn bytes_for(index: &Solids) -> u64 {
-        let (level, slices) = (Self::first_level(index), index.slices.len());
+        let level = Self::first_level(index);
+        let slices = index.slices.len();
         let levels = index.height() - level;
         if levels == 0 {
             0
@@ -55,7 +56,8 @@ impl Tops {
             slices: Vec::new(),
         };
         for below in 0..if levels == 0 { 0 } else { index.slices.len() as u16 } {
-            let (first, mut by_area) = (tops.slices.len(), vec![Vec::new(); tops.areas]);
+            let first = tops.slices.len();
+            let mut by_area = vec![Vec::new(); tops.areas];
             tops.first_ways.push((first / levels) as u32);
             list_ways(index, below, levels, &mut Vec::new(), &mut tops.slices);
             for (way, number) in tops.slices[first..].chunks(levels).zip(0..) {

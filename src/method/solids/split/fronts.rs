@@ -3,9 +3,9 @@
 use super::Split;
 use super::group::{GROUP, Solver, Tables};
 use super::heads::{Found, Head, Losses};
-use super::ranks::{BLOCK_SHIFT, Part, Ranks};
-use crate::bound::digest::Tally;
+use super::serials::{BLOCK_SHIFT, Part, Serials};
 use crate::error::Result;
+use crate::game::digest::Tally;
 use crate::method::Index;
 use crate::method::job::Job;
 use crate::method::solids::index::Solids;
@@ -20,7 +20,7 @@ struct Run<'a> {
     tables: &'a Tables,
     bodies: Vec<Part>,
     /// `None` if no positions are kept.
-    ranks: Option<Ranks<'a>>,
+    serials: Option<Serials<'a>>,
 }
 
 /// One thread's results.
@@ -35,8 +35,8 @@ struct Worker<'a> {
 }
 
 pub fn solve(split: Split, index: &Solids, job: &Job<'_>) -> Result<()> {
-    let (tables, ranks) =
-        rayon::join(|| Tables::new(split, index), || job.sink.chunk_shift().map(|_| Ranks::new(index)));
+    let (tables, serials) =
+        rayon::join(|| Tables::new(split, index), || job.sink.chunk_shift().map(|_| Serials::new(index)));
     let body = |body: u16| {
         let place = |at: usize| split.place(split.head + at / split.columns, at % split.columns);
         let mut part = Part::default();
@@ -44,7 +44,8 @@ pub fn solve(split: Split, index: &Solids, job: &Job<'_>) -> Result<()> {
         part
     };
     let bodies = (0..tables.bodies.count as u16).map(body).collect();
-    let (run, layers) = (Run { split, index, job, tables: &tables, bodies, ranks }, index.last_layer + 1);
+    let run = Run { split, index, job, tables: &tables, bodies, serials };
+    let layers = index.last_layer + 1;
     let worker = |_| Worker {
         solver: Solver::new(&tables),
         head: Part::default(),
@@ -53,7 +54,8 @@ pub fn solve(split: Split, index: &Solids, job: &Job<'_>) -> Result<()> {
         keys: vec![Vec::new(); layers],
     };
     let mut workers: Vec<Worker<'_>> = (0..rayon::current_num_threads()).map(worker).collect();
-    let (mut losses, mut waiting) = (Losses::new(&tables.heads), vec![Vec::new(); layers]);
+    let mut losses = Losses::new(&tables.heads);
+    let mut waiting = vec![Vec::new(); layers];
     for front in 1..=job.stop as usize {
         run.solve_front(front, &mut workers, &losses)?;
         losses.add_front(workers.iter_mut().map(|worker| &mut worker.found).collect());
@@ -90,7 +92,8 @@ impl Run<'_> {
     }
 
     fn record(&self, worker: &mut Worker<'_>, place: usize, head: &Head) {
-        let (split, losing) = (self.split, &worker.solver.losing[place]);
+        let split = self.split;
+        let losing = &worker.solver.losing[place];
         if losing.is_empty() {
             return;
         }
@@ -104,8 +107,8 @@ impl Run<'_> {
         for body in losing.iter().map(|&body| &self.bodies[usize::from(body)]) {
             let layer = worker.head.area + body.area;
             worker.tallies[layer].record(worker.head.fingerprint.wrapping_add(body.fingerprint));
-            if let Some(ranks) = self.ranks.as_ref().filter(|_| layer > self.job.done as usize) {
-                worker.keys[layer].push(ranks.key(&worker.head, body));
+            if let Some(serials) = self.serials.as_ref().filter(|_| layer > self.job.done as usize) {
+                worker.keys[layer].push(serials.key(&worker.head, body));
             }
         }
     }

@@ -19,7 +19,8 @@ pub struct Tables {
 
 impl Tables {
     pub fn new(split: Split, index: &Solids) -> Self {
-        let (across, tallest) = (&index.sides[..index.sides.len() - 2], index.height());
+        let across = &index.sides[..index.sides.len() - 2];
+        let tallest = index.height();
         let (sheets, bodies) = rayon::join(
             || Shapes::new(across, tallest, split.columns),
             || Shapes::new(&[&[split.body as u32], across].concat(), tallest, split.columns),
@@ -101,7 +102,8 @@ impl<'a> Solver<'a> {
     }
 
     fn list_children(&mut self, group: &[Head], column: usize, kept: usize) {
-        let (heads, bitten) = (&self.tables.heads, self.tables.sheets.bitten(column, kept));
+        let heads = &self.tables.heads;
+        let bitten = self.tables.sheets.bitten(column, kept);
         self.children.clear();
         for (head, place) in group.iter().zip(0..) {
             let mut left = [0; MAX_HEAD];
@@ -119,7 +121,8 @@ impl<'a> Solver<'a> {
         let words = &mut self.by_body_column[..];
         self.losing.iter_mut().for_each(Vec::clear);
         for (&body, &won) in bodies.iter().zip(&self.won) {
-            let (own, mut won) = (usize::from(body) * columns, won);
+            let own = usize::from(body) * columns;
+            let mut won = won;
             for (column, &shorter) in topped[own..][..columns].iter().enumerate() {
                 words[own + column] = words[usize::from(shorter) * columns + column];
                 won |= words[own + column];

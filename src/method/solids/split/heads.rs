@@ -54,7 +54,8 @@ impl Heads {
             stems = stems.iter().flat_map(longer).collect();
             let mut count = 0;
             let first = |(stem, _): &(Head, usize)| {
-                let (last, first) = (heads.followers[(usize::from(stem.sheets[at]) + 1) * words - 1], count);
+                let last = heads.followers[(usize::from(stem.sheets[at]) + 1) * words - 1];
+                let first = count;
                 count += last.before + last.bits.count_ones();
                 first
             };

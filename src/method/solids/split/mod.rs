@@ -6,12 +6,13 @@
 mod shapes;
 
 mod heads;
-mod ranks;
+mod serials;
 
 mod group;
 
 mod fronts;
 
+use super::costs::split::{PER_HEAD_BITE, PER_LOSS, PER_POSITION, PER_TABLE_BYTE, PER_WORD};
 use super::index::{Mask, Solids};
 use crate::error::Result;
 use crate::method::Method;
@@ -49,21 +50,18 @@ impl Split {
     }
 
     pub fn cost(self, index: &Solids, resources: Resources) -> Cost {
-        // One thread's seconds, fitted to measured runs.
-        const PER_HEAD_BITE: f64 = 3e-8;
-        const PER_POSITION: f64 = 2e-9;
-        const PER_WORD: f64 = 1e-9;
-        const PER_LOSS: f64 = 1.2e-7;
-        const PER_TABLE_BYTE: f64 = 3e-9;
         /// The most of all losses that wait for their layers.
         const WAITING: f64 = 0.6;
         let [sheets, heads, stems, bodies, pairs] =
             [1, self.head, self.head - 1, self.body, self.body + 1].map(|sheets| shapes_of(index, sheets) as f64);
-        let (size, height, threads) = (index.size(), index.height() as f64, resources.threads as f64);
-        let (sheet_cells, body_columns) = (self.columns as f64 * height, (self.body * self.columns) as f64);
+        let size = index.size();
+        let height = index.height() as f64;
+        let threads = resources.threads as f64;
+        let sheet_cells = self.columns as f64 * height;
+        let body_columns = (self.body * self.columns) as f64;
         let of_bodies = bodies * (sheet_cells * 2.0 + height * 4.0 + body_columns * 4.0 + 200.0) + pairs * 2.0;
         let of_heads = sheets * (sheet_cells * 2.0 + sheets / 4.0) + stems * 100.0 + heads * 8.0;
-        let tables = of_bodies + of_heads + ranks::Ranks::bytes_for(index);
+        let tables = of_bodies + of_heads + serials::Serials::bytes_for(index);
         let at_once = index.largest_layer() as f64 / size.slots;
         let losses = size.losing * (2.0 + WAITING * 8.0 + at_once * 40.0) + heads * at_once * 32.0;
         let thread = bodies * (body_columns + 4.0) * 8.0 + 1e6;

@@ -1,6 +1,6 @@
 //! Numbers the ways to fill a few columns, and says what each bite leaves.
 
-use crate::position::solid::{box_cells, removes};
+use crate::game::solid::{box_cells, removes};
 use rustc_hash::FxHashMap;
 
 /// In lexicographic order of their heights, so a bite always leads to an earlier one.

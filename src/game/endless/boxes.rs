@@ -3,8 +3,8 @@
 
 use super::{EndlessAnswer, EndlessBite};
 use crate::error::{Error, ErrorKind, Result};
-use crate::position::ordinal::Ordinal;
-use crate::position::{Outcome, Position, Source};
+use crate::game::ordinal::Ordinal;
+use crate::game::{Outcome, Position, Source};
 use crate::text::joined;
 
 const CITATION: &str = "Huddleston and Shurman, Transfinite Chomp, 2002";

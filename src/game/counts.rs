@@ -6,7 +6,8 @@ pub const MAX_POSITIONS: u64 = 1 << 60;
 /// How many partitions of each area up to `max_area` have at most `parts` parts, each at most `width`: the
 /// coefficients of a Gaussian binomial. `None` if they add up to more than [`MAX_POSITIONS`].
 pub fn partitions_by_area(parts: u32, width: u32, max_area: u32) -> Option<Vec<u64>> {
-    let (short, long) = (parts.min(width).min(max_area) as usize, parts.max(width) as usize);
+    let short = parts.min(width).min(max_area) as usize;
+    let long = parts.max(width) as usize;
     let mut series = vec![0_i128; (short * long).min(max_area as usize) + 1];
     series[0] = 1;
     for factor in 1..=short {
@@ -23,7 +24,7 @@ pub fn partitions_by_area(parts: u32, width: u32, max_area: u32) -> Option<Vec<u
     Some(series.into_iter().map(|count| count as u64).collect())
 }
 
-/// The same counts for every smaller number of parts and width, which is what ranking looks up.
+/// The same counts for every smaller number of parts and width, which is what numbering looks up.
 pub struct Counts {
     long: usize,
     areas: usize,

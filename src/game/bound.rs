@@ -1,39 +1,23 @@
-//! Which positions a table covers, how many they are, and how a layer of them is digested. No I/O.
+//! Which positions a table covers.
 
-pub mod counts;
-pub mod digest;
-
+use super::chomp::CHOMP;
+use super::listing::Listing;
+use super::outline::Solver;
+use super::yucky::YUCKY;
+use super::{Family, Game, Kind, MAX_DIMENSIONS, MAX_SIDE};
 use crate::error::{Error, Result};
-use crate::position::MAX_SIDE;
-use crate::position::solid::MAX_DIMENSIONS;
 use crate::text::{grouped, joined};
 use std::fmt;
 
 /// The most squares in a table's largest position, and so the most layers.
 pub const MAX_LAYERS: u32 = 4_000_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode)]
-pub enum Game {
-    #[default]
-    Chomp,
-    Yucky,
-}
-
-impl Game {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Chomp => "chomp",
-            Self::Yucky => "yucky",
-        }
-    }
-}
-
 /// The positions that a table covers: those that fit a box, those of at most some number of squares, or both.
 ///
 /// It displays as the flags of `chomp generate`.
 #[derive(Clone, Debug, PartialEq, Eq, bincode::Encode, bincode::Decode)]
 pub struct Bound {
-    pub(crate) game: Game,
+    pub(crate) family: Family,
     /// Empty if there is no box.
     pub(crate) sides: Vec<u32>,
     pub(crate) squares: Option<u32>,
@@ -42,22 +26,22 @@ pub struct Bound {
 impl Bound {
     /// Every position of at most `squares` squares.
     pub fn squares(squares: u32) -> Self {
-        Self { game: Game::Chomp, sides: Vec::new(), squares: Some(squares) }
+        Self { family: CHOMP, sides: Vec::new(), squares: Some(squares) }
     }
 
     /// Every position that fits in `rows` rows and `cols` columns.
     pub fn in_box(rows: u32, cols: u32) -> Self {
-        Self { game: Game::Chomp, sides: vec![rows, cols], squares: None }
+        Self { family: CHOMP, sides: vec![rows, cols], squares: None }
     }
 
     /// Every position of Chomp that fits in a box with these sides, of which there are three or more.
     pub fn in_solid(sides: &[u32]) -> Self {
-        Self { game: Game::Chomp, sides: sides.to_vec(), squares: None }
+        Self { family: CHOMP, sides: sides.to_vec(), squares: None }
     }
 
     /// Every bar of yucky choccy of up to `rows` rows and `cols` columns.
     pub fn yucky(rows: u32, cols: u32) -> Self {
-        Self { game: Game::Yucky, ..Self::in_box(rows, cols) }
+        Self { family: YUCKY, ..Self::in_box(rows, cols) }
     }
 
     /// The positions of this bound's box that have at most `squares` squares.
@@ -77,7 +61,7 @@ impl Bound {
 
     /// Whether the game is yucky choccy, not Chomp.
     pub fn is_yucky(&self) -> bool {
-        self.game == Game::Yucky
+        self.family == YUCKY
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -89,8 +73,8 @@ impl Bound {
             format!("the limits are {} a side and {} squares", grouped(MAX_SIDE.into()), grouped(MAX_LAYERS.into()))
         } else if self.dimensions() > MAX_DIMENSIONS {
             format!("a box may have at most {MAX_DIMENSIONS} dimensions")
-        } else if self.game == Game::Yucky && self.dimensions() > 2 {
-            "yucky choccy has two dimensions".to_string()
+        } else if !self.kind().outline().dimensions.contains(&self.dimensions()) {
+            format!("{} has two dimensions", self.kind())
         } else {
             return Ok(());
         };
@@ -98,18 +82,35 @@ impl Bound {
     }
 
     pub(crate) fn refused(&self, cause: impl fmt::Display) -> Error {
-        Error::bad_input(format!("cannot make a table for {self}: {cause}"))
+        Error::bad_input(format!("cannot make a table for {}: {cause}", self.in_words()))
     }
 
     pub(crate) fn dimensions(&self) -> usize {
         self.sides.len().max(2)
     }
 
-    pub(crate) fn game_title(&self) -> String {
-        match (self.game, self.dimensions()) {
-            (Game::Yucky, _) => "yucky choccy".to_string(),
-            (Game::Chomp, dimensions) => format!("Chomp in {dimensions} dimensions"),
-        }
+    pub(crate) fn kind(&self) -> Kind {
+        Kind { family: self.family, dimensions: self.dimensions() }
+    }
+
+    pub(crate) fn game(&self) -> &'static dyn Game {
+        self.kind().game()
+    }
+
+    /// `None` unless the game numbers and solves a bound by itself.
+    pub(crate) fn listing(&self) -> Option<Box<dyn Listing>> {
+        if let Solver::Listed(list) = self.kind().outline().solver { Some(list(self)) } else { None }
+    }
+
+    /// For errors, which may be read where there are no flags.
+    pub(crate) fn in_words(&self) -> String {
+        let sides = joined(&self.sides, "x");
+        let extent = match self.squares {
+            None => format!("the box {sides}"),
+            Some(squares) if sides.is_empty() => format!("the bound of {squares} squares"),
+            Some(squares) => format!("the box {sides} cut to {squares} squares"),
+        };
+        if self.family == CHOMP { extent } else { format!("{extent} of {}", self.kind()) }
     }
 
     fn most_squares(&self) -> u64 {
@@ -133,14 +134,15 @@ impl Bound {
         self.sorted_sides().into_iter().map(|side| side.min(self.last_layer())).collect()
     }
 
+    /// The most rows and columns of a position, as a flat box was given.
+    pub(crate) fn upright_sides(&self) -> [u32; 2] {
+        let sides = self.reachable_sides();
+        if self.is_tall() { [sides[1], sides[0]] } else { [sides[0], sides[1]] }
+    }
+
     /// Whether the box was given with more rows than columns, and so is stored as its mirror image.
     pub(crate) fn is_tall(&self) -> bool {
         matches!(self.sides[..], [rows, cols] if rows > cols)
-    }
-
-    /// Whether the positions are Young diagrams, not solids or bars of yucky choccy.
-    pub(crate) fn is_of_diagrams(&self) -> bool {
-        self.game == Game::Chomp && self.dimensions() == 2
     }
 
     /// Whether the limit on squares leaves out part of the box.
@@ -148,20 +150,17 @@ impl Bound {
         self.most_squares() < Self { squares: None, ..self.clone() }.most_squares()
     }
 
-    pub(crate) fn same_game(&self, other: &Self) -> bool {
-        self.game == other.game && self.dimensions() == other.dimensions()
-    }
-
     /// Whether a table of this bound answers for everything in `other`.
     pub(crate) fn covers(&self, other: &Self) -> bool {
-        self.same_game(other)
+        self.kind() == other.kind()
             && self.most_squares() >= other.most_squares()
             && self.reachable_sides().iter().zip(other.reachable_sides()).all(|(&ours, theirs)| ours >= theirs)
     }
 
     /// The least bound of this one's form that also covers `other`.
     pub(crate) fn extended_to(&self, other: &Self) -> Self {
-        let (needed, squares) = (other.sorted_sides(), other.most_squares());
+        let needed = other.sorted_sides();
+        let squares = other.most_squares();
         let mut axes: Vec<usize> = (0..self.sides.len()).collect();
         axes.sort_by_key(|&axis| self.sides[axis]);
         let mut extended = self.clone();
@@ -176,7 +175,7 @@ impl Bound {
 impl fmt::Display for Bound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let flags = [
-            (self.game != Game::Chomp).then(|| format!("--game {}", self.game.name())),
+            (self.family != CHOMP).then(|| format!("--game {}", self.family.name)),
             (!self.sides.is_empty()).then(|| format!("--box {}", joined(&self.sides, "x"))),
             self.squares.map(|squares| format!("--squares {squares}")),
         ];

@@ -1,13 +1,11 @@
 //! Positions in three or more dimensions.
 
-use super::board::{Board, Stored};
-use super::notation::{self, Written};
-use crate::bound::{Bound, Game};
 use crate::error::{Error, Result};
+use crate::game::chomp::CHOMP;
+use crate::game::{AnyBoard, Array, Board, Bound, GamePosition, Kind, MAX_DIMENSIONS, Play, notation};
 use crate::text::joined;
 use std::borrow::Cow;
 
-pub const MAX_DIMENSIONS: usize = 12;
 pub const MAX_CELLS: u64 = 4096;
 
 /// A cell's coordinates, counted from 1 at the poison.
@@ -106,6 +104,10 @@ impl Solid {
         &self.cells
     }
 
+    pub(crate) fn dimensions(&self) -> usize {
+        self.cells[0].len()
+    }
+
     fn after(&self, bite: &[u32]) -> Self {
         Self { cells: self.cells.iter().filter(|cell| !removes(bite, cell)).cloned().collect() }
     }
@@ -127,10 +129,7 @@ impl std::str::FromStr for Solid {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match notation::parse(text)? {
-            Written::Solid(solid) => Ok(solid),
-            _ => Err(Error::bad_input("this needs a position in three or more dimensions, such as 2x2x2 or 3,2/2,1")),
-        }
+        notation::parse(text)?.into_solid()
     }
 }
 
@@ -140,15 +139,25 @@ impl std::fmt::Display for Solid {
     }
 }
 
-impl Stored for Solid {
-    const GAME: Game = Game::Chomp;
+impl GamePosition for Solid {
+    fn kind(&self) -> Kind {
+        Kind { family: CHOMP, dimensions: self.dimensions() }
+    }
+
+    fn array(&self) -> Array {
+        fn heights(cells: &[Cell], axis: usize) -> Array {
+            let parts = cells.chunk_by(|a, b| a[axis] == b[axis]);
+            if axis + 2 == cells[0].len() {
+                Array::Numbers(parts.map(|column| column.len() as u32).collect())
+            } else {
+                Array::Nested(parts.map(|part| heights(part, axis + 1)).collect())
+            }
+        }
+        heights(&self.cells, 0)
+    }
 
     fn size(&self) -> u64 {
         self.cells.len() as u64
-    }
-
-    fn dimensions(&self) -> usize {
-        self.cells[0].len()
     }
 
     fn sides(&self) -> Vec<u32> {
@@ -163,8 +172,12 @@ impl Stored for Solid {
         self.heights_in(&bound.reachable_sides()).unwrap_or_default().into()
     }
 
-    fn each_child(&self, bound: &Bound, visit: &mut dyn FnMut(&[u32]) -> Result<()>) -> Result<()> {
-        self.cells[1..].iter().try_for_each(|bite| visit(&self.after(bite).shape(bound)))
+    fn plays(&self) -> Vec<Play> {
+        self.cells[1..].iter().map(|cell| Play::from_slice(cell)).collect()
+    }
+
+    fn left_by(&self, bite: &[u32]) -> AnyBoard {
+        AnyBoard::Solid(self.after(bite))
     }
 
     /// `2x2x2`, or rows of heights, with one more `/` for each dimension past the third.

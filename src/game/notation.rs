@@ -1,15 +1,16 @@
 //! Reads every written form of a position.
 
 use super::ordinal::Ordinal;
-use super::solid::{Cell, MAX_DIMENSIONS, Solid};
-use super::{MAX_SIDE, Position};
-use crate::error::{Error, Result};
+use super::solid::{Cell, Solid};
+use super::{MAX_DIMENSIONS, MAX_SIDE, Position};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::text::{grouped, quoted};
 use std::fmt;
 
 /// The longest position text or input line, in bytes.
 pub const MAX_TEXT: usize = 65_536;
 
+const MIXED_PLUS: &str = "it mixes + with other separators";
 const EMPTY: &str = "it has no squares, and the empty board is not a position";
 
 /// What a piece of text denotes.
@@ -65,6 +66,21 @@ impl fmt::Display for Length {
 }
 
 impl Written {
+    pub fn dimensions(&self) -> usize {
+        match self {
+            Self::Finite(_) | Self::Infinite(_) => 2,
+            Self::OrdinalBox(sides) => sides.len(),
+            Self::Solid(solid) => solid.dimensions(),
+        }
+    }
+
+    pub fn into_solid(self) -> Result<Solid> {
+        match self {
+            Self::Solid(solid) => Ok(solid),
+            _ => Err(Error::bad_input("this needs a position in three or more dimensions, such as 2x2x2 or 3,2/2,1")),
+        }
+    }
+
     pub fn into_position(self) -> Result<Position> {
         match self {
             Self::Finite(position) => Ok(position),
@@ -77,13 +93,22 @@ pub fn parse(text: &str) -> Result<Written> {
     if let Some(rows) = falling_rows(text) {
         return Ok(Written::Finite(Position::from_valid(rows)));
     }
-    read(text).map_err(|cause| Error::bad_input(format!("{} is not a position: {cause}", quoted(text))))
+    read(text).map_err(|cause| {
+        let message = format!("{} is not a position: {cause}", quoted(text));
+        if cause == MIXED_PLUS {
+            Error::with_remedy(ErrorKind::BadInput, message, Remedy::AskForSum)
+        } else {
+            Error::bad_input(message)
+        }
+    })
 }
 
 /// The commonest form, read quickly: `5,5,3`, `[5, 5, 3]` or `5 5 3 0`. All else is left to [`read`].
 fn falling_rows(text: &str) -> Option<Vec<u32>> {
     let list = text.strip_prefix('[').and_then(|inside| inside.strip_suffix(']')).unwrap_or(text).as_bytes();
-    let (mut rows, mut length, mut last) = (Vec::with_capacity(list.len().min(MAX_TEXT) / 2 + 1), None, b' ');
+    let mut rows = Vec::with_capacity(list.len().min(MAX_TEXT) / 2 + 1);
+    let mut length = None;
+    let mut last = b' ';
     for &byte in list.iter().chain(b",") {
         match (byte, length) {
             (b'0'..=b'9', None | Some(..=MAX_SIDE)) => length = Some(length.unwrap_or(0) * 10 + u32::from(byte - b'0')),
@@ -144,12 +169,13 @@ fn check_plus(text: &str) -> Result<(), String> {
         |term: &str| term.trim().contains(|symbol: char| symbol.is_whitespace() || ",;x×*/".contains(symbol));
     let is_ordinal = text.contains('w') && text.contains(['x', '×', '*']);
     if text.contains('+') && !is_ordinal && text.trim_end_matches([',', ';']).split('+').any(has_parts) {
-        return Err("it mixes + with other separators. For a sum of games, give each as an argument after --sum".into());
+        return Err(MIXED_PLUS.into());
     }
     Ok(())
 }
 
 /// The sides of a finite box, such as `6x13` or `2x2x2`.
+#[cfg(feature = "app")]
 pub fn parse_box(text: &str) -> Result<Vec<u32>> {
     let normal = normalised(text);
     let sides: Result<Vec<u32>, String> = match split_sides(&normal) {

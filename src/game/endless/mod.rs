@@ -4,8 +4,9 @@ mod boxes;
 mod long_row;
 
 use crate::error::{Error, Result};
-use crate::position::notation::{self, Length, Run, Written, from_runs};
-use crate::position::{Bite, Outcome, Position, Source, Stored, column_heights};
+use crate::game::chomp::column_heights;
+use crate::game::notation::{self, Length, Run, Written, from_runs};
+use crate::game::{Bite, GamePosition, Outcome, Position, Source};
 use crate::text::{grouped, joined};
 use long_row::MAX_WORK;
 
@@ -125,7 +126,8 @@ fn merged(runs: &[Run]) -> Vec<Run> {
 }
 
 fn after(runs: &[Run], bite: Bite) -> EndlessBite {
-    let (mut whole_rows, mut left) = (bite.row - 1, Vec::new());
+    let mut whole_rows = bite.row - 1;
+    let mut left = Vec::new();
     for run in runs {
         let whole = run.count.as_finite().map_or(whole_rows, |count| count.min(whole_rows));
         let cut = run.count.as_finite().map_or(Length::Omega, |count| Length::Finite(count - whole));

@@ -1,9 +1,8 @@
 //! Positions of yucky choccy.
 
-use super::Position;
-use super::board::{Board, Stored};
-use crate::bound::{Bound, Game};
+use super::YUCKY;
 use crate::error::{Error, Result};
+use crate::game::{AnyBoard, Array, Board, Bound, GamePosition, Kind, Play, Position};
 use std::borrow::Cow;
 use std::fmt;
 
@@ -55,11 +54,13 @@ impl Board for YuckyBar {
     }
 }
 
-impl Stored for YuckyBar {
-    const GAME: Game = Game::Yucky;
+impl GamePosition for YuckyBar {
+    fn kind(&self) -> Kind {
+        YUCKY.flat()
+    }
 
-    fn label(&self) -> String {
-        self.to_string()
+    fn array(&self) -> Array {
+        Array::Numbers(self.0.to_vec())
     }
 
     fn size(&self) -> u64 {
@@ -78,7 +79,20 @@ impl Stored for YuckyBar {
         self.0[..].into()
     }
 
-    fn each_child(&self, _: &Bound, visit: &mut dyn FnMut(&[u32]) -> Result<()>) -> Result<()> {
-        self.moves().iter().try_for_each(|left| visit(&left.0))
+    fn plays(&self) -> Vec<Play> {
+        self.moves().iter().map(|left| Play::from_slice(&left.0)).collect()
+    }
+
+    fn most_moves(&self) -> u64 {
+        self.0.into_iter().map(u64::from).sum()
+    }
+
+    fn left_by(&self, left: &[u32]) -> AnyBoard {
+        AnyBoard::Yucky(Self([left[0], left[1]]))
+    }
+
+    fn picture(&self) -> Option<Position> {
+        let [rows, cols] = self.0;
+        Some(Position::from_valid(vec![cols; rows as usize]))
     }
 }

@@ -3,7 +3,7 @@
 //! A stack whose slices are all alike is the last of its block. So counting back from there takes a term only for each
 //! level at which the slice changes.
 
-use crate::bound::digest::row_fingerprint;
+use crate::game::digest::row_fingerprint;
 use crate::method::solids::index::{Mask, Solids};
 use rayon::prelude::*;
 
@@ -36,7 +36,7 @@ impl Part {
     }
 }
 
-pub struct Ranks<'a> {
+pub struct Serials<'a> {
     index: &'a Solids,
     /// By slice and a slice within it: its place in that list.
     places: Vec<u16>,
@@ -54,7 +54,7 @@ fn levels_and_slices(index: &Solids) -> Vec<(usize, usize)> {
     (1..index.height()).flat_map(|level| (0..index.slices.len()).map(move |below| (level, below))).collect()
 }
 
-impl<'a> Ranks<'a> {
+impl<'a> Serials<'a> {
     pub fn bytes_for(index: &Solids) -> f64 {
         let entries = |(level, below): (usize, usize)| areas(index, level, below) * index.within[below].len();
         (levels_and_slices(index).into_iter().map(entries).sum::<usize>() * 8 + index.slices.len().pow(2) * 2) as f64
@@ -80,15 +80,18 @@ impl<'a> Ranks<'a> {
 
     #[inline]
     pub fn key(&self, head: &Part, body: &Part) -> u64 {
-        let (index, slices) = (self.index, self.index.slices.len());
+        let index = self.index;
+        let slices = self.index.slices.len();
         let mut columns = index.slices[slices - 1];
         let mut slice_at = |level: usize| {
             columns &= !Mask::from(head.columns[level] | body.columns[level]);
             index.numbers[&columns]
         };
-        let (bottom, mut left) = (slice_at(0), head.area + body.area);
+        let bottom = slice_at(0);
+        let mut left = head.area + body.area;
         let mut key = (u64::from(bottom) << BLOCK_SHIFT) + index.starting_with(0, bottom, left) - 1;
-        let (mut below, mut since) = (usize::from(bottom), 0);
+        let mut below = usize::from(bottom);
+        let mut since = 0;
         let mut changes = (head.heights | body.heights) & !(1 | 1 << index.height());
         while changes != 0 {
             let level = changes.trailing_zeros() as usize;

@@ -1,93 +1,12 @@
-//! Positions, bites and their notation. No I/O.
+//! Young diagrams, and bites.
 
-mod board;
-pub(crate) mod notation;
-pub(crate) mod ordinal;
-pub(crate) mod solid;
-pub(crate) mod within;
-mod yucky;
-
-pub(crate) use board::Stored;
-pub use board::{AnyBoard, Board};
-pub use solid::Solid;
-pub use yucky::YuckyBar;
-
+use super::DIAGRAMS;
+use super::within::{MAX_SUB_DIAGRAMS, sub_diagrams};
 use crate::error::{Error, Result};
+use crate::game::{AnyBoard, Array, Board, Bound, GamePosition, Kind, MAX_SIDE, Play, notation};
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
-
-/// The most rows in a position, and the longest row.
-pub(crate) const MAX_SIDE: u32 = 1_000_000;
-
-/// The result of perfect play, for the player to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Outcome {
-    /// Some move leaves the opponent a loss: an N-position.
-    Win,
-    /// Every move leaves the opponent a win: a P-position.
-    Loss,
-}
-
-impl Outcome {
-    pub(crate) fn from_losing(losing: bool) -> Self {
-        if losing { Self::Loss } else { Self::Win }
-    }
-}
-
-/// Where an answer comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Source {
-    /// It was looked up.
-    Table,
-    /// It was worked out on the spot.
-    Solved,
-    /// It is among the published results.
-    Published,
-    /// It is proved.
-    Theorem,
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Table => "table",
-            Self::Solved => "solved",
-            Self::Published => "published",
-            Self::Theorem => "theorem",
-        })
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Win => "win",
-            Self::Loss => "loss",
-        })
-    }
-}
-
-/// What a position is worth, beyond its [`Outcome`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Values {
-    /// The least number that is the Grundy value of no move's result. It is 0 exactly for a loss.
-    pub grundy: u32,
-    /// The moves until only the poison is left, when the winner hurries and the loser stalls. It is odd for a win.
-    pub distance: u32,
-}
-
-impl Values {
-    pub(crate) fn outcome(self) -> Outcome {
-        Outcome::from_losing(self.grundy == 0)
-    }
-
-    /// How much a player would like to move here: any loss before any win, a quick loss and a slow win first.
-    pub(crate) fn appeal(self) -> u32 {
-        if self.grundy == 0 { u32::MAX - self.distance } else { self.distance }
-    }
-}
 
 /// A move. It removes every square in row `row` or later and column `col` or later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -99,6 +18,14 @@ pub struct Bite {
 }
 
 impl Bite {
+    pub(crate) fn from_numbers(play: &[u32]) -> Self {
+        Self { row: play[0], col: play[1] }
+    }
+
+    pub(crate) fn numbers(self) -> Play {
+        smallvec::smallvec![self.row, self.col]
+    }
+
     pub(crate) fn mirrored(self) -> Self {
         Self { row: self.col, col: self.row }
     }
@@ -203,8 +130,31 @@ impl Position {
         self.rows.last() == self.rows.first()
     }
 
-    /// A short form for people, which parses back: `6x13`, `5,5,3` or `13^9,2`.
-    pub(crate) fn label(&self) -> String {
+    /// Whether it has few enough sub-diagrams to be solved without a table.
+    pub(crate) fn is_solvable(&self) -> bool {
+        self.squares() <= MAX_SUB_DIAGRAMS && sub_diagrams(&self.rows) <= MAX_SUB_DIAGRAMS as f64
+    }
+}
+
+impl Board for Position {
+    type Move = Bite;
+
+    fn moves(&self) -> Vec<Bite> {
+        self.bites().collect()
+    }
+
+    fn play(&self, bite: &Bite) -> Option<Self> {
+        self.after(*bite)
+    }
+}
+
+impl GamePosition for Position {
+    fn kind(&self) -> Kind {
+        DIAGRAMS
+    }
+
+    /// `6x13`, `5,5,3` or `13^9,2`.
+    fn label(&self) -> String {
         if self.is_bar() {
             format!("{}x{}", self.height(), self.width())
         } else if self.rows.len() <= 8 {
@@ -221,6 +171,55 @@ impl Position {
             label.pop();
             label
         }
+    }
+
+    fn array(&self) -> Array {
+        Array::Numbers(self.rows.clone())
+    }
+
+    fn size(&self) -> u64 {
+        self.squares()
+    }
+
+    fn sides(&self) -> Vec<u32> {
+        vec![self.height(), self.width()]
+    }
+
+    fn is_box(&self) -> bool {
+        self.is_bar()
+    }
+
+    fn plays(&self) -> Vec<Play> {
+        self.bites().map(Bite::numbers).collect()
+    }
+
+    fn left_by(&self, play: &[u32]) -> AnyBoard {
+        AnyBoard::Diagram(self.after(Bite::from_numbers(play)).expect("it is one of the position's moves"))
+    }
+
+    fn shape(&self, _: &Bound) -> Cow<'_, [u32]> {
+        self.rows().into()
+    }
+
+    fn each_child(&self, _: &Bound, visit: &mut dyn FnMut(&[u32]) -> Result<()>) -> Result<()> {
+        // A child costs time in proportion to its rows, so a tall position is bitten on its side.
+        let mirror = (self.height() > self.width()).then(|| self.mirrored());
+        let mut child = Vec::new();
+        self.bites().try_for_each(|bite| {
+            match &mirror {
+                Some(mirror) => bite.mirrored().apply(mirror.rows(), &mut child),
+                None => bite.apply(self.rows(), &mut child),
+            }
+            visit(&child)
+        })
+    }
+
+    fn picture(&self) -> Option<Position> {
+        Some(self.clone())
+    }
+
+    fn diagram(&self) -> Option<&Position> {
+        Some(self)
     }
 }
 

@@ -1,0 +1,141 @@
+//! Chooses a method for a bound.
+
+use super::cost::{Merit, Resources};
+use super::{Layout, blocks, rows, sieve};
+use crate::error::Result;
+use crate::game::Bound;
+use crate::game::chomp::DIAGRAMS;
+use crate::game::outline::Solver;
+
+/// Which method solves a bound of two-dimensional Chomp. The results are the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MethodChoice {
+    /// The one that is expected to be fastest, within the memory and disk that there are.
+    #[default]
+    Auto,
+    /// The block method, which suits square boxes and bounds on squares.
+    Blocks,
+    /// The row method, which suits long boxes. For one or two rows it is the sieve.
+    Rows,
+}
+
+impl Layout {
+    /// The best layout for a new table.
+    pub fn choose(bound: &Bound, choice: MethodChoice, resources: Resources) -> Result<Self> {
+        bound.check()?;
+        match bound.kind().outline().solver {
+            Solver::Diagrams => for_diagrams(bound, choice, resources),
+            Solver::Solids | Solver::Listed(_) if choice == MethodChoice::Rows => {
+                Err(bound.refused("the row method is for Chomp in two dimensions"))
+            }
+            Solver::Solids => Ok(Self::Solids),
+            Solver::Listed(_) => Ok(Self::Listed),
+        }
+    }
+
+    /// A layout whose solver shares nothing with this one's, for the same bound.
+    pub fn other_method(&self, bound: &Bound, resources: Resources) -> Result<Self> {
+        let mut refusal = bound.refused("only Chomp in two dimensions has a second method");
+        for &choice in self.profile().checked_by {
+            match Self::choose(bound, choice, resources) {
+                Ok(other) if other.profile().name == self.profile().name => {}
+                Ok(other) => return Ok(other),
+                Err(error) => refusal = error,
+            }
+        }
+        Err(refusal)
+    }
+
+    /// A layout whose method finds the bars as it solves.
+    pub fn for_search(bound: &Bound, resources: Resources) -> Result<Self> {
+        Self::choose(bound, if suits_sieve(bound) { MethodChoice::Auto } else { MethodChoice::Rows }, resources)
+    }
+
+    /// A layout whose method can count moves in the bound of a table that has this one.
+    pub fn for_counting(&self, bound: &Bound, resources: Resources) -> Option<Self> {
+        if self.profile().counts_moves {
+            return Some(self.clone());
+        }
+        Self::choose(bound, MethodChoice::Blocks, resources).ok().filter(|layout| layout.profile().counts_moves)
+    }
+
+    /// Every layout that an edition of this bound might have been given.
+    pub fn candidates(bound: &Bound, resources: Resources) -> Vec<Self> {
+        let choices = [MethodChoice::Auto, MethodChoice::Blocks];
+        let mut layouts = Vec::from_iter(choices.into_iter().flat_map(|choice| Self::choose(bound, choice, resources)));
+        if bound.kind() == DIAGRAMS {
+            let heads = 1..bound.reachable_sides()[0].min(rows::MAX_ROWS);
+            layouts.extend(heads.map(|head_rows| Self::Rows { head_rows }).filter(|rows| rows.method(bound).is_ok()));
+            layouts.push(Self::Values);
+        }
+        layouts
+    }
+}
+
+fn suits_sieve(bound: &Bound) -> bool {
+    bound.kind() == DIAGRAMS && bound.sorted_sides()[0] <= sieve::MAX_ROWS
+}
+
+fn for_diagrams(bound: &Bound, choice: MethodChoice, resources: Resources) -> Result<Layout> {
+    // A head takes a row, and a body two.
+    let has_rows_to_split = bound.reachable_sides()[0] > 2;
+    Ok(match choice {
+        MethodChoice::Auto if suits_sieve(bound) && sieve::gains_from_stages(bound)? => Layout::Sieve,
+        MethodChoice::Auto if suits_sieve(bound) => Layout::FewRows,
+        MethodChoice::Auto if has_rows_to_split => faster_of_blocks_and_rows(bound, resources)?,
+        MethodChoice::Auto | MethodChoice::Blocks => by_blocks(bound)?,
+        MethodChoice::Rows if has_rows_to_split => Layout::Rows { head_rows: rows::choose_head(bound, resources)?.0 },
+        MethodChoice::Rows => Layout::FewRows,
+    })
+}
+
+fn by_blocks(bound: &Bound) -> Result<Layout> {
+    Ok(Layout::Blocks { bends: blocks::choose_bends(bound)? })
+}
+
+fn faster_of_blocks_and_rows(bound: &Bound, resources: Resources) -> Result<Layout> {
+    /// Blocks can gain layers in place, every release reads them, and they store a square's mirror images once.
+    /// That is worth this much time, and this share more.
+    const GRACE_SECONDS: f64 = 0.05;
+    const GRACE_SHARE: f64 = 0.1;
+    let Ok((head_rows, row_merit)) = rows::choose_head(bound, resources) else { return by_blocks(bound) };
+    let by_rows = Layout::Rows { head_rows };
+    let row_merit = row_merit.later_by(GRACE_SECONDS + GRACE_SHARE * row_merit.seconds);
+    // Planning blocks in a long box can take longer than solving it by rows.
+    if row_merit.fits() && row_merit.seconds < blocks::least_seconds(bound, resources)? {
+        return Ok(by_rows);
+    }
+    let merit = |layout: &Layout| -> Result<Merit> {
+        let method = layout.method(bound)?;
+        Ok(Merit::of(&method.cost(resources)?, method.size().bytes, resources))
+    };
+    let is_better = |layout: &Layout| merit(layout).is_ok_and(|merit| merit <= row_merit);
+    Ok(by_blocks(bound).ok().filter(is_better).unwrap_or(by_rows))
+}
+
+/// Two threads' seconds for a table, within a factor of ten, or `None` if it is past the limits. It is quick.
+#[cfg(feature = "app")]
+pub fn rough_seconds(bound: &Bound) -> Option<f64> {
+    use super::{listed, solids};
+    /// A longer bound of five rows has too many positions by then.
+    const COUNTED_LAYERS: u32 = 10_000;
+    bound.check().ok()?;
+    let sides = bound.reachable_sides();
+    Some(match bound.kind().outline().solver {
+        Solver::Diagrams if sides[0] <= sieve::MAX_ROWS => {
+            let lines: f64 = (1..sides[0]).map(|row| f64::from(sides[1] + row) / f64::from(row)).product();
+            lines * sieve::costs::ROUGHLY_PER_LINE
+        }
+        Solver::Diagrams => {
+            let layers = bound.last_layer().min(COUNTED_LAYERS);
+            let positions: u64 = crate::game::counts::partitions_by_area(sides[0], sides[1], layers)?.iter().sum();
+            positions as f64 * rows::costs::ROUGHLY_PER_POSITION
+        }
+        Solver::Solids => {
+            let method = Layout::Solids.method(bound).ok()?;
+            super::cost::Population::of(&*method).positions * solids::costs::ROUGHLY_PER_POSITION
+        }
+        Solver::Listed(_) => f64::from(bound.last_layer()) * listed::costs::ROUGHLY_PER_LAYER,
+    })
+}

@@ -1,0 +1,6 @@
+//! One thread's seconds for each step of storing a listed game. `cargo bench -- costs` shows how well they fit.
+
+pub const PER_POSITION: f64 = 5e-7;
+/// On two threads, all told, for a quick estimate.
+#[cfg(feature = "app")]
+pub const ROUGHLY_PER_LAYER: f64 = 1e-7;

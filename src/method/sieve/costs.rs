@@ -1,0 +1,12 @@
+//! One thread's seconds for each step of the sieve. `cargo bench -- costs` shows how well they fit.
+
+/// A pair is a second and a third row.
+pub const PER_PAIR: f64 = 7e-9;
+pub const PER_PAIR_AND_WORD: f64 = 1.5e-10;
+/// Fitted to 3x20000 and 3x100000, which take far less than their words would suggest.
+pub const MOST_WORDS: u32 = 160;
+pub const PER_LOSS: f64 = 2.5e-8;
+pub const PER_BLOCK: f64 = 1.5e-6;
+/// On two threads, all told, for a quick estimate.
+#[cfg(feature = "app")]
+pub const ROUGHLY_PER_LINE: f64 = 3e-8;
