@@ -67,7 +67,8 @@ fn fields(reader: &mut Reader, mut input: &[u8]) -> Vec<String> {
     let mut filled = 0;
     loop {
         let (result, read, written) = reader.read_field(input, &mut field[filled..]);
-        (input, filled) = (&input[read..], filled + written);
+        input = &input[read..];
+        filled += written;
         match result {
             ReadFieldResult::InputEmpty => {}
             ReadFieldResult::Field { .. } => {

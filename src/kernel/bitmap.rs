@@ -159,7 +159,8 @@ pub fn next_open_pair<I: Isa>(
         if second <= *first {
             return Some(second);
         }
-        (*start, *first) = (*start + *first + 1, *first + 1);
+        *first += 1;
+        *start += *first;
     }
     while *first <= width {
         let mut word = 0;
@@ -185,7 +186,8 @@ pub fn next_open_pair<I: Isa>(
                 break;
             }
         }
-        (*start, *first) = (*start + *first + 1, *first + 1);
+        *first += 1;
+        *start += *first;
     }
     None
 }

@@ -94,10 +94,12 @@ impl<'a> Chunk<'a> {
             }
             let mut zeros = !word_at(self.highs, place / 8);
             if let Some(left @ 1..) = zeros_left.checked_sub(zeros.count_ones() as usize) {
-                (place, zeros_left) = (place + 64, left);
+                place += 64;
+                zeros_left = left;
             } else {
                 (1..zeros_left).for_each(|_| zeros &= zeros - 1);
-                (place, zeros_left) = (place + zeros.trailing_zeros() as usize + 1, 0);
+                place += zeros.trailing_zeros() as usize + 1;
+                zeros_left = 0;
             }
         }
         while self.highs.get(place / 8).is_some_and(|byte| byte >> (place % 8) & 1 == 1) {
@@ -125,7 +127,8 @@ impl<'a> Chunk<'a> {
             while word != 0 {
                 let high = (first_place + word.trailing_zeros() as usize - number) as u64;
                 indexes[number] = base + (high << self.low_width | self.low(number));
-                (word, number) = (word & (word - 1), number + 1);
+                word &= word - 1;
+                number += 1;
             }
         }
         let sound = indexes.is_sorted_by(|a, b| a < b) && indexes.last().is_none_or(|last| last - base < span);

@@ -209,7 +209,8 @@ impl MoveCounter for Counter<'_> {
         for (moves, index) in wanted {
             let (first, shapes) = smallest.entry(moves).or_insert((extent.layer, Vec::new()));
             if extent.layer < *first {
-                (*first, *shapes) = (extent.layer, Vec::new());
+                *first = extent.layer;
+                shapes.clear();
             }
             if extent.layer == *first {
                 losing::unfold(self.index, self.bound, extent, &[index], Filter::default(), &mut |shape| {

@@ -83,10 +83,8 @@ pub fn fates(losses: &[[u32; 3]]) -> Vec<Fate> {
         let Some(proven) = candidates.find(|&period| repeated(period) >= reach) else { break };
         let period = (1..=proven).find(|&period| proven % period == 0 && repeated(period) >= proven).unwrap_or(proven);
         let start = excesses.len() - repeated(period) - period;
-        (settled, shared_period) = (
-            settled.max(third as usize + start),
-            (1..).map(|times| shared_period * times).find(|shared| shared % period == 0).unwrap_or(proven),
-        );
+        settled = settled.max(third as usize + start);
+        shared_period = (1..).map(|times| shared_period * times).find(|shared| shared % period == 0).unwrap_or(proven);
         fates.push(Fate::Repeats { start: third + start as u32, excesses: excesses[start..start + period].to_vec() });
     }
     fates

@@ -1,6 +1,7 @@
 //! A small position's game tree, with equal positions merged.
 
 use crate::error::{Error, Result};
+use crate::game::outline::MoveForm;
 use crate::game::{AnyBoard, Array, GamePosition, Outcome};
 use crate::solve::any::Solved;
 use std::cmp::Reverse;
@@ -19,6 +20,8 @@ pub struct Node {
 
 pub struct Edge {
     pub label: String,
+    /// False if the label is the same for all moves, and only what they leave tells them apart.
+    pub is_named: bool,
     /// Always a later node.
     pub to: usize,
     pub wins: bool,
@@ -59,6 +62,7 @@ pub fn build(root: &AnyBoard, pruned: bool) -> Result<Vec<Node>> {
     let nodes = found.iter().map(|(board, answer)| {
         let edges = answer.moves.iter().map(|reply| Edge {
             label: form.label(&reply.play),
+            is_named: !matches!(form, MoveForm::Remainder { .. }),
             to: numbers[&key(&board.left_by(&reply.play))],
             wins: reply.outcome == Outcome::Loss,
         });

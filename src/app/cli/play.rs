@@ -84,7 +84,8 @@ fn game(mut board: AnyBoard, first: Player, out: &mut Output, oracle: &Oracle<'_
         if turn == Player::Computer {
             board = board.left_by(&best);
             out.line(format_args!("The computer plays {}, leaving {}.", outline.moves.label(&best), board.label()))?;
-            (turn, is_new) = (Player::You, true);
+            turn = Player::You;
+            is_new = true;
             continue;
         }
         if std::mem::take(&mut is_new) {
@@ -96,13 +97,17 @@ fn game(mut board: AnyBoard, first: Player, out: &mut Output, oracle: &Oracle<'_
             None | Some("quit" | "q" | "exit") => return out.line("Goodbye."),
             Some("hint" | "h") => out.line(Findings::of(board.clone(), &answer).headline())?,
             Some("undo" | "u") => match earlier.pop() {
-                Some(before) => (board, is_new) = (before, true),
+                Some(before) => {
+                    board = before;
+                    is_new = true;
+                }
                 None => out.line("There is nothing to undo.")?,
             },
             Some(text) => match typed_move(&board, text) {
                 Some(play) => {
                     earlier.push(board.clone());
-                    (board, turn) = (board.left_by(&play), Player::Computer);
+                    board = board.left_by(&play);
+                    turn = Player::Computer;
                     out.line(format_args!("You leave {}.", board.label()))?;
                 }
                 None => out.line(format_args!(

@@ -5,6 +5,7 @@ pub mod bars;
 pub mod board;
 pub mod campaign;
 mod canvas;
+pub mod census;
 pub mod drawing;
 pub mod endless;
 pub mod export;

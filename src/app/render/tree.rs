@@ -90,63 +90,58 @@ fn along([from, via, to]: &[Point; 3], share: f64) -> Point {
 
 /// Positions are small bars, dark if they lose. Each move is labelled where it arrives at less of a crowd.
 pub fn figure(nodes: &[Node]) -> Figure {
-    const DARK: Colour = Colour([0xa8, 0x7c, 0x55], 1.0);
+    const KEY: &str = "W wins and L loses, for the player to move. Solid lines win.";
     let places = Places::new(nodes);
-    let edges = nodes.iter().map(|node| node.edges.len()).sum::<usize>();
+    let mut marks = edge_marks(nodes, &places);
+    marks.extend(nodes.iter().zip(&places.feet).flat_map(|(node, &foot)| node_marks(node, foot, places.square)));
+    marks.push(Mark::Text(Text::centred([places.width / 2.0, 14.0], KEY, 11.0)));
+    Figure {
+        description: format!("The game tree of {}", nodes[0].label),
+        corners: [[0.0; 2], [places.width, places.feet[0][1] + places.size[1] + 12.0]],
+        pixels_a_unit: 1.0,
+        millimetres_a_unit: 0.25,
+        marks,
+    }
+}
+
+/// The curves, and then their labels, which lie over them.
+fn edge_marks(nodes: &[Node], places: &Places) -> Vec<Mark> {
+    let edges: usize = nodes.iter().map(|node| node.edges.len()).sum();
     let mut marks = Vec::new();
     let mut labels = Vec::new();
-    let mut taken = Vec::<Point>::new();
+    let mut taken = Vec::new();
     for (node, &[x, y]) in nodes.iter().zip(&places.feet) {
         for edge in &node.edges {
             let [to_x, to_y] = places.feet[edge.to];
             let top = [to_x, to_y + nodes[edge.to].rows.len() as f64 * places.square + 3.0];
             let curve = places.steered([[x, y - 3.0], top], if edges <= MAX_STEERED_EDGES { 16 } else { 0 });
             marks.push(Mark::Curve(curve, if edge.wins { Paint::Stroke(BLACK, 2.0) } else { Paint::Dashes(GREY) }));
-            if edges <= MAX_LABELLED_EDGES && edge.label != "snap" {
-                let crowd = |at: &Point| {
-                    taken
-                        .iter()
-                        .filter(|other| (other[0] - at[0]).abs() < 30.0 && (other[1] - at[1]).abs() < 13.0)
-                        .count()
-                };
-                let at = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8]
-                    .map(|share| along(&curve, share))
-                    .into_iter()
-                    .min_by_key(crowd)
-                    .unwrap_or(top);
+            if edges <= MAX_LABELLED_EDGES && edge.is_named {
+                let at @ [x, y] = least_crowded(&curve, &taken);
                 taken.push(at);
-                labels.push(Mark::Rectangle(
-                    [[at[0] - 14.0, at[1] - 6.0], [at[0] + 14.0, at[1] + 6.0]],
-                    Paint::Fill(WHITE),
-                ));
+                labels.push(Mark::Rectangle([[x - 14.0, y - 6.0], [x + 14.0, y + 6.0]], Paint::Fill(WHITE)));
                 labels.push(Mark::Text(Text::centred(at, &edge.label, 10.0)));
             }
         }
     }
     marks.append(&mut labels);
-    for (node, &[x, y]) in nodes.iter().zip(&places.feet) {
-        let left = x - f64::from(node.rows[0]) * places.square / 2.0;
-        let line_width = if places.square < 3.0 { 0.0 } else { 0.7 };
-        marks.extend(squares(
-            &node.rows,
-            [left, y],
-            places.square,
-            if node.loses { DARK } else { CHOCOLATE },
-            line_width,
-        ));
-        marks.push(Mark::Text(Text::centred([left - 9.0, y + 6.0], node.letter(), 12.0)));
-    }
-    marks.push(Mark::Text(Text::centred(
-        [places.width / 2.0, 14.0],
-        "W wins and L loses, for the player to move. Solid lines win.",
-        11.0,
-    )));
-    let corners = [[0.0; 2], [places.width, places.feet[0][1] + places.size[1] + 12.0]];
-    Figure {
-        description: format!("The game tree of {}", nodes[0].label),
-        corners,
-        pixels_a_unit: 1.0,
-        millimetres_a_unit: 0.25,
-        marks,
-    }
+    marks
+}
+
+/// The point near a curve's middle at which a label covers fewest of the others.
+fn least_crowded(curve: &[Point; 3], taken: &[Point]) -> Point {
+    let overlaps = |at: &Point, other: &Point| (other[0] - at[0]).abs() < 30.0 && (other[1] - at[1]).abs() < 13.0;
+    let crowd = |at: &Point| taken.iter().filter(|other| overlaps(at, other)).count();
+    let candidates = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8].map(|share| along(curve, share));
+    candidates.into_iter().min_by_key(crowd).unwrap_or(candidates[0])
+}
+
+fn node_marks(node: &Node, [x, y]: Point, square: f64) -> Vec<Mark> {
+    const DARK: Colour = Colour([0xa8, 0x7c, 0x55], 1.0);
+    let left = x - f64::from(node.rows[0]) * square / 2.0;
+    let fill = if node.loses { DARK } else { CHOCOLATE };
+    let line_width = if square < 3.0 { 0.0 } else { 0.7 };
+    let mut marks = squares(&node.rows, [left, y], square, fill, line_width);
+    marks.push(Mark::Text(Text::centred([left - 9.0, y + 6.0], node.letter(), 12.0)));
+    marks
 }

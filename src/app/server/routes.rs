@@ -210,36 +210,41 @@ async fn positions(
         );
     }
     let items = items.clone();
-    let answer_all = move |table: &Table, _: &str, abandoned: &dyn Progress| {
-        let parameters = parameters(query)?;
-        let mut answers = Vec::new();
-        let mut bytes = 0;
-        let request = request(parameters);
-        let array_form = request.game.unwrap_or(table.bound().family).flat().outline().array;
-        let text = |item: &Value| match item {
-            Value::String(text) => text.clone(),
-            Value::Array(sides) if array_form == ArrayForm::Sides => crate::text::joined(sides, "x"),
-            Value::Array(parts) if parts.iter().any(Value::is_array) => input::json_position(item),
-            other => other.to_string(),
-        };
-        let texts: Vec<String> = items.iter().map(text).collect();
-        let mut add = |number: usize, answer: Result<String>| {
-            answers.push(answer.unwrap_or_else(|error| error_json(&texts[number], &error)));
-            bytes += answers[number].len();
+    reply(shared, String::new(), move |table, _, abandoned| answer_batch(&items, table, parameters(query)?, abandoned))
+        .await
+}
+
+/// An item of a batch, in the notation that `query` reads.
+fn position_text(item: &Value, form: ArrayForm) -> String {
+    match item {
+        Value::String(text) => text.clone(),
+        Value::Array(sides) if form == ArrayForm::Sides => crate::text::joined(sides, "x"),
+        Value::Array(parts) if parts.iter().any(Value::is_array) => input::json_position(item),
+        other => other.to_string(),
+    }
+}
+
+fn answer_batch(items: &[Value], table: &Table, parameters: Parameters, abandoned: &dyn Progress) -> Result<String> {
+    let request = request(parameters);
+    let form = request.game.unwrap_or(table.bound().family).flat().outline().array;
+    let texts: Vec<String> = items.iter().map(|item| position_text(item, form)).collect();
+    let mut answers = Vec::new();
+    let mut bytes = 0;
+    // In small lots, since a short text can stand for many rows and moves.
+    for lot in texts.chunks(LOT) {
+        let lot = Vec::from_iter(lot.iter().map(String::as_str));
+        let add = &mut |number: usize, answer: Result<String>| {
+            let answer = answer.unwrap_or_else(|error| error_json(lot[number], &error));
+            bytes += answer.len();
+            answers.push(answer);
             if bytes > MAX_REPLY {
                 return Err(Error::bad_input(format!("the answers pass {MAX_REPLY} bytes. Split the batch")));
             }
             check_cancelled(abandoned)
         };
-        // In small lots, since a short text can stand for many rows and moves.
-        for (lot, texts) in texts.chunks(LOT).enumerate() {
-            let texts = Vec::from_iter(texts.iter().map(String::as_str));
-            let emit = &mut |number, answer| add(lot * LOT + number, answer);
-            with_oracle(table, parameters, abandoned, |oracle| ask::answer_all(&texts, request, oracle, emit))?;
-        }
-        Ok(format!("[{}]\n", answers.join(",")))
-    };
-    reply(shared, String::new(), answer_all).await
+        with_oracle(table, parameters, abandoned, |oracle| ask::answer_all(&lot, request, oracle, add))?;
+    }
+    Ok(format!("[{}]\n", answers.join(",")))
 }
 
 #[derive(serde::Deserialize)]

@@ -82,58 +82,111 @@ fn wave_peak(cores: &[CoreInWave]) -> f64 {
     cores.iter().map(turn).fold(0.0, f64::max)
 }
 
+/// Some things in memory.
+#[derive(Clone, Copy, Default)]
+struct Pile {
+    bytes: f64,
+    count: f64,
+}
+
+impl Pile {
+    fn add(&mut self, bytes: f64) {
+        self.bytes += bytes;
+        self.count += 1.0;
+    }
+}
+
+struct Corners {
+    alive: Pile,
+    /// By the last layer that reads them.
+    expiring: Vec<Pile>,
+}
+
+impl Corners {
+    fn add(&mut self, bytes: f64, expiry: u32) {
+        let last = self.expiring.len() - 1;
+        self.expiring[last.min(expiry as usize)].add(bytes);
+        self.alive.add(bytes);
+    }
+
+    fn expire(&mut self, layer: u32) {
+        let expired = self.expiring[layer as usize];
+        self.alive.bytes -= expired.bytes;
+        self.alive.count -= expired.count;
+    }
+}
+
+struct LayerLoad {
+    output: Pile,
+    /// By rank, as is the next.
+    arms: Vec<f64>,
+    costs: Vec<f64>,
+}
+
 impl Peaks {
     pub fn new(blocks: &Blocks, tuning: &Tuning, quick_wave_ends: &[u32], ranks: usize) -> Self {
         let last = blocks.diagrams.last_layer();
         let mut peaks = Self::default();
-        // In a cluster a corner is held by its maker and by its reader.
-        let share_of_corners = (2.0 / ranks as f64).min(1.0);
-        let mut expiring = vec![(0.0, 0.0); last as usize + 1];
+        let mut corners = Corners { alive: Pile::default(), expiring: vec![Pile::default(); last as usize + 1] };
         let mut cores = vec![CoreInWave::default(); blocks.cores.len()];
-        let mut corners = 0.0;
-        let mut corner_count = 0.0;
         let mut corners_before_wave = 0.0;
         for layer in 1..=last {
-            let mut output = 0.0;
-            let mut count = 0.0;
-            cores.iter_mut().for_each(|core| core.arms_after = 0.0);
-            let mut rank_arms = vec![0.0; ranks];
-            let mut rank_costs = vec![0.0; ranks];
-            for (block, rank) in share_out(blocks, blocks.of_layer(layer), ranks) {
-                let footprint = Footprint::new(blocks, tuning, block);
-                let core = &mut cores[block.core];
-                rank_arms[rank] += footprint.kept_arms;
-                core.arms_after += footprint.kept_arms;
-                core.most_arms = core.most_arms.max(core.arms_after);
-                if let Some(size) = footprint.corner {
-                    let expiry = &mut expiring[corner_expiry(blocks, block).min(last) as usize];
-                    *expiry = (expiry.0 + size, expiry.1 + 1.0);
-                    (corners, corner_count, output) = (corners + size, corner_count + 1.0, output + size);
-                    core.corners_made += size;
-                }
-                (output, count) = (output + footprint.coded, count + 1.0);
-                peaks.block_arms = peaks.block_arms.max(footprint.arms);
-                peaks.block_scratch = peaks.block_scratch.max(footprint.scratch);
-                rank_costs[rank] += blocks.cost(block);
-            }
-            let [arms, cost] = [rank_arms, rank_costs].map(|each| each.into_iter().fold(0.0, f64::max));
-            peaks.cost += cost;
-            peaks.arms_by_layer.push(arms);
-            peaks.arms = peaks.arms.max(arms);
-            peaks.corners = peaks.corners.max(corners * share_of_corners);
-            peaks.both = peaks.both.max(arms + corners * share_of_corners);
-            peaks.layer_output = peaks.layer_output.max(output);
-            peaks.bookkeeping =
-                peaks.bookkeeping.max((corner_count + count * MAX_WAVE as f64) * BYTES_PER_BLOCK as f64);
-            (corners, corner_count) = (corners - expiring[layer as usize].0, corner_count - expiring[layer as usize].1);
+            let load = peaks.add_blocks(blocks, tuning, layer, ranks, &mut cores, &mut corners);
+            peaks.add_layer(&load, corners.alive, ranks);
+            corners.expire(layer);
             if quick_wave_ends.binary_search(&layer).is_ok() {
                 peaks.both_in_waves = peaks.both_in_waves.max(wave_peak(&cores) + corners_before_wave);
-                cores
-                    .iter_mut()
-                    .for_each(|core| *core = CoreInWave { arms_before: core.arms_after, ..Default::default() });
-                corners_before_wave = corners;
+                for core in &mut cores {
+                    *core = CoreInWave { arms_before: core.arms_after, ..Default::default() };
+                }
+                corners_before_wave = corners.alive.bytes;
             }
         }
         peaks
+    }
+
+    fn add_blocks(
+        &mut self,
+        blocks: &Blocks,
+        tuning: &Tuning,
+        layer: u32,
+        ranks: usize,
+        cores: &mut [CoreInWave],
+        corners: &mut Corners,
+    ) -> LayerLoad {
+        let mut load = LayerLoad { output: Pile::default(), arms: vec![0.0; ranks], costs: vec![0.0; ranks] };
+        cores.iter_mut().for_each(|core| core.arms_after = 0.0);
+        for (block, rank) in share_out(blocks, blocks.of_layer(layer), ranks) {
+            let footprint = Footprint::new(blocks, tuning, block);
+            let core = &mut cores[block.core];
+            core.arms_after += footprint.kept_arms;
+            core.most_arms = core.most_arms.max(core.arms_after);
+            if let Some(bytes) = footprint.corner {
+                corners.add(bytes, corner_expiry(blocks, block));
+                core.corners_made += bytes;
+                load.output.bytes += bytes;
+            }
+            load.output.add(footprint.coded);
+            load.arms[rank] += footprint.kept_arms;
+            load.costs[rank] += blocks.cost(block);
+            self.block_arms = self.block_arms.max(footprint.arms);
+            self.block_scratch = self.block_scratch.max(footprint.scratch);
+        }
+        load
+    }
+
+    fn add_layer(&mut self, load: &LayerLoad, corners: Pile, ranks: usize) {
+        let most = |by_rank: &[f64]| by_rank.iter().copied().fold(0.0, f64::max);
+        let arms = most(&load.arms);
+        // In a cluster a corner is held by its maker and by its reader.
+        let corner_bytes = corners.bytes * (2.0 / ranks as f64).min(1.0);
+        let waiting_blocks = corners.count + load.output.count * MAX_WAVE as f64;
+        self.cost += most(&load.costs);
+        self.arms_by_layer.push(arms);
+        self.arms = self.arms.max(arms);
+        self.corners = self.corners.max(corner_bytes);
+        self.both = self.both.max(arms + corner_bytes);
+        self.layer_output = self.layer_output.max(load.output.bytes);
+        self.bookkeeping = self.bookkeeping.max(waiting_blocks * BYTES_PER_BLOCK as f64);
     }
 }

@@ -162,11 +162,16 @@ impl<'a> Seeker<'a> {
                 };
                 let mut through = if rows <= 2 { before + 1 } else { self.areas.count(rows, first, area) };
                 while start + through <= serial {
-                    (first, before, through) = (first + 1, through, self.areas.count(rows, first + 1, area));
+                    first += 1;
+                    before = through;
+                    through = self.areas.count(rows, first, area);
                 }
-                (*length, *agreeing, is_new) = (first as u32, start + before..start + through, true);
+                *length = first as u32;
+                *agreeing = start + before..start + through;
+                is_new = true;
             }
-            (area, start) = (area - *length as usize, agreeing.start);
+            area -= *length as usize;
+            start = agreeing.start;
         }
     }
 }

@@ -14,7 +14,8 @@ use std::sync::Mutex;
 pub struct Output<'a> {
     index: &'a FewRows,
     job: &'a Job<'a>,
-    /// By length: a row's factor in a fingerprint.
+    /// A row's part of a fingerprint is its weight, times the factor for its length.
+    weights: [u64; 4],
     lengths: Vec<u64>,
     order: Mutex<Order>,
 }
@@ -30,57 +31,69 @@ impl<'a> Output<'a> {
     pub fn new(index: &'a FewRows, job: &'a Job<'a>, first_pass: u32) -> Self {
         let order = Order { next_pass: first_pass, next_stage: job.done + 1, early: BTreeSet::new() };
         let lengths = (0..=index.longest(1) as usize).map(|length| span(1, 0, length)).collect();
-        Self { index, job, lengths, order: Mutex::new(order) }
+        let weights = [0, 1, 2, 3].map(|row| span(0, row, row + 1));
+        Self { index, job, weights, lengths, order: Mutex::new(order) }
     }
 
     pub fn finish(&self, pass: u32, lanes: &[Lane]) -> Result<()> {
-        let index = self.index;
-        let job = self.job;
+        let Self { index, job, .. } = *self;
         let fourth = index.pass(pass).fourth;
-        let layers = index.layers_of(pass);
         if job.sink.wants_bars() {
-            let losses = lanes
-                .iter()
-                .flat_map(|lane| lane.losses.iter().map(|&[first, second]| [first, second, lane.third, fourth]));
-            let present = |rows: &[u32; 4]| rows.partition_point(|&length| length > 0);
-            losses
-                .filter(|rows| is_near_bar(&rows[..present(rows)]))
-                .for_each(|rows| job.sink.add_near_bar(rows[..present(&rows)].to_vec()));
+            self.report_near_bars(fourth, lanes);
         }
+        let layers = index.layers_of(pass);
         let (ends, sorted) = by_layer(lanes, layers.start - fourth, layers.len());
-        let weights = [0, 1, 2, 3].map(|row| span(0, row, row + 1));
-        let of_row = |row: usize, length: u32| weights[row].wrapping_mul(self.lengths[length as usize]);
         let mut start = 0;
         for (layer, end) in layers.zip(ends) {
             let losses = &sorted[std::mem::replace(&mut start, end as usize)..end as usize];
             if !index.is_staged && !(job.done + 1..=job.stop).contains(&layer) {
                 continue;
             }
-            let mut tally = Tally::default();
+            let tally = self.tally(layer, fourth, losses);
             let rectangle = index.rectangle(layer, pass);
-            for &[second, third] in losses {
-                let rows = [
-                    of_row(0, layer - second - third - fourth),
-                    of_row(1, second),
-                    of_row(2, third),
-                    of_row(3, fourth),
-                ];
-                tally.record(rows.into_iter().fold(0, u64::wrapping_add));
-            }
             job.add(index.extent(layer, pass), tally, losses, |&[second, third]| rectangle.index(second, third))?;
             // A lone pass may have millions of layers, which must not all wait.
             if index.passes() == 1 && !index.is_staged {
                 self.close_through(&mut lock(&self.order), layer)?;
             }
         }
+        self.close_after(pass)
+    }
+
+    fn report_near_bars(&self, fourth: u32, lanes: &[Lane]) {
+        for lane in lanes {
+            for &[first, second] in &lane.losses {
+                let rows = [first, second, lane.third, fourth];
+                let rows = &rows[..rows.partition_point(|&length| length > 0)];
+                if is_near_bar(rows) {
+                    self.job.sink.add_near_bar(rows.to_vec());
+                }
+            }
+        }
+    }
+
+    /// `losses` are second and third rows.
+    fn tally(&self, layer: u32, fourth: u32, losses: &[[u32; 2]]) -> Tally {
+        let of_row = |row: usize, length: u32| self.weights[row].wrapping_mul(self.lengths[length as usize]);
+        let mut tally = Tally::default();
+        for &[second, third] in losses {
+            let first = layer - second - third - fourth;
+            let rows = [of_row(0, first), of_row(1, second), of_row(2, third), of_row(3, fourth)];
+            tally.record(rows.into_iter().fold(0, u64::wrapping_add));
+        }
+        tally
+    }
+
+    /// Closes the stages that are whole now that this pass is.
+    fn close_after(&self, pass: u32) -> Result<()> {
         let order = &mut *lock(&self.order);
         order.early.insert(pass);
         while order.early.remove(&order.next_pass) {
             order.next_pass += 1;
         }
         let whole = match order.next_pass {
-            passes if index.is_staged => passes,
-            passes if passes == index.passes() => u32::MAX,
+            passes if self.index.is_staged => passes,
+            passes if passes == self.index.passes() => u32::MAX,
             passes => (4 * passes).saturating_sub(1),
         };
         self.close_through(order, whole)

@@ -149,6 +149,7 @@ impl Loop for Sweep<'_> {
             }
             own[second / 64] |= 1 << (second % 64);
         }
-        (lane.next_second, lane.first_open) = (lane.next_second.max(end), word);
+        lane.next_second = lane.next_second.max(end);
+        lane.first_open = word;
     }
 }

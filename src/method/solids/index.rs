@@ -187,7 +187,8 @@ impl Index for Solids {
             let slice = slice_at(level)?;
             let earlier = self.within[usize::from(below)].iter().take_while(|&&other| other < slice);
             index += earlier.map(|&other| self.starting_with(level, other, left)).sum::<u64>();
-            (below, left) = (slice, left - self.area(slice));
+            below = slice;
+            left -= self.area(slice);
         }
         (left == 0).then_some(Slot { layer: layer as u32, block: bottom.into(), index })
     }

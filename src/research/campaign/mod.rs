@@ -142,6 +142,13 @@ impl Campaign {
         }
     }
 
+    fn settled(&self, reach: u32, known: &Known) -> Settled {
+        let region = self.region(reach);
+        let bars = region.bars().filter_map(|sides| known.bar(sides));
+        let bars = bars.filter(|bar| bar.moves.len() >= self.min_moves).collect();
+        Settled { bars, squares: known.atlas.all_squares() }
+    }
+
     /// A whole run, or rank 0's part in one, on rayon's current pool.
     pub(crate) fn lead(
         &self,
@@ -159,28 +166,14 @@ impl Campaign {
         // Planning again after each box lets a time be filled, however the earlier ones went.
         loop {
             let planner = Planner::new(&self.goal, &known, directory, resources)?;
-            let time_left = deadline
-                .map_or(f64::INFINITY, |deadline| deadline.saturating_duration_since(Instant::now()).as_secs_f64());
-            let reach = if matches!(self.goal, Goal::Time(_)) {
-                planner.reach(if is_late { 0.0 } else { time_left })
-            } else {
-                0
-            };
+            let reach = deadline_reach(&self.goal, &planner, deadline, is_late);
             let stints = planner.stints(&self.region(reach))?;
             Error::check_all(stints.iter().map(Stint::check_fits))?;
             stints.iter().try_for_each(|stint| directory.check_is_free(stint.sides))?;
             let boxes = stints.iter().map(|stint| (stint.sides, stint.seconds)).collect();
             let agenda = Agenda { goal: self.describe(reach), boxes, finds: Vec::new() };
             agenda.write(&directory.agenda());
-            let Some(next) = stints.first() else {
-                let bars = self
-                    .region(reach)
-                    .bars()
-                    .filter_map(|sides| known.bar(sides))
-                    .filter(|bar| bar.moves.len() >= self.min_moves)
-                    .collect();
-                return Ok(Settled { bars, squares: known.atlas.all_squares() });
-            };
+            let Some(next) = stints.first() else { return Ok(self.settled(reach, &known)) };
             announce(&stints, progress);
             let mut pulse = Pulse::new(progress, directory.pulse(), next.seconds);
             pulse.deadline = deadline;
@@ -193,6 +186,16 @@ impl Campaign {
                 bars => known.atlas.add(&directory.folder(next.sides).display().to_string(), bars?, false)?,
             }
         }
+    }
+}
+
+/// The squares that the time left will reach, or 0 if the goal is not a time.
+fn deadline_reach(goal: &Goal, planner: &Planner<'_>, deadline: Option<Instant>, is_late: bool) -> u32 {
+    let time_left = |deadline: Instant| deadline.saturating_duration_since(Instant::now()).as_secs_f64();
+    match goal {
+        Goal::Squares(_) | Goal::Boxes(_) => 0,
+        Goal::Time(_) if is_late => planner.reach(0.0),
+        Goal::Time(_) => planner.reach(deadline.map_or(f64::INFINITY, time_left)),
     }
 }
 

@@ -26,7 +26,9 @@ impl Part {
     pub fn set(&mut self, tallest: usize, columns: impl Iterator<Item = (usize, u8)>) {
         self.columns.clear();
         self.columns.resize(tallest + 1, 0);
-        (self.area, self.fingerprint, self.heights) = (0, 0, 0);
+        self.area = 0;
+        self.fingerprint = 0;
+        self.heights = 0;
         for (place, height) in columns.map(|(place, height)| (place, usize::from(height))) {
             self.area += height;
             self.fingerprint = self.fingerprint.wrapping_add(row_fingerprint(place, height));
@@ -99,7 +101,9 @@ impl<'a> Serials<'a> {
             left -= index.area(below as u16) * (level - since);
             let place = left * index.within[below].len() + usize::from(self.places[below * slices + slice]);
             key -= self.later[(level - 1) * slices + below][place];
-            (below, since, changes) = (slice, level, changes & (changes - 1));
+            below = slice;
+            since = level;
+            changes &= changes - 1;
         }
         key
     }
