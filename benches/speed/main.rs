@@ -13,7 +13,7 @@ mod released;
 mod runs;
 
 fn main() {
-    let parts: [(&str, fn()); 31] = [
+    let parts: [(&str, fn()); 32] = [
         ("rival", generating::rival),
         ("baseline", generating::baseline),
         ("threads", generating::threads),
@@ -25,6 +25,7 @@ fn main() {
         ("stopped", long::stopped),
         ("values", generating::values),
         ("earlier", released::generating),
+        ("earlier-reading", released::reading),
         ("earlier-slow", released::generating_slowly),
         ("bulk", released::bulk),
         ("sizes", generating::sizes),

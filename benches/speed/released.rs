@@ -23,9 +23,35 @@ fn compare(bound: &str, [now, before]: [Run; 2]) {
 
 pub fn generating() {
     let Some(earlier) = earlier() else { return };
-    for bound in ["--box 19x19", "--squares 100"] {
+    let bounds = [
+        "--box 18x18 --method blocks",
+        "--squares 90",
+        "--box 8x56",
+        "--box 4x800",
+        "--box 5x5x5",
+        "--box 13x13 --values",
+        "--box 1000x1000 --game yucky",
+    ];
+    for bound in bounds {
         let with = |program| move || run(program, &Scratch::new(), &format!("generate {bound} --threads 2"));
         compare(bound, best_of_three([&with(CHOMP.as_ref()), &with(&earlier)]));
+    }
+}
+
+pub fn reading() {
+    let Some(earlier) = earlier() else { return };
+    for (bound, words) in [
+        ("--box 12x12", "verify --exhaustive"),
+        ("--box 10x10 --values", "verify --exhaustive"),
+        ("--squares 90", "export"),
+        ("--box 30x30 --squares 80", "bars"),
+        ("--box 3x3000", "query 3x3000"),
+        ("--box 3x3", "query 12^11,11 --solve"),
+    ] {
+        let (table, _) = Scratch::generated(bound);
+        let table = &table;
+        let with = |program| move || run(program, table, words);
+        compare(&format!("{words} of {bound}"), best_of_three([&with(CHOMP.as_ref()), &with(&earlier)]));
     }
 }
 

@@ -33,3 +33,10 @@ pub mod lists {
     /// The same, once even the short lists have spilled.
     pub const PER_SPILLED_BITE: f64 = 1.5e-6;
 }
+
+/// A task's work, by which ranks share a front, in positions.
+pub mod shares {
+    pub const PER_BITE: f64 = 200.0;
+    /// For each position, and each list that is read whole.
+    pub const PER_WHOLE_LIST: f64 = 0.015;
+}

@@ -26,20 +26,23 @@ impl<'a> Crew<'a> {
         Self { index, job, solvers, waiting: None }
     }
 
-    /// Runs `work` once on each thread's solver. Between them they must solve the front.
-    pub fn solve_front(&mut self, front: usize, work: impl Fn(&mut Solver<'a>) -> Result<()> + Sync) -> Result<()> {
+    /// Runs `work` once on each thread's solver, and stores the last front meanwhile.
+    pub fn work(&mut self, work: impl Fn(&mut Solver<'a>) -> Result<()> + Sync) -> Result<()> {
         let earlier = self.waiting.take();
+        let solve = || self.solvers.par_iter().with_max_len(1).try_for_each(|solver| work(&mut lock(solver)));
+        let store = || earlier.map_or(Ok(()), |earlier| earlier.store(self.index, self.job));
+        if self.job.network.is_some() {
+            // Storing comes first, so that other ranks can take over the tasks that it delays.
+            let (stored, solved) = rayon::join(store, solve);
+            return stored.and(solved);
+        }
         // Coding the last front fills the time in which threads would wait for this one's last head.
-        let (solved, stored) = rayon::join(
-            || self.solvers.par_iter().with_max_len(1).try_for_each(|solver| work(&mut lock(solver))),
-            || earlier.map_or(Ok(()), |earlier| earlier.store(self.index, self.job)),
-        );
-        stored.and(solved)?;
-        self.waiting = Some(self.gather(front));
-        Ok(())
+        let (solved, stored) = rayon::join(solve, store);
+        stored.and(solved)
     }
 
-    fn gather(&self, front: usize) -> Solved<'a> {
+    /// Collects the threads' results, once their work has solved the front.
+    pub fn gather(&mut self, front: usize) {
         let tallies = vec![Tally::default(); self.index.largest_body(front) + 1];
         let mut solved = Solved { front, batches: Vec::new(), tallies, losing_near_bars: Vec::new() };
         for solver in &self.solvers {
@@ -54,7 +57,7 @@ impl<'a> Crew<'a> {
                 }
             }
         }
-        solved
+        self.waiting = Some(solved);
     }
 
     /// Closes every front that has been solved.

@@ -111,8 +111,9 @@ impl Model<'_> {
         let solving = front.positions * (PER_POSITION + self.density * PER_LOSS) + state_work;
         // Only rank 0 stores.
         let work = solving + if self.stores { storing * self.resources.ranks as f64 } else { 0.0 };
-        // Threads wait for the last head.
-        let idle = solving / front.heads * (1.0 - 1.0 / self.threads) / 2.0;
+        // Threads wait for the last head. A rank cannot take over another's, so there that is as good as the largest.
+        let last_head = if self.resources.ranks > 1 { front.largest / front.positions } else { 1.0 / front.heads };
+        let idle = solving * last_head * (1.0 - 1.0 / self.workers()) / 2.0;
         (work / self.workers() + idle).max(solving * front.largest / front.positions) + PER_FRONT
     }
 

@@ -3,6 +3,7 @@
 mod cursor;
 mod feed;
 mod parcel;
+mod rounds;
 mod store;
 mod team;
 
@@ -21,6 +22,7 @@ use crate::method::job::Job;
 use crate::system::lock;
 use feed::ListFeed;
 use parcel::{Label, Parcel, SHORT_LIST_BYTES};
+use rounds::Queue;
 use std::sync::Mutex;
 use store::Store;
 use team::Team;
@@ -61,21 +63,16 @@ pub fn solve<'a>(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>, room: &
         let checkpoints = job.checkpoints.filter(|_| front > job.done + 1);
         let due =
             checkpoints.filter(|checkpoints| checkpoints.is_due() || store.unwritten_bytes() > MOST_UNSAVED_BYTES);
-        let mut tasks = tasks(index, front, team.as_ref().map_or(job.resources.threads, |team| team.threads));
-        team.iter_mut().for_each(|team| team.take_share(index, &mut tasks));
         if due.is_some() {
             crew.store_waiting()?;
         }
-        let mut solved = std::thread::scope(|scope| {
+        let solved = std::thread::scope(|scope| {
             let store = &store;
             let saver = due.map(|checkpoints| scope.spawn(move || store.save(checkpoints, front - 1, tile_width)));
-            let solved = solve_front(index, levels, job, store, &mut crew, front, tasks);
+            let solved = solve_front(index, levels, job, store, &mut crew, front, team.as_mut());
             let saved = saver.map(|saver| saver.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             saved.unwrap_or(Ok(())).and(solved)
         });
-        if let Some(team) = &mut team {
-            solved = team.finish_front(solved, &mut crew.waiting, job);
-        }
         // The front under way has changed no list, so all before it can be saved.
         if let Some(checkpoints) = checkpoints
             && due.is_none()
@@ -110,27 +107,36 @@ fn tasks(index: &Rows, front: u32, threads: usize) -> Vec<Task> {
     tasks
 }
 
-fn solve_front(
+fn solve_front<'a>(
     index: &Rows,
     levels: &[Level],
-    job: &Job<'_>,
+    job: &Job<'a>,
     store: &Store<'_>,
-    crew: &mut Crew<'_>,
+    crew: &mut Crew<'a>,
     front: u32,
-    tasks: Vec<Task>,
+    team: Option<&mut Team<'_>>,
 ) -> Result<Vec<Parcel>> {
-    let queue = Mutex::new(tasks.into_iter());
     let fresh = Fresh::new(index, front);
-    crew.solve_front(front as usize, |solver| {
-        solver.tiles.distant_sources = 1;
-        let mut feed = ListFeed::new(index, levels, store, job.resources.kernel);
-        std::iter::from_fn(|| lock(&queue).next()).try_for_each(|task| {
-            solver.solve_task(task, |solver, head| {
-                feed.solve_head(solver, head)?.map_or(Ok(()), |pages| fresh.add(head, pages))
+    let mut solve = |queue: &Queue| {
+        crew.work(|solver| {
+            solver.tiles.distant_sources = 1;
+            let mut feed = ListFeed::new(index, levels, store, job.resources.kernel);
+            std::iter::from_fn(|| queue.take()).try_for_each(|task| {
+                solver.solve_task(task, |solver, head| {
+                    feed.solve_head(solver, head)?.map_or(Ok(()), |pages| fresh.add(head, pages))
+                })
             })
         })
-    })?;
-    Ok(fresh.into_parcels())
+    };
+    let Some(team) = team else {
+        solve(&Queue::new(tasks(index, front, job.resources.threads), None))?;
+        crew.gather(front as usize);
+        return Ok(fresh.into_parcels());
+    };
+    // Ranks wait for each other's last task more than once, so theirs are smaller.
+    team.dealer.share(index, tasks(index, front, 2 * team.threads), solve)?;
+    crew.gather(front as usize);
+    team.finish_front(fresh.into_parcels(), &mut crew.waiting, job)
 }
 
 /// The lists of the front under way.

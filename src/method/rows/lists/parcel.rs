@@ -50,6 +50,9 @@ impl Parcel {
     /// A parcel whose [bytes](Self::bytes) `fill` writes.
     pub fn filled_by(label: Label, length: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Self> {
         let mut parcel = Self::with_capacity(label, length)?;
+        // One call is cheaper than a fault for each page. Not every kernel has it.
+        #[cfg(target_os = "linux")]
+        let _ = parcel.memory.as_ref().map(|memory| memory.advise(memmap2::Advice::PopulateWrite));
         parcel.memory.as_deref_mut().map_or(Ok(()), fill)?;
         parcel.filled = length.saturating_sub(SPARE_BYTES);
         Ok(parcel)

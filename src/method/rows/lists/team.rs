@@ -3,14 +3,13 @@
 //! Rank 0 also gets the others' tallies and losses, and so is the only one that stores or saves anything.
 
 use super::parcel::{Label, Parcel};
+use super::rounds::Dealer;
 use super::store::Store;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::game::digest::Tally;
 use crate::method::job::Job;
 use crate::method::network::{Network, garbled, swap, swap_bytes};
-use crate::method::rows::index::Rows;
 use crate::method::rows::output::{Batch, Solved, Task};
-use std::time::Instant;
 
 /// The most memory in messages at any moment.
 pub const EXCHANGE_BYTES: usize = 24 << 20;
@@ -19,25 +18,13 @@ pub struct Team<'a> {
     network: &'a dyn Network,
     /// Of all ranks.
     pub threads: usize,
-    /// By rank: the work that it has done, and the seconds that it took, of late.
-    speeds: Vec<Speed>,
-    /// This rank's share of the current front, and when it began.
-    share: f64,
-    started: Instant,
-}
-
-#[derive(Clone, Copy, bincode::Encode, bincode::Decode)]
-struct Speed {
-    work: f64,
-    seconds: f64,
+    pub dealer: Dealer<'a>,
 }
 
 /// What each rank tells all the others at the end of a front.
 #[derive(Clone, bincode::Encode, bincode::Decode)]
 struct Report {
-    speed: Speed,
-    /// `None` if it has stopped, as all then do.
-    parcels: Option<Vec<(Label, usize)>>,
+    parcels: Vec<(Label, usize)>,
     batches: usize,
 }
 
@@ -51,13 +38,8 @@ struct SentBatch {
 
 impl<'a> Team<'a> {
     pub fn join(network: &'a dyn Network, threads: usize) -> Result<Self> {
-        /// Until there are measurements.
-        const WORK_A_THREAD: f64 = 1e7;
-        const SECONDS: f64 = 0.003;
         let threads = swap(network, vec![threads; network.ranks()])?;
-        let speeds =
-            threads.iter().map(|&threads| Speed { work: threads as f64 * WORK_A_THREAD, seconds: SECONDS }).collect();
-        Ok(Self { network, threads: threads.iter().sum(), speeds, share: 0.0, started: Instant::now() })
+        Ok(Self { network, threads: threads.iter().sum(), dealer: Dealer::new(network, &threads) })
     }
 
     pub fn is_leader(&self) -> bool {
@@ -77,54 +59,19 @@ impl<'a> Team<'a> {
         Ok(())
     }
 
-    /// Keeps this rank's tasks. Each goes to the rank that would finish it first, by a reckoning that all ranks share.
-    pub fn take_share(&mut self, index: &Rows, tasks: &mut Vec<Task>) {
-        /// A bite costs as much as this many positions.
-        const BITE: f64 = 200.0;
-        /// And each list that is read whole adds this share to a position's cost.
-        const LIST: f64 = 0.015;
-        let mut loads = vec![0.0; self.speeds.len()];
-        tasks.retain(|task| {
-            let bodies = index.sizes.of(index.body_rows, task.width) as f64;
-            let whole_lists = (task.front - index.head_rows * task.width) as f64;
-            let work = task.head_count as f64 * (bodies * (1.0 + whole_lists * LIST) + task.front as f64 * BITE);
-            let end = |rank: usize| (loads[rank] + work) * self.speeds[rank].seconds / self.speeds[rank].work;
-            let rank = (0..loads.len()).min_by(|&a, &b| end(a).total_cmp(&end(b))).unwrap_or(0);
-            loads[rank] += work;
-            rank == self.network.rank()
-        });
-        self.share = loads[self.network.rank()];
-        self.started = Instant::now();
-    }
-
-    /// Ends a front, given this rank's new lists or its reason to stop. Returns all ranks' lists.
+    /// Ends a front, given this rank's new lists and results. Returns all ranks' lists.
     pub fn finish_front<'j>(
-        &mut self,
-        parcels: Result<Vec<Parcel>>,
+        &self,
+        mut parcels: Vec<Parcel>,
         waiting: &mut Option<Solved<'j>>,
         job: &Job<'j>,
     ) -> Result<Vec<Parcel>> {
-        /// Of the speed that was measured before.
-        const MEMORY: f64 = 0.5;
-        let parcels = match parcels {
-            Err(error) if error.kind() != ErrorKind::Cancelled => return Err(error),
-            parcels => parcels.ok(),
-        };
-        let report = Report {
-            speed: Speed { work: self.share, seconds: self.started.elapsed().as_secs_f64() },
-            parcels: parcels.as_deref().map(listing),
-            batches: waiting.as_ref().filter(|_| !self.is_leader()).map_or(0, |solved| solved.batches.len()),
-        };
+        let solved = waiting.as_mut().expect("the front has been gathered");
+        let report =
+            Report { parcels: listing(&parcels), batches: if self.is_leader() { 0 } else { solved.batches.len() } };
         let reports = swap(self.network, vec![report; self.network.ranks()])?;
-        for (speed, report) in self.speeds.iter_mut().zip(&reports).filter(|(_, report)| report.speed.work > 0.0) {
-            speed.work = speed.work * MEMORY + report.speed.work;
-            speed.seconds = speed.seconds * MEMORY + report.speed.seconds;
-        }
         let batches = reports.iter().map(|report| report.batches).max().unwrap_or(0);
-        let listed: Option<Vec<_>> = reports.into_iter().map(|report| report.parcels).collect();
-        let (Some(listed), Some(mut parcels), Some(solved)) = (listed, parcels, waiting.as_mut()) else {
-            return Err(Error::new(ErrorKind::Cancelled, "the job was cancelled"));
-        };
+        let listed: Vec<_> = reports.into_iter().map(|report| report.parcels).collect();
         parcels.extend(self.exchange_parcels(&parcels, &listed)?);
         self.gather(solved, batches, job)?;
         waiting.take_if(|_| !self.is_leader());

@@ -69,11 +69,12 @@ pub fn solve(index: &Rows, levels: &[Level], job: &Job<'_>, room: u64) -> Result
         let mut heads = run.heads_of(front as usize, &mut handed);
         // The largest go first, so that threads finish together.
         let queue = Mutex::new(heads.iter_mut().rev());
-        crew.solve_front(front as usize, |solver| {
+        crew.work(|solver| {
             solver.tiles.distant_sources = index.head_rows;
             std::iter::from_fn(|| lock(&queue).next())
                 .try_for_each(|head| solver.solve_task(head.task, |solver, rows| run.solve_head(solver, head, rows)))
         })?;
+        crew.gather(front as usize);
         hand_on(heads, &mut handed);
         job.progress.advance(index.stage_positions(front));
         job.pause_after(front, |checkpoints| crew.store_waiting().and_then(|()| save(checkpoints, front, &handed)))?;
