@@ -20,6 +20,7 @@ mod solids;
 pub mod stages;
 pub mod values;
 
+#[cfg(feature = "app")]
 pub use blocks::MAX_WAVE;
 pub use choice::MethodChoice;
 #[cfg(feature = "app")]

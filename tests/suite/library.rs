@@ -80,3 +80,22 @@ fn an_open_table_gains_values_and_answers_for_many_at_once() {
     assert_eq!([positions[1].height(), positions[1].width()], [3, 5]);
     assert_eq!(Bound::in_box(6, 7).sides(), [6, 7]);
 }
+
+#[test]
+fn the_librarys_errors_name_no_flags() {
+    let directory = tempfile::tempdir().unwrap();
+    let make = |bound: Bound, options: &Options| generate(directory.path(), &bound, options, &());
+    make(Bound::in_box(4, 6), &Options::default()).unwrap();
+    let mut tight = Options::default();
+    tight.memory = Some(1 << 20);
+    let errors = [
+        (Table::open(directory.path()).unwrap().probe(&"9x9".parse().unwrap()).unwrap_err(), "covers the box 4x6"),
+        (make(Bound::in_box(5, 5), &Options::default()).unwrap_err(), "the box 5x5 leaves some"),
+        (make(Bound::in_box(9, 9).with_squares(40), &tight).unwrap_err(), "the box 9x9 cut to 40 squares needs"),
+        (make(Bound::squares(0), &Options::default()).unwrap_err(), "the bound of 0 squares"),
+        ("5+3,2".parse::<Position>().unwrap_err(), "mixes +"),
+    ];
+    for (error, saying) in errors {
+        assert!(error.to_string().contains(saying) && !error.to_string().contains("--"), "{error}");
+    }
+}

@@ -29,6 +29,7 @@ mod cluster;
 mod waves;
 
 pub use arm::Arm;
+#[cfg(feature = "app")]
 pub use budget::MAX_WAVE;
 pub use index::{Block, Blocks, MAX_WIDTH, RIGHT, TOP, choose_bends};
 pub use moves::{Bites, children};
