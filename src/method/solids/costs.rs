@@ -13,7 +13,7 @@ pub mod split {
 }
 
 pub mod marking {
-    pub const PER_POSITION: f64 = 6e-8;
+    pub const PER_POSITION: f64 = 1.5e-7;
     /// For each position too.
     pub const PER_SQUARED_HEIGHT: f64 = 2e-11;
     /// It takes this many slices to keep one more thread busy.
