@@ -29,7 +29,7 @@ impl Gather<'_> {
     #[inline(always)]
     fn with_planes<I: Isa, const PLANES: usize>(&mut self) {
         match self.strip {
-            Rows::Dense { lines, row_bytes } => self.dense::<I, PLANES>(bytemuck::cast_slice(lines), *row_bytes),
+            Rows::Dense { bits, row_bytes } => self.dense::<I, PLANES>(bits.bytes(), *row_bytes),
             Rows::Sparse(panels) => {
                 for (number, panel) in panels.iter().enumerate() {
                     // Copies of twice the mean length seldom need a second round.

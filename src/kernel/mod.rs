@@ -1,5 +1,6 @@
 //! The inner loops, compiled once for each instruction set and chosen at run time. All the solver's `unsafe` is here.
 
+mod aligned;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]

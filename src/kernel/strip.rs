@@ -2,16 +2,13 @@
 //!
 //! Its columns are the partitions of that area. Its rows are the partitions of the other arm, by area, then serial.
 
+use super::aligned::AlignedBytes;
 use super::matrix::{Loss, RowLayout};
 
 /// The columns in a sparse panel: one byte each must fit in the first-level cache.
 pub const PANEL: usize = 8192;
 /// The most entries that the kernel copies at once. A panel keeps that many spare at its end.
 pub const COPY: usize = 32;
-
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable, bincode::Encode, bincode::Decode)]
-#[repr(C, align(64))]
-pub struct CacheLine([u64; 8]);
 
 #[derive(Clone, bincode::Encode, bincode::Decode)]
 pub struct Panel {
@@ -39,7 +36,7 @@ impl Panel {
 pub enum Rows {
     /// Rows of `row_bytes` each, then a spare word.
     Dense {
-        lines: Vec<CacheLine>,
+        bits: AlignedBytes,
         row_bytes: usize,
     },
     Sparse(Vec<Panel>),
@@ -58,10 +55,14 @@ fn row_bytes(cols: usize) -> usize {
     if cols < 64 { cols.div_ceil(8).next_power_of_two() } else { RowLayout::padded(cols, 1).stride * 8 }
 }
 
-/// Grows by an eighth, not twice over: strips are most of the solver's memory.
+/// Strips grow by an eighth, not twice over: they are most of the solver's memory.
+fn spare(len: usize) -> usize {
+    len / 8
+}
+
 fn grow<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {
     if len > items.capacity() {
-        items.reserve_exact(len + len / 8 - items.len());
+        items.reserve_exact(len + spare(len) - items.len());
     }
     items.resize(len, filler);
 }
@@ -70,7 +71,7 @@ impl Strip {
     pub fn new(cols: usize, dense: bool) -> Self {
         let panel = Panel { starts: vec![0], columns: vec![0; COPY] };
         let rows = if dense {
-            Rows::Dense { lines: Vec::new(), row_bytes: row_bytes(cols) }
+            Rows::Dense { bits: AlignedBytes::default(), row_bytes: row_bytes(cols) }
         } else {
             Rows::Sparse(vec![panel; cols.div_ceil(PANEL)])
         };
@@ -88,8 +89,8 @@ impl Strip {
         };
         self.row_count == rows
             && match &self.rows {
-                Rows::Dense { lines, row_bytes: width } => {
-                    *width == row_bytes(cols) && (rows == 0 || lines.len() * 64 >= rows * width + 8)
+                Rows::Dense { bits, row_bytes: width } => {
+                    *width == row_bytes(cols) && (rows == 0 || bits.bytes().len() >= rows * width + 8)
                 }
                 Rows::Sparse(panels) => panels.len() == cols.div_ceil(PANEL) && panels.iter().enumerate().all(is_sound),
             }
@@ -103,7 +104,7 @@ impl Strip {
 
     pub fn bytes(&self) -> usize {
         match &self.rows {
-            Rows::Dense { lines, .. } => lines.capacity() * 64,
+            Rows::Dense { bits, .. } => bits.capacity(),
             Rows::Sparse(panels) => panels.iter().map(|p| p.starts.capacity() * 4 + p.columns.capacity() * 2).sum(),
         }
     }
@@ -112,10 +113,11 @@ impl Strip {
     pub fn append(&mut self, count: usize, losses: &[Loss], row_side: usize) {
         let places = losses.iter().map(|loss| (loss[row_side] as usize, loss[1 - row_side] as usize));
         match &mut self.rows {
-            Rows::Dense { lines, row_bytes } => {
+            Rows::Dense { bits, row_bytes } => {
                 let row_bytes = *row_bytes;
-                grow(lines, ((self.row_count + count) * row_bytes + 8).div_ceil(64), CacheLine([0; 8]));
-                let bytes = &mut bytemuck::cast_slice_mut::<_, u8>(lines)[self.row_count * row_bytes..];
+                let length = ((self.row_count + count) * row_bytes + 8).next_multiple_of(8);
+                bits.grow(length, spare(length));
+                let bytes = &mut bits.bytes_mut()[self.row_count * row_bytes..];
                 places.for_each(|(row, col)| bytes[row * row_bytes + col / 8] |= 1 << (col % 8));
             }
             Rows::Sparse(panels) => {

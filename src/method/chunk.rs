@@ -49,6 +49,7 @@ pub fn encode<T>(items: &[T], offset_of: impl Fn(&T) -> u64, out: &mut Vec<u8>) 
     out.truncate(start + low_bytes + high_bytes);
 }
 
+/// A coded chunk, read in place.
 pub struct Chunk<'a> {
     count: usize,
     low_width: usize,
@@ -68,6 +69,7 @@ pub fn word_at(bytes: &[u8], at: usize) -> u64 {
 }
 
 impl<'a> Chunk<'a> {
+    /// Checks only the head. Damage further on is found by whatever reads that far.
     pub fn new(bytes: &'a [u8]) -> Result<Self, Malformed> {
         let (&head, lows) = bytes.split_first_chunk::<HEAD>().ok_or(Malformed)?;
         let count = u32::from_le_bytes(head) as usize & 0xff_ffff;
@@ -83,6 +85,7 @@ impl<'a> Chunk<'a> {
         word_at(self.lows, bit / 8) >> (bit % 8) & ((1 << self.low_width) - 1)
     }
 
+    /// Whether the position at this offset loses.
     pub fn contains(&self, offset: u32) -> Result<bool, Malformed> {
         let high = offset as usize >> self.low_width;
         let low = u64::from(offset) & ((1 << self.low_width) - 1);

@@ -3,7 +3,7 @@
 use super::cost::Cost;
 use super::scratch::{PIECE, ScratchFile, Spilled};
 use crate::error::Result;
-use crate::system::lock;
+use crate::system::{lock, zeroed_buffer};
 use bytemuck::Pod;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -92,7 +92,7 @@ impl<T: Pod> Shelved<'_, T> {
         };
         let piece = PIECE / size_of::<T>();
         let first = part.start / piece * piece;
-        let mut items = vec![T::zeroed(); part.end.next_multiple_of(piece).min(self.len()) - first];
+        let mut items = zeroed_buffer(part.end.next_multiple_of(piece).min(self.len()) - first);
         spilled.read_into(first * size_of::<T>(), bytemuck::cast_slice_mut(&mut items))?;
         items.truncate(part.end - first);
         items.drain(..part.start - first);

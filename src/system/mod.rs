@@ -78,6 +78,23 @@ pub fn prefer_thrift() {
     }
 }
 
+/// For a buffer that is about to be filled. A large one gets huge pages, which spare it most of its page faults.
+pub fn zeroed_buffer<T: bytemuck::Zeroable>(count: usize) -> Vec<T> {
+    const HUGE_PAGE: usize = 2 << 20;
+    let mut items: Vec<T> = bytemuck::zeroed_vec(count);
+    let start: *mut u8 = items.as_mut_ptr().cast();
+    let skipped = start.align_offset(HUGE_PAGE);
+    let whole_pages = size_of_val(&items[..]).saturating_sub(skipped) / HUGE_PAGE;
+    if whole_pages > 0 && OWNS_PROCESS.load(Relaxed) {
+        // SAFETY: the pages lie within the vector, and this advice changes no contents. A kernel may refuse it.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(start.add(skipped).cast(), whole_pages * HUGE_PAGE, libc::MADV_HUGEPAGE);
+        }
+    }
+    items
+}
+
 /// Hands freed memory back, which allocators otherwise keep, so that what is resident stays near what is in use.
 pub fn release_freed_memory() {
     #[cfg(feature = "app")]

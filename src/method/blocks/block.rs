@@ -9,6 +9,7 @@ use crate::kernel::gather::Gather;
 use crate::kernel::matrix::{Band, Loss, RowLayout, add_counters, increment};
 use crate::kernel::scan::Scan;
 use crate::kernel::transpose::Transpose;
+use crate::system::zeroed_buffer;
 use rayon::prelude::*;
 
 /// The rows in one unit of parallel work: one pass of the transposer, and small enough to stay in cache.
@@ -42,7 +43,7 @@ impl Task<'_> {
         let cols = self.blocks.sizes(self.block)[TOP];
         let whole = RowLayout::padded(cols, self.tuning.planes);
         let kept = from[TOP] / 64..cols.div_ceil(64);
-        let mut bands = self.sweep(Bites::Edge, from, |first_row, wins| {
+        let bands = self.sweep(Bites::Edge, from, |first_row, wins| {
             let end_row = first_row + wins.len() / whole.row_words();
             let first_at = |row: usize| losses.partition_point(|loss| (loss[RIGHT] as usize) < row);
             for &[row, col] in &losses[first_at(first_row)..first_at(end_row)] {
@@ -53,9 +54,15 @@ impl Task<'_> {
             wanted.chunks_exact(whole.stride).for_each(|plane| words.extend_from_slice(&plane[kept.clone()]));
             words
         });
-        bands.push(vec![0]);
+        let spare_word = 1;
+        let mut words = zeroed_buffer(bands.iter().map(Vec::len).sum::<usize>() + spare_word);
+        let mut filled = 0;
+        for band in bands {
+            words[filled..][..band.len()].copy_from_slice(&band);
+            filled += band.len();
+        }
         let shape = RowLayout { stride: kept.len(), planes: whole.planes };
-        (Frame { from: [from[RIGHT], kept.start * 64], shape }, bands.concat())
+        (Frame { from: [from[RIGHT], kept.start * 64], shape }, words)
     }
 
     pub fn tally(&self, losses: &[Loss]) -> Tally {
@@ -83,14 +90,15 @@ impl Task<'_> {
         let turned_shape = RowLayout::padded(rows, planes);
         let top_counts =
             self.block.areas[TOP] > 0 && (bites == Bites::All || growth(self.blocks, self.block.core)[TOP] == 1);
-        let mut turned = vec![0; if top_counts { (cols - start_col) * turned_shape.row_words() } else { 0 }];
+        let mut turned = zeroed_buffer(if top_counts { (cols - start_col) * turned_shape.row_words() } else { 0 });
         turned.par_chunks_mut(BAND * turned_shape.row_words()).enumerate().for_each(|(number, band)| {
             self.gather(TOP, bites, start_col + number * BAND, from[TOP], band, turned_shape);
         });
-        let solve_band = |first_row: usize| {
+        let solve_band = |wins: &mut Vec<u64>, first_row: usize| {
             let rows = first_row..rows.min(first_row + BAND);
-            let mut wins = vec![0; rows.len() * shape.row_words()];
-            kernel.run(CopyPieces { pieces: &self.pieces, from, rows, band: &mut wins, shape });
+            wins.clear();
+            wins.resize(rows.len() * shape.row_words(), 0);
+            kernel.run(CopyPieces { pieces: &self.pieces, from, rows, band: wins, shape });
             let turn_into = |target: &mut [u64]| {
                 kernel.run(Transpose {
                     source: &turned,
@@ -102,16 +110,17 @@ impl Task<'_> {
                 });
             };
             if planes == 1 {
-                turn_into(&mut wins);
+                turn_into(wins);
             } else {
                 let mut more = vec![0; wins.len()];
                 turn_into(&mut more);
-                add_counters(&mut wins, &mut more, shape);
+                add_counters(wins, &mut more, shape);
             }
-            self.gather(RIGHT, bites, first_row, from[RIGHT], &mut wins, shape);
-            finish(first_row, &mut wins)
+            self.gather(RIGHT, bites, first_row, from[RIGHT], wins, shape);
+            finish(first_row, wins)
         };
-        (start_row..rows).into_par_iter().step_by(BAND).map(solve_band).collect()
+        // Bands share a buffer, since a new one would be fresh pages.
+        (start_row..rows).into_par_iter().step_by(BAND).map_init(Vec::new, solve_band).collect()
     }
 
     /// Adds the winning bites in one arm to a band whose rows are that arm's partitions, from serial `first` on.
