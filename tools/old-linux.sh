@@ -19,6 +19,7 @@ use_old_linux() {
       "gxx_impl_$platform=13" "sysroot_$platform=$CHOMP_GLIBC" >&2 || return
   fi
   CHOMP_SYSROOT=$("$tool-gcc" -print-sysroot)
+  CHOMP_OLD_LIBGCC_DIR=$(dirname "$("$tool-gcc" -print-file-name=libgcc_s.so.1)")
 
   # The linker takes the first libstdc++ on its path, and this directory has only the static one.
   mkdir -p "$place/static"
@@ -28,9 +29,14 @@ use_old_linux() {
 
   ROCKSDB_LIB_DIR=$(CXX=$tool-g++ "$CHOMP_ROOT/tools/build-rocksdb" "$CHOMP_CACHE") || return
   local target=${CHOMP_TARGET//-/_}
-  export ROCKSDB_LIB_DIR CHOMP_SYSROOT "CC_$target=$tool-gcc" "CXX_$target=$tool-g++"
+  export ROCKSDB_LIB_DIR "CC_$target=$tool-gcc" "CXX_$target=$tool-g++"
   export "CARGO_TARGET_${target^^}_LINKER=$tool-gcc"
   export "CARGO_TARGET_${target^^}_RUSTFLAGS=-L native=$place/static -C link-arg=-specs=$place/plain.specs"
+}
+
+# Runs a program with that glibc. This system's libgcc may need a newer one, so the compiler's stands in for it.
+run_on_old_linux() {
+  "$CHOMP_SYSROOT/lib64/ld-$CHOMP_GLIBC.so" --library-path "$CHOMP_SYSROOT/lib64:$CHOMP_OLD_LIBGCC_DIR" "$@"
 }
 
 # Fails if a program or library needs more than that system has.
