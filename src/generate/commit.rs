@@ -1,5 +1,6 @@
 //! Commits closed stages to the table, in order, on a thread of its own.
 
+use super::backlog::Backlog;
 use super::coverage::Coverage;
 use super::ledger::{Accounts, Bytes, Closed, Held, Ledger};
 use crate::error::{Error, ErrorKind, Result};
@@ -38,18 +39,23 @@ pub fn with_ledger(
     solve: impl FnOnce(&Ledger<'_, '_>, Settle<'_>) -> Result<()>,
 ) -> Result<()> {
     let held = &Held::default();
+    let backlog = &Backlog::default();
     let (sender, receiver) = sync_channel(MAX_WAITING_STAGES / 2);
     std::thread::scope(|scope| {
-        let committer = scope.spawn(move || Committer { view, coverage, held, progress }.run(&receiver));
+        let committer = scope.spawn(move || Committer { view, coverage, held, backlog, progress }.run(&receiver));
         let solved = {
             // The committer's own error is the one that is reported.
             let stopped = || Error::new(ErrorKind::Io, "the table's writer has stopped");
             // The committer ends when this is dropped.
             let sender = sender;
-            let on_close = &|closed| sender.send(Message::Closed(closed)).map_err(|_| stopped());
             let settle = || {
                 let (answer, answered) = sync_channel(1);
                 sender.send(Message::Settle(answer)).ok().and_then(|()| answered.recv().ok()).ok_or_else(stopped)
+            };
+            let on_close = &|closed| {
+                backlog.add(&closed);
+                sender.send(Message::Closed(closed)).map_err(|_| stopped())?;
+                if backlog.fits(shelf.spare_bytes()) { Ok(()) } else { settle() }
             };
             let stages = &*view.method;
             solve(&Ledger { stages, shelf, held: Some(held), history: Some(view), on_close, accounts }, &settle)
@@ -62,6 +68,7 @@ struct Committer<'a, 's> {
     view: &'a View,
     coverage: &'a Coverage,
     held: &'a Held<'s>,
+    backlog: &'a Backlog,
     progress: &'a dyn Progress,
 }
 
@@ -93,6 +100,7 @@ impl<'s> Committer<'_, 's> {
         let later = held.split_off(&Address::first_of(last.stage + 1));
         let stored = std::mem::replace(&mut *held, later);
         drop((held, stored));
+        stages.iter().for_each(|closed| self.backlog.remove(closed));
         if let Some(&(layer, _)) = stages.iter().flat_map(|closed| &closed.layers).next_back() {
             self.progress.committed(layer);
         }

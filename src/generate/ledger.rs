@@ -20,6 +20,7 @@ pub type OnClose<'a> = &'a (dyn Fn(Closed) -> Result<()> + Sync);
 /// A stage that is whole, and the tallies of the layers that it completes.
 pub struct Closed {
     pub stage: u32,
+    pub blocks: u64,
     pub layers: Vec<(u32, Tally)>,
 }
 
@@ -92,7 +93,7 @@ impl Sink for Ledger<'_, '_> {
         let layers: Vec<_> = std::mem::replace(&mut accounts.open_layers, still_open).into_iter().collect();
         accounts.findings.iter_mut().for_each(|findings| findings.layers.extend(&layers));
         drop(accounts);
-        (self.on_close)(Closed { stage, layers })
+        (self.on_close)(Closed { stage, blocks: expected.len() as u64, layers })
     }
 
     fn earlier(&self, extent: Extent, decode: Decode<'_>) -> Result<()> {

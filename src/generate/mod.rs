@@ -1,6 +1,7 @@
 //! Plans, runs, resumes and repairs the making of a table. It knows a method only by its trait.
 
 pub mod assembly;
+mod backlog;
 pub mod checkpoint;
 pub mod cluster;
 mod commit;

@@ -44,6 +44,10 @@ impl Shelf {
         Self { file_bytes: LEAST_FILE_BYTES.max(cost.scratch_disk / FILES), ..Self::new(cost.shelf_bytes, directory) }
     }
 
+    pub fn spare_bytes(&self) -> u64 {
+        self.room - self.used.load(Relaxed)
+    }
+
     pub fn put<T: Pod>(&self, items: Vec<T>) -> Result<Shelved<'_, T>> {
         let bytes = size_of_val(&items[..]) as u64;
         if self.used.fetch_update(Relaxed, Relaxed, |used| Some(used + bytes).filter(|&used| used <= self.room)).is_ok()

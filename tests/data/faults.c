@@ -80,6 +80,16 @@ ssize_t pread64(int file, void *bytes, size_t count, off64_t offset) {
     return got;
 }
 
+int fsync(int file) {
+    if (is("slow-disk") && path_has(file, ".sst")) usleep(300000);
+    return REAL(fsync)(file);
+}
+
+int fdatasync(int file) {
+    if (is("slow-disk") && path_has(file, ".sst")) usleep(300000);
+    return REAL(fdatasync)(file);
+}
+
 int MPI_Comm_size(void *world, int *size) {
     int status = REAL(MPI_Comm_size)(world, size);
     if (is("other-mpi")) *size = 1;

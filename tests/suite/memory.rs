@@ -1,14 +1,17 @@
 //! `--memory` is a promise, and so is the least that a refusal names.
 
 use crate::support::{CHOMP, Ran, Site};
+use std::process::Command;
 
 const MIB: u64 = 1 << 20;
 
-/// The peak resident MiB. A child's count starts from its parent's, so a small process starts it.
 pub fn peak_mib(site: &Site, words: &str) -> u64 {
-    let mut command = site.program("bash");
-    let ran =
-        Ran::of(command.args(["-c", &format!("command time -f %M {CHOMP} {words} > /dev/null")]), b"").fails(0, "");
+    peak_mib_in_shell(&mut site.program("bash"), words)
+}
+
+/// The peak resident MiB. A child's count starts from its parent's, so a small process starts it.
+fn peak_mib_in_shell(shell: &mut Command, words: &str) -> u64 {
+    let ran = Ran::of(shell.args(["-c", &format!("command time -f %M {CHOMP} {words} > /dev/null")]), b"").fails(0, "");
     ran.err.lines().last().unwrap().parse::<u64>().unwrap().div_ceil(1024)
 }
 
@@ -117,6 +120,16 @@ fn a_run_that_spills_keeps_to_its_budget() {
             peak_mib(&Site::empty(), &format!("generate --box 17x17 --method {method} --threads 2 --memory 50MiB"));
         assert!(peak <= 50, "{method}: {peak} MiB");
     }
+}
+
+#[test]
+fn a_solver_that_outruns_the_disk_keeps_to_its_budget() {
+    let site = Site::empty();
+    let words = "generate --box 4x563 --threads 2";
+    let least = least_bytes(&site.run(&format!("{words} --memory 1")));
+    let mut shell = site.program("bash");
+    let peak = peak_mib_in_shell(site.with_fault(&mut shell, "slow-disk"), &format!("{words} --memory {least}"));
+    assert!(peak * MIB <= least, "{peak} MiB in {}", least / MIB);
 }
 
 #[test]
