@@ -133,26 +133,43 @@ impl Areas {
 /// Finds the diagrams of one area from their serials. It is quickest when they rise.
 pub struct Seeker<'a> {
     areas: &'a Areas,
+    row_count: usize,
     area: usize,
     pub rows: Vec<u32>,
     /// For each row, the serials of the diagrams that agree with the last one up to that row.
     agreeing: Vec<std::ops::Range<u64>>,
 }
 
+/// The rows that a [`Seeker`] leaves out, as a diagram of their own.
+pub struct Rest {
+    pub area: usize,
+    pub serial: u64,
+}
+
 impl<'a> Seeker<'a> {
     pub fn new(areas: &'a Areas, rows: usize, area: usize) -> Self {
-        Self { areas, area, rows: vec![0; rows], agreeing: vec![0..0; rows] }
+        Self::of_first_rows(areas, rows, area, rows)
     }
 
-    pub fn seek(&mut self, serial: u64) {
-        let count = self.rows.len();
+    pub fn of_first_rows(areas: &'a Areas, row_count: usize, area: usize, wanted: usize) -> Self {
+        Self { areas, row_count, area, rows: vec![0; wanted], agreeing: vec![0..0; wanted] }
+    }
+
+    pub fn seek(&mut self, serial: u64) -> Rest {
+        let areas = self.areas;
+        self.seek_counting_by(serial, |rows, width, area| areas.count(rows, width, area))
+    }
+
+    /// `count` stands in for [`Areas::count`].
+    #[inline(always)]
+    pub fn seek_counting_by(&mut self, serial: u64, count: impl Fn(usize, usize, usize) -> u64) -> Rest {
         let mut area = self.area;
         let mut start = 0;
         let mut is_new = false;
         for (row, (length, agreeing)) in self.rows.iter_mut().zip(&mut self.agreeing).enumerate() {
             if is_new || !agreeing.contains(&serial) {
-                let rows = count - row;
-                let least = area.div_ceil(count - row);
+                let rows = self.row_count - row;
+                let least = area.div_ceil(rows);
                 let (mut first, mut before) = match rows {
                     1 | 2 => (least + (serial - start) as usize, serial - start),
                     _ if !is_new && agreeing.end > 0 && serial >= agreeing.end => {
@@ -160,11 +177,11 @@ impl<'a> Seeker<'a> {
                     }
                     _ => (least, 0),
                 };
-                let mut through = if rows <= 2 { before + 1 } else { self.areas.count(rows, first, area) };
+                let mut through = if rows <= 2 { before + 1 } else { count(rows, first, area) };
                 while start + through <= serial {
                     first += 1;
                     before = through;
-                    through = self.areas.count(rows, first, area);
+                    through = count(rows, first, area);
                 }
                 *length = first as u32;
                 *agreeing = start + before..start + through;
@@ -173,6 +190,7 @@ impl<'a> Seeker<'a> {
             area -= *length as usize;
             start = agreeing.start;
         }
+        Rest { area, serial: serial - start }
     }
 }
 

@@ -5,12 +5,15 @@
 //! head the bodies of the right area, by serial.
 
 use super::boxes::{Areas, Seeker, Sizes};
+use super::tally::Fingerprints;
 use crate::error::Result;
 use crate::game::Bound;
+use crate::game::digest::Tally;
 use crate::method::index::{Diagrams, Extent, Index, Slot};
 use crate::method::stages::{Address, BlockName, Stages};
 use crate::text::grouped;
 use std::ops::{Range, RangeInclusive};
+use std::sync::OnceLock;
 
 /// A leaf's path has a bit for each row and for at least one column.
 pub const MAX_ROWS: u32 = 31;
@@ -28,6 +31,8 @@ pub struct Rows {
     pub is_cut: bool,
     pub sizes: Sizes,
     pub areas: Areas,
+    /// Made when a stored block is first checked.
+    fingerprints: OnceLock<Fingerprints>,
 }
 
 impl Rows {
@@ -48,7 +53,17 @@ impl Rows {
         let sizes = Sizes::new(most_rows, width);
         let areas = Areas::new(most_rows, width);
         let body_width = width.min(diagrams.last_layer() as usize / head_rows);
-        Ok(Self { diagrams, head_rows, body_rows, width, body_width, is_cut: bound.is_cut(), sizes, areas })
+        Ok(Self {
+            diagrams,
+            head_rows,
+            body_rows,
+            width,
+            body_width,
+            is_cut: bound.is_cut(),
+            sizes,
+            areas,
+            fingerprints: OnceLock::new(),
+        })
     }
 
     /// The lengths that the last row of a front's heads can have. Each is the width of those heads' bodies.
@@ -102,6 +117,54 @@ impl Rows {
     }
 }
 
+/// Finds the head of each index of a block.
+pub struct BlockHeads<'a> {
+    index: &'a Rows,
+    front: usize,
+    pub body_area: usize,
+    parts: Vec<Part>,
+    /// The head that was last found, and the indexes of its bodies.
+    pub rows: Vec<u32>,
+    bodies: Range<u64>,
+}
+
+struct Part {
+    width: usize,
+    indexes: Range<u64>,
+}
+
+impl<'a> BlockHeads<'a> {
+    pub fn new(index: &'a Rows, extent: Extent) -> Self {
+        let front = extent.block as usize;
+        let body_area = extent.layer as usize - front;
+        let mut parts: Vec<Part> = Vec::new();
+        for (width, size) in index.parts(front, body_area) {
+            let start = parts.last().map_or(0, |part| part.indexes.end);
+            parts.push(Part { width, indexes: start..start + size });
+        }
+        Self { index, front, body_area, parts, rows: Vec::new(), bodies: 0..0 }
+    }
+
+    /// Returns whether the head has changed.
+    #[inline]
+    pub fn move_to(&mut self, index: u64) -> bool {
+        if self.bodies.contains(&index) {
+            return false;
+        }
+        let part = &self.parts[self.parts.partition_point(|part| part.indexes.end <= index)];
+        let body_count = self.index.areas.count(self.index.body_rows, part.width, self.body_area);
+        let serial = (index - part.indexes.start) / body_count;
+        let first_body = part.indexes.start + serial * body_count;
+        self.rows = self.index.head_list(self.front, part.width, serial..serial + 1).next().unwrap_or_default();
+        self.bodies = first_body..first_body + body_count;
+        true
+    }
+
+    pub fn body_serial(&self, index: u64) -> u64 {
+        index - self.bodies.start
+    }
+}
+
 impl Index for Rows {
     /// Losses thin out as boxes grow, and chunks grow to match.
     fn chunk_shift(&self) -> u32 {
@@ -127,34 +190,22 @@ impl Index for Rows {
     }
 
     fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {
-        struct Part {
-            width: usize,
-            indexes: Range<u64>,
-        }
-        let front = extent.block as usize;
-        let body_area = extent.layer as usize - front;
-        let mut parts: Vec<Part> = Vec::new();
-        for (width, size) in self.parts(front, body_area) {
-            let start = parts.last().map_or(0, |part| part.indexes.end);
-            parts.push(Part { width, indexes: start..start + size });
-        }
-        let mut body = Seeker::new(&self.areas, self.body_rows, body_area);
-        let mut under_head = 0..0;
+        let mut heads = BlockHeads::new(self, extent);
+        let mut body = Seeker::new(&self.areas, self.body_rows, heads.body_area);
         let mut rows = Vec::new();
         for index in indexes {
-            if !under_head.contains(&index) {
-                let part = &parts[parts.partition_point(|part| part.indexes.end <= index)];
-                let bodies = self.areas.count(self.body_rows, part.width, body_area);
-                let head_serial = (index - part.indexes.start) / bodies;
-                let first_body = part.indexes.start + head_serial * bodies;
-                rows = self.head_list(front, part.width, head_serial..head_serial + 1).next().unwrap_or_default();
-                under_head = first_body..first_body + bodies;
+            if heads.move_to(index) {
+                rows.clone_from(&heads.rows);
             }
-            body.seek(index - under_head.start);
+            body.seek(heads.body_serial(index));
             rows.truncate(self.head_rows);
             rows.extend_from_slice(&body.rows);
             visit(index, &rows[..rows.partition_point(|&length| length > 0)]);
         }
+    }
+
+    fn tally(&self, extent: Extent, losing: &[u64]) -> Tally {
+        self.fingerprints.get_or_init(|| Fingerprints::new(self)).tally(self, extent, losing)
     }
 
     fn may_fit(&self, extent: Extent, [rows, cols]: [u32; 2]) -> bool {

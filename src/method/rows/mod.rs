@@ -11,6 +11,7 @@ mod output;
 mod plan;
 mod strands;
 mod tables;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod tile;
