@@ -58,12 +58,16 @@ pub fn run() {
     for case in cases() {
         report(case.model, &case.flags(), Scratch::generated(&case.flags()).1.seconds, case.predicted_seconds());
     }
-    let (table, _) = Scratch::generated("--box 14x14");
-    let plan = table.output("verify --exhaustive --threads 2 --dry-run");
+    report_check("every position of 14x14", "--box 14x14", "verify --exhaustive --threads 2");
+    report_check("the digests of 19x20 by rows", "--box 19x20 --method rows", "verify --threads 2");
+}
+
+fn report_check(name: &str, bound: &str, words: &str) {
+    let (table, _) = Scratch::generated(bound);
+    let plan = table.output(&format!("{words} --dry-run"));
     let seconds = |step: &str| step.split_once(" second")?.0.parse::<f64>().ok();
     let predicted = plan.split("roughly ").filter_map(seconds).last().expect("the check takes seconds");
-    let measured = measure(&mut table.chomp("verify --exhaustive --threads 2")).seconds;
-    report("verify", "every position of 14x14", measured, predicted);
+    report("verify", name, measure(&mut table.chomp(words)).seconds, predicted);
 }
 
 /// Why `query --solve` has a solver for wins alone, beside the one for values.

@@ -74,6 +74,12 @@ pub trait Method: Stages {
         if tally.losing == losing.len() as u64 * extent.weight() { Ok(tally) } else { Err(Malformed) }
     }
 
+    /// One thread's seconds for [`Self::tally_coded`] on the whole table, beyond those for decoding it.
+    #[cfg(feature = "app")]
+    fn seconds_to_tally(&self) -> f64 {
+        0.0
+    }
+
     /// Whether every rank of a cluster takes part in [`Self::solve`]. Otherwise rank 0 works alone.
     fn is_shared(&self, _resources: Resources) -> bool {
         false

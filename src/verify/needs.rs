@@ -34,16 +34,15 @@ impl Verifier<'_> {
 /// Of a step that solves nothing.
 fn one_threads_seconds(step: &Step, part: &View) -> f64 {
     let reading = part.files().iter().map(|file| file.bytes as f64).sum::<f64>() * costs::PER_DECODED_BYTE;
+    let positions = positions_in_layers(&*part.method, 1..=part.layers) as f64;
+    let stored_share = positions / positions_in_layers(&*part.method, 1..=part.method.last_layer()) as f64;
     let moves = part.mean_moves() as f64;
     match step {
-        Step::Records => reading,
-        Step::Exhaustive => {
-            let positions = positions_in_layers(&*part.method, 1..=part.layers) as f64;
-            reading + positions * moves * audit(part.content()).seconds_per_move
-        }
+        Step::Records => reading + part.method.seconds_to_tally() * stored_share,
+        Step::Exhaustive => reading + positions * moves * audit(part.content()).seconds_per_move,
         Step::Sample(sample) => {
-            let positions = f64::from(part.layers) * sample.per_layer as f64 / sample.layer_step as f64;
-            reading / 4.0 + positions * moves * costs::PER_SAMPLED_MOVE
+            let samples = f64::from(part.layers) * sample.per_layer as f64 / sample.layer_step as f64;
+            reading / 4.0 + samples * moves * costs::PER_SAMPLED_MOVE
         }
         Step::SolveAgain(_) | Step::NotSolvedAgain(_) | Step::Recompute(_) => 0.0,
     }

@@ -59,6 +59,11 @@ impl Method for Rows {
         &PROFILE
     }
 
+    #[cfg(feature = "app")]
+    fn seconds_to_tally(&self) -> f64 {
+        self.size().losing * costs::PER_TALLIED_LOSS
+    }
+
     fn size(&self) -> Size {
         let slots = Population::of(self).positions;
         let blocks = (1..=self.last_stage()).map(|front| self.largest_body(front as usize) as u64 + 1).sum();
