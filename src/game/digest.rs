@@ -60,3 +60,29 @@ pub fn fingerprint(rows: &[u32]) -> u64 {
     let of_row = |(row, &length): (usize, &u32)| row_fingerprint(row, length as usize);
     rows.iter().enumerate().map(of_row).fold(0, u64::wrapping_add)
 }
+
+/// The factors of [`row_fingerprint`] for some neighbouring rows, worked out once for a hot loop.
+pub struct RowFactors {
+    weights: Vec<u64>,
+    by_length: Vec<u64>,
+}
+
+impl RowFactors {
+    pub fn new(rows: std::ops::Range<usize>, longest: usize) -> Self {
+        Self {
+            weights: rows.map(|row| span(0, row, row + 1)).collect(),
+            by_length: (0..=longest).map(|length| span(1, 0, length)).collect(),
+        }
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// Those rows' part of a [`fingerprint`].
+    #[inline]
+    pub fn fingerprint(&self, lengths: &[u32]) -> u64 {
+        let of_row = |(weight, &length): (&u64, &u32)| weight.wrapping_mul(self.by_length[length as usize]);
+        self.weights[..lengths.len()].iter().zip(lengths).map(of_row).fold(0, u64::wrapping_add)
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::boxes::{Seeker, advance};
 use super::index::{BlockHeads, Rows};
-use crate::game::digest::{Tally, fingerprint, span};
+use crate::game::digest::{RowFactors, Tally, fingerprint};
 use crate::method::Extent;
 
 /// Of each table, so that it stays in cache.
@@ -33,10 +33,7 @@ impl Counts {
 
 /// The parts of a body's fingerprint. Its *tail* is its last few rows.
 pub struct Fingerprints {
-    /// For each row of the body above its tail.
-    row_weights: Vec<u64>,
-    /// By length: what a row's weight is multiplied by.
-    length_factors: Vec<u64>,
+    above_tail: RowFactors,
     /// By area, then serial.
     tails: Vec<Vec<u64>>,
     counts: Option<Counts>,
@@ -55,22 +52,13 @@ impl Fingerprints {
             tails[rows.iter().sum::<u32>() as usize].push(fingerprint(&rows));
             advance(&mut rows[first_of_tail..]);
         }
-        Self {
-            row_weights: (index.head_rows..first_of_tail).map(|row| span(0, row, row + 1)).collect(),
-            length_factors: (0..=width).map(|length| span(1, 0, length)).collect(),
-            tails,
-            counts: Counts::new(index),
-        }
-    }
-
-    fn above_tail(&self, rows: &[u32]) -> u64 {
-        let of_row = |(weight, &length): (&u64, &u32)| weight.wrapping_mul(self.length_factors[length as usize]);
-        self.row_weights.iter().zip(rows).map(of_row).fold(0, u64::wrapping_add)
+        Self { above_tail: RowFactors::new(index.head_rows..first_of_tail, width), tails, counts: Counts::new(index) }
     }
 
     pub fn tally(&self, index: &Rows, extent: Extent, losing: &[u64]) -> Tally {
         let mut heads = BlockHeads::new(index, extent);
-        let mut body = Seeker::of_first_rows(&index.areas, index.body_rows, heads.body_area, self.row_weights.len());
+        let mut body =
+            Seeker::of_first_rows(&index.areas, index.body_rows, heads.body_area, self.above_tail.row_count());
         let mut of_head = 0;
         let mut tally = Tally::default();
         for &loss in losing {
@@ -82,7 +70,8 @@ impl Fingerprints {
                 Some(counts) => body.seek_counting_by(serial, |rows, width, area| counts.get(rows, width, area)),
                 None => body.seek(serial),
             };
-            let of_body = self.above_tail(&body.rows).wrapping_add(self.tails[tail.area][tail.serial as usize]);
+            let of_tail = self.tails[tail.area][tail.serial as usize];
+            let of_body = self.above_tail.fingerprint(&body.rows).wrapping_add(of_tail);
             tally.record(of_head.wrapping_add(of_body));
         }
         tally

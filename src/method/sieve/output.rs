@@ -1,10 +1,10 @@
 //! Turns the losses of the sieve's passes into blocks, and closes stages in order.
 
-use super::index::FewRows;
+use super::index::{FewRows, MAX_ROWS};
 use super::sweep::Lane;
 use crate::error::Result;
 use crate::game::chomp::is_near_bar;
-use crate::game::digest::{Tally, span};
+use crate::game::digest::{RowFactors, Tally};
 use crate::method::Stages;
 use crate::method::job::Job;
 use crate::system::lock;
@@ -14,9 +14,7 @@ use std::sync::Mutex;
 pub struct Output<'a> {
     index: &'a FewRows,
     job: &'a Job<'a>,
-    /// A row's part of a fingerprint is its weight, times the factor for its length.
-    weights: [u64; 4],
-    lengths: Vec<u64>,
+    factors: RowFactors,
     order: Mutex<Order>,
 }
 
@@ -30,9 +28,8 @@ struct Order {
 impl<'a> Output<'a> {
     pub fn new(index: &'a FewRows, job: &'a Job<'a>, first_pass: u32) -> Self {
         let order = Order { next_pass: first_pass, next_stage: job.done + 1, early: BTreeSet::new() };
-        let lengths = (0..=index.longest(1) as usize).map(|length| span(1, 0, length)).collect();
-        let weights = [0, 1, 2, 3].map(|row| span(0, row, row + 1));
-        Self { index, job, weights, lengths, order: Mutex::new(order) }
+        let factors = RowFactors::new(0..MAX_ROWS as usize, index.longest(1) as usize);
+        Self { index, job, factors, order: Mutex::new(order) }
     }
 
     pub fn finish(&self, pass: u32, lanes: &[Lane]) -> Result<()> {
@@ -74,12 +71,10 @@ impl<'a> Output<'a> {
 
     /// `losses` are second and third rows.
     fn tally(&self, layer: u32, fourth: u32, losses: &[[u32; 2]]) -> Tally {
-        let of_row = |row: usize, length: u32| self.weights[row].wrapping_mul(self.lengths[length as usize]);
         let mut tally = Tally::default();
         for &[second, third] in losses {
             let first = layer - second - third - fourth;
-            let rows = [of_row(0, first), of_row(1, second), of_row(2, third), of_row(3, fourth)];
-            tally.record(rows.into_iter().fold(0, u64::wrapping_add));
+            tally.record(self.factors.fingerprint(&[first, second, third, fourth]));
         }
         tally
     }
