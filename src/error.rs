@@ -1,6 +1,6 @@
 //! The one error type. It holds facts, and each front end words its own advice.
 
-use crate::text::bytes;
+use crate::text::{at_least_bytes, bytes};
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -44,7 +44,7 @@ pub(crate) enum Cause {
     /// Facts of a type that another module defines.
     #[error("{facts}")]
     Particular { kind: ErrorKind, facts: Box<dyn std::error::Error + Send + Sync> },
-    #[error("not enough memory: {job} needs at least {}, and the budget is {}", bytes(*needed), bytes(*budget))]
+    #[error("not enough memory: {job} needs at least {}, and the budget is {}", at_least_bytes(*needed), bytes(*budget))]
     Memory { job: String, needed: u64, budget: u64 },
     #[error("cannot {doing}: {source}")]
     Io { doing: String, source: io::Error },
@@ -60,6 +60,8 @@ pub(crate) enum Remedy {
     OtherDirectoryOrWait,
     OtherDirectoryOrBound,
     OtherDisk,
+    OtherScratch,
+    SearchAgain,
     TableOfGame,
     FewerThreads,
     AddValues,
@@ -82,6 +84,10 @@ impl Error {
 
     pub(crate) fn facts<T: std::error::Error + 'static>(&self) -> Option<&T> {
         if let Cause::Particular { facts, .. } = self.cause() { facts.downcast_ref() } else { None }
+    }
+
+    pub(crate) fn is_lack_of_memory(&self) -> bool {
+        matches!(self.cause(), Cause::Memory { .. })
     }
 
     pub(crate) fn cause(&self) -> &Cause {

@@ -1,9 +1,13 @@
 //! How long jobs report to whoever is watching.
 
 use crate::error::{Error, ErrorKind, Result};
+use std::time::Duration;
 
 /// Receives news of a long job, from any thread. Every method does nothing by default, and `()` ignores all news.
 pub trait Progress: Sync {
+    /// The next job to start is expected to take this long.
+    fn planned(&self, _time: Duration) {}
+
     /// The job covers `total` positions in layers up to `last_layer`, and `done` of them need no work.
     fn start(&self, _total: u64, _done: u64, _last_layer: u32) {}
 

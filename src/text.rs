@@ -9,10 +9,21 @@ pub fn grouped(number: u64) -> String {
 }
 
 pub fn bytes(count: u64) -> String {
-    match (count.max(1).ilog2() / 10) as usize {
-        0 => format!("{count} B"),
-        power => format!("{:.2} {}iB", count as f64 / (1_u64 << (10 * power)) as f64, &"KMGTPE"[power - 1..power]),
+    bytes_rounded(count, f64::round)
+}
+
+/// Never less than `count`, so that it is enough when it is typed back in.
+pub fn at_least_bytes(count: u64) -> String {
+    bytes_rounded(count, f64::ceil)
+}
+
+fn bytes_rounded(count: u64, round: fn(f64) -> f64) -> String {
+    let power = (count.max(1).ilog2() / 10) as usize;
+    if power == 0 {
+        return format!("{count} B");
     }
+    let hundredths = round(100.0 * count as f64 / (1_u64 << (10 * power)) as f64);
+    format!("{:.2} {}iB", hundredths / 100.0, &"KMGTPE"[power - 1..power])
 }
 
 pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {

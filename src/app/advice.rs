@@ -5,6 +5,7 @@ use crate::game::{Bound, Source};
 use crate::method::encoding::Content;
 use crate::method::rough_seconds;
 use crate::research::{published, theorems};
+use crate::table::directory::may_be_written;
 use crate::table::trouble::{Mend, Miss, Trouble};
 use crate::text::joined;
 use std::path::Path;
@@ -84,7 +85,9 @@ fn for_remedy(remedy: Remedy) -> &'static str {
         Remedy::OtherDirectory => "Give --table a new or empty directory",
         Remedy::OtherDirectoryOrWait => "Wait for it, or give --table another directory",
         Remedy::OtherDirectoryOrBound => "Give --table another directory, or a bound that covers both",
-        Remedy::OtherDisk => "Free some space, or give --table another disk",
+        Remedy::OtherDisk => "Free some space, or use another disk",
+        Remedy::OtherScratch => "Free some space, or give --scratch another disk",
+        Remedy::SearchAgain => "Restore the folder from a copy, or run its search again, which solves the box anew",
         Remedy::TableOfGame => "Give --table a table of that game",
         Remedy::AddValues => "Add them with chomp generate --values, under the table's bound or a smaller one",
         Remedy::FewerThreads => "Lower --threads",
@@ -101,6 +104,9 @@ fn for_trouble(trouble: &Trouble) -> String {
         }
         Trouble::NotYet { miss, .. } => {
             format!("Wait for its generator, or carry on with: {}", generate_command(&miss.held, &miss.path))
+        }
+        Trouble::Damaged { path, .. } | Trouble::Unopenable { path, .. } if may_be_written(path) => {
+            "That may be only because a generator is writing it. Try again a minute after that has ended".into()
         }
         Trouble::Damaged { path, bound, mend, content, .. } => {
             let flag = match mend {

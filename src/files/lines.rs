@@ -17,8 +17,8 @@ pub struct Line {
     pub goes_on: bool,
 }
 
-pub struct Lines {
-    source: BufReader<Box<dyn Read>>,
+pub struct Lines<'a> {
+    source: BufReader<Box<dyn Read + 'a>>,
     /// The source, if it is a pipe or a terminal.
     #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "results are not read from pipes"))]
     live: Option<File>,
@@ -27,14 +27,14 @@ pub struct Lines {
     bytes: Vec<u8>,
 }
 
-impl Lines {
+impl<'a> Lines<'a> {
     #[cfg(feature = "app")]
     pub fn of_file(file: File) -> io::Result<Self> {
         let live = (!file.metadata()?.is_file()).then(|| file.try_clone()).transpose()?;
         Ok(Self { live, ..Self::new(Box::new(file))? })
     }
 
-    pub fn new(source: Box<dyn Read>) -> io::Result<Self> {
+    pub fn new(source: Box<dyn Read + 'a>) -> io::Result<Self> {
         let mut source = BufReader::with_capacity(MAX_TEXT, source);
         // The decoder would wait for three bytes of its own, and a live pipe's first line may have two.
         if let Some((encoding, _)) = Encoding::for_bom(source.fill_buf()?) {

@@ -2,8 +2,10 @@
 
 pub mod cells;
 pub mod csv;
+pub mod folder;
 pub mod lines;
 pub mod results;
+pub mod sources;
 
 use crate::error::Error;
 

@@ -3,46 +3,48 @@
 use super::cells::{self, Splitter, is_blank, is_comment, name};
 use super::lines::Lines;
 use crate::error::{Error, Result};
+use crate::game::notation::parse_box;
 use crate::game::{MAX_SIDE, Values};
-use crate::research::atlas::Atlas;
+use crate::research::atlas::Sides;
 use crate::research::bars::Bar;
-#[cfg(feature = "app")]
 use crate::table::info::Layer;
 use crate::text::quoted;
 use std::io::Read;
-use std::path::{Path, PathBuf};
 
 const REQUIRED: usize = 4;
 
-fn open(path: &Path) -> Result<Box<dyn Read>> {
-    Ok(Box::new(std::fs::File::open(path).map_err(|cause| Error::io(format_args!("read {}", path.display()), cause))?))
+/// Starts the last line of a list that leaves bars out, and is followed by boxes. A list that is cut claims nothing.
+pub const ABRIDGED: &str = "# Each bar that is not listed has one winning move within:";
+
+pub struct BarList {
+    pub bars: Vec<Bar>,
+    /// Within these boxes, each bar that is not listed has one winning move.
+    pub abridged_within: Vec<Sides>,
 }
 
-/// The folders of results that have one of these files: `directory` itself, or else those within it, by name.
-pub fn folders_with(directory: &Path, names: &[&str]) -> Result<Vec<PathBuf>> {
-    let has_one = |folder: &Path| names.iter().any(|name| folder.join(name).is_file());
-    if has_one(directory) {
-        return Ok(vec![directory.into()]);
+impl From<Vec<Bar>> for BarList {
+    fn from(bars: Vec<Bar>) -> Self {
+        Self { bars, abridged_within: Vec::new() }
     }
-    let mut folders = crate::table::directory::entries(directory)?;
-    folders.retain(|folder| has_one(folder));
-    folders.sort_unstable();
-    Ok(folders)
 }
 
 /// Parses the named cells of each line below the header that has the first four of `names`. The others may be empty.
 fn read_rows<const N: usize, T>(
-    source: Box<dyn Read>,
+    source: impl Read,
     label: &str,
     names: [&str; N],
     parse: impl Fn([&str; N]) -> Result<T, String>,
+    mut on_comment: impl FnMut(&str),
 ) -> Result<Vec<T>> {
     let failed = |cause| super::read_failure(label, cause);
-    let mut lines = Lines::new(source).map_err(failed)?;
+    let mut lines = Lines::new(Box::new(source)).map_err(failed)?;
     let mut splitter = Splitter::new();
     let mut header = None;
     let mut rows = Vec::new();
     while let Some(line) = lines.next().map_err(failed)? {
+        if is_comment(&line.text) {
+            on_comment(&line.text);
+        }
         let delimiter = header.map_or_else(
             || cells::delimiter_of(&line.text).or(Some(cells::Delimiter::Spaces)),
             |(_, delimiter)| delimiter,
@@ -69,8 +71,7 @@ fn whole_number<T: std::str::FromStr>(cell: &str) -> Result<T, String> {
     cell.parse().map_err(|_| format!("{} is not a whole number in plain digits", quoted(cell)))
 }
 
-#[cfg(feature = "app")]
-pub fn read_layers(path: &Path) -> Result<Vec<Layer>> {
+pub fn read_layers(source: impl Read, label: &str) -> Result<Vec<Layer>> {
     let parse = |[squares, positions, losing, digest]: [&str; 4]| {
         let digits = digest.strip_prefix("0x").or(digest.strip_prefix("0X")).unwrap_or(digest);
         let digest = u64::from_str_radix(digits, 16)
@@ -84,18 +85,17 @@ pub fn read_layers(path: &Path) -> Result<Vec<Layer>> {
             digest,
         })
     };
-    let mut layers =
-        read_rows(open(path)?, &path.display().to_string(), ["squares", "positions", "losing", "digest"], parse)?;
+    let mut layers = read_rows(source, label, ["squares", "positions", "losing", "digest"], parse, |_| {})?;
     layers.sort_by_key(|layer| layer.squares);
     layers.dedup();
     if layers[0].squares != 1 {
-        return Err(Error::bad_input(format!("{} must start at the layer of 1 square", path.display())));
+        return Err(Error::bad_input(format!("{label} must start at the layer of 1 square")));
     }
     Ok(layers)
 }
 
 /// A list as `bars --format csv` writes it. A bar with more rows than columns is turned.
-pub fn read_bars(source: Box<dyn Read>, label: &str) -> Result<Vec<Bar>> {
+pub fn read_bars(source: impl Read, label: &str) -> Result<BarList> {
     let parse = |[rows, cols, count, moves, grundy, distance]: [&str; 6]| {
         let rows: u32 = whole_number(rows)?;
         let cols: u32 = whole_number(cols)?;
@@ -115,41 +115,26 @@ pub fn read_bars(source: Box<dyn Read>, label: &str) -> Result<Vec<Bar>> {
             moves.iter_mut().for_each(|bite| bite.reverse());
         }
         moves.sort_unstable();
+        // From what the later of two such bites leaves, the earlier would be a move from one loss to another.
+        if let Some(pair) = moves.windows(2).find(|pair| pair[0][1] <= pair[1][1]) {
+            let [first, second] = [0, 1].map(|at| crate::text::joined(&pair[at], ","));
+            return Err(format!(
+                "({first}) and ({second}) cannot both win: what one leaves can be bitten to what the other leaves"
+            ));
+        } else if moves.is_empty() && rows.max(cols) > 1 {
+            return Err("it has no winning move, and every bar but 1x1 has one".into());
+        }
         let values = (!grundy.is_empty())
             .then(|| Ok::<_, String>(Values { grundy: whole_number(grundy)?, distance: whole_number(distance)? }));
         Ok(Bar::new(&[rows.min(cols), rows.max(cols)], moves).with_values(values.transpose()?))
     };
-    read_rows(source, label, ["rows", "cols", "winning_moves", "moves", "grundy", "distance"], parse)
-}
-
-/// The list of all bars in a folder of results.
-pub const BARS: &str = "bars.csv";
-/// In its place, a list from which the bars with one winning move are left out, but for the largest.
-pub const ABRIDGED_BARS: &str = "several.csv";
-pub const LAYERS: &str = "layers.csv";
-
-/// Adds a list of bars, a run's folder, or each in a folder of those. Returns false if `source` is none of these.
-pub fn add_to_atlas(atlas: &mut Atlas, source: &Path) -> Result<bool> {
-    let list_in =
-        |folder: PathBuf| Some(folder.join(BARS)).filter(|list| list.is_file()).unwrap_or(folder.join(ABRIDGED_BARS));
-    let lists = if source.exists() && !source.is_dir() {
-        vec![source.into()]
-    } else {
-        folders_with(source, &[BARS, ABRIDGED_BARS])?.into_iter().map(list_in).collect()
+    let mut abridged_within = Vec::new();
+    let on_comment = |comment: &str| {
+        let words = comment.split_once(ABRIDGED).map_or("", |(_, boxes)| boxes).split([' ', ',', ';', '\t', '"']);
+        let boxes = words.filter_map(|word| <Sides>::try_from(parse_box(word).ok()?).ok());
+        abridged_within.extend(boxes.map(|[rows, cols]| [rows.min(cols), rows.max(cols)]));
     };
-    for list in &lists {
-        let label = list.display().to_string();
-        if lists.len() == 1 || !is_of_solids(list)? {
-            atlas.add(&label, read_bars(open(list)?, &label)?, list.ends_with(ABRIDGED_BARS))?;
-        }
-    }
-    Ok(!lists.is_empty())
-}
-
-/// A folder of runs may have some in more dimensions.
-fn is_of_solids(list: &Path) -> Result<bool> {
-    let source = open(list)?;
-    let first = Lines::new(source).and_then(|mut lines| lines.next());
-    let first = first.map_err(|cause| super::read_failure(&list.display().to_string(), cause))?;
-    Ok(first.is_some_and(|line| line.text.starts_with("box,")))
+    let bars =
+        read_rows(source, label, ["rows", "cols", "winning_moves", "moves", "grundy", "distance"], parse, on_comment)?;
+    Ok(BarList { bars, abridged_within })
 }

@@ -175,7 +175,6 @@ fn check_plus(text: &str) -> Result<(), String> {
 }
 
 /// The sides of a finite box, such as `6x13` or `2x2x2`.
-#[cfg(feature = "app")]
 pub fn parse_box(text: &str) -> Result<Vec<u32>> {
     let normal = normalised(text);
     let sides: Result<Vec<u32>, String> = match split_sides(&normal) {

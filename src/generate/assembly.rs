@@ -5,6 +5,7 @@ use super::cluster;
 use super::commit::{Settle, with_ledger};
 use super::coverage::Coverage;
 use super::ledger::{Accounts, Held, Ledger, OnClose};
+use super::options::in_pool;
 use crate::error::Result;
 use crate::game::Bound;
 use crate::method::cost::{Cost, Resources, Resume};
@@ -55,6 +56,7 @@ pub struct Assembly<'a> {
     pub stop: u32,
     pub resources: Resources,
     pub cost: Cost,
+    /// For scratch files, unless the resources name another place.
     pub scratch: PathBuf,
     /// A table in the same layout, from which earlier blocks can be read.
     pub history: Option<&'a View>,
@@ -68,13 +70,16 @@ pub struct Assembly<'a> {
 }
 
 impl Assembly<'_> {
-    /// Runs on rayon's current pool.
     pub fn run(&self, destination: Destination<'_>) -> Result<()> {
         self.announce();
         if self.done == self.stop {
             return Ok(());
         }
-        let shelf = &Shelf::for_run(self.cost, self.scratch.clone());
+        in_pool(self.resources, self.progress, || self.run_in_pool(destination))
+    }
+
+    fn run_in_pool(&self, destination: Destination<'_>) -> Result<()> {
+        let shelf = &Shelf::for_run(self.cost, self.resources.scratch.unwrap_or(&self.scratch).into());
         match destination {
             Destination::Table(view, coverage) => {
                 let solve = |ledger: &Ledger<'_, '_>, settle: Settle<'_>| self.solve(ledger, shelf, settle);

@@ -5,10 +5,11 @@ use crate::error::Result;
 use crate::game::Bound;
 use crate::game::digest::Tally;
 use crate::method::chunk::decode_block;
+use crate::method::cost::Resources;
 use crate::method::job::{Coded, Decode, Job, Sink};
 use crate::method::network::{Network, garbled, swap};
 use crate::method::stages::positions_in_stages;
-use crate::method::{Extent, Index, Layout};
+use crate::method::{Extent, Index, Layout, Method};
 use crate::system::lock;
 use crate::table::view::View;
 use crate::text;
@@ -89,6 +90,18 @@ fn traffic_note(traffic: &[Traffic], positions: u64) -> String {
     )
 }
 
+/// Only rank 0 saves.
+fn for_other_rank(mut resources: Resources) -> Resources {
+    resources.saves_state = false;
+    resources.state_form = None;
+    resources
+}
+
+/// For each of them, if it has rank 0's resources. `None` if rank 0 works alone.
+pub fn scratch_of_other_ranks(method: &dyn Method, resources: Resources) -> Option<u64> {
+    (resources.ranks > 1).then(|| Some(method.cost(for_other_rank(resources)).ok()?.scratch_disk))?
+}
+
 /// The work of any rank but 0, until it is dismissed. It opens `table` only to resume the block method.
 #[cfg(feature = "mpi")]
 pub fn follow(table: &std::path::Path, options: &super::Options, network: &dyn Network) -> Result<()> {
@@ -106,7 +119,7 @@ pub fn follow(table: &std::path::Path, options: &super::Options, network: &dyn N
 #[cfg(feature = "mpi")]
 fn obey(orders: &Orders, table: &std::path::Path, options: &super::Options, network: &dyn Network) -> Result<()> {
     use super::assembly::{Assembly, Destination};
-    use crate::error::Error;
+    use super::options::{check_fits, fitted_cost};
     use crate::method::cost::Purpose;
     use crate::table::directory::STAGING;
     use crate::table::format::Edition;
@@ -118,15 +131,13 @@ fn obey(orders: &Orders, table: &std::path::Path, options: &super::Options, netw
     let purpose = if orders.chunk_shift.is_some() { Purpose::Table } else { Purpose::Tallies };
     let mut resources = options.resources(purpose)?;
     resources.ranks = network.ranks();
-    resources.saves_state = false;
-    resources.state_form = None;
 
     // Lists are read again and again, so they spill to the rank's own disk.
     let shared = Some(table.join(STAGING)).filter(|staging| works_by_layers && staging.is_dir());
-    let scratch = shared.unwrap_or_else(std::env::temp_dir);
-    let cost = super::options::whole_cost(&**method, resources, &scratch)?;
+    let scratch = shared.unwrap_or_else(|| resources.scratch_or_temporary());
+    let (resources, cost) = fitted_cost(&**method, for_other_rank(resources), &scratch)?;
     let job = format!("rank {} of {}", network.rank(), orders.bound.in_words());
-    Error::check_memory(job, cost.least_memory, resources.budget)?;
+    check_fits(&job, cost, resources, &scratch, crate::system::free_disk(&scratch), 0)?;
 
     let open = |number| {
         let edition = Edition { number, bound: orders.bound.clone(), layout: orders.layout.clone() };

@@ -13,6 +13,10 @@ impl Coverage {
         Self(files.into_iter().map(|file| file.first.stage..=file.last.stage).collect())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn has(&self, stage: u32) -> bool {
         self.0.get(self.files_before(stage)).is_some_and(|file| file.contains(&stage))
     }

@@ -18,6 +18,7 @@ pub mod run;
 pub mod search;
 pub mod survey;
 pub mod target;
+pub mod time_left;
 pub mod unstored;
 pub mod value_search;
 
@@ -40,9 +41,7 @@ use std::path::Path;
 /// [`Damaged`](crate::ErrorKind::Damaged) if a layer that it reads back is bad; [`Io`](crate::ErrorKind::Io);
 /// [`Cancelled`](crate::ErrorKind::Cancelled).
 pub fn generate(path: impl AsRef<Path>, bound: &Bound, options: &Options, progress: &dyn Progress) -> Result<()> {
-    let path = path.as_ref();
-    let threads = options.resources(crate::method::cost::Purpose::Table)?.threads;
-    options::with_threads(threads, || run::lead(path, Some(bound), options, None, progress))
+    run::lead(path.as_ref(), Some(bound), options, None, progress)
 }
 
 /// Finishes the table at `path`, or with [`Options::repair`] repairs it. The table knows its own bound and values.
@@ -50,7 +49,5 @@ pub fn generate(path: impl AsRef<Path>, bound: &Bound, options: &Options, progre
 /// # Errors
 /// As for [`generate`].
 pub fn resume(path: impl AsRef<Path>, options: &Options, progress: &dyn Progress) -> Result<()> {
-    let path = path.as_ref();
-    let threads = options.resources(crate::method::cost::Purpose::Table)?.threads;
-    options::with_threads(threads, || run::lead(path, None, options, None, progress))
+    run::lead(path.as_ref(), None, options, None, progress)
 }

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::method::network::Network;
+use mpi::Threading;
 use mpi::environment::Universe;
 use mpi::request::WaitGuard;
 use mpi::traits::*;
@@ -20,12 +21,15 @@ fn piece_bytes() -> usize {
 }
 
 impl Mpi {
-    /// Only the calling thread may use it.
+    /// Any thread may use it, but only one at a time.
     pub fn start() -> Result<Self> {
-        let started = mpi::initialize_with_threading(mpi::Threading::Funneled);
-        started
-            .map(|(universe, _)| Self { universe, sent: AtomicU64::new(0), received: AtomicU64::new(0) })
-            .ok_or_else(|| Error::new(ErrorKind::Io, "MPI is already running"))
+        match mpi::initialize_with_threading(Threading::Serialized) {
+            Some((universe, Threading::Serialized | Threading::Multiple)) => {
+                Ok(Self { universe, sent: AtomicU64::new(0), received: AtomicU64::new(0) })
+            }
+            Some(_) => Err(Error::new(ErrorKind::Io, "this MPI was built without support for threads. Use another")),
+            None => Err(Error::new(ErrorKind::Io, "MPI is already running")),
+        }
     }
 
     /// Ends every rank, since the others would wait for this one for ever.

@@ -1,7 +1,6 @@
 //! How fast this machine is, so that a plan's time holds on others than the one that its costs were fitted on.
 
 use super::assembly::Subject;
-use super::options::with_threads;
 use super::unstored::Unstored;
 use crate::error::Result;
 use crate::game::Bound;
@@ -37,5 +36,5 @@ fn trial_seconds(kernel: Kernel) -> Result<f64> {
         run.run(&|_, _| Ok(()), &())?;
         Ok(best.min(started.elapsed().as_secs_f64()))
     };
-    with_threads(1, || (0..3).try_fold(f64::INFINITY, timed))
+    (0..3).try_fold(f64::INFINITY, timed)
 }

@@ -1,10 +1,9 @@
 //! The plan of a run, as callers see it.
 
-use super::options::{Options, with_threads};
+use super::options::Options;
 use super::survey::Survey;
 use crate::error::Result;
 use crate::game::Bound;
-use crate::method::cost::Purpose;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -47,10 +46,8 @@ pub struct Plan {
 pub fn plan(path: impl AsRef<Path>, bound: &Bound, options: &Options) -> Result<Plan> {
     let path = path.as_ref();
     let options = Options { plan_only: true, ..options.clone() };
-    with_threads(options.resources(Purpose::Table)?.threads, || {
-        let surveys = Survey::of_all(path, Some(bound), &options, 1, &())?;
-        Ok(surveys[1..].iter().map(Plan::of).fold(Plan::of(&surveys[0]), Plan::then))
-    })
+    let surveys = Survey::of_all(path, Some(bound), &options, 1, &())?;
+    Ok(surveys[1..].iter().map(Plan::of).fold(Plan::of(&surveys[0]), Plan::then))
 }
 
 impl Plan {

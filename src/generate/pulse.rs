@@ -1,20 +1,20 @@
 //! Notes in a file how far a run has come, for other processes to read.
 
+use super::time_left::{TICK, TimeLeft};
 use crate::progress::Progress;
-use crate::system::lock;
+use crate::system::{files, lock};
 use crate::table::format;
-#[cfg(feature = "app")]
 use std::path::Path;
-use std::path::PathBuf;
 use std::sync::Mutex;
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
 
-const INTERVAL: Duration = Duration::from_secs(1);
+pub const FILE: &str = "progress";
 
 #[derive(Clone, Copy, bincode::Encode, bincode::Decode)]
 pub struct Reading {
     pub share_done: f64,
-    expected_end: SystemTime,
+    pub seconds_left: f64,
 }
 
 #[cfg(feature = "app")]
@@ -23,72 +23,60 @@ impl Reading {
     pub fn read(file: &Path) -> Option<Self> {
         format::decode(&std::fs::read(file).ok()?)
     }
-
-    pub fn seconds_left(self) -> f64 {
-        self.expected_end.duration_since(SystemTime::now()).unwrap_or_default().as_secs_f64()
-    }
 }
 
-/// Passes a job's news on, and keeps a file up to date with it.
-pub struct Pulse<'a> {
+/// Passes the news of `job` on to `progress`, keeps a file up to date with it, and cancels it at any `deadline`.
+pub fn with_pulse<T>(
+    progress: &dyn Progress,
+    file: &Path,
+    deadline: Option<Instant>,
+    job: impl FnOnce(&dyn Progress) -> T,
+) -> T {
+    let pulse = &Pulse { progress, file, deadline, time_left: Mutex::default() };
+    let (running, ended) = channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                lock(&pulse.time_left).tick();
+                pulse.write();
+            }
+        });
+        let _running = running;
+        job(pulse)
+    })
+}
+
+struct Pulse<'a> {
     progress: &'a dyn Progress,
-    file: PathBuf,
-    /// For the work that is left at the start.
-    planned_seconds: f64,
-    /// The job is cancelled then.
-    pub deadline: Option<Instant>,
-    state: Mutex<State>,
+    file: &'a Path,
+    deadline: Option<Instant>,
+    time_left: Mutex<TimeLeft>,
 }
 
-struct State {
-    total: u64,
-    skipped: u64,
-    done: u64,
-    started: Instant,
-    written: Instant,
-}
-
-impl State {
-    fn new(total: u64, skipped: u64) -> Self {
-        Self { total, skipped, done: skipped, started: Instant::now(), written: Instant::now() }
-    }
-}
-
-impl<'a> Pulse<'a> {
-    pub fn new(progress: &'a dyn Progress, file: PathBuf, planned_seconds: f64) -> Self {
-        Self { progress, file, planned_seconds, deadline: None, state: Mutex::new(State::new(1, 0)) }
-    }
-
-    fn write(&self, state: &mut State) {
-        /// The first positions are the slowest, so the plan counts for as much as this share of the work.
-        const WEIGHT_OF_PLAN: f64 = 0.2;
-        let share = (state.done - state.skipped) as f64 / (state.total - state.skipped).max(1) as f64;
-        let whole =
-            (state.started.elapsed().as_secs_f64() + WEIGHT_OF_PLAN * self.planned_seconds) / (share + WEIGHT_OF_PLAN);
-        let left = Duration::try_from_secs_f64(whole * (1.0 - share)).unwrap_or_default();
-        let expected_end = SystemTime::now().checked_add(left).unwrap_or(SystemTime::UNIX_EPOCH);
-        let reading = Reading { share_done: state.done as f64 / state.total.max(1) as f64, expected_end };
-        state.written = Instant::now();
+impl Pulse<'_> {
+    fn write(&self) {
+        let time_left = lock(&self.time_left);
+        let reading = Reading { share_done: time_left.share_done(), seconds_left: time_left.seconds().unwrap_or(0.0) };
+        drop(time_left);
         // A reading that cannot be written is only missed.
-        let _ = crate::system::replace_file(&self.file, &format::encode(reading));
+        let _ = files::replace(self.file, &format::encode(reading));
     }
 }
 
 impl Progress for Pulse<'_> {
+    fn planned(&self, time: Duration) {
+        lock(&self.time_left).planned = Some(time);
+        self.progress.planned(time);
+    }
+
     fn start(&self, total: u64, done: u64, last_layer: u32) {
-        let state = &mut lock(&self.state);
-        **state = State::new(total, done);
-        self.write(state);
+        lock(&self.time_left).start(total, done);
         self.progress.start(total, done, last_layer);
     }
 
     fn advance(&self, positions: u64) {
+        lock(&self.time_left).advance(positions);
         self.progress.advance(positions);
-        let state = &mut lock(&self.state);
-        state.done += positions;
-        if state.written.elapsed() >= INTERVAL {
-            self.write(state);
-        }
     }
 
     fn committed(&self, layer: u32) {
@@ -110,5 +98,3 @@ pub fn of_generator(table: &Path) -> Option<Reading> {
     use crate::table::directory::{STAGING, has_generator};
     Reading::read(&table.join(STAGING).join(FILE)).filter(|_| has_generator(table))
 }
-
-pub const FILE: &str = "progress";

@@ -77,7 +77,10 @@ pub fn salvage(
 }
 
 fn all_fit(store: &Arc<Store>, header: &Header, progress: &dyn Progress) -> Result<bool> {
-    header.editions().try_fold(true, |so_far, edition| Ok(so_far && fits(store, edition, progress)?))
+    // Earlier releases let a copy made of hard links share its marker, so the header may be another table's.
+    let editions = Vec::from_iter(store.files().iter().map(|file| file.first.edition).filter(|&number| number > 0));
+    let is_ours = editions.is_empty() || editions.contains(&header.current.number);
+    header.editions().try_fold(is_ours, |so_far, edition| Ok(so_far && fits(store, edition, progress)?))
 }
 
 /// Whether the files with an edition's number check out as that edition's.

@@ -2,7 +2,7 @@
 
 use super::Options;
 use super::assembly::{Assembly, Destination, Subject};
-use super::pulse::{self, Pulse};
+use super::pulse;
 use super::survey::Survey;
 use super::target::{Part, Target};
 use crate::error::{Error, ErrorKind, Result};
@@ -17,8 +17,9 @@ use crate::table::view::View;
 use crate::table::writer::Writer;
 use std::path::Path;
 use std::sync::Mutex;
+use std::time::Duration;
 
-/// A whole run, or rank 0's part in one, on rayon's current pool. With no bound, it is the table's own.
+/// A whole run, or rank 0's part in one. With no bound, it is the table's own.
 pub fn lead(
     path: &Path,
     bound: Option<&Bound>,
@@ -28,6 +29,13 @@ pub fn lead(
 ) -> Result<()> {
     let ranks = network.map_or(1, Network::ranks);
     let mut bits = Survey::new(Content::Bits, path, bound, options, ranks, progress)?;
+    if !options.method.allows(&bits.target.edition().layout) {
+        let name = bits.method.profile().name;
+        progress.note(&format!("The choice of method does not apply: this table's is {name}."));
+    }
+    if let Some(layer) = options.rebuild_from.filter(|&layer| layer > bits.bound().last_layer()) {
+        progress.note(&format!("There is no layer {layer} to rebuild from."));
+    }
     let asked = bits.asked.clone();
     let values_bound = bits.values_after.clone();
     let survey_values = |bound, options: &_| Survey::new(Content::Values, path, Some(bound), options, 1, progress);
@@ -122,19 +130,25 @@ fn solve_missing(
         claim.start_again(&survey.checkpoint, progress)?;
     }
     let accounts = survey.checkpoint.saved().map(|saved| saved.accounts.clone()).unwrap_or_default();
-    let assembly = Assembly {
-        subject: &Subject::of(view),
-        done,
-        stop: *missing.end(),
-        resources: survey.resources,
-        cost,
-        scratch: lock.staging(),
-        history: Some(view),
-        accounts: &Mutex::new(accounts),
-        claim: claim.as_ref(),
-        counter: None,
-        network,
-        progress: &Pulse::new(progress, lock.staging().join(pulse::FILE), survey.seconds()),
+    let solve = |progress: &dyn Progress| {
+        let assembly = Assembly {
+            subject: &Subject::of(view),
+            done,
+            stop: *missing.end(),
+            resources: survey.resources,
+            cost,
+            scratch: lock.staging(),
+            history: Some(view),
+            accounts: &Mutex::new(accounts),
+            claim: claim.as_ref(),
+            counter: None,
+            network,
+            progress,
+        };
+        assembly.run(Destination::Table(view, &survey.coverage))
     };
-    assembly.run(Destination::Table(view, &survey.coverage))
+    pulse::with_pulse(progress, &lock.staging().join(pulse::FILE), None, |progress| {
+        progress.planned(Duration::try_from_secs_f64(survey.seconds()).unwrap_or(Duration::MAX));
+        solve(progress)
+    })
 }

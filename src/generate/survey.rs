@@ -2,10 +2,10 @@
 
 use super::checkpoint::{Finding, Place};
 use super::coverage::Coverage;
-use super::options::{Options, whole_cost};
+use super::options::{Options, check_fits, fitted_cost, in_pool};
 use super::repair::{self, Doomed};
 use super::target::{Part, Request, Target};
-use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::game::Bound;
 use crate::method::Method;
 use crate::method::cost::{Cost, Purpose, READING_BACK, Resources, Resume};
@@ -13,6 +13,7 @@ use crate::method::encoding::Content;
 use crate::method::index::positions_in_layers;
 use crate::method::stages::positions_in_stages;
 use crate::progress::Progress;
+use crate::system;
 use crate::table::directory::{self, CHECKPOINT, STAGING, Stamp};
 use crate::table::format::{Edition, Header};
 use crate::table::identity::Identity;
@@ -20,7 +21,6 @@ use crate::table::salvage::Salvage;
 use crate::table::store::Store;
 use crate::table::view::View;
 use crate::table::writer::unused_files;
-use crate::{system, text};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -82,6 +82,27 @@ impl Survey {
         let mut resources = options.resources(Purpose::Table)?;
         resources.ranks = ranks;
         resources.disk = system::free_disk(path);
+        let survey = |choosing_for| {
+            let survey = || Self::choosing_for(choosing_for, content, path, bound, options, resources, progress);
+            // Only a repair has work for threads so soon.
+            if options.repair { in_pool(resources, &(), survey) } else { survey() }
+        };
+        let with_all = survey(resources)?;
+        let is_too_large = with_all.check_fits().is_err_and(|error| error.is_lack_of_memory());
+        // The layout that suits many threads may not be the one that takes least memory on one.
+        if is_too_large && with_all.coverage.is_empty() { survey(resources.with_threads(1)) } else { Ok(with_all) }
+    }
+
+    /// A new edition gets the layout that suits the first resources.
+    fn choosing_for(
+        choosing_for: Resources,
+        content: Content,
+        path: &Path,
+        bound: Option<&Bound>,
+        options: &Options,
+        resources: Resources,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let stamp = directory::stamp(path);
         let mut salvage = None;
         let existing = match open_existing(path) {
@@ -97,8 +118,8 @@ impl Survey {
         let Request { asked, values_after, wanted_values } = request;
 
         let mut target = match &existing {
-            Some((store, header)) => Target::within(store, header.clone(), &asked, options, resources)?,
-            None => Target::new_table(&asked, options, resources)?,
+            Some((store, header)) => Target::within(store, header.clone(), &asked, options, choosing_for)?,
+            None => Target::new_table(&asked, options, choosing_for)?,
         };
         if content == Content::Values {
             let revision = existing.as_ref().map_or(1, |(store, _)| store.last_revision());
@@ -139,8 +160,9 @@ impl Survey {
         let Some((first, last)) = missing().next().zip(missing().next_back()) else { return Ok(()) };
         self.missing = Some(first..=last);
         self.find_checkpoint(first, options)?;
-        self.resources = self.resources.for_method(&*self.method);
-        self.cost = Some(whole_cost(&*self.method, self.resources, &self.path)?);
+        let (resources, cost) = fitted_cost(&*self.method, self.resources, &self.path)?;
+        self.resources = resources;
+        self.cost = Some(cost);
         Ok(())
     }
 
@@ -264,15 +286,8 @@ impl Survey {
 
     pub fn check_fits(&self) -> Result<()> {
         let Some(cost) = self.cost else { return Ok(()) };
-        Error::check_memory(self.bound().in_words(), cost.least_memory, self.resources.budget)?;
-        let needed =
-            (self.disk() as f64 * self.positions_left() as f64 / self.positions() as f64) as u64 + cost.passing_disk();
-        if needed <= self.disk_room() {
-            return Ok(());
-        }
-        let [needed, free] = [needed, self.disk_room()].map(text::bytes);
-        let message = format!("not enough disk: {} needs about {needed}, and {free} is free", self.bound().in_words());
-        Err(Error::with_remedy(ErrorKind::Resources, message, Remedy::OtherDisk))
+        let to_store = (self.disk() as f64 * self.positions_left() as f64 / self.positions() as f64) as u64;
+        check_fits(&self.bound().in_words(), cost, self.resources, &self.path, self.disk_room(), to_store)
     }
 }
 

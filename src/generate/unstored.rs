@@ -33,7 +33,7 @@ impl<'a> Unstored<'a> {
     /// What the solver is left with, and the cost of the whole.
     fn plan(&self) -> Result<(Resources, Cost)> {
         let method = &*self.subject.method;
-        let scratch = std::env::temp_dir();
+        let scratch = self.resources.scratch_or_temporary();
         let cost = whole_cost(method, self.resources, &scratch)?;
         if !cost.reads_back || self.history.is_some() {
             return Ok((self.resources, cost));
@@ -49,7 +49,15 @@ impl<'a> Unstored<'a> {
     }
 
     pub fn check_fits(&self) -> Result<()> {
-        check_fits(&self.subject.bound, self.cost()?, self.resources, &std::env::temp_dir(), 0)
+        let scratch = &self.resources.scratch_or_temporary();
+        check_fits(
+            &self.subject.bound.in_words(),
+            self.cost()?,
+            self.resources,
+            scratch,
+            crate::system::free_disk(scratch),
+            0,
+        )
     }
 
     /// Gives `on_layer` each layer's tally, in order.

@@ -3,7 +3,7 @@
 use super::checkpoint::{Claim, Finding, Place, Saver};
 use super::ledger::Accounts;
 use super::options::check_fits;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game::{Bound, Values};
 use crate::method::Layout;
 use crate::method::cost::{Cost, Resources, Resume};
@@ -49,6 +49,10 @@ impl BarValues {
     }
 
     pub fn of(&self, rows: u32, cols: u32) -> Values {
+        if rows == 1 {
+            // It is a heap in Nim, and one bite takes all but the poison.
+            return Values { grundy: cols - 1, distance: u32::from(cols > 1) };
+        }
         let word = self.words[self.place(rows as usize, cols as usize)];
         packed::values([word as u16, (word >> 32) as u16])
     }
@@ -59,22 +63,33 @@ impl ValueSearch {
     pub fn new(sides @ [rows, cols]: [u32; 2], place: &Place, mut resources: Resources) -> Result<Self> {
         let bound = Bound::in_box(rows, cols);
         bound.check()?;
-        let shape = Shape::new(sides);
-        if shape.rows * shape.width > MAX_SQUARES as usize {
+        // The values of a single row need no sweep.
+        let shape = Shape::new(if rows == 1 { [1, 1] } else { sides });
+        if rows * cols > MAX_SQUARES {
             return Err(bound.refused(format!("values are for up to {} squares", grouped(MAX_SQUARES.into()))));
         }
         let checkpoint = place.find_own(false, |saved| saved.bound == bound && saved.layout == Layout::Values)?;
         resources.saves_state = true;
-        let own_bytes = shape.slab_bytes() + shape.thread_bytes() * resources.threads as f64;
-        let cost = Cost::in_memory(resources, own_bytes, 0.0, shape.seconds(resources.threads));
-        let cost = Cost {
-            memory: resources.with_held(cost.memory),
-            least_memory: resources.with_held(cost.least_memory),
-            checkpoint_disk: (shape.slab_bytes() * 2.25) as u64,
-            resume: Resume::FromCheckpoint,
-            ..cost
+        let plan = |resources: Resources| {
+            let own_bytes = shape.slab_bytes() + shape.thread_bytes() * resources.threads as f64;
+            let cost = Cost::in_memory(resources, own_bytes, 0.0, shape.seconds(resources.threads));
+            let cost = Cost {
+                memory: resources.with_held(cost.memory),
+                least_memory: resources.with_held(cost.least_memory),
+                checkpoint_disk: (shape.slab_bytes() * 2.25) as u64,
+                resume: Resume::FromCheckpoint,
+                ..cost
+            };
+            Ok((resources, cost))
         };
+        let (resources, cost) =
+            resources.fit_threads(plan, |(_, cost)| Error::check_memory("", cost.least_memory, resources.budget))?;
         Ok(Self { bound, shape, place: place.clone(), resources, cost, checkpoint })
+    }
+
+    /// An earlier release swept single rows too. Nothing of that is needed.
+    fn stage(&self) -> u32 {
+        if self.shape.width == 1 { 0 } else { self.checkpoint.stage() }
     }
 
     fn positions(&self) -> u64 {
@@ -82,7 +97,7 @@ impl ValueSearch {
     }
 
     pub fn positions_left(&self) -> u64 {
-        self.positions() - self.shape.positions_through(self.checkpoint.stage() as usize)
+        self.positions() - self.shape.positions_through(self.stage() as usize)
     }
 
     /// For what is left, on this machine.
@@ -94,14 +109,19 @@ impl ValueSearch {
     pub fn check_fits(&self) -> Result<()> {
         let saved_bytes = self.place.file.metadata().map_or(0, |file| file.len());
         let directory = self.place.file.parent().unwrap_or(&self.place.file);
-        check_fits(&self.bound, self.cost, self.resources, directory, saved_bytes)
+        let room = crate::system::free_disk(directory).saturating_add(saved_bytes);
+        check_fits(&self.bound.in_words(), self.cost, self.resources, directory, room, 0)
     }
 
     /// It ends with the values in the checkpoint, for the caller to remove once they are safe elsewhere.
     pub fn run(self, claim: &Claim, progress: &dyn Progress) -> Result<BarValues> {
         self.check_fits()?;
+        super::options::in_pool(self.resources, progress, || self.sweep(claim, progress))
+    }
+
+    fn sweep(self, claim: &Claim, progress: &dyn Progress) -> Result<BarValues> {
         let Self { ref shape, resources, .. } = self;
-        let mut done = self.checkpoint.stage() as usize;
+        let mut done = self.stage() as usize;
         if done == 0 {
             claim.start_again(&self.checkpoint, progress)?;
         }

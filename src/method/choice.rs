@@ -20,6 +20,17 @@ pub enum MethodChoice {
     Rows,
 }
 
+impl MethodChoice {
+    /// Whether a table in this layout is made as the choice asks.
+    pub(crate) fn allows(self, layout: &Layout) -> bool {
+        match self {
+            Self::Auto => true,
+            Self::Blocks => matches!(layout, Layout::Blocks { .. }),
+            Self::Rows => matches!(layout, Layout::Rows { .. } | Layout::FewRows),
+        }
+    }
+}
+
 impl Layout {
     /// The best layout for a new table.
     pub fn choose(bound: &Bound, choice: MethodChoice, resources: Resources) -> Result<Self> {

@@ -4,9 +4,12 @@ use super::index::{Index, positions_in_layers};
 use super::job::StateForm;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
+use std::path::{Path, PathBuf};
 
 /// The program and RocksDB, before any solving.
 pub const BASE_BYTES: f64 = (21 << 20) as f64;
+/// A worker's stack, and what its allocator keeps.
+pub const THREAD_BYTES: u64 = 512 << 10;
 /// What the MPI library takes in each rank.
 pub const MPI_BYTES: usize = 8 << 20;
 /// What a block that waits to be committed costs in memory, besides its bytes.
@@ -25,9 +28,14 @@ pub struct Resources {
     pub budget: u64,
     /// The part of it that is spoken for.
     held: u64,
+    held_by_each_thread: u64,
     /// The free disk, for the table, scratch and checkpoints.
     pub disk: u64,
+    /// Where scratch files go, if the user has said.
+    pub scratch: Option<&'static Path>,
     pub threads: usize,
+    /// More than `threads`, if memory is too short for them all.
+    pub wanted_threads: usize,
     pub ranks: usize,
     pub kernel: Kernel,
     pub purpose: Purpose,
@@ -44,8 +52,11 @@ impl Resources {
         Self {
             budget,
             held: 0,
+            held_by_each_thread: THREAD_BYTES,
             disk: u64::MAX,
+            scratch: None,
             threads,
+            wanted_threads: threads,
             ranks: 1,
             kernel,
             purpose,
@@ -60,14 +71,46 @@ impl Resources {
         Self { held: self.held.saturating_add(bytes), ..self }
     }
 
+    pub fn hold_for_each_thread(self, bytes: u64) -> Self {
+        Self { held_by_each_thread: self.held_by_each_thread + bytes, ..self }
+    }
+
     /// What is left for the program itself and its solver.
     pub fn memory(self) -> u64 {
-        self.budget.saturating_sub(self.held)
+        self.budget.saturating_sub(self.with_held(0))
     }
 
     /// The whole process's need, if this much is needed besides what is held.
     pub fn with_held(self, bytes: u64) -> u64 {
-        bytes.saturating_add(self.held)
+        bytes.saturating_add(self.held).saturating_add(self.held_by_each_thread * self.threads as u64)
+    }
+
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// The plan for the most threads with which `check` finds enough memory, or else for one.
+    pub fn fit_threads<T>(self, plan: impl Fn(Self) -> Result<T>, check: impl Fn(&T) -> Result<()>) -> Result<T> {
+        let fits = |planned: &T| !check(planned).is_err_and(|error| error.is_lack_of_memory());
+        let with_all = plan(self)?;
+        if fits(&with_all) || self.threads == 1 {
+            return Ok(with_all);
+        }
+        let fewer = Vec::from_iter(2..self.threads);
+        let more_that_fit =
+            fewer.partition_point(|&threads| plan(self.with_threads(threads)).is_ok_and(|planned| fits(&planned)));
+        plan(self.with_threads(1 + more_that_fit))
+    }
+
+    /// With the most threads that pass `check`. It fails if even one does not.
+    pub fn passing(self, check: impl Fn(Self) -> Result<()>) -> Result<Self> {
+        let (resources, verdict) =
+            self.fit_threads(|resources| Ok((resources, check(resources))), |(_, verdict)| verdict.clone())?;
+        verdict.map(|()| resources)
+    }
+
+    pub fn scratch_or_temporary(self) -> PathBuf {
+        self.scratch.map_or_else(std::env::temp_dir, PathBuf::from)
     }
 
     /// Refuses a job that needs `bytes` more than the program and what is held, unless they fit.

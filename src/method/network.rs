@@ -2,7 +2,7 @@
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// Only the thread that started the run may call it.
+/// Only one thread at a time may call it.
 pub trait Network: Sync {
     fn rank(&self) -> usize;
 

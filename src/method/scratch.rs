@@ -25,7 +25,8 @@ impl ScratchFile {
     /// Creates it if need be.
     pub fn named(path: &Path) -> Result<Arc<Self>> {
         let directory = path.parent().unwrap_or(path);
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
+        let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
+        let file = open().and_then(|file| if crate::system::files::unshare(&file, path)? { open() } else { Ok(file) });
         Ok(Arc::new(Self { file: file.map_err(|cause| failure(directory, cause))?, directory: directory.into() }))
     }
 
@@ -48,7 +49,7 @@ fn failure(directory: &Path, cause: std::io::Error) -> Error {
 
 pub struct Spilled {
     file: Arc<ScratchFile>,
-    pub offset: u64,
+    offset: u64,
     pub length: usize,
     checksums: Box<[u32]>,
 }

@@ -2,15 +2,16 @@
 
 use crate::app::cli::meter::Meter;
 use crate::error::{Error, Result};
-use crate::generate::options::with_threads;
+use crate::generate::options::in_pool;
+use crate::method::cost::Purpose;
 use crate::{Options, Progress};
 use pyo3::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 /// A forked child would have rayon's global pool, but none of its threads. So that pool is never used.
-fn in_own_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    with_threads(std::thread::available_parallelism().map_or(1, usize::from), work)
+pub fn in_own_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    in_pool(Options::default().resources(Purpose::Tallies)?, &(), work)
 }
 
 /// For parallel work that is short enough to need no watching.
@@ -25,6 +26,10 @@ struct Watch {
 }
 
 impl Progress for Watch {
+    fn planned(&self, time: Duration) {
+        self.meter.planned(time);
+    }
+
     fn start(&self, total: u64, done: u64, last_layer: u32) {
         self.meter.start(total, done, last_layer);
     }
@@ -46,7 +51,7 @@ impl Progress for Watch {
     }
 }
 
-/// Runs a job without the interpreter's lock. Python handles signals only on its own thread, so that one keeps asking.
+/// Runs a job, which starts its own threads, without the interpreter's lock. Python handles signals only on its own thread, so that one keeps asking.
 pub fn watched<T: Send>(
     py: Python<'_>,
     shows_progress: bool,
@@ -59,7 +64,7 @@ pub fn watched<T: Send>(
         };
         let (finished, has_finished) = std::sync::mpsc::channel::<()>();
         std::thread::scope(|scope| {
-            let worker = scope.spawn(move || (in_own_pool(|| job(watch)), finished).0);
+            let worker = scope.spawn(move || (job(watch), finished).0);
             let mut signalled = Ok(());
             while has_finished.recv_timeout(Duration::from_millis(30))
                 == Err(std::sync::mpsc::RecvTimeoutError::Timeout)

@@ -125,7 +125,7 @@ fn solve(py: Python<'_>, position: One, game: &str, settings: Settings) -> PyRes
             table: &|| Err(Error::bad_input("a solid is answered from a table. Generate one for its box")),
             solving: Solving::Anything,
             uses_known: true,
-            memory: settings.options()?.resources(Purpose::Tallies)?.memory(),
+            memory: settings.options()?.resources(Purpose::Tallies)?.budget,
             wants_values: true,
             progress,
             solved: Default::default(),

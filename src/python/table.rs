@@ -1,6 +1,6 @@
 //! An open table, as Python calls it.
 
-use super::jobs::{Settings, pooled, watched};
+use super::jobs::{Settings, in_own_pool, pooled, watched};
 use super::positions::{AnswerRecord, Given, Many, Nested, One, Pair, all_diagrams, in_row};
 use super::{BarRecord, bar_records};
 use crate::app::oracle::{Oracle, Solving};
@@ -221,7 +221,7 @@ impl Table {
     }
 
     fn bars(&self, py: Python<'_>) -> PyResult<Vec<BarRecord>> {
-        watched(py, false, |progress| self.0.bars(progress)).map(bar_records)
+        watched(py, false, |progress| in_own_pool(|| self.0.bars(progress))).map(bar_records)
     }
 
     fn census(&self, py: Python<'_>, settings: Settings) -> PyResult<Vec<(u32, Vec<u64>)>> {

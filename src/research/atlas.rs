@@ -3,6 +3,7 @@
 use super::bars::Bar;
 use super::theorems;
 use crate::error::{Error, Result};
+use crate::files::results::BarList;
 use crate::text::joined;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,10 +16,18 @@ pub type Sides = [u32; 2];
 pub struct Atlas {
     /// Each with its source.
     bars: BTreeMap<Sides, (Bar, Arc<str>)>,
-    /// Lists from which the routine bars were left out: each one's source, and all that it does list.
-    abridged: Vec<(Arc<str>, Vec<Sides>)>,
-    /// The largest of all those.
+    abridged: Vec<Abridged>,
+    /// The largest of their boxes.
     abridged_corners: Vec<Sides>,
+}
+
+/// A list from which bars with one winning move were left out.
+#[derive(Clone, Debug)]
+struct Abridged {
+    source: Arc<str>,
+    boxes: Vec<Sides>,
+    /// In order.
+    listed: Vec<Sides>,
 }
 
 pub fn is_within(bar: Sides, outer: Sides) -> bool {
@@ -49,8 +58,8 @@ fn disagreement([rows, cols]: Sides, [(one, says), (other, replies)]: [(&str, St
 }
 
 impl Atlas {
-    /// In an `abridged` list, every bar that is left out but fits within one that is listed has one winning move.
-    pub(crate) fn add(&mut self, source: &str, bars: Vec<Bar>, abridged: bool) -> Result<()> {
+    pub(crate) fn add(&mut self, source: &str, list: impl Into<BarList>) -> Result<()> {
+        let BarList { bars, abridged_within } = list.into();
         let source: Arc<str> = source.into();
         let mut listed = Vec::new();
         for bar in bars {
@@ -66,15 +75,15 @@ impl Atlas {
             known.values = known.values.or(bar.values);
         }
         listed.sort_unstable();
-        self.abridged.extend(abridged.then_some((source, listed)));
-        let mut corners =
-            Vec::from_iter(self.abridged.iter().flat_map(|(_, listed)| outermost(listed.iter().copied())));
-        corners.sort_unstable();
-        self.abridged_corners = outermost(corners.into_iter());
-        for (source, listed) in &self.abridged {
-            let corners = outermost(listed.iter().copied());
+        if !abridged_within.is_empty() {
+            self.abridged_corners.extend(&abridged_within);
+            self.abridged_corners.sort_unstable();
+            self.abridged_corners = outermost(self.abridged_corners.iter().copied());
+            self.abridged.push(Abridged { source, boxes: abridged_within, listed });
+        }
+        for Abridged { source, boxes, listed } in &self.abridged {
             let is_routine = |sides: &Sides| {
-                listed.binary_search(sides).is_err() && corners.iter().any(|&corner| is_within(*sides, corner))
+                listed.binary_search(sides).is_err() && boxes.iter().any(|&corner| is_within(*sides, corner))
             };
             if let Some((&sides, (bar, other))) =
                 self.bars.iter().find(|(sides, (bar, _))| bar.moves.len() > 1 && is_routine(sides))

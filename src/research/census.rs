@@ -6,7 +6,7 @@
 use crate::error::{Error, Result};
 use crate::game::{AnyBoard, Bound};
 use crate::generate::assembly::Subject;
-use crate::generate::options::{Options, with_threads};
+use crate::generate::options::{Options, in_pool};
 use crate::generate::unstored::Unstored;
 use crate::kernel::histogram::COUNTS;
 use crate::method::cost::{Purpose, Resources};
@@ -54,15 +54,11 @@ impl Table {
     /// # Errors
     /// [`BadInput`](crate::ErrorKind::BadInput) if the table is too large; otherwise as for [`verify`](Self::verify).
     pub fn census(&self, options: &Options, progress: &dyn Progress) -> Result<Census> {
-        let resources = options.resources(Purpose::CountingMoves)?;
-        with_threads(resources.threads, || {
-            let (view, resources) = self.pinned_within(resources)?;
-            take(&view, resources, progress)
-        })
+        let (view, resources) = self.pinned_within(options.resources(Purpose::CountingMoves)?)?;
+        take(&view, resources, progress)
     }
 }
 
-/// Runs on rayon's current pool.
 pub fn take(view: &View, resources: Resources, progress: &dyn Progress) -> Result<Census> {
     take_up_to(view, view.layers, resources, progress)
 }
@@ -71,7 +67,7 @@ pub fn take_up_to(view: &View, last_layer: u32, resources: Resources, progress: 
     /// A layer's counts, and their text.
     const BYTES_PER_LAYER: u64 = 300;
     let resources = resources.hold(u64::from(view.layers) * BYTES_PER_LAYER);
-    let counting = Counting::new(view, resources);
+    let counting = Counting::new(view, last_layer, resources)?;
     let counter =
         Counter { index: counting.index(), bound: view.bound(), layers: Mutex::default(), smallest: Mutex::default() };
     counting.run(last_layer, &counter, &|_| Ok(()), progress)?;
@@ -86,13 +82,20 @@ pub fn take_up_to(view: &View, last_layer: u32, resources: Resources, progress: 
 /// The way to count the winning moves of one table's positions.
 pub struct Counting<'a> {
     view: &'a View,
-    resources: Resources,
+    pub resources: Resources,
     /// The method that counts as it solves, if one takes the bound.
     solver: Option<Subject>,
 }
 
 impl<'a> Counting<'a> {
-    pub fn new(view: &'a View, resources: Resources) -> Self {
+    /// For the layers up to `last_layer`, on as many threads as fit. It fails if even one does not.
+    pub fn new(view: &'a View, last_layer: u32, resources: Resources) -> Result<Self> {
+        let check = |counting: &Self| counting.check_fits(last_layer);
+        let counting = resources.fit_threads(|resources| Ok(Self::with(view, resources)), check)?;
+        check(&counting).map(|()| counting)
+    }
+
+    fn with(view: &'a View, resources: Resources) -> Self {
         let layout = view.edition.layout.for_counting(view.bound(), resources);
         let solver = layout.and_then(|layout| {
             if layout == view.edition.layout {
@@ -109,7 +112,7 @@ impl<'a> Counting<'a> {
         &**self.solver.as_ref().map_or(&self.view.method, |solver| &solver.method)
     }
 
-    pub fn check_fits(&self, last_layer: u32) -> Result<()> {
+    fn check_fits(&self, last_layer: u32) -> Result<()> {
         let view = self.view;
         if let Some(solver) = &self.solver {
             return again::run(view, solver, self.resources).check_fits();
@@ -133,9 +136,10 @@ impl<'a> Counting<'a> {
         progress: &dyn Progress,
     ) -> Result<()> {
         let view = self.view;
-        self.check_fits(last_layer)?;
         let Some(solver) = &self.solver else {
-            return self.look_up_every_move(last_layer, counter, on_layer, progress);
+            return in_pool(self.resources, progress, || {
+                self.look_up_every_move(last_layer, counter, on_layer, progress)
+            });
         };
         let run = Unstored { last_layer, counter: Some(counter), ..again::run(view, solver, self.resources) };
         let checked = |layer, tally| again::compare(view, layer, tally, "the census").and_then(|()| on_layer(layer));

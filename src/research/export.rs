@@ -5,7 +5,7 @@ use super::multiplicity::{self, Chosen};
 use crate::error::{Error, Result};
 use crate::game::chomp::DIAGRAMS;
 use crate::game::{AnyBoard, Position};
-use crate::generate::options::{Options, with_threads};
+use crate::generate::options::Options;
 use crate::method::cost::Purpose;
 use crate::progress::Progress;
 use crate::system::lock;
@@ -113,19 +113,16 @@ impl Table {
                 "positions are listed by their winning moves or by their Grundy value, not both",
             ));
         }
-        let resources = options.resources(Purpose::CountingMoves)?;
-        with_threads(resources.threads, || {
-            let (view, resources) = self.pinned_within(resources)?;
-            let counting = Counting::new(filter.source(&view)?, resources);
-            let boards = Mutex::new(Vec::new());
-            let visit = |(extent, indexes): Chosen| {
-                let mut keep = |shape: &[u32]| lock(&boards).push(view.bound().game().board(view.bound(), shape));
-                losing::unfold(counting.index(), view.bound(), extent, &indexes, filter, &mut keep);
-                Ok(())
-            };
-            multiplicity::each(&counting, moves as usize, filter.layers(&view), &visit, progress)?;
-            Ok(std::mem::take(&mut *lock(&boards)))
-        })
+        let (view, resources) = self.pinned_within(options.resources(Purpose::CountingMoves)?)?;
+        let counting = Counting::new(filter.source(&view)?, *filter.layers(&view).end(), resources)?;
+        let boards = Mutex::new(Vec::new());
+        let visit = |(extent, indexes): Chosen| {
+            let mut keep = |shape: &[u32]| lock(&boards).push(view.bound().game().board(view.bound(), shape));
+            losing::unfold(counting.index(), view.bound(), extent, &indexes, filter, &mut keep);
+            Ok(())
+        };
+        multiplicity::each(&counting, moves as usize, filter.layers(&view), &visit, progress)?;
+        Ok(std::mem::take(&mut *lock(&boards)))
     }
 
     fn losing(&self, refusal: Result<()>, filter: Filter) -> impl Iterator<Item = Result<AnyBoard>> + use<> {

@@ -10,9 +10,7 @@ const BARS: &str = include_str!("../../tables/several.csv");
 pub fn atlas() -> &'static Atlas {
     static ATLAS: LazyLock<Atlas> = LazyLock::new(|| {
         let mut atlas = Atlas::default();
-        read_bars(Box::new(BARS.as_bytes()), SOURCE)
-            .and_then(|bars| atlas.add(SOURCE, bars, true))
-            .expect("a test reads the file");
+        read_bars(BARS.as_bytes(), SOURCE).and_then(|bars| atlas.add(SOURCE, bars)).expect("a test reads the file");
         atlas
     });
     &ATLAS
@@ -29,7 +27,7 @@ fn known_bar(sides @ [rows, cols]: super::atlas::Sides) -> Option<(super::bars::
     let in_long_list = |list: &'static str| {
         let header = list.lines().next()?;
         let line = list[list.find(&format!("\n{rows},{cols},"))? + 1..].lines().next()?;
-        read_bars(Box::new(std::io::Cursor::new(format!("{header}\n{line}"))), SOURCE).ok()?.pop()
+        read_bars(format!("{header}\n{line}").as_bytes(), SOURCE).ok()?.bars.pop()
     };
     let proved = super::theorems::bar(sides).map(|bar| (bar, crate::Source::Theorem));
     proved.or_else(|| {

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::game::Bound;
 use crate::generate::checkpoint::{Claim, Place};
 use crate::generate::ledger::Findings;
-use crate::generate::options::{Options, with_threads};
+use crate::generate::options::Options;
 use crate::generate::search::{Search, Watcher};
 use crate::method::cost::{Purpose, Resources};
 use crate::method::network::Network;
@@ -46,10 +46,9 @@ pub fn search(
 ) -> Result<Found> {
     let bound = Bound::in_box(rows, cols);
     let resources = hold_bars(options.resources(Purpose::Tallies)?, &bound, 0);
-    let claim = checkpoint.map(|file| Place::new(file).claim()).transpose()?;
-    let searched = with_threads(resources.threads, || {
-        Searched::run(Search::claimed(&bound, claim.as_ref(), resources)?, claim.as_ref(), None, progress, &|_, _| {})
-    })?;
+    let claim = checkpoint.map(|file| Place::named_by_user(file).claim()).transpose()?;
+    let search = Search::claimed(&bound, claim.as_ref(), resources)?;
+    let searched = Searched::run(search, claim.as_ref(), None, progress, &|_, _| {})?;
     claim.map_or(Ok(()), |claim| claim.remove_checkpoint())?;
     Ok(Found { bars: searched.moves.bars().collect(), layers: searched.layers })
 }
@@ -66,7 +65,7 @@ pub(crate) struct Searched {
 }
 
 impl Searched {
-    /// Runs on rayon's current pool, and leaves the checkpoint for the caller to remove.
+    /// It leaves the checkpoint for the caller to remove.
     pub fn run(
         search: Search,
         claim: Option<&Claim>,

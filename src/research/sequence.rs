@@ -115,7 +115,7 @@ impl Sequence {
                     view.part(Content::Values)?;
                 }
                 let mut atlas = Atlas::default();
-                atlas.add("the table", bars::list(view, u32::MAX, usize::MAX, &())?, false)?;
+                atlas.add("the table", bars::list(view, u32::MAX, usize::MAX, &())?)?;
                 terms.of(&atlas)
             }
             Terms::Losses => over_layers(view, 0, |losing, _| losing)?,

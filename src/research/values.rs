@@ -18,6 +18,9 @@ pub struct ValueLayer {
     pub digest: u64,
 }
 
+/// A count for every Grundy value.
+pub const BYTES_A_THREAD: u64 = (size_of::<u64>() << u16::BITS) as u64;
+
 /// `values` is the view of a table's values.
 pub fn layers(values: &View, last_layer: u32, progress: &dyn Progress) -> Result<Vec<ValueLayer>> {
     let layers = Mutex::new(Vec::new());

@@ -34,7 +34,7 @@ const MAX_VALUE_WORK: f64 = 4e9;
 /// [`BadInput`](crate::ErrorKind::BadInput) past a billion sub-diagrams; [`Resources`](crate::ErrorKind::Resources);
 /// [`Cancelled`](crate::ErrorKind::Cancelled).
 pub fn solve(position: &Position, options: &Options, progress: &dyn Progress) -> Result<Answer<Bite>> {
-    let solution = Solution::new(position, true, options.resources(Purpose::Tallies)?.memory(), progress)?;
+    let solution = Solution::new(position, true, options.resources(Purpose::Tallies)?.budget, progress)?;
     Ok(solution.answer(position).expect("a position is within itself"))
 }
 

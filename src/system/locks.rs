@@ -48,10 +48,27 @@ pub fn is_locked(file: &File) -> bool {
     request(file, libc::F_OFD_GETLK).is_ok_and(|range| range.l_type != libc::F_UNLCK as libc::c_short)
 }
 
-/// Creates and takes a lock file that its holder deletes when done. `None` if another has it.
+/// Creates, opens and locks the file at `path`. `None` if another has the lock.
+///
+/// A file that a copy of its directory shares is first replaced by one of this directory's own.
+pub fn open_locked(path: &Path, try_lock: impl Fn(&File) -> io::Result<bool>) -> io::Result<Option<File>> {
+    /// One to replace the file, one to lock the new one, and one for a rival that does the same.
+    const ATTEMPTS: usize = 3;
+    for _ in 0..ATTEMPTS {
+        let file = File::options().read(true).append(true).create(true).open(path)?;
+        if !try_lock(&file)? {
+            break;
+        }
+        // The last holder may have deleted or replaced it between this opening and locking it.
+        let locked = file.metadata()?.ino();
+        if path.metadata().is_ok_and(|named| named.ino() == locked) && !super::files::unshare(&file, path)? {
+            return Ok(Some(file));
+        }
+    }
+    Ok(None)
+}
+
+/// Takes a lock file that its holder deletes when done.
 pub fn take_lock_file(path: &Path) -> io::Result<Option<File>> {
-    let file = File::options().append(true).create(true).open(path)?;
-    // The last holder may have deleted it between this opening and locking it.
-    let is_held = try_lock(&file, Holder::Descriptor)? && file.metadata()?.nlink() > 0;
-    Ok(is_held.then_some(file))
+    open_locked(path, |file| try_lock(file, Holder::Descriptor))
 }

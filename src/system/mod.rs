@@ -2,9 +2,12 @@
 
 #[cfg(feature = "app")]
 pub mod allocator;
+pub mod files;
 pub mod locks;
+pub mod pages;
 
 use rustix::process::{Resource, getrlimit};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -41,10 +44,11 @@ pub fn free_disk(path: &Path) -> u64 {
     stats.filter(|stats| stats.f_blocks > 0).map_or(u64::MAX, |stats| stats.f_bavail.saturating_mul(stats.f_frsize))
 }
 
-/// Readers see the old bytes or the new. The directory must be chomp's own, since a draft is written beside the file.
-pub fn replace_file(file: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let draft = file.with_added_extension("draft");
-    std::fs::write(&draft, bytes).and_then(|()| std::fs::rename(draft, file))
+/// Whether two paths are, or would be, on one disk.
+pub fn is_same_disk(one: &Path, other: &Path) -> bool {
+    let device =
+        |path: &Path| path.ancestors().chain([Path::new(".")]).find_map(|path| Some(path.metadata().ok()?.dev()));
+    device(one) == device(other)
 }
 
 /// Whether files in `directory` are held in memory.
@@ -115,12 +119,26 @@ pub fn available_memory(threads: usize) -> u64 {
         Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
     });
     let group = read(Path::new("/proc/self/cgroup")).and_then(|groups| cgroup_room(&groups, read));
-    // These limits count address space, of which each thread's stack and allocator arena reserve much and use little.
-    let reserved =
-        [(Resource::As, (threads as u64 + 4) * (80 << 20)), (Resource::Data, (threads as u64 + 4) * (8 << 20))];
-    let limits =
-        reserved.map(|(resource, reserved)| getrlimit(resource).current.map(|limit| limit.saturating_sub(reserved)));
-    limits.into_iter().chain([group]).flatten().fold(machine.unwrap_or(UNKNOWN_MACHINE), u64::min)
+    let left = address_limits().map(|(limit, each)| limit.saturating_sub((threads as u64 + HELPER_THREADS) * each));
+    left.chain(group).fold(machine.unwrap_or(UNKNOWN_MACHINE), u64::min)
+}
+
+/// Beside the workers: the main thread, and those that commit, save and keep time.
+const HELPER_THREADS: u64 = 4;
+
+/// Each limit of `ulimit` on address space, and how much of it a thread's stack and allocator arena reserve.
+fn address_limits() -> impl Iterator<Item = (u64, u64)> {
+    let limit = |(resource, each)| Some((getrlimit(resource).current?, each));
+    [(Resource::As, 80 << 20), (Resource::Data, 8 << 20)].into_iter().filter_map(limit)
+}
+
+/// The most threads whose reserved addresses leave three quarters of what `ulimit` allows.
+pub fn most_threads() -> usize {
+    address_limits().map(|(limit, each)| (limit / 4 / each).max(1) as usize).min().unwrap_or(usize::MAX)
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// The least memory that is left under the limit of our control group or one above it, in version 1 or 2.

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::system::locks::{self, Holder};
+use std::cell::Cell;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::MetadataExt;
@@ -89,6 +90,42 @@ pub fn has_generator(path: &Path) -> bool {
         || File::open(path.join("LOCK")).is_ok_and(|lock| locks::is_locked(&lock))
 }
 
+/// Whether a generator may be at work, even on a node whose locks this one cannot see.
+#[cfg(feature = "app")]
+pub fn may_be_written(path: &Path) -> bool {
+    /// A generator notes its progress there every second. This allows for clocks that differ.
+    const SILENCE: Duration = Duration::from_secs(60);
+    let changed = path.join(STAGING).metadata().and_then(|staging| staging.modified());
+    has_generator(path) || changed.is_ok_and(|changed| changed.elapsed().unwrap_or_default() < SILENCE)
+}
+
+/// Returns false if a generator has the lock.
+fn lock_marker(marker: &File) -> io::Result<bool> {
+    loop {
+        match marker.try_lock() {
+            Ok(()) => return Ok(true),
+            Err(TryLockError::Error(cause)) => return Err(cause),
+            // Readers share the lock for the moment that they take to open. Only a generator keeps it to itself.
+            Err(TryLockError::WouldBlock) if marker.try_lock_shared().is_err() => return Ok(false),
+            Err(TryLockError::WouldBlock) => marker.unlock()?,
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+fn in_use(path: &Path) -> Error {
+    let message = format!("the table at {} is in use by another generator", path.display());
+    Error::with_remedy(ErrorKind::InUse, message, Remedy::OtherDirectoryOrWait)
+}
+
+fn without_locks(path: &Path, cause: &io::Error) -> Error {
+    let message = format!(
+        "cannot lock {} ({cause}), and without locks two generators could ruin one table. Mount its file system with locks, or generate on another disk and copy the directory: reading needs none",
+        path.display()
+    );
+    Error::new(ErrorKind::Io, message)
+}
+
 /// The exclusive right to write a table. Dropping it clears the staging files.
 pub struct Lock {
     pub path: PathBuf,
@@ -102,32 +139,18 @@ impl Lock {
     pub fn take(path: &Path) -> Result<Self> {
         let failed = |cause| Error::io(format_args!("write to {}", path.display()), cause);
         fs::create_dir_all(path).map_err(failed)?;
-        let marker = File::options().read(true).append(true).create(true).open(path.join(MARKER)).map_err(failed)?;
-        let without_locks = |cause: io::Error| {
-            let message = format!(
-                "cannot lock {} ({cause}), and without locks two generators could ruin one table. Mount its file system with locks, or generate on another disk and copy the directory: reading needs none",
-                path.display()
-            );
-            Error::new(ErrorKind::Io, message)
-        };
-        let in_use = || {
-            let message = format!("the table at {} is in use by another generator", path.display());
-            Error::with_remedy(ErrorKind::InUse, message, Remedy::OtherDirectoryOrWait)
-        };
-        while let Err(refusal) = marker.try_lock() {
-            if let TryLockError::Error(cause) = refusal {
-                return Err(without_locks(cause));
+        let take = |name: &str, try_lock: fn(&File) -> io::Result<bool>| {
+            let has_failed_to_lock = Cell::new(false);
+            let try_lock = |file: &File| try_lock(file).inspect_err(|_| has_failed_to_lock.set(true));
+            match locks::open_locked(&path.join(name), try_lock) {
+                Ok(file) => file.ok_or_else(|| in_use(path)),
+                Err(cause) if has_failed_to_lock.get() => Err(without_locks(path, &cause)),
+                Err(cause) => Err(failed(cause)),
             }
-            // Readers share the lock for the moment that they take to open. Only a generator keeps it to itself.
-            marker.try_lock_shared().map_err(|_| in_use())?;
-            marker.unlock().map_err(failed)?;
-            std::thread::sleep(Duration::from_millis(1));
-        }
+        };
+        let marker = take(MARKER, lock_marker)?;
         // The marker's lock may be local to this node. RocksDB's is not, so take that before anything is deleted.
-        let database_lock = File::options().append(true).create(true).open(path.join("LOCK")).map_err(failed)?;
-        if !locks::try_lock(&database_lock, Holder::Process).map_err(without_locks)? {
-            return Err(in_use());
-        }
+        let database_lock = take("LOCK", |file| locks::try_lock(file, Holder::Process))?;
         let lock = Self { path: path.into(), marker, database_lock };
         lock.clear_staging();
         fs::create_dir(lock.staging()).map_err(failed)?;

@@ -125,8 +125,8 @@ impl Table {
         let cache_bytes = if resources.budget >= 1 << 30 { CACHE_BYTES } else { LEAST_CACHE_BYTES };
         let view = Self::open_in(self.directory.clone(), &self.path, cache_bytes)?.pinned()?;
         let block = view.parts()?.map(View::block_bytes).max().unwrap_or(0);
-        let held = cache_bytes as u64 + u64::from(view.layers) * BYTES_PER_LAYER + block * resources.threads as u64;
-        Ok((view, resources.hold(held)))
+        let held = cache_bytes as u64 + u64::from(view.layers) * BYTES_PER_LAYER;
+        Ok((view, resources.hold(held).hold_for_each_thread(block)))
     }
 
     /// The latest view that opens.

@@ -59,7 +59,10 @@ impl Salvage {
 }
 
 fn install(shadow: &Path, files: &[PathBuf], lock: &Lock) -> io::Result<()> {
-    let copy = |from: &Path, to: &Path| fs::copy(from, to).and_then(|_| File::open(to)?.sync_all());
+    let copy = |from: &Path, to: &Path| {
+        let mut copy = crate::system::files::create_anew(to)?;
+        io::copy(&mut File::open(from)?, &mut copy).and_then(|_| copy.sync_all())
+    };
     let current = lock.path.join("CURRENT");
     if current.try_exists()? {
         fs::remove_file(&current)?;

@@ -76,11 +76,21 @@ impl Store {
         }
         // A read-only open must not meet a writer, and the shared lock keeps one out meanwhile. A secondary may meet
         // one, but it passes over a lost file as if that were not yet written, so it is used only then.
-        if matches!(marker.try_lock_shared(), Err(TryLockError::WouldBlock)) {
+        let open_beside_writer = || {
             let open = || DB::open_as_secondary(&options(cache_bytes), directory, directory);
             // A generator that has just started replaces the manifest.
-            return Self::opened((0..5).fold(open(), |opened, _| opened.or_else(|_| open())), directory, path);
+            Self::opened((0..5).fold(open(), |opened, _| opened.or_else(|_| open())), directory, path)
+        };
+        if matches!(marker.try_lock_shared(), Err(TryLockError::WouldBlock)) {
+            return open_beside_writer();
         }
+        let before = directory::stamp(directory);
+        let opened = Self::open_at_rest(directory, path, cache_bytes);
+        // Where locks are local to a node, only its changes show a generator on another.
+        if directory::stamp(directory) == before { opened } else { open_beside_writer() }
+    }
+
+    fn open_at_rest(directory: &Path, path: &Path, cache_bytes: usize) -> Result<Self> {
         if directory::length(&directory.join("CURRENT"))?.is_none() {
             return Err(Error::unopenable(path, "its CURRENT file is missing"));
         }

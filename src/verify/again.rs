@@ -19,7 +19,7 @@ pub fn compare(view: &View, layer: u32, found: Tally, source: &str) -> Result<()
 
 /// A way to solve a table's bound that shares no solver with the table's own.
 pub fn by_other_method(view: &View, mut resources: Resources) -> Result<Subject> {
-    resources.disk = crate::system::free_disk(&std::env::temp_dir());
+    resources.disk = crate::system::free_disk(&resources.scratch_or_temporary());
     Subject::new(view.bound(), view.edition.layout.other_method(view.bound(), resources)?)
 }
 

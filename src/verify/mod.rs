@@ -15,7 +15,7 @@ mod tests;
 mod values;
 
 use crate::error::Result;
-use crate::generate::options::{Options, with_threads};
+use crate::generate::options::{Options, in_pool};
 use crate::method::cost::Purpose;
 use crate::progress::Progress;
 use crate::table::Table;
@@ -80,12 +80,10 @@ impl Table {
             samples: None,
             seed: 1,
         };
-        let resources = options.resources(Purpose::Tallies)?;
-        with_threads(resources.threads, || {
-            let (view, resources) = self.pinned_within(resources)?;
-            let verifier = Verifier { view: &view, resources, network: None, progress };
-            let planned = verifier.plan(request)?;
-            verifier.check_all_fit(&planned)?;
+        let (view, resources) = self.pinned_within(options.resources(Purpose::Tallies)?)?;
+        let (verifier, planned) = Verifier { view: &view, resources, network: None, progress }.fitted(request)?;
+        verifier.check_all_fit(&planned)?;
+        in_pool(verifier.resources, progress, || {
             for planned in &planned {
                 if let Step::NotSolvedAgain(cause) = &planned.step {
                     progress.note(&format!("The table was only sampled: {cause}."));

@@ -2,7 +2,7 @@
 
 use super::deep::{Audit, Sample};
 use super::{again, bits, values};
-use crate::error::{Cause, Error, Result};
+use crate::error::{Error, Result};
 use crate::generate::assembly::Subject;
 use crate::generate::unstored::Unstored;
 use crate::method::cost::Resources;
@@ -40,6 +40,7 @@ pub struct Planned {
     pub content: Content,
 }
 
+#[derive(Clone, Copy)]
 pub struct Verifier<'a> {
     pub view: &'a View,
     pub resources: Resources,
@@ -69,7 +70,23 @@ impl Step {
 }
 
 impl Verifier<'_> {
-    pub fn plan(&self, request: Request) -> Result<Vec<Planned>> {
+    /// The steps, and a verifier with as many threads as all of them have memory for.
+    pub fn fitted(self, request: Request) -> Result<(Self, Vec<Planned>)> {
+        let plan = |resources| {
+            let verifier = Self { resources, ..self };
+            Ok((verifier, verifier.plan(request)?))
+        };
+        let check = |(verifier, planned): &(Self, Vec<Planned>)| {
+            let left_out = planned.iter().find_map(|planned| match &planned.step {
+                Step::NotSolvedAgain(cause) => Some(cause.clone()),
+                _ => None,
+            });
+            left_out.map_or_else(|| verifier.check_all_fit(planned), Err)
+        };
+        self.resources.fit_threads(plan, check)
+    }
+
+    fn plan(&self, request: Request) -> Result<Vec<Planned>> {
         let mut planned = Vec::new();
         for part in self.view.parts()? {
             let steps = self.steps_for(part, request);
@@ -99,7 +116,7 @@ impl Verifier<'_> {
     fn second_run(&self, part: &View) -> Step {
         let subject = Subject::of(part);
         match again::run(part, &subject, self.resources).check_fits() {
-            Err(error) if matches!(error.cause(), Cause::Memory { .. }) => Step::NotSolvedAgain(error),
+            Err(error) if error.is_lack_of_memory() => Step::NotSolvedAgain(error),
             _ => Step::SolveAgain(subject),
         }
     }

@@ -2,6 +2,9 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,9 +37,25 @@ static int lock_holder = -1;
 
 int flock(int file, int operation) {
     FAIL_IF(is("no-locks"), ENOLCK);
-    if (is("local-flock")) return 0;
+    if (is("local-flock") || is("other-node")) return 0;
     int status = REAL(flock)(file, operation);
     if (!status && operation & LOCK_EX && path_has(file, "/CHOMP")) lock_holder = file;
+    return status;
+}
+
+/* A reader that sees no lock of any kind, and is slow enough for several commits to pass while it opens. */
+int fcntl(int file, int command, ...) {
+    va_list rest;
+    va_start(rest, command);
+    void *argument = va_arg(rest, void *);
+    va_end(rest);
+    if (is("other-node") && command == F_OFD_GETLK) return ((struct flock *)argument)->l_type = F_UNLCK, 0;
+    return REAL(fcntl)(file, command, argument);
+}
+
+int sched_getaffinity(pid_t process, size_t size, cpu_set_t *cores) {
+    int status = REAL(sched_getaffinity)(process, size, cores);
+    for (int core = 0; core < 128 && is("128-cores"); core++) CPU_SET_S(core, size, cores);
     return status;
 }
 
@@ -46,6 +65,7 @@ static int is_locked_by_another(int file) {
 
 int close(int file) {
     if (file == lock_holder) lock_holder = -1;
+    if (is("other-node") && path_has(file, "/MANIFEST")) usleep(150000);
     return REAL(close)(file);
 }
 
@@ -81,6 +101,7 @@ ssize_t pread64(int file, void *bytes, size_t count, off64_t offset) {
 }
 
 int fsync(int file) {
+    if (is("log-syncs") && path_has(file, "/.state")) fputs(path_has(file, ".checkpoint.state") ? "lists\n" : "name\n", stderr);
     if (is("slow-disk") && path_has(file, ".sst")) usleep(300000);
     return REAL(fsync)(file);
 }

@@ -1,6 +1,7 @@
 """Tests of the installed wheel. They are run from outside the checkout."""
 
 import doctest
+import importlib.metadata
 import itertools
 import multiprocessing
 import pickle
@@ -265,3 +266,28 @@ while True: table.all_winning_moves(np.full((100_000, 12), 12))
         assert int(job.stderr.readline()) > 3
         job.send_signal(signal.SIGINT)
         assert "KeyboardInterrupt" in job.stderr.read()
+
+
+def test_a_frames_row_is_read_as_the_frame_is(table):
+    frames = [
+        pd.DataFrame({"Rows": [3, 1], "Cols": [4, 1]}),
+        pd.DataFrame({"id": [7, 8], "Shape": ["4,4,4", "1"]}),
+        pd.DataFrame({"row2": [4, None], "row1": [4, 1], "row3": [4, None]}),
+    ]
+    for frame in frames:
+        series = [row for _, row in frame.iterrows()]
+        for rows in [list(frame.itertuples(index=False)), list(frame.itertuples()), series, frame.to_records()]:
+            assert [table.outcome(row) for row in rows] == ["win", "loss"]
+            assert table.is_losing(rows).tolist() == [False, True]
+
+
+def test_a_masked_cell_is_padding(table):
+    masked = np.ma.array([[5, 5, 3, 2], [2, 1, 1, 1]], mask=[[0, 0, 0, 1], [0, 0, 1, 1]])
+    assert table.is_losing(masked).tolist() == table.is_losing(list(masked)).tolist() == [True, True]
+    with pytest.raises(chomp.BadPosition, match="masked"):
+        table.is_losing(np.ma.array(["3x4", "1"], mask=[0, 1]))
+
+
+def test_the_wheel_has_the_licences_of_what_it_links():
+    [notices] = [file for file in importlib.metadata.files("chomp-tablebase") if file.name == "LICENSE-THIRD-PARTY"]
+    assert all(name in notices.read_text() for name in ["rocksdb/LICENSE.Apache", "mimalloc/LICENSE", "rayon v"])

@@ -37,7 +37,7 @@ fn sources_are_joined_and_their_region_is_stated() {
     long.run("atlas table square.csv").fails(2, "disagree on 3x5");
     fs::write(
         long.directory.path().join("several.csv"),
-        "rows,cols,winning_moves,moves\n9,9,1,\"[(2,2)]\"\n6,14,1,\"[(2,2)]\"",
+        "rows,cols,winning_moves,moves\n9,9,1,\"[(2,2)]\"\n6,14,1,\"[(2,2)]\"\n# Each bar that is not listed has one winning move within: 9x9 6x14",
     )
     .unwrap();
     let other = Site::with("--box 6x13");

@@ -94,7 +94,7 @@ fn a_check_that_cannot_fit_is_refused_before_its_first_step() {
     assert!(plan.contains("solve again by blocks: roughly") && !plan.contains("ok:"), "{plan}");
     assert_eq!(site.run("verify --exhaustive --memory 40MiB").fails(1, "not enough memory").out, "");
     let in_waves = "verify --recompute --threads 2 --memory 50MiB";
-    assert_eq!(site.run_with_fault(in_waves, "tiny-disk").fails(1, "TMPDIR").out, "");
+    assert_eq!(site.run_with_fault(in_waves, "tiny-disk").fails(1, "--scratch").out, "");
 }
 
 #[test]

@@ -53,7 +53,10 @@ fn a_search_shows_its_finds_and_survives_any_stop() {
         || serde_json::from_str::<Value>(&site.run("search --status --json --out night").out).unwrap_or_default();
     for (signal, code) in [("KILL", 137), ("INT", 130)] {
         let running = Running::of(site.command(&format!("{words} --threads 1")).env("CHOMP_SAVE_SECONDS", "0.1"));
-        wait_until(|| status()["finds"].as_array().is_some_and(|finds| finds.len() > 1) && status()["running"] == true);
+        wait_until(|| {
+            status()["finds"].as_array().is_some_and(|finds| finds.iter().any(|bar| bar["rows"] == 6))
+                && status()["running"] == true
+        });
         wait_until(|| site.path("night/.state/13x26.checkpoint").exists());
         running.signal("STOP");
         site.run(words).fails(1, "in use by another search");

@@ -158,3 +158,27 @@ fn a_table_that_is_replaced_under_the_server_is_followed() {
     assert_eq!(server.get("position/5,5,3").1["outcome"], "loss");
     assert_eq!(server.get("info").1["digest"], site.json("info --json")["digest"]);
 }
+
+#[test]
+fn a_batch_is_bounded_by_its_rows() {
+    let site = Site::with("--box 5x5");
+    let server = Server::start(&site, "");
+    let (status, refusal) = server.post(&json!(vec!["1^1000000"; 1000]).to_string());
+    assert!(status == 400 && refusal["message"].as_str().unwrap().contains("rows in all"), "{refusal}");
+    assert_eq!(server.post(&json!(vec!["1^2000"; 1000]).to_string()).0, 200);
+}
+
+#[test]
+fn a_look_up_does_not_wait_behind_solves() {
+    let site = Site::with("--box 5x5");
+    let server = Server::start(&site, "--timeout 600");
+    let solve = || {
+        let mut stream = std::net::TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+        stream.write_all(b"GET /api/position/12,12,12,12,12,12,12,12,12,12,12,11?solve=true HTTP/1.1\r\n\r\n").unwrap();
+        stream.set_nonblocking(true).unwrap();
+        stream
+    };
+    let solves = Vec::from_iter((0..100).map(|_| solve()));
+    assert_eq!(server.get("position/3x3").0, 200);
+    assert!(solves.iter().filter(|stream| stream.peek(&mut [0]).is_ok()).count() < 50);
+}

@@ -74,7 +74,7 @@ impl Site {
         command.env("CHOMP_TABLE", &self.table).current_dir(self.directory.path());
         // Tests that a script starts in the background inherit Ctrl-C as ignored.
         let restore_signals = || {
-            for signal in [libc::SIGINT, libc::SIGTERM] {
+            for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
                 // SAFETY: `signal` may be called between `fork` and `exec`.
                 unsafe { libc::signal(signal, libc::SIG_DFL) };
             }
@@ -228,4 +228,12 @@ pub fn bites(moves: &Value) -> Vec<(u32, u32)> {
 pub fn property_config(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+/// Changes a text file.
+pub fn edit(file: &Path, change: impl FnOnce(&str) -> String) {
+    let text = std::fs::read_to_string(file).unwrap();
+    let changed = change(&text);
+    assert_ne!(changed, text);
+    std::fs::write(file, changed).unwrap();
 }

@@ -1,12 +1,15 @@
+use super::meter::Meter;
 use super::output::{Output, say};
 use crate::app::render::{atlas as render, bars as render_bars};
 use crate::error::Result;
 use crate::files::csv;
-use crate::files::results::add_to_atlas;
+use crate::files::results::ABRIDGED;
+use crate::files::sources::bars_in;
 use crate::game::chomp::DIAGRAMS;
 use crate::research::bars::Bar;
 use crate::research::{atlas, published};
 use crate::table::Table;
+use crate::text::joined;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
@@ -44,11 +47,13 @@ pub fn join(sources: &[PathBuf]) -> Result<Cow<'static, atlas::Atlas>> {
     }
     let mut atlas = atlas::Atlas::default();
     for source in sources {
-        if !add_to_atlas(&mut atlas, source)? {
+        let mut lists = bars_in(source, &Meter::new())?;
+        if lists.is_empty() {
             let table = Table::open(source)?;
             table.view().expect_game(DIAGRAMS, "an atlas")?;
-            atlas.add(&source.display().to_string(), table.bars(&())?, false)?;
+            lists.push((source.display().to_string(), table.bars(&())?.into()));
         }
+        lists.into_iter().try_for_each(|(label, list)| atlas.add(&label, list))?;
     }
     Ok(Cow::Owned(atlas))
 }
@@ -70,6 +75,10 @@ impl Atlas {
         }
         out.write(match self.format {
             Format::Text => format!("{}\n{coverage}\n", render_bars::text(&bars)),
+            Format::Csv if self.abridge.is_some() && self.min_moves <= 2 => {
+                let boxes = joined(corners.iter().map(|sides| joined(sides, "x")), " ");
+                format!("{}{ABRIDGED} {boxes}\n", csv::bars(&bars, 2))
+            }
             Format::Csv => csv::bars(&bars, 2),
             Format::Json => render_bars::json(&bars),
             Format::Latex => render::latex(&bars, &coverage),

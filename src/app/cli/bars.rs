@@ -7,9 +7,10 @@ use crate::error::{Error, Result};
 use crate::files::csv;
 use crate::game::Bound;
 use crate::game::notation::parse_box;
-use crate::generate::Options;
 use crate::generate::checkpoint::Place;
+use crate::generate::options::in_pool;
 use crate::generate::search::Search;
+use crate::generate::{Options, cluster};
 use crate::method::cost::{Purpose, Resources};
 use crate::method::network::Network;
 use crate::research::bars::{self, BYTES_PER_BAR, Bar};
@@ -57,7 +58,7 @@ impl Bars {
         let options = Options { plan_only: self.dry_run, ..self.resources.options() };
         let mut resources = options.resources(Purpose::Tallies)?;
         resources.ranks = ranks::launched();
-        ranks::run(&options, self.table.path(), self.dry_run, |network| {
+        ranks::run(&options, self.table.path(), |network| {
             match self.sides.as_deref().map(parse_box).transpose()?.as_deref() {
                 None => self.read(resources, out),
                 Some(&[rows, cols]) => {
@@ -80,8 +81,10 @@ impl Bars {
             view.expect_game(view.bound().family.flat(), "--grid")?;
         }
         let max_side = self.max_side.unwrap_or(u32::MAX);
-        resources.check_room("listing these bars", bars::count(&view, max_side) * BYTES_PER_BAR)?;
-        self.print(bars::list(&view, max_side, usize::MAX, &())?, view.bound(), out)
+        let listed_bytes = bars::count(&view, max_side) * BYTES_PER_BAR;
+        let resources = resources.passing(|resources| resources.check_room("listing these bars", listed_bytes))?;
+        let bars = in_pool(resources, &Meter::new(), || bars::list(&view, max_side, usize::MAX, &()))?;
+        self.print(bars, view.bound(), out)
     }
 
     fn hold_output(&self, resources: Resources, bound: &Bound) -> Resources {
@@ -91,7 +94,7 @@ impl Bars {
     }
 
     fn plan(&self, bound: &Bound, resources: Resources, out: &mut Output) -> Result<()> {
-        let search = Search::plan(bound, self.checkpoint.as_deref(), resources)?;
+        let search = Search::plan(bound, self.checkpoint.as_deref().map(Place::named_by_user).as_ref(), resources)?;
         out.line(format_args!("bound      {bound}\npositions  {}", grouped(search.positions())))?;
         if search.positions_left() < search.positions() {
             out.line(format_args!("to do      {} positions", grouped(search.positions_left())))?;
@@ -102,6 +105,7 @@ impl Bars {
             resources: search.resources,
             table_bytes: 0,
             free_disk: search.resources.disk,
+            scratch_of_other_ranks: cluster::scratch_of_other_ranks(&*search.subject.method, search.resources),
             seconds: search.seconds(),
         };
         forecast.print(out)?;
@@ -117,7 +121,7 @@ impl Bars {
     ) -> Result<()> {
         signals::catch(self.checkpoint.is_some() && network.is_none())?;
         self.layers.iter().try_for_each(|file| check_writable(file))?;
-        let claim = self.checkpoint.as_deref().map(|file| Place::new(file).claim()).transpose()?;
+        let claim = self.checkpoint.as_deref().map(|file| Place::named_by_user(file).claim()).transpose()?;
         let search = Search::claimed(bound, claim.as_ref(), resources)?;
         let searched = Searched::run(search, claim.as_ref(), network, &Meter::new(), &|_, _| {})?;
         self.layers.iter().try_for_each(|file| out.write_to(file, csv::layers(&searched.layers)))?;

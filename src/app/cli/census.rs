@@ -3,7 +3,7 @@ use super::output::Output;
 use super::{ResourceArgs, TableArg, TableFormat};
 use crate::app::render::census as render;
 use crate::error::Result;
-use crate::generate::options::with_threads;
+use crate::generate::options::in_pool;
 use crate::method::cost::Purpose;
 use crate::method::encoding::Content;
 use crate::research::{census, values};
@@ -25,20 +25,20 @@ pub struct Census {
 
 impl Census {
     pub fn run(self, out: &mut Output) -> Result<()> {
-        let resources = self.resources.options().resources(Purpose::CountingMoves)?;
+        let resources = self.resources.checked(Purpose::CountingMoves)?;
         let (view, resources) = self.table.open_within(resources)?;
         if self.values {
-            resources.check_room("reading these values", 0)?;
-            let layers = with_threads(resources.threads, || {
-                values::layers(view.part(Content::Values)?, u32::MAX, &Meter::new())
-            })?;
+            let resources = resources.hold_for_each_thread(values::BYTES_A_THREAD);
+            let resources = resources.passing(|resources| resources.check_room("reading these values", 0))?;
+            let meter = &Meter::new();
+            let layers = in_pool(resources, meter, || values::layers(view.part(Content::Values)?, u32::MAX, meter))?;
             return match self.format {
                 TableFormat::Text => render::values_text(&layers).try_for_each(|line| out.line(line)),
                 TableFormat::Csv => render::values_csv(&layers).try_for_each(|line| out.line(line)),
                 TableFormat::Json => out.write(render::values_json(&layers)),
             };
         }
-        let census = with_threads(resources.threads, || census::take(&view, resources, &Meter::new()))?;
+        let census = census::take(&view, resources, &Meter::new())?;
         match self.format {
             TableFormat::Text => render::text(&census, view.bound()).try_for_each(|line| out.line(line)),
             TableFormat::Csv => render::csv(&census).try_for_each(|line| out.line(line)),

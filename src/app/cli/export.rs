@@ -4,7 +4,7 @@ use super::{ResourceArgs, TableArg};
 use crate::app::render::export::{self, Format};
 use crate::error::{Error, Result};
 use crate::game::outline::ArrayForm;
-use crate::generate::options::with_threads;
+use crate::generate::options::in_pool;
 use crate::method::cost::Purpose;
 use crate::research::census::Counting;
 use crate::research::multiplicity;
@@ -57,9 +57,9 @@ impl Export {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let Self { max_rows, max_cols, max_squares, squares, grundy, format, .. } = self;
         let filter = Filter { max_rows, max_cols, max_squares, squares, grundy };
-        let (table, resources) = self.table.open_within(self.resources.options().resources(Purpose::CountingMoves)?)?;
+        let (table, resources) = self.table.open_within(self.resources.checked(Purpose::CountingMoves)?)?;
         let view = filter.source(&table)?;
-        let resources = resources.hold(export::working_bytes(view, resources.threads));
+        let resources = resources.hold(export::batch_bytes(view)).hold_for_each_thread(export::BYTES_A_THREAD);
         let bound = view.bound();
         if self.columns == Columns::Rows && !(format == Format::Csv && bound.kind().outline().array == ArrayForm::Rows)
         {
@@ -72,15 +72,17 @@ impl Export {
             (self.columns == Columns::Rows).then(|| bound.game().array_sides(bound, filter.most_rows())[0]);
         let mut write = |text: &[u8]| out.write(text);
         let export = export::Export { view, filter, format, row_columns, out: Mutex::new(&mut write) };
-        with_threads(resources.threads, || match self.winning_moves {
+        let meter = &Meter::new();
+        match self.winning_moves {
             Some(moves @ 1..) => {
                 let resources = resources.hold(multiplicity::held_bytes(view, moves.into(), filter.layers(view)));
-                let counting = Counting::new(view, resources);
-                counting.check_fits(*filter.layers(view).end())?;
-                export.with_winning_moves(moves.into(), &counting, &Meter::new())
+                let counting = Counting::new(view, *filter.layers(view).end(), resources)?;
+                in_pool(counting.resources, meter, || export.with_winning_moves(moves.into(), &counting, meter))
             }
-            _ => resources.check_room("this export", 0).and_then(|()| export.stored()),
-        })
+            _ => in_pool(resources.passing(|resources| resources.check_room("this export", 0))?, meter, || {
+                export.stored()
+            }),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::game::{Bound, Family};
 use crate::generate::checkpoint::Finding;
 use crate::generate::survey::Survey;
 use crate::generate::target::Part;
-use crate::generate::{Options, run};
+use crate::generate::{Options, cluster, run};
 use crate::method::MethodChoice;
 use crate::method::network::Network;
 use crate::text::{bytes, grouped};
@@ -97,7 +97,7 @@ impl Generate {
             rebuild_from: self.rebuild_from,
             ..self.resources.options()
         };
-        ranks::run(&options, self.table.path(), self.dry_run, |network| {
+        ranks::run(&options, self.table.path(), |network| {
             if self.dry_run {
                 return self.plan(bound, &options, self.ranks.map_or_else(ranks::launched, usize::from), out);
             }
@@ -166,6 +166,7 @@ fn print_plan(survey: &Survey, ranks: usize, out: &mut Output) -> Result<()> {
         resources: survey.resources,
         table_bytes: survey.disk(),
         free_disk: survey.disk_room(),
+        scratch_of_other_ranks: cluster::scratch_of_other_ranks(&*survey.method, survey.resources),
         seconds: survey.seconds(),
     };
     forecast.print(out)?;

@@ -1,34 +1,31 @@
-//! Shows progress on standard error: a bar on a terminal, plain lines elsewhere.
+//! Shows progress on standard error: a bar on a terminal that can draw one, plain lines elsewhere.
 
 use super::output::say;
 use super::signals;
+use crate::generate::time_left::{TICK, TimeLeft};
 use crate::progress::Progress;
 use crate::system::lock;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
-use std::io::IsTerminal;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
-
-pub struct Meter {
-    bar: ProgressBar,
-    state: Mutex<State>,
-}
-
-struct State {
-    /// The positions that needed no work.
-    skipped: u64,
-    logged_at: Instant,
-    logged_tenth: u64,
-    is_drawn: bool,
-}
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::sync::{Arc, Mutex, Once};
+use std::time::Duration;
 
 /// A shorter job shows no progress.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// A plain line comes at each tenth of the job, and at least this often.
+const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
-impl State {
-    fn new(skipped: u64) -> Self {
-        Self { skipped, logged_at: Instant::now(), logged_tenth: 0, is_drawn: false }
-    }
+pub struct Meter {
+    display: Arc<Mutex<Display>>,
+    ticking: Once,
+}
+
+#[derive(Default)]
+struct Display {
+    time_left: TimeLeft,
+    next_plan: Option<Duration>,
+    bar: Option<ProgressBar>,
+    logged_at: Duration,
+    logged_tenth: u64,
 }
 
 pub fn rate(per_second: f64) -> String {
@@ -39,61 +36,77 @@ pub fn rate(per_second: f64) -> String {
 
 impl Meter {
     pub fn new() -> Self {
-        Self { bar: ProgressBar::hidden(), state: Mutex::new(State::new(0)) }
+        Self { display: Arc::default(), ticking: Once::new() }
     }
 
-    fn state(&self) -> std::sync::MutexGuard<'_, State> {
-        lock(&self.state)
-    }
-
-    /// The positions done in this run, and the time that they took.
+    /// The positions solved in the last job, and the time that they took.
     pub fn finish(&self) -> (u64, Duration) {
-        self.bar.finish_and_clear();
-        (self.bar.position() - self.state().skipped, self.bar.elapsed())
+        let mut display = lock(&self.display);
+        display.clear();
+        display.time_left.tick();
+        (display.time_left.solved(), display.time_left.worked())
     }
 
-    /// Logs each tenth of the job, and at least every half minute.
-    fn log(&self, state: &mut State) {
-        let done = self.bar.position();
-        let total = self.bar.length().unwrap_or(0).max(1);
-        let percent = (u128::from(done) * 100 / u128::from(total)) as u64;
-        let is_due = percent / 10 > state.logged_tenth || state.logged_at.elapsed().as_secs() >= 30;
-        if is_due && done > state.skipped && done < total {
-            state.logged_at = Instant::now();
-            state.logged_tenth = percent / 10;
-            let speed = (done - state.skipped) as f64 / self.bar.elapsed().as_secs_f64();
-            say(format_args!("{percent}%, {}, {} left", rate(speed), crate::text::time((total - done) as f64 / speed)));
+    /// The thread ends soon after the meter is dropped. If it cannot start, no progress is shown.
+    fn keep_ticking(&self) {
+        let display = Arc::downgrade(&self.display);
+        let tick = move || {
+            std::thread::sleep(TICK);
+            display.upgrade().map(|display| lock(&display).tick())
+        };
+        let _ = std::thread::Builder::new().spawn(move || while tick().is_some() {});
+    }
+}
+
+impl Display {
+    fn tick(&mut self) {
+        self.time_left.tick();
+        let worked = self.time_left.worked();
+        let percent = (100.0 * self.time_left.share_done()) as u64;
+        let Some(seconds) = self.time_left.seconds().filter(|_| worked >= PATIENCE && percent < 100) else { return };
+        let rate = rate(self.time_left.solved() as f64 / worked.as_secs_f64());
+        let line = format!("{percent}%, {rate}, {} left", crate::text::time(seconds));
+        if !ProgressDrawTarget::stderr().is_hidden() {
+            let style = || ProgressStyle::with_template("{wide_bar} {msg}").expect("the template is valid");
+            let bar = self.bar.get_or_insert_with(|| ProgressBar::new(100).with_style(style()));
+            bar.set_position(percent);
+            bar.set_message(line);
+        } else if self.logged_at.is_zero()
+            || percent / 10 > self.logged_tenth
+            || worked >= self.logged_at + LONGEST_SILENCE
+        {
+            self.logged_at = worked;
+            self.logged_tenth = percent / 10;
+            say(line);
         }
+    }
+
+    fn clear(&mut self) {
+        self.bar.take().inspect(|bar| bar.finish_and_clear());
     }
 }
 
 impl Progress for Meter {
+    fn planned(&self, time: Duration) {
+        lock(&self.display).next_plan = Some(time);
+    }
+
     fn start(&self, total: u64, done: u64, _last_layer: u32) {
-        *self.state() = State::new(done);
-        let show_rate =
-            |state: &ProgressState, out: &mut dyn std::fmt::Write| out.write_str(&rate(state.per_sec())).unwrap_or(());
-        let style =
-            ProgressStyle::with_template("{wide_bar} {percent}%, {rate}, {eta} left").expect("the template is valid");
-        self.bar.set_style(style.with_key("rate", show_rate));
-        self.bar.reset();
-        self.bar.set_length(total);
-        self.bar.set_position(done);
-        self.bar.reset_eta();
+        let mut display = lock(&self.display);
+        display.clear();
+        display.time_left.planned = display.next_plan.take();
+        display.time_left.start(total, done);
+        display.logged_at = Duration::ZERO;
+        display.logged_tenth = 0;
+        self.ticking.call_once(|| self.keep_ticking());
     }
 
     fn advance(&self, positions: u64) {
-        self.bar.inc(positions);
+        let mut display = lock(&self.display);
+        display.time_left.advance(positions);
         // Results are about to be printed.
-        if Some(self.bar.position()) == self.bar.length() {
-            return self.bar.finish_and_clear();
-        } else if self.bar.elapsed() < PATIENCE {
-            return;
-        }
-        let state = &mut self.state();
-        if !std::io::stderr().is_terminal() {
-            self.log(state);
-        } else if !std::mem::replace(&mut state.is_drawn, true) {
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        if display.time_left.share_done() >= 1.0 {
+            display.clear();
         }
     }
 
@@ -102,12 +115,17 @@ impl Progress for Meter {
     }
 
     fn note(&self, message: &str) {
-        self.bar.suspend(|| say(message));
+        let mut display = lock(&self.display);
+        display.clear();
+        say(message);
     }
 }
 
 impl Drop for Meter {
     fn drop(&mut self) {
-        self.bar.finish_and_clear();
+        let mut display = lock(&self.display);
+        display.clear();
+        // A tick that is under way then draws nothing.
+        *display = Display::default();
     }
 }

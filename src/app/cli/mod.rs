@@ -20,6 +20,7 @@ mod serve;
 pub(super) mod signals;
 mod three_rows;
 mod tree;
+mod unused_flags;
 mod verify;
 
 use super::advice::exit_code;
@@ -27,8 +28,9 @@ use super::oracle::{Oracle, Solving};
 use crate::error::{Error, ErrorKind, Result};
 use crate::generate::Options;
 use crate::method::cost::{Purpose, Resources};
+use crate::system;
 use crate::table::{Pinned, Table};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use output::{Output, say};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -108,7 +110,7 @@ impl SolveArgs {
         };
         let options = Options { memory: self.memory, ..Options::default() };
         let memory = if matches!(solving, Solving::Small | Solving::Anything) {
-            options.resources(Purpose::Tallies)?.memory()
+            options.resources(Purpose::Tallies)?.budget
         } else {
             0
         };
@@ -162,12 +164,20 @@ fn warn_if_unfinished(view: &Pinned) {
 
 #[derive(Args)]
 struct ResourceArgs {
-    /// Worker threads [default: one for each core]
+    /// The most worker threads; fewer start if memory is short [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
     /// The most memory to use, such as 8GiB [default: four fifths of what is free]
     #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
     memory: Option<u64>,
+    /// Where to put what does not fit in memory, on each rank [default: beside the table or checkpoint being written, else $TMPDIR]
+    #[arg(long, value_name = "DIR", value_parser = parse_scratch)]
+    scratch: Option<&'static Path>,
+}
+
+/// It lasts as long as the process.
+fn parse_scratch(text: &str) -> Result<&'static Path, &'static str> {
+    if text.is_empty() { Err("name a directory") } else { Ok(Box::leak(Path::new(text).into())) }
 }
 
 fn parse_memory(text: &str) -> Result<u64, String> {
@@ -176,7 +186,12 @@ fn parse_memory(text: &str) -> Result<u64, String> {
 
 impl ResourceArgs {
     fn options(&self) -> Options {
-        Options { threads: self.threads, memory: self.memory, ..Options::default() }
+        Options { threads: self.threads, memory: self.memory, scratch: self.scratch, ..Options::default() }
+    }
+
+    /// For a command that runs in one process.
+    fn checked(&self, purpose: Purpose) -> Result<Resources> {
+        self.options().check_scratch().and_then(|()| self.options().resources(purpose))
     }
 }
 
@@ -218,12 +233,30 @@ pub fn main() -> ExitCode {
     run(std::env::args_os()).into()
 }
 
+/// Commands with no `--threads` use rayon's shared pool, which would start a thread for each core whatever `ulimit` says.
+fn limit_shared_pool(command: &clap::Command) {
+    let threads = system::most_threads();
+    if threads < system::cores() && !command.get_arguments().any(|argument| argument.get_id() == "threads") {
+        say(format_args!("Using {threads} of {} threads: more would not fit in memory.", system::cores()));
+        // If they cannot start, the pool's first use fails too.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+    }
+}
+
 /// Returns the exit code.
 pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
     crate::system::own_process();
     let mut out = Output::new();
     let done = |result: Result<()>| result.map(|()| 0);
-    let code = match Cli::parse_from(arguments).command {
+    let mut definition = Cli::command();
+    let matches = definition.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
+    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
+    if let Some((name, given)) = matches.subcommand() {
+        let subcommand = definition.find_subcommand(name).expect("it was just matched");
+        unused_flags::warn(subcommand, given);
+        limit_shared_pool(subcommand);
+    }
+    let code = match command {
         Command::Generate(command) => done(command.run(&mut out)),
         Command::Query(command) => command.run(&mut out),
         Command::Info(command) => done(command.run(&mut out)),

@@ -3,7 +3,7 @@
 use super::output::Output;
 use crate::error::Result;
 use crate::method::cost::{Cost, Resources, Resume};
-use crate::text::{bytes, time};
+use crate::text::{at_least_bytes, bytes, time};
 
 pub fn disk_text(free: u64) -> String {
     if free == u64::MAX { "the free space is unknown".into() } else { format!("{} free", bytes(free)) }
@@ -15,6 +15,7 @@ pub struct Forecast<'a> {
     pub resources: Resources,
     pub table_bytes: u64,
     pub free_disk: u64,
+    pub scratch_of_other_ranks: Option<u64>,
     pub seconds: f64,
 }
 
@@ -28,7 +29,8 @@ impl Forecast<'_> {
         if let Some(share) = cost.busy_share {
             out.line(format_args!("parallel   {:.0}% of the work keeps all threads busy", 100.0 * share))?;
         }
-        let [memory, budget, least] = [cost.memory, resources.budget, cost.least_memory].map(bytes);
+        let [memory, budget] = [cost.memory, resources.budget].map(bytes);
+        let least = at_least_bytes(cost.least_memory);
         out.line(format_args!("memory     {memory}{each} (budget {budget}, least {least})"))?;
         let passing = match (cost.scratch_disk, cost.checkpoint_disk) {
             (0, 0) => String::new(),
@@ -37,10 +39,13 @@ impl Forecast<'_> {
             _ => format!(", and up to {} of scratch and checkpoints", bytes(cost.passing_disk())),
         };
         out.line(format_args!("disk       {}{passing} ({})", bytes(self.table_bytes), disk_text(self.free_disk)))?;
+        if let Some(scratch) = self.scratch_of_other_ranks {
+            out.line(format_args!("scratch    up to {} on each other rank", bytes(scratch)))?;
+        }
         out.line(format_args!("time       roughly {}", time(self.seconds)))?;
         out.line(match cost.resume {
             _ if !resources.saves_state => "resuming   nothing is saved, so a stopped run starts again",
-            Resume::FromCheckpoint => "resuming   from a checkpoint, saved every minute and on Ctrl-C or SIGTERM",
+            Resume::FromCheckpoint => "resuming   from a checkpoint, saved every minute and when the run is stopped",
             Resume::ReadsBack => "resuming   after the last stored layer, by reading the stored ones back",
             Resume::SolvesAgain => "resuming   by solving from the start; only the storing is not repeated",
         })

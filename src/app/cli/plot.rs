@@ -1,9 +1,10 @@
 use super::TableArg;
+use super::meter::Meter;
 use super::output::{Output, say};
 use crate::app::render::figure::FigureFormat;
 use crate::app::render::plot::{self, Plot as Data, Style};
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::results::{LAYERS, read_layers};
+use crate::files::sources::layers_in;
 use crate::game::chomp::CHOMP;
 use crate::game::notation::parse_box;
 use crate::method::encoding::Content;
@@ -41,8 +42,8 @@ pub struct Plot {
     /// Leave out bars and rows longer than this [default: 150, or the end of a longer range]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SIDE)))]
     max_side: Option<u32>,
-    /// For bite-columns: the heights to draw
-    #[arg(long, value_name = "R,…", value_delimiter = ',', default_value = "3,4,5,6", value_parser = clap::value_parser!(u32).range(1..))]
+    /// Draw only the bars of these heights [default: all, or 3,4,5,6 for bite-columns]
+    #[arg(long, value_name = "R,…", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..))]
     rows: Vec<u32>,
     /// Draw from a search's folder, a run's or a bars.csv, and from no table; give it again for more. With no name, from the published results
     #[arg(long, value_name = "DIR|FILE", num_args = 0..=1, action = clap::ArgAction::Append)]
@@ -131,9 +132,10 @@ impl Plot {
     }
 
     fn of_results(&self, sources: &[PathBuf], max_side: u32) -> Result<Data> {
-        if let (Kind::LosingShare, [source]) = (self.kind, sources) {
-            return read_layers(&if source.is_dir() { source.join(LAYERS) } else { source.clone() })
-                .map(Data::LosingShare);
+        if let (Kind::LosingShare, [source]) = (self.kind, sources)
+            && let Ok([(_, layers)]) = <[_; 1]>::try_from(layers_in(source, &Meter::new())?)
+        {
+            return Ok(Data::LosingShare(layers));
         }
         if sources.is_empty() && self.kind != Kind::Atlas && self.from.is_none() {
             say("There is no table, so the plot is of the published results.");
@@ -141,11 +143,17 @@ impl Plot {
         self.of_bars(super::atlas::join(sources)?.bars().filter(|bar| bar.sides[1] <= max_side).cloned().collect())
     }
 
-    fn of_bars(&self, bars: Vec<Bar>) -> Result<Data> {
+    fn of_bars(&self, mut bars: Vec<Bar>) -> Result<Data> {
+        if !self.rows.is_empty() && self.kind != Kind::BiteColumns {
+            bars.retain(|bar| self.rows.contains(&bar.sides[0]));
+        }
         match self.kind {
             Kind::Multiplicity | Kind::Atlas => Ok(Data::Multiplicity(bars)),
             Kind::Bites => Ok(Data::Bites(bars)),
-            Kind::BiteColumns => Ok(Data::BiteColumns { bars, heights: self.rows.clone() }),
+            Kind::BiteColumns => Ok(Data::BiteColumns {
+                bars,
+                heights: if self.rows.is_empty() { vec![3, 4, 5, 6] } else { self.rows.clone() },
+            }),
             Kind::Grundy | Kind::Distance if bars.iter().all(|bar| bar.values.is_none()) => Err(Error::new(
                 ErrorKind::NotInTable,
                 "these results have no values. Use a search or a table made with --values",

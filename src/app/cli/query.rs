@@ -10,6 +10,7 @@ use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
 use crate::game::outline::ArrayForm;
 use crate::game::{Family, GamePosition, Position, Source};
 use crate::research::sum;
+use crate::table::trouble::Trouble;
 use crate::text::joined;
 use std::path::PathBuf;
 
@@ -215,7 +216,9 @@ impl Batch<'_, '_> {
     }
 
     fn fail(&mut self, entry: &Entry, error: Error) -> Result<()> {
-        if exit_code(&error) == 1 {
+        // What stops one position may not stop the next, which could be solved, proved or smaller.
+        let is_of_position = matches!(error.facts(), Some(Trouble::NoTableFor(_))) || error.is_lack_of_memory();
+        if exit_code(&error) == 1 && !is_of_position {
             return Err(error);
         }
         let error = entry

@@ -62,8 +62,8 @@ pub struct Search {
 }
 
 fn parse_time(text: &str) -> Result<Duration, &'static str> {
-    humantime::parse_duration(&text.replace('H', "h"))
-        .map_err(|_| "write a time with its unit, such as 10h, 90m or 1h30m")
+    // In capitals, M would be months.
+    humantime::parse_duration(&text.to_lowercase()).map_err(|_| "write a time with its unit, such as 10h, 90m or 1h30m")
 }
 
 impl Search {
@@ -74,7 +74,7 @@ impl Search {
         }
         let is_json = format == TableFormat::Json;
         if self.status {
-            let status = Status::read(&self.out, self.min_moves)?;
+            let status = Status::read(&self.out, self.min_moves, &Meter::new())?;
             return out.write(if is_json { campaign::status_json(&status) } else { campaign::status_text(&status) });
         }
         let campaign =
@@ -82,9 +82,9 @@ impl Search {
         let options = Options { plan_only: self.dry_run, ..self.resources.options() };
         let mut resources = options.resources(Purpose::Tallies)?;
         resources.ranks = self.ranks.map_or_else(ranks::launched, usize::from);
-        ranks::run(&options, &self.out, self.dry_run, |network| {
+        ranks::run(&options, &self.out, |network| {
             if self.dry_run {
-                let (stints, squares) = campaign.plan(self.values, resources)?;
+                let (stints, squares) = campaign.plan(self.values, resources, &Meter::new())?;
                 out.write(if is_json {
                     campaign::plan_json(&stints, squares)
                 } else {

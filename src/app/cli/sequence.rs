@@ -1,7 +1,8 @@
-use super::TableArg;
+use super::meter::Meter;
 use super::output::{Output, say};
+use super::{ResourceArgs, TableArg};
 use crate::error::{Error, Result};
-use crate::generate::Options;
+use crate::generate::options::in_pool;
 use crate::method::cost::Purpose;
 use crate::research::sequence::ALL;
 use crate::text::{joined, quoted};
@@ -20,6 +21,8 @@ pub struct Sequence {
     /// Read a search's folder, a run's or a bars.csv, and no table; give it again for more. With no name, the published results
     #[arg(long, value_name = "DIR|FILE", num_args = 0..=1, action = clap::ArgAction::Append)]
     from: Option<Vec<PathBuf>>,
+    #[command(flatten)]
+    resources: ResourceArgs,
     #[command(flatten)]
     table: TableArg,
 }
@@ -46,9 +49,12 @@ impl Sequence {
                 (sequence.terms_of_bars(&atlas)?, format!("the bars within {boxes}"))
             }
             None => {
-                let (view, resources) =
-                    self.table.open_within(Options::default().resources(Purpose::CountingMoves)?)?;
-                (sequence.terms(&view, resources)?, format!("a table of {}", view.bound()))
+                let (view, resources) = self.table.open_within(self.resources.checked(Purpose::CountingMoves)?)?;
+                let resources = resources.passing(|resources| resources.check_room("this sequence", 0))?;
+                (
+                    in_pool(resources, &Meter::new(), || sequence.terms(&view, resources))?,
+                    format!("a table of {}", view.bound()),
+                )
             }
         };
         if terms.is_empty() {

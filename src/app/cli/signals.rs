@@ -1,16 +1,19 @@
-//! Turns Ctrl-C and SIGTERM into a request to stop, so that a run can save its state first.
+//! Turns the signals that end a run into a request to stop, so that a run can save its state first.
 
 use crate::error::{Error, Result};
-use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 use signal_hook::flag;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
+/// Ctrl-C, `kill`, a dropped connection, and the warnings that schedulers send.
+const STOPS: [c_int; 6] = [SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGUSR2];
+
 /// The number of the signal that has come, or 0.
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// A shell starts a background job with Ctrl-C ignored, and that is to be respected.
+/// A shell starts a background job with Ctrl-C ignored, and `nohup` ignores SIGHUP. That is to be respected.
 pub fn is_ignored(signal: c_int) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
     unsafe {
@@ -32,7 +35,7 @@ pub fn catch(stops_gently: bool) -> Result<()> {
         flag::register_conditional_default(SIGINT, is_second.clone()).map_err(failure)?;
         flag::register(SIGINT, is_second).map_err(failure)?;
     }
-    for signal in [SIGINT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal)) {
+    for signal in STOPS.into_iter().filter(|&signal| !is_ignored(signal)) {
         flag::register_usize(signal, CAUGHT.clone(), signal as usize).map_err(failure)?;
     }
     Ok(())
@@ -48,7 +51,10 @@ pub fn has_come() -> bool {
 
 /// Dies of the signal, if one has come. Only that tells a shell to end its loop.
 pub fn pass_on() {
-    if let signal @ 1.. = CAUGHT.load(Relaxed) {
-        let _ = signal_hook::low_level::emulate_default_handler(signal as c_int);
+    match CAUGHT.load(Relaxed) as c_int {
+        0 => {}
+        // Dying of this one would dump all of the run's memory to the disk.
+        SIGXCPU => std::process::exit(128 + SIGXCPU),
+        signal => drop(signal_hook::low_level::emulate_default_handler(signal)),
     }
 }

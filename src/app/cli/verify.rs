@@ -3,16 +3,17 @@ use super::output::Output;
 use super::plan::disk_text;
 use super::{ResourceArgs, TableArg, ranks};
 use crate::error::{ErrorKind, Result};
-use crate::files::results::{LAYERS, folders_with, read_layers};
+use crate::files::sources::layers_in;
 use crate::game::Bound;
 use crate::generate::Options;
+use crate::generate::options::in_pool;
 use crate::method::cost::Purpose;
 use crate::method::encoding::Content;
 use crate::method::network::Network;
 use crate::table::Table;
 use crate::table::info::Layer;
 use crate::table::view::View;
-use crate::text::{bytes, grouped};
+use crate::text::{at_least_bytes, bytes, grouped};
 use crate::verify::against;
 use crate::verify::deep::Sample;
 use crate::verify::steps::{Planned, Request, Step, Verifier};
@@ -53,20 +54,20 @@ impl Verify {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let options = Options { plan_only: self.dry_run, ..self.resources.options() };
         let resources = options.resources(Purpose::Tallies)?;
-        ranks::run(&options, self.table.path(), self.dry_run, |network| {
+        ranks::run(&options, self.table.path(), |network| {
             let mut resources = resources;
             resources.ranks = network.map_or_else(ranks::launched, Network::ranks);
             let (view, resources) = self.table.open_within(resources)?;
-            self.check(&Verifier { view: &view, resources, network, progress: &Meter::new() }, out)
+            self.check(Verifier { view: &view, resources, network, progress: &Meter::new() }, out)
         })
     }
 
-    fn check(&self, verifier: &Verifier<'_>, out: &mut Output) -> Result<()> {
+    fn check(&self, verifier: Verifier<'_>, out: &mut Output) -> Result<()> {
         let view = verifier.view;
         let samples = self.samples.map(|samples| samples as usize);
         let Self { deep, exhaustive, recompute, seed, .. } = *self;
         let others = self.against.as_deref().map(|path| lists_in(path, view.bound())).transpose()?.unwrap_or_default();
-        let planned = verifier.plan(Request { deep, exhaustive, recompute, samples, seed })?;
+        let (ref verifier, planned) = verifier.fitted(Request { deep, exhaustive, recompute, samples, seed })?;
         if self.dry_run {
             return print_plan(verifier, &planned, out).and_then(|()| verifier.check_all_fit(&planned));
         }
@@ -76,25 +77,23 @@ impl Verify {
             let verdict = verdict(step, verifier.run(step)?, view)?;
             out.line(verdict).and_then(|()| out.flush())
         };
-        own.iter().try_for_each(|step| run(step, out))?;
-        compare_with_all(view, &others, out)?;
-        recomputed.iter().try_for_each(|step| run(step, out))
+        in_pool(verifier.resources, verifier.progress, || {
+            own.iter().try_for_each(|step| run(step, out))?;
+            compare_with_all(view, &others, out)?;
+            recomputed.iter().try_for_each(|step| run(step, out))
+        })
     }
 }
 
 /// The layers of a table, of a file as `info --format csv` writes it, of a run's folder, or of each in a search's.
 fn lists_in(path: &Path, bound: &Bound) -> Result<Vec<(String, Vec<Layer>)>> {
-    let label = |path: &Path| path.display().to_string();
-    if !path.is_dir() {
-        return Ok(vec![(label(path), read_layers(path)?)]);
-    }
-    let folders = folders_with(path, &[LAYERS])?;
-    if !folders.is_empty() {
-        return folders.iter().map(|folder| Ok((label(folder), read_layers(&folder.join(LAYERS))?))).collect();
+    let lists = layers_in(path, &Meter::new())?;
+    if !lists.is_empty() {
+        return Ok(lists);
     }
     let other = Table::open(path)?;
     other.view().expect_game(bound.kind(), "the table to verify")?;
-    Ok(vec![(label(path), other.layers()?)])
+    Ok(vec![(path.display().to_string(), other.layers()?)])
 }
 
 /// Of several lists, those with nothing to compare are passed over, unless all are.
@@ -135,11 +134,12 @@ fn print_plan(verifier: &Verifier<'_>, planned: &[Planned], out: &mut Output) ->
             }
         };
         let needs = verifier.needs(planned)?;
-        let [memory, least, scratch] = [needs.memory, needs.least_memory, needs.scratch_disk].map(bytes);
+        let [memory, scratch] = [needs.memory, needs.scratch_disk].map(bytes);
+        let least = at_least_bytes(needs.least_memory);
         let time = crate::text::time(needs.seconds);
         out.line(format_args!("{part}{name}: roughly {time}; memory {memory} (least {least}); scratch {scratch}"))?;
     }
-    let scratch = std::env::temp_dir();
+    let scratch = verifier.resources.scratch_or_temporary();
     let free = disk_text(crate::system::free_disk(&scratch));
     out.line(format_args!(
         "The budget is {}. Scratch goes in {} ({free}).",

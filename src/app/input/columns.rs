@@ -137,15 +137,23 @@ pub fn json_position(position: &Value) -> String {
     }
 }
 
-/// The position in a line of JSON from `export`, `bars` or `query`.
-pub fn from_json(line: &str) -> Result<String, String> {
-    let object: Value = serde_json::from_str(line.trim_end_matches(','))
+/// The position in a line of JSON, whose keys are read as a header's names are. `wanted` are those asked for, if any.
+pub fn from_json(line: &str, wanted: &[String], are_sides: bool) -> Result<String, String> {
+    let object: serde_json::Map<String, Value> = serde_json::from_str(line.trim_end_matches(','))
         .map_err(|_| "it is not one whole JSON object. Put one on each line")?;
-    match ["position", "box", "rows", "cols"].map(|field| object.get(field)) {
-        [Some(bar), ..] if object["game"] == "yucky" => Ok(text(bar).0.replace(',', "x")),
-        [Some(position), ..] => Ok(json_position(position)),
-        [_, Some(sides), ..] => Ok(text(sides).0.replace(',', "x")),
-        [_, _, Some(rows), Some(cols)] => Ok(format!("{}x{}", text(rows).0, text(cols).0)),
-        _ => Err("it has no \"position\", and no \"rows\" and \"cols\"".into()),
-    }
+    let keys = Vec::from_iter(object.keys().cloned());
+    let columns =
+        if wanted.is_empty() { Columns::from_header(&keys)? } else { Columns::named(&keys, wanted, are_sides)? };
+    let columns = columns.ok_or(match wanted {
+        [] => "it has no \"position\", and no \"rows\" and \"cols\". Pick its keys with --column",
+        _ => "it lacks a key that --column names",
+    })?;
+    let lists_sides = |key: &str| {
+        are_sides || ["box", "bar"].contains(&&*name(key)) || object.get("game").is_some_and(|game| game == "yucky")
+    };
+    let cell = |(key, value): (&String, &Value)| match value {
+        Value::Array(_) if lists_sides(key) => text(value).0.replace(',', "x"),
+        _ => json_position(value),
+    };
+    columns.position(&Vec::from_iter(object.iter().map(cell)))
 }

@@ -81,7 +81,7 @@ pub fn read(path: &Path, settings: &Settings<'_>, visitor: &mut dyn Visitor) -> 
 }
 
 /// In a table, a quoted cell may hold line breaks. If its quote never closes, the lines stand alone after all.
-fn with_quoted_breaks(first: Line, lines: &mut Lines) -> std::io::Result<Vec<Line>> {
+fn with_quoted_breaks(first: Line, lines: &mut Lines<'_>) -> std::io::Result<Vec<Line>> {
     let mut parts = vec![first];
     while parts.len() < MAX_CELL_LINES && !lines.would_wait() {
         let Some(next) = lines.next()? else { break };

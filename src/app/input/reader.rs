@@ -108,7 +108,11 @@ impl<'a> Reader<'a> {
         if number == self.overlong_line {
             return Ok(());
         }
-        if self.header.is_none() && !self.settings.columns.is_empty() {
+        if text.trim_start().starts_with("{\"") && !goes_on && self.list.is_none() {
+            let position = columns::from_json(text.trim(), self.settings.columns, self.settings.form == Form::Bars);
+            return self.emit(number, text.trim(), position);
+        }
+        if self.header.is_none() && !self.settings.columns.is_empty() && self.entries == 0 {
             return self.seek_named_columns(number, &text);
         }
         if self.header.is_none() && self.list.is_none() && !text.trim().is_empty() {
@@ -198,8 +202,6 @@ impl<'a> Reader<'a> {
             if is_blank(trimmed) || is_comment(line) { Ok(()) } else { self.take_plain(number, line) }
         } else if trimmed == "{" || trimmed.starts_with("[{") {
             Err(refusal(number, "JSON must have one whole object on each line"))
-        } else if trimmed.starts_with("{\"") {
-            self.emit(number, trimmed, columns::from_json(text.trim()))
         } else if is_blank(trimmed) || may_be_header(line) && self.take_header(number, line)? || is_comment(line) {
             Ok(())
         } else if let Some(header) = self.header.as_ref().filter(|header| header.width > 1) {
@@ -319,7 +321,7 @@ impl<'a> Reader<'a> {
 
     /// Words with no position below them were no title.
     pub fn finish(mut self) -> Result<()> {
-        if self.header.is_none() && !self.settings.columns.is_empty() {
+        if self.header.is_none() && !self.settings.columns.is_empty() && self.entries == 0 {
             return Err(self.lacks_named_columns());
         }
         if self.entries == 0 && self.titles.is_empty() {

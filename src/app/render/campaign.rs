@@ -4,7 +4,7 @@ use super::{bars, to_json};
 use crate::research::campaign::Stint;
 use crate::research::campaign::directory::box_name;
 use crate::research::campaign::status::Status;
-use crate::text::{bytes, grouped, joined, time};
+use crate::text::{at_least_bytes, bytes, grouped, joined, time};
 use serde_json::json;
 
 fn seconds_of(stints: &[Stint]) -> f64 {
@@ -20,6 +20,7 @@ pub fn plan_json(stints: &[Stint], squares: Option<u32>) -> String {
             "memory": stint.cost.memory,
             "least_memory": stint.cost.least_memory,
             "disk": stint.cost.passing_disk(),
+            "scratch_of_other_ranks": stint.scratch_of_other_ranks,
             "busy_share": stint.cost.busy_share,
             "fits": stint.check_fits().is_ok(),
         })
@@ -39,12 +40,16 @@ pub fn plan_text(stints: &[Stint], squares: Option<u32>) -> String {
         format!("{name:<10} {positions:>23} {time:>12} {memory:>11} {least:>11} {disk:>11}\n")
     };
     let of_box = |stint: &Stint| {
-        let [memory, least, disk] = [stint.cost.memory, stint.cost.least_memory, stint.cost.passing_disk()].map(bytes);
+        let [memory, disk] = [stint.cost.memory, stint.cost.passing_disk()].map(bytes);
+        let least = at_least_bytes(stint.cost.least_memory);
         line([&box_name(stint.sides), &grouped(stint.positions_left), &time(stint.seconds), &memory, &least, &disk])
     };
     let header = line(["box", "positions", "time", "memory", "least", "disk"]);
+    let scratch = stints.iter().filter_map(|stint| stint.scratch_of_other_ranks).max();
+    let scratch = scratch.map(|scratch| format!("Each other rank needs up to {} of scratch.\n", bytes(scratch)));
+    let scratch = scratch.unwrap_or_default();
     format!(
-        "{header}{}That settles {goal}, in roughly {}.\n",
+        "{header}{}{scratch}That settles {goal}, in roughly {}.\n",
         String::from_iter(stints.iter().map(of_box)),
         time(seconds_of(stints))
     )
@@ -88,7 +93,8 @@ pub fn status_text(status: &Status) -> String {
             format!("left     at most about {time}")
         });
     }
-    lines.push(format!("proved   every bar of up to {} squares, with the published results", grouped(status.squares)));
+    let others = if status.is_fresh { "by this search alone" } else { "with the published results" };
+    lines.push(format!("proved   every bar of up to {} squares, {others}", grouped(status.squares)));
     let finds = if status.finds.is_empty() {
         "No bar with several winning moves so far.\n".into()
     } else {

@@ -31,16 +31,18 @@ const BATCH_BITS: u64 = 1 << 24;
 const RUN_NUMBERS: usize = 1 << 15;
 const RUNS_A_THREAD: usize = 4;
 
-/// The memory for a batch's indexes, and for the text of each thread's runs with their mirror images.
-pub fn working_bytes(view: &View, threads: usize) -> u64 {
-    const BYTES_PER_NUMBER: usize = 12;
+const BYTES_PER_NUMBER: usize = 12;
+/// For the text of a thread's runs, with their mirror images.
+pub const BYTES_A_THREAD: u64 = (RUNS_A_THREAD * RUN_NUMBERS * BYTES_PER_NUMBER) as u64;
+
+/// The memory for a batch's indexes.
+pub fn batch_bytes(view: &View) -> u64 {
     let size = view.method.size();
     let share = match view.content() {
         Content::Bits => 2.0 * size.losing / size.slots,
         Content::Values => 0.1,
     };
     (size.slots.min(BATCH_BITS as f64) * share * 8.0) as u64
-        + (threads * RUNS_A_THREAD * RUN_NUMBERS * BYTES_PER_NUMBER) as u64
 }
 
 type Writer<'a> = &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send);

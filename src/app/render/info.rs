@@ -82,7 +82,7 @@ let digest = digest_text(whole_digest(&values.layers));
         growth: info.growth.as_ref().map(|growth| {
             json!({ "box": sides(&growth.bound), "max_squares": growth.bound.squares, "share_done": growth.share_done, "bytes": growth.bytes })
         }),
-        generating: running.map(|reading| json!({ "share_done": reading.share_done, "seconds_left": reading.seconds_left() })),
+        generating: running.map(|reading| json!({ "share_done": reading.share_done, "seconds_left": reading.seconds_left })),
         layers: with_layers.then(|| info.layers.iter().map(layer).collect()),
     })
 }
@@ -126,7 +126,7 @@ pub fn text(info: &Info, running: Option<Reading>, path: &Path) -> String {
     }));
     lines.extend(running.map(|reading| {
         let percent = (100.0 * reading.share_done).floor();
-        format!("running    it is being generated: {percent}% done, about {} left", time(reading.seconds_left()))
+        format!("running    it is being generated: {percent}% done, about {} left", time(reading.seconds_left))
     }));
     if info.unused_bytes > 0 {
         lines.push(format!(

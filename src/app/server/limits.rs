@@ -14,6 +14,8 @@ pub const MAX_BATCH: usize = 1000;
 pub const MAX_REPLY: usize = 64 << 20;
 /// Every move is looked up and listed.
 pub const MAX_MOVES: u64 = 250_000;
+/// In all the positions of a batch. A short text can stand for a million.
+pub const MAX_ROWS: u64 = 2_000_000;
 /// The positions of a batch that are looked up together.
 pub const LOT: usize = 50;
 pub const MAX_SOLVING_BYTES: u64 = 128 << 20;
@@ -22,6 +24,29 @@ pub const MAX_ITEMS: usize = 600_000;
 const MAX_UNSENT_BYTES: usize = 192 << 20;
 /// Smaller replies are bounded by the number of connections.
 const LEAST_COUNTED_REPLY: usize = 128 << 10;
+
+/// How many costly requests are worked on at once, however many cores there are.
+pub const MAX_COSTLY: usize = 8;
+
+/// Costly requests wait in a queue of their own, so that cheap ones never wait behind them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cost {
+    Cheap,
+    Costly,
+}
+
+impl Cost {
+    /// Of looking some positions up. It goes by their text, since parsing that may be the costly part.
+    pub fn of(texts: &[String], may_solve: bool) -> Self {
+        const MOST_CHEAP_BYTES: usize = 512;
+        const LARGEST_CHEAP_NUMBER: u32 = 200;
+        let is_small =
+            |number: &str| number.is_empty() || number.parse().is_ok_and(|number: u32| number <= LARGEST_CHEAP_NUMBER);
+        let has_small_numbers = |text: &String| text.split(|symbol: char| !symbol.is_numeric()).all(is_small);
+        let is_short = texts.iter().map(String::len).sum::<usize>() <= MOST_CHEAP_BYTES;
+        if !may_solve && is_short && texts.iter().all(has_small_numbers) { Self::Cheap } else { Self::Costly }
+    }
+}
 
 /// Tells a job that nobody waits for it any more.
 #[derive(Default)]

@@ -33,9 +33,9 @@ fn arrival_of(kind: SignalKind) -> std::io::Result<impl Future<Output = ()>> {
 /// Serves until SIGTERM or Ctrl-C. One thread does the networking; table reads run on a pool beside it.
 pub fn serve(table: Table, address: SocketAddr, timeout: Duration, announce: impl FnOnce(SocketAddr)) -> Result<()> {
     let failed = |cause| Error::io(format_args!("listen on {address} (choose another with --listen)"), cause);
-    let readers = 2 * std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = crate::system::cores().min(crate::system::most_threads());
     let runtime = tokio::runtime::Builder::new_current_thread()
-        .max_blocking_threads(readers)
+        .max_blocking_threads(2 * threads)
         .enable_all()
         .build()
         .map_err(failed)?;
@@ -44,7 +44,7 @@ pub fn serve(table: Table, address: SocketAddr, timeout: Duration, announce: imp
         let mut terminate = pin!(arrival_of(SignalKind::terminate())?);
         let mut interrupt = pin!(arrival_of(SignalKind::interrupt())?);
         announce(listener.local_addr()?);
-        let router = routes::router(table, timeout);
+        let router = routes::router(table, timeout, threads.min(limits::MAX_COSTLY));
         let connections = GracefulShutdown::new();
         let mut http = hyper::server::conn::http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(timeout).max_buf_size(limits::MAX_HEAD);

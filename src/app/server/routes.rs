@@ -1,7 +1,8 @@
 //! The API's routes and limits, and the explorer's files.
 
 use super::limits::{
-    LOT, MAX_BATCH, MAX_BODY, MAX_ITEMS, MAX_MOVES, MAX_REPLY, MAX_SOLVING_BYTES, MAX_URL, Unsent, Waiting,
+    Cost, LOT, MAX_BATCH, MAX_BODY, MAX_ITEMS, MAX_MOVES, MAX_REPLY, MAX_ROWS, MAX_SOLVING_BYTES, MAX_URL, Unsent,
+    Waiting,
 };
 use crate::app::ask::{self, Format};
 use crate::app::input;
@@ -27,11 +28,13 @@ use axum::routing::{get, post};
 use serde_json::Value;
 use std::sync::Arc;
 use std::time::Duration;
+use tokio::sync::Semaphore;
 
 struct Shared {
     table: Table,
     timeout: Duration,
     unsent: Unsent,
+    costly_turns: Arc<Semaphore>,
 }
 
 type App = State<Arc<Shared>>;
@@ -48,11 +51,12 @@ struct Parameters {
     min_moves: Option<usize>,
 }
 
-pub fn router(table: Table, timeout: Duration) -> Router {
+pub fn router(table: Table, timeout: Duration, costly_at_once: usize) -> Router {
     let file =
         |kind: &'static str, text: &'static str| get(move || async move { ([(header::CONTENT_TYPE, kind)], text) });
     let script = |text| file("text/javascript; charset=utf-8", text);
-    let shared = Arc::new(Shared { table, timeout, unsent: Unsent::new() });
+    let shared =
+        Arc::new(Shared { table, timeout, unsent: Unsent::new(), costly_turns: Semaphore::new(costly_at_once).into() });
     Router::new()
         .route("/", file("text/html; charset=utf-8", include_str!("page/index.html")))
         .route("/style.css", file("text/css; charset=utf-8", include_str!("page/style.css")))
@@ -108,9 +112,11 @@ fn refuse(status: StatusCode, message: &str) -> Response {
 /// Runs a table read off the networking thread. If the request is abandoned, the read is cancelled, or never starts.
 async fn reply(
     shared: Arc<Shared>,
+    cost: Cost,
     input: String,
     read: impl FnOnce(&Table, &str, &dyn Progress) -> Result<String> + Send + 'static,
 ) -> Response {
+    let turn = if cost == Cost::Costly { shared.costly_turns.clone().acquire_owned().await.ok() } else { None };
     let waiting = Waiting::default();
     let abandoned = waiting.0.clone();
     let read = move |table: &Table, input: &str, abandoned: &dyn Progress| {
@@ -132,7 +138,10 @@ async fn reply(
             json(status, error_json(&input, &error))
         }
     };
-    tokio::task::spawn_blocking(respond).await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+    // The turn lasts as long as the work, even if the request is dropped first.
+    tokio::task::spawn_blocking(move || (respond(), turn).0)
+        .await
+        .unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
 fn request(Parameters { game, outcome_only, all_moves, .. }: Parameters) -> ask::Request {
@@ -163,6 +172,10 @@ fn parameters<T>(query: Result<Query<T>, QueryRejection>) -> Result<T> {
     query.map(|query| query.0).map_err(|rejection| Error::bad_input(rejection.body_text()))
 }
 
+fn may_solve(query: &Result<Query<Parameters>, QueryRejection>) -> bool {
+    query.as_ref().is_ok_and(|query| query.solve == Some(true))
+}
+
 async fn position(
     State(shared): App,
     text: Result<Path<String>, PathRejection>,
@@ -170,15 +183,23 @@ async fn position(
 ) -> Response {
     match text {
         Ok(Path(text)) => {
-            reply(shared, text, move |table, text, abandoned| {
-                let parameters = parameters(query)?;
-                with_oracle(table, parameters, abandoned, |oracle| {
-                    ask::answer(notation::parse(text)?, request(parameters), oracle)
-                })
-            })
+            reply(
+                shared,
+                Cost::of(std::slice::from_ref(&text), may_solve(&query)),
+                text,
+                move |table, text, abandoned| {
+                    let parameters = parameters(query)?;
+                    with_oracle(table, parameters, abandoned, |oracle| {
+                        ask::answer(notation::parse(text)?, request(parameters), oracle)
+                    })
+                },
+            )
             .await
         }
-        Err(_) => reply(shared, String::new(), |_, _, _| Err(Error::bad_input("the position is not UTF-8 text"))).await,
+        Err(_) => {
+            reply(shared, Cost::Cheap, String::new(), |_, _, _| Err(Error::bad_input("the position is not UTF-8 text")))
+                .await
+        }
     }
 }
 
@@ -209,9 +230,13 @@ async fn positions(
             &format!("a batch may have at most {MAX_BATCH} positions. Split it"),
         );
     }
-    let items = items.clone();
-    reply(shared, String::new(), move |table, _, abandoned| answer_batch(&items, table, parameters(query)?, abandoned))
-        .await
+    let game = query.as_ref().ok().and_then(|query| query.game).unwrap_or(shared.table.view().bound().family);
+    let texts = Vec::from_iter(items.iter().map(|item| position_text(item, game.flat().outline().array)));
+    let cost = Cost::of(&texts, may_solve(&query));
+    reply(shared, cost, String::new(), move |table, _, abandoned| {
+        answer_batch(&texts, table, parameters(query)?, abandoned)
+    })
+    .await
 }
 
 /// An item of a batch, in the notation that `query` reads.
@@ -224,10 +249,23 @@ fn position_text(item: &Value, form: ArrayForm) -> String {
     }
 }
 
-fn answer_batch(items: &[Value], table: &Table, parameters: Parameters, abandoned: &dyn Progress) -> Result<String> {
+/// Stops at the first position that passes the limit.
+fn check_rows(texts: &[String]) -> Result<()> {
+    let mut rows = 0;
+    for written in texts.iter().flat_map(|text| notation::parse(text)) {
+        rows += written.into_position().map_or(0, |position| u64::from(position.height()));
+        if rows > MAX_ROWS {
+            return Err(Error::bad_input(format!(
+                "the positions have more than {MAX_ROWS} rows in all. Split the batch"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn answer_batch(texts: &[String], table: &Table, parameters: Parameters, abandoned: &dyn Progress) -> Result<String> {
+    check_rows(texts)?;
     let request = request(parameters);
-    let form = request.game.unwrap_or(table.bound().family).flat().outline().array;
-    let texts: Vec<String> = items.iter().map(|item| position_text(item, form)).collect();
     let mut answers = Vec::new();
     let mut bytes = 0;
     // In small lots, since a short text can stand for many rows and moves.
@@ -255,7 +293,7 @@ struct Unparsed {
 
 async fn parse(State(shared): App, query: Result<Query<Unparsed>, QueryRejection>) -> Response {
     let input = query.as_ref().map_or_else(|_| String::new(), |query| query.position.clone());
-    reply(shared, input, move |table, text, _| {
+    reply(shared, Cost::of(std::slice::from_ref(&input), false), input, move |table, text, _| {
         let family = parameters(query)?.game.unwrap_or_else(|| table.bound().family);
         let written = notation::parse(text)?;
         let mut is_solvable = false;
@@ -273,7 +311,7 @@ async fn parse(State(shared): App, query: Result<Query<Unparsed>, QueryRejection
 }
 
 async fn bars(State(shared): App, query: Result<Query<Parameters>, QueryRejection>) -> Response {
-    reply(shared, String::new(), move |table, _, abandoned| {
+    reply(shared, Cost::Costly, String::new(), move |table, _, abandoned| {
         let Parameters { max_side, min_moves, .. } = parameters(query)?;
         let view = table.pinned()?;
         let mut bars = bars::list(&view, max_side.unwrap_or(u32::MAX), MAX_ITEMS, abandoned)?;
@@ -284,7 +322,7 @@ async fn bars(State(shared): App, query: Result<Query<Parameters>, QueryRejectio
 }
 
 async fn atlas(State(shared): App, query: Result<Query<Parameters>, QueryRejection>) -> Response {
-    reply(shared, String::new(), move |_, _, _| {
+    reply(shared, Cost::Costly, String::new(), move |_, _, _| {
         let Parameters { max_side, min_moves, .. } = parameters(query)?;
         let is_wanted = |bar: &&bars::Bar| {
             bar.sides[1] <= max_side.unwrap_or(u32::MAX) && bar.moves.len() >= min_moves.unwrap_or(0)
@@ -295,7 +333,8 @@ async fn atlas(State(shared): App, query: Result<Query<Parameters>, QueryRejecti
 }
 
 async fn info(State(shared): App, query: Result<Query<Parameters>, QueryRejection>) -> Response {
-    reply(shared, String::new(), move |table, _, abandoned| {
+    let cost = if query.as_ref().is_ok_and(|query| query.layers == Some(false)) { Cost::Cheap } else { Cost::Costly };
+    reply(shared, cost, String::new(), move |table, _, abandoned| {
         let with_layers = parameters(query)?.layers.unwrap_or(true);
         let view = table.pinned()?;
         if with_layers && view.stored_layers().count() > MAX_ITEMS {
@@ -316,6 +355,7 @@ fn work_stops_when_its_request_is_dropped() {
         table: Table::open(directory.path()).unwrap(),
         timeout: Duration::ZERO,
         unsent: Unsent::new(),
+        costly_turns: Semaphore::new(1).into(),
     });
     let (started, has_started) = tokio::sync::oneshot::channel();
     let (stopped, has_stopped) = std::sync::mpsc::channel();
@@ -330,7 +370,7 @@ fn work_stops_when_its_request_is_dropped() {
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     runtime.block_on(async {
         tokio::select! {
-            _ = reply(shared, String::new(), endless) => unreachable!("the work is endless"),
+            _ = reply(shared, Cost::Costly, String::new(), endless) => unreachable!("the work is endless"),
             _ = has_started => {}
         }
     });

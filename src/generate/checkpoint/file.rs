@@ -26,6 +26,9 @@ pub struct Saved {
 
 impl Saved {
     fn decode(version: u64, bytes: &[u8]) -> Option<Self> {
+        if ![WITH_BITMAPS, WITH_LISTS].contains(&version) {
+            return None;
+        }
         let config = bincode::config::standard();
         let ((bound, layout, stage, accounts), used) = bincode::decode_from_slice(bytes, config).ok()?;
         let (form, attachments) = match version {
@@ -52,7 +55,7 @@ impl Writer {
                 WITH_LISTS
             }
         };
-        let file = BufWriter::with_capacity(BUFFER_BYTES, File::create(path)?);
+        let file = BufWriter::with_capacity(BUFFER_BYTES, crate::system::files::create_anew(path)?);
         let mut writer = Self { file, checksum: crc32fast::Hasher::new() };
         writer.put(MAGIC)?;
         writer.put(bytemuck::cast_slice(&[version, head.len() as u64]))?;
@@ -70,42 +73,64 @@ impl Writer {
     }
 }
 
+/// What a file turns out to be.
+pub enum Contents {
+    Whole(Box<Saved>),
+    /// Its checksum holds, but this version cannot read it.
+    Later,
+    Damaged,
+}
+
+/// Reads a whole file. Damage to the mark alone does no harm, since the checksum is taken with the right one.
+pub fn examine(path: &Path) -> io::Result<Contents> {
+    let is_cut = |cause: &io::Error| cause.kind() == io::ErrorKind::UnexpectedEof;
+    match Reader::after_mark(path).and_then(Reader::passes_checksum) {
+        Ok(true) => {}
+        Err(cause) if !is_cut(&cause) => return Err(cause),
+        _ => return Ok(Contents::Damaged),
+    }
+    match Reader::open(path) {
+        Ok((_, Some(saved))) => Ok(Contents::Whole(saved.into())),
+        Err(cause) if !is_cut(&cause) => Err(cause),
+        _ => Ok(Contents::Later),
+    }
+}
+
 pub struct Reader {
     file: BufReader<File>,
     checksum: crc32fast::Hasher,
-    version: u64,
-    head: Vec<u8>,
 }
 
 impl Reader {
-    /// Reads up to the method's state.
-    pub fn open(path: &Path) -> io::Result<Self> {
-        let file = File::open(path)?;
-        let file_length = file.metadata()?.len();
-        let mut reader =
-            Self { file: BufReader::new(file), checksum: crc32fast::Hasher::new(), version: 0, head: Vec::new() };
+    fn after_mark(path: &Path) -> io::Result<Self> {
+        let mut reader = Self { file: BufReader::new(File::open(path)?), checksum: crc32fast::Hasher::new() };
+        reader.file.read_exact(&mut [0; MAGIC.len()])?;
+        reader.checksum.update(MAGIC);
+        Ok(reader)
+    }
+
+    /// Reads up to the method's state, and gives what came before it unless that is in an unknown form.
+    pub fn open(path: &Path) -> io::Result<(Self, Option<Saved>)> {
+        let mut reader = Self::after_mark(path)?;
         let mut numbers = [0_u64; 2];
-        reader.fill(&mut [0; MAGIC.len()])?;
         reader.fill(bytemuck::cast_slice_mut(&mut numbers))?;
         let [version, head_length] = numbers;
-        if head_length > file_length {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        let mut head = vec![0; head_length as usize];
-        reader.fill(&mut head)?;
-        Ok(Self { version, head, ..reader })
+        let mut head = Vec::new();
+        reader.file.by_ref().take(head_length).read_to_end(&mut head)?;
+        reader.checksum.update(&head);
+        Ok((reader, Saved::decode(version, &head)))
     }
 
     pub fn fill(&mut self, bytes: &mut [u8]) -> io::Result<()> {
         self.file.read_exact(bytes).map(|()| self.checksum.update(bytes))
     }
 
-    /// Reads to the end. `None` if the checksum fails, or the version is unknown.
-    pub fn finish(mut self) -> io::Result<Option<Saved>> {
+    /// Reads to the end, and tests the checksum.
+    pub fn passes_checksum(mut self) -> io::Result<bool> {
         /// A checksum that follows its data makes the sum of both this constant.
         const RESIDUE: u32 = 0x2144_df1c;
         add_to_checksum(&mut self.checksum, &mut self.file)?;
-        Ok((self.checksum.finalize() == RESIDUE).then(|| Saved::decode(self.version, &self.head)).flatten())
+        Ok(self.checksum.finalize() == RESIDUE)
     }
 }
 

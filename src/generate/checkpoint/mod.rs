@@ -14,6 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::game::Bound;
 use crate::method::Layout;
 use crate::method::job::{Attachment, Checkpoints, Get, Put, SECONDS_BETWEEN_SAVES, StateForm};
+use crate::system::files::sync_name;
 use crate::system::lock;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -56,7 +57,7 @@ impl<'a> Saver<'a> {
     fn sync(&self, draft: &File, attachments: &[Attachment]) -> std::io::Result<()> {
         let files = BTreeSet::from_iter(attachments.iter().map(|attachment| attachment.file));
         files.into_iter().try_for_each(|number| File::open(self.attached_file(number))?.sync_data())?;
-        draft.sync_data()
+        draft.sync_data().and_then(|()| sync_name(&self.claim.place.draft()))
     }
 }
 
@@ -88,7 +89,8 @@ impl Checkpoints for Saver<'_> {
         write(&mut |words| writer.put(bytemuck::cast_slice(words)).map_err(failed))?;
         writer.finish().and_then(|draft| self.sync(&draft, &saved.attachments)).map_err(failed)?;
         (self.settle)()?;
-        fs::rename(place.draft(), &place.file).map_err(failed)?;
+        // The old checkpoint's lists go next, so it must not come back after a power cut.
+        fs::rename(place.draft(), &place.file).and_then(|()| sync_name(&place.file)).map_err(failed)?;
         lock(&self.clock).saved_at = Instant::now();
         self.claim.remove_lists_except(&saved.attachments)
     }
@@ -96,9 +98,9 @@ impl Checkpoints for Saver<'_> {
     fn restore(&self, read: &mut dyn FnMut(Get<'_>) -> Result<()>) -> Result<()> {
         let place = &self.claim.place;
         let failed = |cause| place.failure(cause);
-        let mut reader = file::Reader::open(&place.file).map_err(failed)?;
+        let (mut reader, _) = file::Reader::open(&place.file).map_err(failed)?;
         read(&mut |words| reader.fill(bytemuck::cast_slice_mut(words)).map_err(failed))?;
-        reader.finish().map_err(failed)?.map(drop).ok_or_else(|| {
+        reader.passes_checksum().map_err(failed)?.then_some(()).ok_or_else(|| {
             let file = place.file.display();
             Error::new(ErrorKind::Io, format!("the checkpoint {file} changed while it was read. Try again"))
         })

@@ -1,8 +1,9 @@
 //! Where a checkpoint lies: its file, and a directory beside that for its lock, its lists and the next one's draft.
 //!
-//! The file is chomp's if it starts with the mark, and the directory if it has the lock. Nothing else is ever replaced.
+//! Within a table or a search's directory, both are chomp's. Where the user has named the file, it is chomp's only if
+//! it is a checkpoint, and the directory only if the file is or it has the lock. Nothing else is ever replaced.
 
-use super::file::{MAGIC, Reader, Saved, add_to_checksum};
+use super::file::{Contents, MAGIC, Saved, add_to_checksum, examine};
 use crate::error::{Error, ErrorKind, Result};
 use crate::method::job::Attachment;
 use crate::progress::Progress;
@@ -20,11 +21,14 @@ const LISTS: &str = ".lists";
 pub struct Place {
     pub file: PathBuf,
     directory: PathBuf,
+    is_named_by_user: bool,
 }
 
 pub enum Finding {
     Nothing,
     Damaged,
+    /// It holds little work, and carrying on from it would not fit in memory.
+    TooLarge,
     Whole(Box<Saved>),
 }
 
@@ -46,7 +50,11 @@ impl Finding {
 
 impl Place {
     pub fn new(file: &Path) -> Self {
-        Self { file: file.into(), directory: file.with_added_extension("state") }
+        Self { file: file.into(), directory: file.with_added_extension("state"), is_named_by_user: false }
+    }
+
+    pub fn named_by_user(file: &Path) -> Self {
+        Self { is_named_by_user: true, ..Self::new(file) }
     }
 
     pub fn failure(&self, cause: io::Error) -> Error {
@@ -71,11 +79,16 @@ impl Place {
     }
 
     /// Refuses a place that holds something of the user's.
-    pub fn check_is_ours(&self) -> Result<()> {
+    fn check_is_ours(&self) -> Result<()> {
+        if !self.is_named_by_user {
+            return Ok(());
+        }
         let start = self.start_of(&self.file)?;
+        let is_checkpoint = start == MAGIC
+            || !start.is_empty() && matches!(examine(&self.file), Ok(Contents::Whole(_) | Contents::Later));
         let entries = directory::entries(&self.directory)?;
-        let is_locks_home = entries.is_empty() || entries.iter().any(|entry| entry.ends_with(LOCK));
-        let cause = if !start.is_empty() && start != MAGIC {
+        let is_locks_home = is_checkpoint || entries.is_empty() || entries.iter().any(|entry| entry.ends_with(LOCK));
+        let cause = if !start.is_empty() && !is_checkpoint {
             format!("{} is not a checkpoint of this search", self.file.display())
         } else if !is_locks_home || self.directory.is_file() {
             format!("the checkpoint needs the directory {}, which is not chomp's", self.directory.display())
@@ -94,19 +107,24 @@ impl Place {
         if self.start_of(&self.file)?.is_empty() {
             return Ok(Finding::Nothing);
         }
-        let read = || {
-            let Some(saved) = Reader::open(&self.file)?.finish()? else { return Ok(Finding::Damaged) };
-            for attachment in saved.attachments.iter().filter(|_| reads_lists) {
-                if !self.is_whole(attachment)? {
-                    return Ok(Finding::Damaged);
-                }
+        let saved = match examine(&self.file).map_err(|cause| self.failure(cause))? {
+            Contents::Whole(saved) => saved,
+            Contents::Damaged => return Ok(Finding::Damaged),
+            Contents::Later => {
+                let file = self.file.display();
+                let message =
+                    format!("the checkpoint {file} is from a later version of chomp. Carry on with that version");
+                return Err(Error::new(ErrorKind::NoTable, message));
             }
-            Ok(Finding::Whole(saved.into()))
         };
-        read().or_else(|cause: io::Error| {
-            let is_lost = is_absent(&cause) || cause.kind() == io::ErrorKind::UnexpectedEof;
-            if is_lost { Ok(Finding::Damaged) } else { Err(self.failure(cause)) }
-        })
+        for attachment in saved.attachments.iter().filter(|_| reads_lists) {
+            match self.is_whole(attachment) {
+                Ok(true) => {}
+                Err(cause) if !is_absent(&cause) => return Err(self.failure(cause)),
+                _ => return Ok(Finding::Damaged),
+            }
+        }
+        Ok(Finding::Whole(saved))
     }
 
     /// The same for a search, which refuses the checkpoint of any other run.
@@ -117,7 +135,8 @@ impl Place {
             return Ok(finding);
         }
         let file = self.file.display();
-        Err(Error::bad_input(format!("{file} is not a checkpoint of this search. Name another file, or move it")))
+        let advice = if self.is_named_by_user { "Name another file, or move it" } else { "Move it" };
+        Err(Error::bad_input(format!("{file} is not a checkpoint of this search. {advice}")))
     }
 
     fn is_whole(&self, attachment: &Attachment) -> io::Result<bool> {
@@ -171,9 +190,13 @@ impl Claim {
 
     /// Clears the place for a run that has found nothing to carry on from.
     pub fn start_again(&self, finding: &Finding, progress: &dyn Progress) -> Result<()> {
-        if matches!(finding, Finding::Damaged) {
-            let file = self.place.file.display();
-            progress.note(&format!("The checkpoint {file} is damaged, so the solving starts again."));
+        let file = self.place.file.display();
+        let again =
+            |cause: &str| progress.note(&format!("The checkpoint {file} {cause}, so the solving starts again."));
+        match finding {
+            Finding::Damaged => again("is damaged"),
+            Finding::TooLarge => again("needs more memory, and holds under a minute's work"),
+            Finding::Nothing | Finding::Whole(_) => {}
         }
         self.remove_checkpoint()
     }

@@ -124,7 +124,9 @@ impl Model<'_> {
     /// A front can keep every thread busy if its largest head is no more than one thread's share.
     fn busy_share(&self) -> f64 {
         let busy = self.fronts.iter().filter(|front| front.largest * self.workers() <= front.positions);
-        busy.map(|front| front.positions).sum::<f64>() / self.fronts.iter().map(|front| front.positions).sum::<f64>()
+        // An empty sum of floats would be -0.
+        busy.fold(0.0, |sum, front| sum + front.positions)
+            / self.fronts.iter().map(|front| front.positions).sum::<f64>()
     }
 
     fn cost(&self, manner: &'static str, least: f64, state: f64, shelf: f64, seconds: f64) -> Cost {
@@ -256,7 +258,8 @@ impl Model<'_> {
         let scratch = (0..own.len()).map(spilled).fold(0.0, f64::max) * DENSITY_MARGIN;
         cost.scratch_disk += scratch as u64;
         if self.resources.saves_state {
-            cost.checkpoint_disk = (all - scratch + all.min(MOST_DEAD_BYTES)) as u64;
+            let spilled_into_it = if self.resources.scratch.is_none() { scratch } else { 0.0 };
+            cost.checkpoint_disk = (all - spilled_into_it + all.min(MOST_DEAD_BYTES)) as u64;
         }
         Plan { cost, state: State::Lists { rooms: rooms.iter().map(|&room| room as u64).collect() }, is_roomy: false }
     }

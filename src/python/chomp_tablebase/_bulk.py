@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import numpy.typing as npt
 
-from ._convert import count, is_frame, one
+from ._convert import count, is_frame, one, unmasked
+from ._labels import columns
 from .errors import BadPosition
 
 if TYPE_CHECKING:
@@ -26,11 +26,6 @@ BATCH_MOVES = 1 << 22
 BATCH_TEXTS = 1 << 20
 BATCH_TEXTS_WITH_MOVES = 1 << 13
 
-#: These are the names that the command line reads in a header.
-POSITION_NAMES = "position positions pos bar bars box board shape partition diagram rowlengths input query".split()
-OTHER_NAMES = "id ids index n no number count counts total squares size losing".split()
-ROW_NAME = re.compile(r"(?:row|r|λ|lambda|part)(\d+)")
-
 
 def batches(positions: Any, dimensions: int, with_moves: bool = False) -> Batches:
     if isinstance(positions, str | bytes | Mapping | Set) or not isinstance(positions, Iterable):
@@ -40,7 +35,9 @@ def batches(positions: Any, dimensions: int, with_moves: bool = False) -> Batche
     if is_frame(positions):
         return _of_frame(positions, dimensions, with_moves)
     if hasattr(positions, "__array__"):
-        array = np.asarray(positions)
+        array = np.asarray(unmasked(positions))
+        if array.dtype.names:
+            return _of_list(list(array), dimensions, with_moves)
         if array.dtype.kind not in "OUT" and not (dimensions > 2 and array.ndim == dimensions):
             return _of_array(array, with_moves)
         positions = array.tolist()
@@ -132,26 +129,11 @@ def _integers(frame: Any) -> Integers:
 
 
 def _of_frame(frame: Any, dimensions: int, with_moves: bool) -> Batches:
-    names = [re.sub(r"[\W_]", "", str(label).lower()) for label in frame.columns]
-
-    def find(wanted: list[str]) -> int | None:
-        name = next((name for name in wanted if name in names), None)
-        if names.count(name or "") > 1:
-            raise BadPosition(f"two columns are named {name}. Rename one")
-        return None if name is None else names.index(name)
-
-    numbered = sorted((int(match[1]), at) for at, name in enumerate(names) if (match := ROW_NAME.fullmatch(name)))
-    rows, cols = find(["rows", "height"]), find(["cols", "columns", "width"])
-    if (column := find(POSITION_NAMES)) is not None:
-        return _of_list(frame.iloc[:, column].tolist(), dimensions, with_moves)
-    if numbered:
-        if [number for number, _ in numbered] not in ([*range(len(numbered))], [*range(1, len(numbered) + 1)]):
-            raise BadPosition("the numbered row columns skip or repeat a number. Name them row1, row2 and so on")
-        return _of_array(_integers(frame.iloc[:, [at for _, at in numbered]]), with_moves)
-    if rows is not None and cols is not None:
-        sides = _integers(frame.iloc[:, [rows, cols]])
-        cuts = _cuts(np.abs(sides[:, 0] * (sides[:, 1] if with_moves else 1)), BATCH_MOVES)
-        return ((_checked(sides[start:end]), start) for start, end in cuts)
-    if other := next((name for name in names if name in OTHER_NAMES), None):
-        raise BadPosition(f"the column {other} may or may not be a row. Drop it, or name the rows row1, row2 and so on")
-    return _of_array(_integers(frame), with_moves)
+    hold, places = columns(frame.columns)
+    if hold == "position":
+        return _of_list(frame.iloc[:, places[0]].tolist(), dimensions, with_moves)
+    cells = _integers(frame.iloc[:, places] if places != [*range(len(frame.columns))] else frame)
+    if hold == "rows":
+        return _of_array(cells, with_moves)
+    cuts = _cuts(np.abs(cells[:, 0] * (cells[:, 1] if with_moves else 1)), BATCH_MOVES)
+    return ((_checked(cells[start:end]), start) for start, end in cuts)

@@ -6,6 +6,9 @@ import operator
 from collections.abc import Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
+import numpy as np
+
+from ._labels import Columns, columns, labels_of
 from .errors import BadPosition
 
 if TYPE_CHECKING:
@@ -64,8 +67,9 @@ def one(position: Any, dimensions: int = 2) -> str | list[int]:
         raise BadPosition("a set has no order and no repeats, so it is no position. Give a list of row lengths")
     if isinstance(position, bytes | bytearray | memoryview):
         raise BadPosition("bytes could be text or row lengths. Decode them, or make them a list")
-    if is_bar_record(position):
-        return "x".join(str(count(position[side], side)) for side in ("rows", "cols"))
+    position = unmasked(position)
+    if (labels := labels_of(position)) is not None:
+        return _of_record(columns(labels), list(position), dimensions)
     # SymPy's IntegerPartition. An array has a method of that name.
     if not callable(rows := getattr(position, "partition", position)):
         position = rows
@@ -78,10 +82,31 @@ def one(position: Any, dimensions: int = 2) -> str | list[int]:
     return [count(length, "a row's length") for length in parts]
 
 
-def is_bar_record(value: Any) -> bool:
-    """Say whether it is one row of a frame of bars."""
-    labels = getattr(value, "index", None)
-    return hasattr(value, "to_numpy") and labels is not None and "rows" in labels and "cols" in labels
+def unmasked(value: Any) -> Any:
+    """Read a masked cell as a frame's missing one is read: as padding."""
+    if not np.ma.isMaskedArray(value):
+        return value
+    if value.dtype.kind not in "iuf" and np.ma.is_masked(value):
+        raise BadPosition("the array has masked positions. Drop them, as .compressed() does")
+    return value.filled(0) if value.dtype.kind in "iuf" else value.data
+
+
+def _of_record(columns: Columns, cells: list[Any], dimensions: int) -> str | list[int]:
+    """Read one row of a frame, as the whole frame would be read."""
+    chosen = [cells[at] for at in columns.places]
+    if columns.hold == "position":
+        return one(chosen[0], dimensions)
+    numbers = [_whole(cell) for cell in chosen]
+    if columns.hold == "sides":
+        return "x".join(str(count(side, "a side")) for side in numbers)
+    return one(numbers, dimensions)
+
+
+def _whole(cell: Any) -> Any:
+    """Give 0 for a missing cell. A column that has one holds its numbers as floats."""
+    if cell is None or str(cell) in ("nan", "<NA>"):
+        return 0
+    return int(cell) if isinstance(cell, float | np.floating) and cell.is_integer() else cell
 
 
 def limits(

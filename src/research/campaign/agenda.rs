@@ -11,12 +11,15 @@ pub struct Agenda {
     pub boxes: Vec<(Sides, f64)>,
     /// In the box that is under way: the bars that are proved to have several winning moves, with those.
     pub finds: Vec<(Sides, Vec<Vec<u32>>)>,
+    pub is_fresh: bool,
 }
 
 impl Agenda {
     #[cfg(feature = "app")]
     pub fn read(file: &Path) -> Option<Self> {
-        format::decode(&std::fs::read(file).ok()?)
+        let bytes = std::fs::read(file).ok()?;
+        // Version 0.2 did not write the last field.
+        format::decode(&bytes).or_else(|| format::decode(&[bytes, format::encode(false)].concat()))
     }
 
     /// One that cannot be written is only missed.
@@ -24,7 +27,7 @@ impl Agenda {
         let _ = if self.boxes.is_empty() {
             std::fs::remove_file(file)
         } else {
-            crate::system::replace_file(file, &format::encode(self))
+            crate::system::files::replace(file, &format::encode(self))
         };
     }
 }

@@ -1,19 +1,19 @@
 //! A search's directory: a folder of results for each finished box, and a hidden one for what is under way.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::csv;
-use crate::files::results::{BARS, LAYERS};
+use crate::files::folder::Folder;
+use crate::files::sources::{Contents, SET_ASIDE, STATE, note_skipped};
 use crate::generate::checkpoint::Place;
-use crate::research::atlas::{Sides, is_within};
+use crate::progress::Progress;
+use crate::research::atlas::{Atlas, Sides, is_within};
 use crate::research::bars::Bar;
 use crate::system::locks;
 use crate::table::directory::entries;
-use crate::table::info::{Layer, whole_digest};
+use crate::table::info::Layer;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-const STATE: &str = ".state";
 const LOCK: &str = "CHOMP.lock";
 const AGENDA: &str = "agenda";
 const DRAFT: &str = "results";
@@ -23,6 +23,12 @@ const VALUES: &str = "-values";
 pub struct Directory {
     pub path: PathBuf,
     pub has_values: bool,
+}
+
+#[derive(Default)]
+pub struct Runs {
+    pub whole: Vec<Folder>,
+    pub damaged: Vec<PathBuf>,
 }
 
 pub fn box_name([rows, cols]: Sides) -> String {
@@ -70,7 +76,10 @@ impl Directory {
 
     pub fn lock(&self) -> Result<Lock<'_>> {
         let found = entries(&self.state())?;
-        if !found.is_empty() && !found.iter().any(|entry| entry.ends_with(LOCK)) {
+        let is_ours = |entry: &PathBuf| {
+            entry.ends_with(LOCK) || entry.ends_with(AGENDA) || entry.to_string_lossy().ends_with(CHECKPOINT)
+        };
+        if !found.is_empty() && !found.iter().any(is_ours) {
             return Err(self.occupied(&self.state()));
         }
         let taken = fs::create_dir_all(self.state()).and_then(|()| locks::take_lock_file(&self.state().join(LOCK)));
@@ -80,6 +89,29 @@ impl Directory {
             Error::new(ErrorKind::InUse, message)
         })?;
         Ok(Lock { directory: self, _file: file })
+    }
+
+    /// Adds the bars of every run in it that is whole, and names all else.
+    pub fn read_into(&self, atlas: &mut Atlas, progress: &dyn Progress) -> Result<Runs> {
+        let Contents { runs: folders, lists, others } = Contents::of(&self.path)?;
+        let mut skipped = [lists, others].concat();
+        let mut runs = Runs::default();
+        for folder in folders {
+            match folder.bars() {
+                Ok(Some(list)) => {
+                    atlas.add(&folder.path.display().to_string(), list)?;
+                    runs.whole.push(folder);
+                }
+                Ok(None) => skipped.push(folder.path),
+                Err(error) if error.kind() == ErrorKind::Damaged && folder.path != self.path => {
+                    progress.note(&format!("Left out, since {error}."));
+                    runs.damaged.push(folder.path);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        note_skipped(&skipped, progress);
+        Ok(runs)
     }
 
     fn occupied(&self, path: &Path) -> Error {
@@ -104,30 +136,31 @@ pub struct Lock<'a> {
 
 impl Lock<'_> {
     /// Adds a box's folder, whole or not at all.
-    pub fn add_results(&self, sides: Sides, bars: &[Bar], layers: &[Layer]) -> Result<()> {
+    pub fn add_results(&self, sides: Sides, bars: &[Bar], layers: &[Layer], is_fresh: bool) -> Result<()> {
         let directory = self.directory;
         let draft = directory.state().join(DRAFT);
-        let flag = if directory.has_values { " --values" } else { "" };
-        let command = format!(
-            "chomp search --fresh --box {}{flag}\n\nsolved once, with no table to verify\n\ndigest {}\nchomp {}\n",
-            box_name(sides),
-            csv::digest_text(whole_digest(layers)),
-            env!("CARGO_PKG_VERSION")
-        );
-        let write = |name: &str, text: &str| {
-            let mut file = File::create(draft.join(name))?;
-            file.write_all(text.as_bytes()).and_then(|()| file.sync_all())
-        };
         let add = || {
-            fs::create_dir_all(&draft)?;
-            write(BARS, &csv::bars(bars, 2))?;
-            write(LAYERS, &csv::layers(layers))?;
-            write("command.txt", &command)?;
-            File::open(&draft)?.sync_all()?;
+            // A killed run may have left one.
+            let _ = fs::remove_dir_all(&draft);
+            fs::create_dir(&draft)?;
+            Folder::write(&draft, &crate::Bound::in_box(sides[0], sides[1]), bars, layers, is_fresh)?;
             fs::rename(&draft, directory.folder(sides))?;
             File::open(&directory.path)?.sync_all()
         };
         add().map_err(|cause| directory.failure(cause))
+    }
+
+    /// Makes room for a box to be solved again. The folder may hold the user's notes, so it is kept.
+    pub fn set_aside(&self, damaged: &Path, progress: &dyn Progress) -> Result<()> {
+        let named = |number: u32| PathBuf::from(format!("{}{SET_ASIDE}-{number}", damaged.display()));
+        let aside = (1..).map(named).find(|aside| !aside.exists()).expect("the names do not run out");
+        fs::rename(damaged, &aside).map_err(|cause| self.directory.failure(cause))?;
+        progress.note(&format!(
+            "{} is now {}. Its box is solved again if the goal needs it.",
+            damaged.display(),
+            aside.display()
+        ));
+        Ok(())
     }
 
     /// Removes the checkpoints of all boxes within one whose results are safe.
@@ -136,7 +169,11 @@ impl Lock<'_> {
         for file in entries(&self.directory.state())? {
             let sides = file.file_name().and_then(|name| sides_in(name.to_str()?.strip_suffix(&suffix)?));
             if sides.is_some_and(|sides| is_within(sides, outer)) {
-                Place::new(&file).claim()?.remove_checkpoint()?;
+                let place = Place::new(&file);
+                // What a later version wrote is for that version to clear.
+                if place.find(false).is_ok() {
+                    place.claim()?.remove_checkpoint()?;
+                }
             }
         }
         Ok(())

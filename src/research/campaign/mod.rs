@@ -15,10 +15,9 @@ use super::bars::Bar;
 use super::published;
 use super::search::Searched;
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::results::add_to_atlas;
 use crate::generate::checkpoint::Place;
-use crate::generate::options::{Options, with_threads};
-use crate::generate::pulse::Pulse;
+use crate::generate::options::Options;
+use crate::generate::pulse::with_pulse;
 use crate::generate::search::Search;
 use crate::generate::value_search::ValueSearch;
 use crate::method::cost::{Purpose, Resources};
@@ -97,25 +96,30 @@ impl Campaign {
     /// [`BadInput`](ErrorKind::BadInput) for a goal past the limits; [`InUse`](ErrorKind::InUse);
     /// [`Resources`](ErrorKind::Resources); [`Io`](ErrorKind::Io); [`Cancelled`](ErrorKind::Cancelled).
     pub fn run(&self, options: &Options, progress: &dyn Progress) -> Result<Settled> {
-        let resources = options.resources(Purpose::Tallies)?;
-        with_threads(resources.threads, || self.lead(options.values, resources, None, progress))
+        self.lead(options.values, options.resources(Purpose::Tallies)?, None, progress)
     }
 
     fn directory(&self, has_values: bool) -> Directory {
         Directory { path: self.out.clone(), has_values }
     }
 
-    fn known(&self, needs_values: bool) -> Result<Known> {
+    /// Also gives the damaged folders, which count for nothing.
+    fn known(&self, needs_values: bool, progress: &dyn Progress) -> Result<(Known, Vec<PathBuf>)> {
         let mut atlas = if self.fresh { Atlas::default() } else { published::atlas().clone() };
-        add_to_atlas(&mut atlas, &self.out)?;
-        Ok(Known { atlas, min_moves: self.min_moves, needs_values })
+        let runs = self.directory(needs_values).read_into(&mut atlas, progress)?;
+        Ok((Known { atlas, min_moves: self.min_moves, needs_values }, runs.damaged))
     }
 
     /// The boxes in order, and the squares that they would reach if the goal is a number of those or a time.
     #[cfg(feature = "app")]
-    pub(crate) fn plan(&self, has_values: bool, resources: Resources) -> Result<(Vec<Stint>, Option<u32>)> {
+    pub(crate) fn plan(
+        &self,
+        has_values: bool,
+        resources: Resources,
+        progress: &dyn Progress,
+    ) -> Result<(Vec<Stint>, Option<u32>)> {
         let directory = &self.directory(has_values);
-        let known = &self.known(has_values)?;
+        let (known, _) = &self.known(has_values, progress)?;
         let planner = Planner::new(&self.goal, known, directory, resources)?;
         let squares = match self.goal {
             Goal::Squares(squares) => Some(squares),
@@ -149,7 +153,7 @@ impl Campaign {
         Settled { bars, squares: known.atlas.all_squares() }
     }
 
-    /// A whole run, or rank 0's part in one, on rayon's current pool.
+    /// A whole run, or rank 0's part in one.
     pub(crate) fn lead(
         &self,
         has_values: bool,
@@ -161,7 +165,8 @@ impl Campaign {
         let directory = &self.directory(has_values);
         plan::check(&self.goal)?;
         let lock = &directory.lock()?;
-        let mut known = self.known(has_values)?;
+        let (mut known, damaged) = self.known(has_values, progress)?;
+        damaged.iter().rev().try_for_each(|folder| lock.set_aside(folder, progress))?;
         let mut is_late = false;
         // Planning again after each box lets a time be filled, however the earlier ones went.
         loop {
@@ -171,19 +176,21 @@ impl Campaign {
             Error::check_all(stints.iter().map(Stint::check_fits))?;
             stints.iter().try_for_each(|stint| directory.check_is_free(stint.sides))?;
             let boxes = stints.iter().map(|stint| (stint.sides, stint.seconds)).collect();
-            let agenda = Agenda { goal: self.describe(reach), boxes, finds: Vec::new() };
+            let agenda = Agenda { goal: self.describe(reach), boxes, finds: Vec::new(), is_fresh: self.fresh };
             agenda.write(&directory.agenda());
             let Some(next) = stints.first() else { return Ok(self.settled(reach, &known)) };
             announce(&stints, progress);
-            let mut pulse = Pulse::new(progress, directory.pulse(), next.seconds);
-            pulse.deadline = deadline;
             let step = Step { directory, lock, known: &known, resources: planner.resources_for(next.sides), network };
-            match step.search(next.sides, agenda, &pulse) {
+            let search = |progress: &dyn Progress| {
+                progress.planned(Duration::try_from_secs_f64(next.seconds).unwrap_or(Duration::MAX));
+                step.search(next.sides, agenda, progress)
+            };
+            match with_pulse(progress, &directory.pulse(), deadline, search) {
                 Err(error) if error.kind() == ErrorKind::Cancelled && !progress.is_cancelled() => {
                     progress.note(&format!("The time is up. What is solved of {} is saved.", box_name(next.sides)));
                     is_late = true;
                 }
-                bars => known.atlas.add(&directory.folder(next.sides).display().to_string(), bars?, false)?,
+                bars => known.atlas.add(&directory.folder(next.sides).display().to_string(), bars?)?,
             }
         }
     }
@@ -230,6 +237,7 @@ impl Step<'_> {
         let values = has_values.then(find_values).transpose()?;
         crate::system::release_freed_memory();
         let search = Search::claimed(&bound, bits_claim, self.resources)?;
+        let is_fresh = agenda.is_fresh;
         let lookout = Lookout {
             bound,
             method: search.subject.method.clone(),
@@ -247,7 +255,7 @@ impl Step<'_> {
             bar.with_values(own)
         };
         let bars: Vec<Bar> = searched.moves.bars().map(with_values).collect();
-        self.lock.add_results(sides, &bars, &searched.layers)?;
+        self.lock.add_results(sides, &bars, &searched.layers, is_fresh)?;
         claim.remove_checkpoint()?;
         drop(claim);
         self.lock.remove_checkpoints_within(sides)?;

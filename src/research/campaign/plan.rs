@@ -13,8 +13,8 @@ use crate::research::atlas::Sides;
 use crate::research::bars::BYTES_PER_BAR;
 use crate::research::search::hold_bars;
 
-/// The row method cannot take the bar that follows, of 32 rows.
-const MAX_SQUARES: u32 = 32 * 33 - 1;
+/// The bar that follows, 29x35, has more than 2^60 positions.
+const MAX_SQUARES: u32 = 29 * 35 - 1;
 /// A time is filled only this far, since a plan may be short.
 const SHARE_OF_TIME: f64 = 0.85;
 
@@ -25,6 +25,8 @@ pub struct Stint {
     pub positions_left: u64,
     pub seconds: f64,
     pub cost: Cost,
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "it is only printed"))]
+    pub scratch_of_other_ranks: Option<u64>,
     fits: Result<()>,
 }
 
@@ -67,7 +69,7 @@ impl<'a> Planner<'a> {
         };
         let resources = resources.hold((known.atlas.bars().count() as u64 + to_come + listed) * BYTES_PER_BAR);
         if boxes.is_empty() {
-            resources.check_room("listing these bars", 0)?;
+            resources.with_threads(1).check_room("listing these bars", 0)?;
         }
         Ok(Self { known, directory, resources })
     }
@@ -77,16 +79,17 @@ impl<'a> Planner<'a> {
     }
 
     fn stint(&self, sides @ [rows, cols]: Sides) -> Result<Stint> {
-        let checkpoint = self.directory.checkpoint(sides);
-        let bits_checkpoint = (!self.directory.has_values).then_some(&*checkpoint);
+        let checkpoint = &Place::new(&self.directory.checkpoint(sides));
+        let bits_checkpoint = (!self.directory.has_values).then_some(checkpoint);
         let search = Search::plan(&Bound::in_box(rows, cols), bits_checkpoint, self.resources_for(sides))?;
         if self.directory.has_values {
-            let values = ValueSearch::new(sides, &Place::new(&checkpoint), self.resources_for(sides))?;
+            let values = ValueSearch::new(sides, checkpoint, self.resources_for(sides))?;
             return Ok(Stint {
                 sides,
                 positions_left: values.positions_left(),
                 seconds: values.seconds() + search.seconds(),
                 cost: values.cost,
+                scratch_of_other_ranks: None,
                 fits: Error::check_all([values.check_fits(), search.check_fits()]),
             });
         }
@@ -95,6 +98,10 @@ impl<'a> Planner<'a> {
             positions_left: search.positions_left(),
             seconds: search.seconds(),
             cost: search.cost,
+            scratch_of_other_ranks: crate::generate::cluster::scratch_of_other_ranks(
+                &*search.subject.method,
+                search.resources,
+            ),
             fits: search.check_fits(),
         })
     }

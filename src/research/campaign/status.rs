@@ -3,8 +3,9 @@
 use super::agenda::Agenda;
 use super::directory::Directory;
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::results::{ABRIDGED_BARS, BARS, add_to_atlas, folders_with};
+use crate::files::folder::Folder;
 use crate::generate::pulse::Reading;
+use crate::progress::Progress;
 use crate::research::atlas::{Atlas, Sides};
 use crate::research::bars::Bar;
 use crate::research::published;
@@ -22,35 +23,44 @@ pub struct Status {
     pub share_done: Option<f64>,
     /// The bars with several winning moves.
     pub finds: Vec<Bar>,
-    /// With the published results.
+    /// The search took nothing from the published results.
+    pub is_fresh: bool,
+    /// With those, unless it is fresh.
     pub squares: u64,
 }
 
 impl Status {
-    pub fn read(path: &Path, min_moves: usize) -> Result<Self> {
+    pub fn read(path: &Path, min_moves: usize, progress: &dyn Progress) -> Result<Self> {
         let directory = Directory { path: path.into(), has_values: false };
         let is_running = directory.is_in_use();
         let agenda = Agenda::read(&directory.agenda());
         let mut own = Atlas::default();
-        if !add_to_atlas(&mut own, path)? && agenda.is_none() && !is_running {
+        let runs = directory.read_into(&mut own, progress)?;
+        if runs.whole.is_empty() && runs.damaged.is_empty() && agenda.is_none() && !is_running {
             let message = format!("there is no search in {}. Check the directory, or start one", path.display());
             return Err(Error::new(ErrorKind::NoTable, message));
         }
         let goal = agenda.as_ref().map(|agenda| agenda.goal.clone());
+        let is_fresh =
+            agenda.as_ref().map_or(runs.whole.iter().all(Folder::is_of_fresh_search), |agenda| agenda.is_fresh);
         let Agenda { mut boxes, finds, .. } = agenda.unwrap_or_default();
         let reading = Reading::read(&directory.pulse()).filter(|_| is_running);
         if let Some(((_, seconds), reading)) = boxes.first_mut().zip(reading) {
-            *seconds = reading.seconds_left();
+            *seconds = reading.seconds_left;
         }
-        let mut all = published::atlas().clone();
-        all.add(&path.display().to_string(), own.bars().cloned().collect(), false)?;
+        let mut all = if is_fresh { Atlas::default() } else { published::atlas().clone() };
+        all.add(&path.display().to_string(), Vec::from_iter(own.bars().cloned()))?;
         let finds = finds.into_iter().map(|(sides, moves)| Bar::new(&sides, moves));
-        own.add("the box under way", finds.collect(), false)?;
-        let name = |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        own.add("the box under way", Vec::from_iter(finds))?;
+        let name = |folder: &Folder| match folder.path.strip_prefix(path) {
+            Ok(inner) if !inner.as_os_str().is_empty() => inner.display().to_string(),
+            _ => path.file_name().unwrap_or_default().display().to_string(),
+        };
         Ok(Self {
             is_running,
             goal,
-            done: folders_with(path, &[BARS, ABRIDGED_BARS])?.iter().map(|folder| name(folder)).collect(),
+            done: runs.whole.iter().map(name).collect(),
+            is_fresh,
             boxes,
             share_done: reading.map(|reading| reading.share_done),
             finds: own.bars().filter(|bar| bar.moves.len() >= min_moves.max(2)).cloned().collect(),

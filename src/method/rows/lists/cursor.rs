@@ -32,7 +32,7 @@ impl<'a> Cursor<'a> {
         match parcel.bytes() {
             Some(bytes) => Self::Memory(&bytes[start..]),
             None => Self::Disk(Box::new(Reader {
-                spilled: &parcel.on_disk.get().expect("a parcel is written before it leaves memory").spilled,
+                spilled: parcel.spilled.get().expect("a parcel is written before it leaves memory"),
                 buffer: Vec::new(),
                 start: start % PIECE,
                 filled: 0,

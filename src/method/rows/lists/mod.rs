@@ -61,8 +61,7 @@ pub fn solve<'a>(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>, room: &
         let expected_bytes = (positions as f64 * bytes_per_position * FRONT_MARGIN) as u64;
         store.shrink_to(room(front).saturating_sub(expected_bytes))?;
         let checkpoints = job.checkpoints.filter(|_| front > job.done + 1);
-        let due =
-            checkpoints.filter(|checkpoints| checkpoints.is_due() || store.unwritten_bytes() > MOST_UNSAVED_BYTES);
+        let due = checkpoints.filter(|checkpoints| checkpoints.is_due() || store.unsaved_bytes() > MOST_UNSAVED_BYTES);
         if due.is_some() {
             crew.store_waiting()?;
         }

@@ -4,8 +4,9 @@
 
 use crate::error::{Error, Result};
 use crate::kernel::page::SPARE_BYTES;
+use crate::method::job::Attachment;
 use crate::method::scratch::Spilled;
-use memmap2::MmapMut;
+use crate::system::pages::{Pages, rounded_to_pages};
 use std::sync::OnceLock;
 
 pub const LIST_HEADER_BYTES: usize = 16;
@@ -27,35 +28,37 @@ pub struct Parcel {
     pub label: Label,
     /// The lists' bytes. The spare ones that the decoder needs follow.
     filled: usize,
-    /// Mapped by itself, so that it leaves no hole in the heap, and only what is filled is resident.
-    memory: Option<MmapMut>,
-    pub on_disk: OnceLock<OnDisk>,
-}
-
-pub struct OnDisk {
-    pub spilled: Spilled,
-    /// Of the whole parcel.
-    pub checksum: u32,
+    memory: Option<Pages>,
+    /// Where it is read from once it has left memory.
+    pub spilled: OnceLock<Spilled>,
+    /// Its place in the checkpoint's files.
+    pub saved: OnceLock<Attachment>,
 }
 
 impl Parcel {
     fn with_capacity(label: Label, capacity: usize) -> Result<Self> {
-        let memory = MmapMut::map_anon(capacity).map_err(|cause| Error::io("get memory for the lists", cause))?;
-        // A huge page would make most of a small parcel's unfilled end resident. Not every kernel has them.
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::NoHugePage);
-        Ok(Self { label, filled: 0, memory: Some(memory), on_disk: OnceLock::new() })
+        let memory = Pages::new(capacity).map_err(|cause| Error::io("get memory for the lists", cause))?;
+        Ok(Self { label, filled: 0, memory: Some(memory), spilled: OnceLock::new(), saved: OnceLock::new() })
     }
 
     /// A parcel whose [bytes](Self::bytes) `fill` writes.
     pub fn filled_by(label: Label, length: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Self> {
         let mut parcel = Self::with_capacity(label, length)?;
-        // One call is cheaper than a fault for each page. Not every kernel has it.
-        #[cfg(target_os = "linux")]
-        let _ = parcel.memory.as_ref().map(|memory| memory.advise(memmap2::Advice::PopulateWrite));
-        parcel.memory.as_deref_mut().map_or(Ok(()), fill)?;
+        parcel.memory.iter().for_each(Pages::make_resident);
         parcel.filled = length.saturating_sub(SPARE_BYTES);
+        fill(parcel.bytes_mut())?;
         Ok(parcel)
+    }
+
+    /// A copy in memory, wherever this one is.
+    pub fn copy(&self) -> Result<Self> {
+        Self::filled_by(self.label, self.length(), |copy| match self.bytes() {
+            Some(bytes) => {
+                copy.copy_from_slice(bytes);
+                Ok(())
+            }
+            None => self.spilled.get().expect("a parcel is written before it leaves memory").read_into(0, copy),
+        })
     }
 
     /// Adds a list to the last of `parcels`, or to a new one.
@@ -94,11 +97,10 @@ impl Parcel {
     }
 
     pub fn resident_bytes(&self) -> u64 {
-        const MEMORY_PAGE: usize = 4096;
-        self.bytes().map_or(0, |bytes| bytes.len().next_multiple_of(MEMORY_PAGE) as u64)
+        self.bytes().map_or(0, |bytes| rounded_to_pages(bytes.len()) as u64)
     }
 
-    /// It must be on disk.
+    /// It must have spilled.
     pub fn leave_memory(&mut self) {
         self.memory = None;
     }

@@ -1,14 +1,14 @@
 //! The lists that are still to be read: in memory while there is room, and in one file for each front in which they die.
 //!
-//! A parcel is written at most once. Spilling and saving a checkpoint are both that same write.
+//! Spilling and saving a checkpoint are one write, unless the user has named another place for scratch.
 
 use super::cursor::Cursor;
-use super::parcel::{Label, OnDisk, Parcel};
+use super::parcel::{Label, Parcel};
 use crate::error::{Error, Result};
 use crate::method::job::{Attachment, Checkpoints, Job, StateForm};
 use crate::method::scratch::{ScratchFile, Spilled};
 use crate::system::lock;
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::{Arc, Mutex};
 
 pub const BYTES_PER_HEAD: usize = size_of::<u64>();
@@ -23,7 +23,13 @@ pub struct Store<'a> {
     parcels: Vec<Option<Parcel>>,
     free_numbers: Vec<usize>,
     /// By the front in which their lists die.
-    files: Mutex<BTreeMap<u32, Appended>>,
+    files: Mutex<BTreeMap<(u32, Disk), Appended>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Disk {
+    Checkpoint,
+    Scratch,
 }
 
 struct Appended {
@@ -61,7 +67,7 @@ impl<'a> Store<'a> {
                 self.free_numbers.push(number);
             }
         }
-        lock(&self.files).retain(|&dies, _| dies > front);
+        lock(&self.files).retain(|&(dies, _), _| dies > front);
     }
 
     pub fn live(&self) -> impl Iterator<Item = &Parcel> {
@@ -74,18 +80,11 @@ impl<'a> Store<'a> {
     }
 
     pub fn copy_of(&self, number: usize) -> Result<Parcel> {
-        let parcel = self.parcels[number].as_ref().expect("it is live");
-        Parcel::filled_by(parcel.label, parcel.length(), |copy| match parcel.bytes() {
-            Some(bytes) => {
-                copy.copy_from_slice(bytes);
-                Ok(())
-            }
-            None => self.write(parcel)?.spilled.read_into(0, copy),
-        })
+        self.parcels[number].as_ref().expect("it is live").copy()
     }
 
-    pub fn unwritten_bytes(&self) -> u64 {
-        self.live().filter(|parcel| parcel.on_disk.get().is_none()).map(Parcel::resident_bytes).sum()
+    pub fn unsaved_bytes(&self) -> u64 {
+        self.live().filter(|parcel| parcel.saved.get().is_none()).map(|parcel| parcel.length() as u64).sum()
     }
 
     /// Spills until at most `room` bytes are in memory.
@@ -100,7 +99,7 @@ impl<'a> Store<'a> {
         in_memory.sort_by_key(|parcel| (parcel.label.is_short, parcel.label.dies - parcel.label.born));
         let spilled = in_memory.into_iter().try_for_each(|parcel| {
             if resident > room {
-                self.write(parcel)?;
+                self.spill(parcel)?;
                 resident -= parcel.resident_bytes();
                 parcel.leave_memory();
             }
@@ -110,13 +109,21 @@ impl<'a> Store<'a> {
         spilled
     }
 
+    fn spilling_disk(&self) -> Disk {
+        if self.job.checkpoints.is_some() && self.job.resources.scratch.is_none() {
+            Disk::Checkpoint
+        } else {
+            Disk::Scratch
+        }
+    }
+
     /// Takes `length` bytes of the file for lists that die in this front: at `offset`, or else at its end.
-    fn reserve(&self, dies: u32, offset: Option<u64>, length: u64) -> Result<(Arc<ScratchFile>, u64)> {
+    fn reserve(&self, dies: u32, disk: Disk, offset: Option<u64>, length: u64) -> Result<(Arc<ScratchFile>, u64)> {
         let mut files = lock(&self.files);
-        let appended = match files.entry(dies) {
-            std::collections::btree_map::Entry::Occupied(entry) => entry.into_mut(),
-            std::collections::btree_map::Entry::Vacant(entry) => {
-                let file = match self.job.checkpoints {
+        let appended = match files.entry((dies, disk)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let file = match self.job.checkpoints.filter(|_| disk == Disk::Checkpoint) {
                     Some(checkpoints) => ScratchFile::named(&checkpoints.attached_file(dies))?,
                     None => ScratchFile::unnamed(&self.job.shelf.directory)?,
                 };
@@ -128,14 +135,28 @@ impl<'a> Store<'a> {
         Ok((appended.file.clone(), offset))
     }
 
-    fn write<'p>(&self, parcel: &'p Parcel) -> Result<&'p OnDisk> {
-        if let Some(on_disk) = parcel.on_disk.get() {
-            return Ok(on_disk);
+    fn write(&self, parcel: &Parcel, disk: Disk) -> Result<()> {
+        let read_back = parcel.bytes().is_none().then(|| parcel.copy()).transpose()?;
+        let bytes = read_back.as_ref().unwrap_or(parcel).bytes().expect("it is in memory");
+        let length = bytes.len() as u64;
+        let (file, offset) = self.reserve(parcel.label.dies, disk, None, length)?;
+        let written = Spilled::write(file, offset, bytes)?;
+        if disk == self.spilling_disk() {
+            parcel.spilled.get_or_init(|| written);
         }
-        let bytes = parcel.bytes().expect("what is not on disk is in memory");
-        let (file, offset) = self.reserve(parcel.label.dies, None, bytes.len() as u64)?;
-        let spilled = Spilled::write(file, offset, bytes)?;
-        Ok(parcel.on_disk.get_or_init(|| OnDisk { spilled, checksum: crc32fast::hash(bytes) }))
+        if disk == Disk::Checkpoint {
+            parcel.saved.get_or_init(|| Attachment {
+                file: parcel.label.dies,
+                offset,
+                length,
+                checksum: crc32fast::hash(bytes),
+            });
+        }
+        Ok(())
+    }
+
+    fn spill(&self, parcel: &Parcel) -> Result<()> {
+        if parcel.spilled.get().is_some() { Ok(()) } else { self.write(parcel, self.spilling_disk()) }
     }
 
     /// Every front up to this one must be closed. `tile_width` fixes how the lists are cut into pages.
@@ -143,11 +164,20 @@ impl<'a> Store<'a> {
         let mut attachments = Vec::new();
         let mut words = vec![tile_width as u64, self.live().count() as u64];
         for parcel in self.live() {
-            let OnDisk { spilled, checksum } = self.write(parcel)?;
+            if parcel.saved.get().is_none() {
+                self.write(parcel, Disk::Checkpoint)?;
+            }
+            let saved = *parcel.saved.get().expect("it has been written");
             let Label { born, dies, is_short } = parcel.label;
-            let length = spilled.length as u64;
-            attachments.push(Attachment { file: dies, offset: spilled.offset, length, checksum: *checksum });
-            words.extend([born.into(), dies.into(), is_short.into(), spilled.offset, length, u64::from(*checksum)]);
+            attachments.push(saved);
+            words.extend([
+                born.into(),
+                dies.into(),
+                is_short.into(),
+                saved.offset,
+                saved.length,
+                saved.checksum.into(),
+            ]);
         }
         checkpoints.save(front, StateForm::Lists, attachments, &mut |put| put(&words))
     }
@@ -171,15 +201,20 @@ impl<'a> Store<'a> {
         for [born, dies, is_short, offset, length, checksum] in entries {
             self.job.check_cancelled()?;
             let label = Label { born: born as u32, dies: dies as u32, is_short: is_short == 1 };
-            let (file, _) = self.reserve(label.dies, Some(offset), length)?;
+            let (file, _) = self.reserve(label.dies, Disk::Checkpoint, Some(offset), length)?;
             let parcel = Parcel::filled_by(label, length as usize, |bytes| file.read_at(offset, bytes))?;
             let bytes = parcel.bytes().unwrap_or_default();
             if u64::from(crc32fast::hash(bytes)) != checksum {
                 return Err(file.changed());
             }
-            let spilled = Spilled::existing(file, offset, bytes);
-            parcel.on_disk.get_or_init(|| OnDisk { spilled, checksum: checksum as u32 });
+            if self.spilling_disk() == Disk::Checkpoint {
+                parcel.spilled.get_or_init(|| Spilled::existing(file, offset, bytes));
+            }
+            parcel.saved.get_or_init(|| Attachment { file: label.dies, offset, length, checksum: checksum as u32 });
             resident += parcel.resident_bytes();
+            if resident > room {
+                self.spill(&parcel)?;
+            }
             self.add(parcel);
             if resident > room {
                 self.parcels.last_mut().into_iter().flatten().for_each(Parcel::leave_memory);

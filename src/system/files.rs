@@ -1,0 +1,44 @@
+//! Writing files so that neither a power cut nor a hard link does harm.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+/// An empty file at `path`. Truncating an old one would also empty its hard links.
+pub fn create_anew(path: &Path) -> io::Result<File> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
+        _ => File::create_new(path),
+    }
+}
+
+/// Readers see the old bytes or the new. The directory must be chomp's own, since a draft is written beside the file.
+pub fn replace(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = file.with_added_extension("draft");
+    io::Write::write_all(&mut create_anew(&draft)?, bytes)?;
+    fs::rename(draft, file)
+}
+
+/// If `file`, just opened at `path`, has another name too, puts a copy of it at `path` and returns true.
+pub fn unshare(mut file: &File, path: &Path) -> io::Result<bool> {
+    let metadata = file.metadata()?;
+    if metadata.nlink() <= 1 && !path.is_symlink() {
+        return Ok(false);
+    }
+    let mut copy = tempfile::NamedTempFile::new_in(directory_of(path))?;
+    io::copy(&mut file, &mut copy)?;
+    copy.as_file().set_permissions(metadata.permissions())?;
+    copy.as_file().sync_all()?;
+    copy.persist(path)?;
+    Ok(true)
+}
+
+/// Returns once the file's name, and all others in its directory, would outlast a power cut.
+pub fn sync_name(file: &Path) -> io::Result<()> {
+    File::open(directory_of(file))?.sync_all()
+}
+
+pub fn directory_of(file: &Path) -> &Path {
+    file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
