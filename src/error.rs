@@ -48,12 +48,11 @@ pub(crate) enum Cause {
     Memory { job: String, needed: u64, budget: u64 },
     #[error("cannot {doing}: {source}")]
     Io { doing: String, source: io::Error },
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only a front end names lines and rows"))]
     #[error("{place}: {inner}")]
     Within { place: String, inner: Error },
 }
 
-/// A setting to change. Each front end names it in its own terms.
+/// What to do about an error. Each front end names it in its own terms.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Remedy {
     OtherDirectory,
@@ -61,11 +60,22 @@ pub(crate) enum Remedy {
     OtherDirectoryOrBound,
     OtherDisk,
     OtherScratch,
+    OtherCheckpoint,
+    OtherOut,
+    OtherOutOrWait,
+    FreeDisk,
+    CheckDisk,
+    CheckNetwork,
+    TryAgain,
+    RepairWithBound,
+    MakeTable,
+    StartSearch,
+    ShorterBars,
+    VerifySources,
     SearchAgain,
     TableOfGame,
     FewerThreads,
     AddValues,
-    #[cfg(feature = "app")]
     UseCommandLine,
     AskForSum,
 }
@@ -100,6 +110,11 @@ impl Error {
 
     pub(crate) fn with_remedy(kind: ErrorKind, message: impl Into<String>, remedy: Remedy) -> Self {
         Self::of(Cause::Plain { kind, message: message.into(), remedy: Some(remedy) })
+    }
+
+    /// For a fault that a second run is unlikely to meet.
+    pub(crate) fn passing(message: impl Into<String>) -> Self {
+        Self::with_remedy(ErrorKind::Io, message, Remedy::TryAgain)
     }
 
     pub(crate) fn of(cause: Cause) -> Self {

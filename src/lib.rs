@@ -52,8 +52,13 @@
 //!
 //! With `default-features = false` the crate is this library alone, without the `chomp` command.
 
+// Some of what the library works out is only ever printed.
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
+
 #[cfg(feature = "app")]
 mod app;
+mod atlas;
+mod coding;
 mod error;
 mod files;
 mod game;
@@ -64,6 +69,8 @@ mod progress;
 #[cfg(feature = "python")]
 mod python;
 mod research;
+mod run;
+mod search;
 mod solve;
 mod system;
 mod table;
@@ -77,18 +84,17 @@ fn property_config(cases: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
 
+pub use atlas::{Atlas, Bar};
 pub use error::{Error, ErrorKind};
 pub use game::endless::{Endless, EndlessAnswer, EndlessBite};
 pub use game::{AnyBoard, Bite, Board, Bound, Outcome, Position, Solid, Source, Values, YuckyBar};
-pub use generate::{Options, Plan, generate, plan, resume};
+pub use generate::{Plan, generate, plan, resume};
 pub use method::MethodChoice;
 pub use progress::Progress;
-pub use research::atlas::Atlas;
-pub use research::bars::Bar;
-pub use research::campaign::{Campaign, Goal, Settled};
 pub use research::census::Census;
-pub use research::search::{Found, search};
 pub use research::sum::Sum;
+pub use run::options::Options;
+pub use search::{Campaign, Found, Goal, Settled, search};
 pub use solve::solve;
 pub use table::Table;
 pub use table::info::Layer;

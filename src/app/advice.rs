@@ -1,12 +1,10 @@
 //! Says, in terms of commands and flags, what to do about an error.
 
+use crate::atlas::{published, theorems};
 use crate::error::{Cause, Error, ErrorKind, Remedy, is_out_of_space};
 use crate::game::{Bound, Source};
-use crate::method::encoding::Content;
-use crate::method::rough_seconds;
-use crate::research::{published, theorems};
-use crate::table::directory::may_be_written;
-use crate::table::trouble::{Mend, Miss, Trouble};
+use crate::method::{Content, rough_seconds};
+use crate::table::{MissingPosition, Repair, TableError, may_be_written};
 use crate::text::joined;
 use std::path::Path;
 
@@ -29,7 +27,7 @@ pub fn explain(error: &Error) -> String {
 
 /// For someone who knows nothing of this machine: no paths, flags or commands.
 pub fn summary(error: &Error) -> String {
-    let lacking = |miss: &Miss, how: &str| {
+    let lacking = |miss: &MissingPosition, how: &str| {
         joined(known_sentence(miss).into_iter().chain([format!("{} {how}", miss.label)]), ". ")
     };
     match (error.cause(), error.facts()) {
@@ -37,11 +35,11 @@ pub fn summary(error: &Error) -> String {
         (Cause::Plain { remedy: Some(Remedy::TableOfGame), .. }, _) => {
             "this table is for another game, or another number of dimensions".into()
         }
-        (_, Some(Trouble::Outside(miss) | Trouble::NoTableFor(miss))) => {
+        (_, Some(TableError::Outside(miss) | TableError::NoTableFor(miss))) => {
             lacking(miss, "is larger than the table's positions")
         }
-        (_, Some(Trouble::NotYet { miss, .. })) => lacking(miss, "has yet to be added to the table"),
-        (_, Some(Trouble::Damaged { .. } | Trouble::Unopenable { .. })) => {
+        (_, Some(TableError::NotYet { miss, .. })) => lacking(miss, "has yet to be added to the table"),
+        (_, Some(TableError::Damaged { .. } | TableError::Unopenable { .. })) => {
             "whoever keeps the table can repair it".into()
         }
         _ if matches!(error.kind(), ErrorKind::BadInput | ErrorKind::NotInTable) => error.to_string(),
@@ -49,9 +47,9 @@ pub fn summary(error: &Error) -> String {
     }
 }
 
-fn miss_in(error: &Error) -> Option<&Miss> {
+fn miss_in(error: &Error) -> Option<&MissingPosition> {
     match error.facts()? {
-        Trouble::Outside(miss) | Trouble::NotYet { miss, .. } | Trouble::NoTableFor(miss) => Some(miss),
+        TableError::Outside(miss) | TableError::NotYet { miss, .. } | TableError::NoTableFor(miss) => Some(miss),
         _ => None,
     }
 }
@@ -68,7 +66,7 @@ pub fn generate_command(bound: &Bound, path: &Path) -> String {
 
 fn advice(error: &Error) -> Option<String> {
     let advice = match error.cause() {
-        Cause::Particular { .. } => return error.facts().map(for_trouble),
+        Cause::Particular { .. } => return error.facts().map(for_table_error),
         Cause::Plain { remedy: Some(remedy), .. } => for_remedy(*remedy),
         Cause::Memory { .. } => "Raise --memory, or choose a smaller bound. Scratch files on a tmpfs count as memory",
         Cause::Io { source, .. } if is_out_of_space(source) => {
@@ -87,6 +85,20 @@ fn for_remedy(remedy: Remedy) -> &'static str {
         Remedy::OtherDirectoryOrBound => "Give --table another directory, or a bound that covers both",
         Remedy::OtherDisk => "Free some space, or use another disk",
         Remedy::OtherScratch => "Free some space, or give --scratch another disk",
+        Remedy::OtherCheckpoint => "Give --checkpoint another file",
+        Remedy::OtherOut => "Move that, or give --out another directory",
+        Remedy::OtherOutOrWait => "Wait for it, or give --out another directory",
+        Remedy::FreeDisk => "Committed layers are safe: free some space, then run the same command again",
+        Remedy::CheckDisk => "Committed layers are safe: check the disk, then run the same command again",
+        Remedy::CheckNetwork => {
+            "Check the network, and that every node has the same build of chomp, then run the same command again"
+        }
+        Remedy::TryAgain => "Run the same command again",
+        Remedy::RepairWithBound => "Give --repair the bound and game that it was last made for",
+        Remedy::MakeTable => "Make one with chomp generate",
+        Remedy::StartSearch => "Check --out, or start one",
+        Remedy::ShorterBars => "Give a smaller max_side",
+        Remedy::VerifySources => "Check them with chomp verify",
         Remedy::SearchAgain => "Restore the folder from a copy, or run its search again, which solves the box anew",
         Remedy::TableOfGame => "Give --table a table of that game",
         Remedy::AddValues => "Add them with chomp generate --values, under the table's bound or a smaller one",
@@ -95,43 +107,45 @@ fn for_remedy(remedy: Remedy) -> &'static str {
     }
 }
 
-fn for_trouble(trouble: &Trouble) -> String {
-    match trouble {
-        Trouble::Outside(miss) => joined(way_without_table(miss).into_iter().chain([how_to_cover(miss, true)]), ". "),
-        Trouble::NoTableFor(miss) => {
+fn for_table_error(table_error: &TableError) -> String {
+    match table_error {
+        TableError::Outside(miss) => {
+            joined(way_without_table(miss).into_iter().chain([how_to_cover(miss, true)]), ". ")
+        }
+        TableError::NoTableFor(miss) => {
             let ways = way_without_table(miss).into_iter().chain([how_to_cover(miss, false)]);
             joined(["Check --table".to_string()].into_iter().chain(ways), ". ")
         }
-        Trouble::NotYet { miss, .. } => {
+        TableError::NotYet { miss, .. } => {
             format!("Wait for its generator, or carry on with: {}", generate_command(&miss.held, &miss.path))
         }
-        Trouble::Damaged { path, .. } | Trouble::Unopenable { path, .. } if may_be_written(path) => {
+        TableError::Damaged { path, .. } | TableError::Unopenable { path, .. } if may_be_written(path) => {
             "That may be only because a generator is writing it. Try again a minute after that has ended".into()
         }
-        Trouble::Damaged { path, bound, mend, content, .. } => {
-            let flag = match mend {
-                Mend::Repair => "--repair".into(),
-                Mend::RebuildFrom(layer) => format!("--rebuild-from {layer}"),
+        TableError::Damaged { path, bound, repair, content, .. } => {
+            let flag = match repair {
+                Repair::CheckFiles => "--repair".into(),
+                Repair::RebuildFrom(layer) => format!("--rebuild-from {layer}"),
             };
             let values = if *content == Content::Values { " --values" } else { "" };
             format!("To repair it, run: {} {flag}{values}", generate_command(bound, path))
         }
-        Trouble::Unopenable { path, .. } => {
+        TableError::Unopenable { path, .. } => {
             format!("To recover what is whole, run: chomp generate --repair --table {}", shell_word(path))
         }
-        Trouble::NoTable(path) => {
+        TableError::NoTable(path) => {
             format!("Check --table, or make one: {}", generate_command(&Bound::in_box(14, 14), path))
         }
-        Trouble::NeedsTable { needed, .. } => {
+        TableError::NeedsTable { needed, .. } => {
             format!("Make one: {}", generate_command(needed, &Path::new("tables").join(needed.family.name)))
         }
-        Trouble::Growing { path, growth, .. } => {
+        TableError::Growing { path, growth, .. } => {
             format!("Add --discard-growth, or finish it with: {}", generate_command(growth, path))
         }
     }
 }
 
-fn known_sentence(miss: &Miss) -> Option<String> {
+fn known_sentence(miss: &MissingPosition) -> Option<String> {
     let [rows, cols] = miss.bar?;
     let label = &miss.label;
     let Some((bites, source)) = published::known_moves(rows, cols) else {
@@ -147,13 +161,13 @@ fn known_sentence(miss: &Miss) -> Option<String> {
     })
 }
 
-fn way_without_table(miss: &Miss) -> Option<String> {
+fn way_without_table(miss: &MissingPosition) -> Option<String> {
     let is_known = miss.bar.and_then(|[rows, cols]| published::known_moves(rows, cols)).is_some();
     (is_known || miss.is_solvable).then(|| "--solve answers it without a table".into())
 }
 
 /// Names only a run that could end within about a night.
-fn how_to_cover(miss: &Miss, has_table: bool) -> String {
+fn how_to_cover(miss: &MissingPosition, has_table: bool) -> String {
     const NIGHT_SECONDS: f64 = 10.0 * 3600.0;
     /// Beyond this, growth is proposed only if it is not far more than a table of the position's own.
     const QUICK_SECONDS: f64 = 3.0;

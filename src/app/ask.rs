@@ -4,13 +4,10 @@ use super::oracle::Oracle;
 use super::render::endless;
 use super::render::finite::Findings;
 use crate::error::{Error, ErrorKind, Remedy, Result};
-use crate::game::chomp::DIAGRAMS;
-use crate::game::endless::Endless;
-use crate::game::notation::{self, Written};
-use crate::game::{AnyBoard, Bite, Family, GamePosition, Outcome, Play, Position, Source};
-use crate::table::bulk::Verdict;
-use crate::table::probe::{Answer, Reply};
-use crate::table::view::View;
+use crate::game::{
+    AnyBoard, Bite, DIAGRAMS, Endless, Family, GamePosition, Outcome, Play, Position, Source, Written, notation,
+};
+use crate::table::{Answer, Reply, Verdict, View};
 use rayon::prelude::*;
 
 /// A whole game takes time in the square of the number of moves.

@@ -1,16 +1,14 @@
 //! Finds a position's answer: in the table or, where that is allowed, by solving it.
 
+use crate::atlas::published;
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::outline::Solver;
+use crate::game::facts::Solver;
 use crate::game::{AnyBoard, Bite, Bound, Family, GamePosition, Outcome, Play, Position, Source};
 use crate::progress::Progress;
-use crate::research::published;
 use crate::solve::any::Solved;
 use crate::solve::{has_values, value_work};
 use crate::system::lock;
-use crate::table::Table;
-use crate::table::probe::Answer;
-use crate::table::trouble::{Miss, Trouble};
+use crate::table::{Answer, MissingPosition, Table, TableError};
 use std::sync::Mutex;
 
 /// For a game that solves its own bounds.
@@ -88,8 +86,8 @@ impl Oracle<'_> {
             return Ok((part(self.solve(board)?), Source::Solved));
         }
         Err(match error.facts() {
-            Some(Trouble::NoTable(path)) => {
-                Trouble::NoTableFor(Miss::new(board, &board.own_bound(), path)).into_error()
+            Some(TableError::NoTable(path)) => {
+                TableError::NoTableFor(MissingPosition::new(board, &board.own_bound(), path)).into_error()
             }
             _ => error,
         })
@@ -97,7 +95,7 @@ impl Oracle<'_> {
 
     fn is_to_be_solved(&self, board: &AnyBoard) -> Result<bool> {
         let family = board.kind().family;
-        match board.kind().outline().solver {
+        match board.kind().facts().solver {
             Solver::Diagrams => Ok(board.diagram().is_some_and(|diagram| self.may_solve(diagram))),
             Solver::Solids => Ok(false),
             Solver::Listed(_) if self.solving == Solving::Nothing => Ok(false),
@@ -154,5 +152,5 @@ fn check_listed_size(board: &AnyBoard) -> Result<()> {
         return Ok(());
     }
     let needed = Bound { family: board.kind().family, sides: vec![longest; sides.len()], squares: None };
-    Err(Trouble::NeedsTable { needed, max_side: MAX_LISTED_SIDE }.into_error())
+    Err(TableError::NeedsTable { needed, max_side: MAX_LISTED_SIDE }.into_error())
 }

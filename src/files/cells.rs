@@ -1,6 +1,6 @@
 //! Splits a line into cells, and takes off what spreadsheets wrap them in.
 
-use crate::game::notation::plain_number;
+use crate::game::plain_number;
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 /// In order of precedence: a line with a tab may have commas inside its cells.

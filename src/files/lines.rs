@@ -1,10 +1,8 @@
 //! Splits a file into lines of text, whatever its line endings, in constant memory.
 
-use crate::game::notation::MAX_TEXT;
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use crate::game::MAX_TEXT;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-#[cfg(feature = "app")]
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -13,14 +11,12 @@ pub struct Line {
     pub number: u64,
     pub text: String,
     /// The line is too long for one piece, and goes on in the next.
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "results have no long lines"))]
     pub goes_on: bool,
 }
 
 pub struct Lines<'a> {
     source: BufReader<Box<dyn Read + 'a>>,
     /// The source, if it is a pipe or a terminal.
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "results are not read from pipes"))]
     live: Option<File>,
     count: u64,
     after_return: bool,
@@ -28,7 +24,6 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    #[cfg(feature = "app")]
     pub fn of_file(file: File) -> io::Result<Self> {
         let live = (!file.metadata()?.is_file()).then(|| file.try_clone()).transpose()?;
         Ok(Self { live, ..Self::new(Box::new(file))? })
@@ -44,7 +39,6 @@ impl<'a> Lines<'a> {
     }
 
     /// Whether the next line has yet to be written.
-    #[cfg(feature = "app")]
     pub fn would_wait(&self) -> bool {
         const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000 };
         let Some(live) = &self.live else { return false };
@@ -84,6 +78,7 @@ impl<'a> Lines<'a> {
             let cause = "it has zero bytes, as a workbook, a compressed file or UTF-16 with no byte order mark has. Save it as CSV or plain text, in UTF-8";
             return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         }
+        spell_times_signs(&mut self.bytes);
         let number = self.count;
         self.count += u64::from(!goes_on);
         Ok(Some(Line { number, text: text_of(&self.bytes), goes_on }))
@@ -96,8 +91,15 @@ fn is_break(byte: u8) -> bool {
 
 /// Leaves out what cannot be seen.
 fn text_of(bytes: &[u8]) -> String {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    let (text, _) = detector.guess(None, Utf8Detection::Allow).decode_without_bom_handling(bytes);
-    text.replace(['\u{1a}', '\u{feff}', '\u{200b}'], "")
+    String::from_utf8_lossy(bytes).replace(['\u{1a}', '\u{feff}', '\u{200b}'], "")
+}
+
+/// Windows saves the sign in `6×13` as one byte. UTF-8 never has that byte before a digit or a space.
+fn spell_times_signs(bytes: &mut [u8]) {
+    const TIMES: u8 = 0xd7;
+    for at in 1..bytes.len() {
+        if bytes[at - 1] == TIMES && bytes[at].is_ascii() {
+            bytes[at - 1] = b'x';
+        }
+    }
 }

@@ -1,11 +1,7 @@
-//! Text files as people save them, and the CSV files in which results are kept.
+//! Text files as people save them.
 
 pub mod cells;
-pub mod csv;
-pub mod folder;
 pub mod lines;
-pub mod results;
-pub mod sources;
 
 use crate::error::Error;
 
@@ -15,3 +11,6 @@ pub fn read_failure(label: &str, cause: std::io::Error) -> Error {
         _ => Error::io(format_args!("read {label}"), cause),
     }
 }
+
+pub use cells::{Delimiter, Splitter, is_blank, is_comment};
+pub use lines::Lines;

@@ -1,8 +1,8 @@
 //! Which positions a table covers.
 
 use super::chomp::CHOMP;
+use super::facts::Solver;
 use super::listing::Listing;
-use super::outline::Solver;
 use super::yucky::YUCKY;
 use super::{Family, Game, Kind, MAX_DIMENSIONS, MAX_SIDE};
 use crate::error::{Error, Result};
@@ -73,7 +73,7 @@ impl Bound {
             format!("the limits are {} a side and {} squares", grouped(MAX_SIDE.into()), grouped(MAX_LAYERS.into()))
         } else if self.dimensions() > MAX_DIMENSIONS {
             format!("a box may have at most {MAX_DIMENSIONS} dimensions")
-        } else if !self.kind().outline().dimensions.contains(&self.dimensions()) {
+        } else if !self.kind().facts().dimensions.contains(&self.dimensions()) {
             format!("{} has two dimensions", self.kind())
         } else {
             return Ok(());
@@ -99,18 +99,18 @@ impl Bound {
 
     /// `None` unless the game numbers and solves a bound by itself.
     pub(crate) fn listing(&self) -> Option<Box<dyn Listing>> {
-        if let Solver::Listed(list) = self.kind().outline().solver { Some(list(self)) } else { None }
+        if let Solver::Listed(list) = self.kind().facts().solver { Some(list(self)) } else { None }
     }
 
     /// For errors, which may be read where there are no flags.
     pub(crate) fn in_words(&self) -> String {
         let sides = joined(&self.sides, "x");
-        let extent = match self.squares {
+        let words = match self.squares {
             None => format!("the box {sides}"),
             Some(squares) if sides.is_empty() => format!("the bound of {squares} squares"),
             Some(squares) => format!("the box {sides} cut to {squares} squares"),
         };
-        if self.family == CHOMP { extent } else { format!("{extent} of {}", self.kind()) }
+        if self.family == CHOMP { words } else { format!("{words} of {}", self.kind()) }
     }
 
     fn most_squares(&self) -> u64 {

@@ -5,12 +5,12 @@
 
 /// How many positions lose, mirror images included, and their digest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode)]
-pub struct Tally {
+pub struct LossSummary {
     pub losing: u64,
     pub digest: u64,
 }
 
-impl Tally {
+impl LossSummary {
     #[inline]
     pub fn record(&mut self, fingerprint: u64) {
         self.losing += 1;
@@ -18,15 +18,15 @@ impl Tally {
     }
 }
 
-impl std::ops::AddAssign for Tally {
+impl std::ops::AddAssign for LossSummary {
     fn add_assign(&mut self, more: Self) {
         *self = [*self, more].into_iter().sum();
     }
 }
 
-impl std::iter::Sum for Tally {
-    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
-        tallies.fold(Self::default(), |sum, next| Self {
+impl std::iter::Sum for LossSummary {
+    fn sum<I: Iterator<Item = Self>>(summaries: I) -> Self {
+        summaries.fold(Self::default(), |sum, next| Self {
             losing: sum.losing + next.losing,
             digest: sum.digest.wrapping_add(next.digest),
         })

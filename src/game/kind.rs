@@ -1,7 +1,7 @@
 //! Names a game, for users and for tables.
 
-use super::notation::Written;
-use super::outline::Outline;
+use super::facts::GameFacts;
+use super::written::Written;
 use super::{AnyBoard, GAMES, Game};
 use crate::error::Result;
 use bincode::error::{DecodeError, EncodeError};
@@ -19,7 +19,7 @@ pub struct Family {
 
 impl Family {
     pub fn all() -> Vec<Self> {
-        let mut families: Vec<Self> = GAMES.iter().map(|game| game.outline().family).collect();
+        let mut families: Vec<Self> = GAMES.iter().map(|game| game.facts().family).collect();
         families.dedup();
         families
     }
@@ -82,13 +82,13 @@ pub struct Kind {
 impl Kind {
     /// If the family has no game in these dimensions, its first, which will refuse them.
     pub fn game(self) -> &'static dyn Game {
-        let mut games = GAMES.iter().filter(|game| game.outline().family == self.family);
-        let fitting = games.clone().find(|game| game.outline().dimensions.contains(&self.dimensions));
+        let mut games = GAMES.iter().filter(|game| game.facts().family == self.family);
+        let fitting = games.clone().find(|game| game.facts().dimensions.contains(&self.dimensions));
         *fitting.or_else(|| games.next()).expect("every family has a game")
     }
 
-    pub fn outline(self) -> &'static Outline {
-        self.game().outline()
+    pub fn facts(self) -> &'static GameFacts {
+        self.game().facts()
     }
 }
 

@@ -9,31 +9,39 @@ pub mod chomp;
 pub mod counts;
 pub mod digest;
 pub mod endless;
+pub mod facts;
 mod kind;
 pub mod listing;
 pub mod notation;
 mod ordinal;
 mod outcome;
-pub mod outline;
 pub mod rules;
 pub mod solid;
 #[cfg(test)]
 mod toy;
+pub mod written;
 mod yucky;
 
 pub use any::AnyBoard;
 pub use board::{Array, Board, GamePosition, Play};
 pub use bound::{Bound, MAX_LAYERS};
-pub use chomp::{Bite, Position};
+pub use chomp::{Bite, CHOMP, DIAGRAMS, Position, column_heights, is_near_bar};
+pub use counts::{Counts, MAX_POSITIONS, partitions_by_area};
+pub use digest::{LossSummary, RowFactors, row_fingerprint};
+pub use endless::{Endless, EndlessAnswer, EndlessBite};
+pub use facts::{ArrayForm, MoveForm};
 pub use kind::{Family, Kind};
+pub use listing::Listing;
+pub use notation::{MAX_TEXT, parse_box, plain_number};
+pub use ordinal::Ordinal;
 pub use outcome::{Outcome, Source, Values};
-pub use solid::Solid;
+pub use rules::Rules;
+pub use solid::{Cell, MAX_CELLS, Solid, box_cells};
+pub use written::Written;
 pub use yucky::YuckyBar;
 
 use crate::error::{Error, Result};
-use notation::Written;
-use outline::Outline;
-use rules::Rules;
+use facts::GameFacts;
 
 const GAMES: &[&dyn Game] = &[
     &chomp::Chomp,
@@ -55,7 +63,7 @@ pub type AddMove<'a> = &'a mut dyn FnMut([u32; 2], [u32; 2]) -> bool;
 /// A table knows a position only as its *shape*: a few numbers, whose meaning is the game's own affair. The defaults
 /// suit a game in which a shape is the two sides of a bar.
 pub trait Game: Sync {
-    fn outline(&self) -> &'static Outline;
+    fn facts(&self) -> &'static GameFacts;
 
     /// As sentences name it.
     fn title(&self, dimensions: usize) -> String;

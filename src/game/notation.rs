@@ -1,94 +1,17 @@
 //! Reads every written form of a position.
 
+use super::endless::Endless;
 use super::ordinal::Ordinal;
 use super::solid::{Cell, Solid};
+use super::written::{EMPTY, Length, Run, Written, from_runs, too_long};
 use super::{MAX_DIMENSIONS, MAX_SIDE, Position};
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::text::{grouped, quoted};
-use std::fmt;
 
 /// The longest position text or input line, in bytes.
 pub const MAX_TEXT: usize = 65_536;
 
 const MIXED_PLUS: &str = "it mixes + with other separators";
-const EMPTY: &str = "it has no squares, and the empty board is not a position";
-
-/// What a piece of text denotes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Written {
-    Finite(Position),
-    /// Some row or column has length ω.
-    Infinite(Vec<Run>),
-    /// A bar with a side longer than ω, or a box of more dimensions with any infinite side.
-    OrdinalBox(Vec<Ordinal>),
-    Solid(Solid),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Length {
-    Finite(u32),
-    Omega,
-}
-
-/// `count` rows of one length.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Run {
-    pub length: Length,
-    pub count: Length,
-}
-
-impl Run {
-    pub fn single(length: u32) -> Self {
-        Self { length: Length::Finite(length), count: Length::Finite(1) }
-    }
-}
-
-impl Length {
-    pub fn as_finite(self) -> Option<u32> {
-        match self {
-            Self::Finite(number) => Some(number),
-            Self::Omega => None,
-        }
-    }
-
-    pub fn plus(self, other: Self) -> Self {
-        self.as_finite().zip(other.as_finite()).map_or(Self::Omega, |(a, b)| Self::Finite(a.saturating_add(b)))
-    }
-}
-
-impl fmt::Display for Length {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Finite(number) => write!(f, "{number}"),
-            Self::Omega => f.write_str("w"),
-        }
-    }
-}
-
-impl Written {
-    pub fn dimensions(&self) -> usize {
-        match self {
-            Self::Finite(_) | Self::Infinite(_) => 2,
-            Self::OrdinalBox(sides) => sides.len(),
-            Self::Solid(solid) => solid.dimensions(),
-        }
-    }
-
-    pub fn into_solid(self) -> Result<Solid> {
-        match self {
-            Self::Solid(solid) => Ok(solid),
-            _ => Err(Error::bad_input("this needs a position in three or more dimensions, such as 2x2x2 or 3,2/2,1")),
-        }
-    }
-
-    pub fn into_position(self) -> Result<Position> {
-        match self {
-            Self::Finite(position) => Ok(position),
-            _ => Err(Error::bad_input("this needs a finite position in two dimensions, such as 6x13 or 5,5,3")),
-        }
-    }
-}
-
 pub fn parse(text: &str) -> Result<Written> {
     if let Some(rows) = falling_rows(text) {
         return Ok(Written::Finite(Position::from_valid(rows)));
@@ -125,7 +48,7 @@ fn falling_rows(text: &str) -> Option<Vec<u32>> {
 
 /// A whole number as a spreadsheet or NumPy writes it, such as `5.0` or `5.000e+00`, in plain digits. `None` for all
 /// else: `5.000` may be five thousand. An error if digits may have been rounded away.
-pub(crate) fn plain_number(text: &str) -> Option<Result<String, String>> {
+pub fn plain_number(text: &str) -> Option<Result<String, String>> {
     let (mantissa, exponent) =
         text.split_once(['e', 'E']).map_or((text, None), |(mantissa, exponent)| (mantissa, Some(exponent)));
     let decimals = mantissa.split_once('.').map_or(0, |(_, decimals)| decimals.len());
@@ -253,14 +176,12 @@ fn columns(text: &str, depth: usize, prefix: &[u32]) -> Result<Vec<(Cell, u32)>,
     Ok(parts.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
-fn too_long() -> String {
-    format!("a side may be at most {}", grouped(MAX_SIDE.into()))
-}
-
 fn number(text: &str) -> Result<u32, String> {
     let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     if is_digits(text) {
         text.parse().ok().filter(|&number| number <= MAX_SIDE).ok_or_else(too_long)
+    } else if text.contains(char::REPLACEMENT_CHARACTER) {
+        Err("it has a byte that is not UTF-8 text. Save the file as UTF-8".into())
     } else if text.strip_prefix(['-', '−']).is_some_and(is_digits) {
         Err("a length cannot be negative".into())
     } else {
@@ -306,42 +227,26 @@ fn bar(rows: Ordinal, cols: Ordinal) -> Result<Written, String> {
     }
 }
 
-/// Checks a list of rows and puts it in order, poisoned row first.
-pub fn from_runs(mut runs: Vec<Run>) -> Result<Written, String> {
-    const ZERO: Length = Length::Finite(0);
-    runs.retain(|run| run.count != ZERO);
-    drop_trailing_zeros(&mut runs);
-    if let Some(turn) = first_turn(&runs) {
-        let row = runs[..turn].iter().fold(Length::Finite(1), |row, run| row.plus(run.count));
-        let length = runs[turn].length;
-        return Err(format!("the rows rise and fall, at row {row} (length {length}). List them longest first"));
+impl std::str::FromStr for Position {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        parse(text)?.into_position()
     }
-    if runs.first().ok_or(EMPTY)?.length < runs[runs.len() - 1].length {
-        runs.reverse();
-        drop_trailing_zeros(&mut runs);
-    }
-    if runs[..runs.len() - 1].iter().any(|run| run.count == Length::Omega) {
-        return Err("no row can follow infinitely many rows".into());
-    }
-    let finite_rows: u64 = runs.iter().filter_map(|run| run.count.as_finite()).map(u64::from).sum();
-    if finite_rows > MAX_SIDE.into() || runs.iter().any(|run| run.length.as_finite() > Some(MAX_SIDE)) {
-        return Err(too_long());
-    }
-    let rows = |run: &Run| Some(std::iter::repeat_n(run.length.as_finite()?, run.count.as_finite()? as usize));
-    Ok(match runs.iter().map(rows).collect::<Option<Vec<_>>>() {
-        Some(rows) => Written::Finite(Position::from_valid(rows.into_iter().flatten().collect())),
-        None => Written::Infinite(runs),
-    })
 }
 
-fn drop_trailing_zeros(runs: &mut Vec<Run>) {
-    while runs.pop_if(|run| run.length == Length::Finite(0)).is_some() {}
+impl std::str::FromStr for Solid {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        parse(text)?.into_solid()
+    }
 }
 
-/// The first run that goes against the direction of those before it.
-fn first_turn(runs: &[Run]) -> Option<usize> {
-    let steps = (1..runs.len()).map(|at| (at, runs[at].length.cmp(&runs[at - 1].length)));
-    let mut steps = steps.filter(|(_, step)| step.is_ne());
-    let (_, direction) = steps.next()?;
-    steps.find(|&(_, step)| step != direction).map(|(at, _)| at)
+impl std::str::FromStr for Endless {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::new(&parse(text)?).ok_or_else(|| Error::bad_input("this needs an infinite position, such as 3xw"))
+    }
 }

@@ -2,11 +2,11 @@
 //!
 //! In Nibble a move takes one or two rows, or one or two columns, off a bar.
 
+use super::facts::{ArrayForm, GameFacts, MoveForm, Solver};
 use super::listing::{Listing, Place};
-use super::notation::{self, Written};
-use super::outline::{ArrayForm, MoveForm, Outline, Solver};
 use super::rules::{Move, Rules};
-use super::{AnyBoard, Array, Bound, Family, Game, GamePosition, Kind, Play};
+use super::written::Written;
+use super::{AnyBoard, Array, Bound, Family, Game, GamePosition, Kind, Play, notation};
 use crate::error::Result;
 use crate::{Check, ErrorKind, Filter, Options, Outcome, Table, generate};
 use std::borrow::Cow;
@@ -17,8 +17,8 @@ const NIBBLE: Family = Family { number: 1000, name: "nibble", about: "Take one o
 pub struct Nibble;
 
 impl Game for Nibble {
-    fn outline(&self) -> &'static Outline {
-        &Outline {
+    fn facts(&self) -> &'static GameFacts {
+        &GameFacts {
             family: NIBBLE,
             dimensions: 2..=2,
             solver: Solver::Listed(|bound| Box::new(Bars(bound.clone()))),

@@ -1,8 +1,9 @@
 //! Counts what is solved but not yet stored, so that a solver which outruns the disk keeps to its memory.
 
-use super::ledger::Closed;
-use crate::method::cost::BYTES_PER_BLOCK;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use crate::method::BYTES_PER_BLOCK;
+use crate::run::ClosedStage;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Plans leave room for this many stages, or for this many blocks if stages are small.
 const PLANNED_STAGES: u64 = 8;
@@ -15,12 +16,12 @@ pub struct Backlog {
 }
 
 impl Backlog {
-    pub fn add(&self, closed: &Closed) {
+    pub fn add(&self, closed: &ClosedStage) {
         self.stages.fetch_add(1, Relaxed);
         self.blocks.fetch_add(closed.blocks, Relaxed);
     }
 
-    pub fn remove(&self, stored: &Closed) {
+    pub fn remove(&self, stored: &ClosedStage) {
         self.stages.fetch_sub(1, Relaxed);
         self.blocks.fetch_sub(stored.blocks, Relaxed);
     }

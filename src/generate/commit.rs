@@ -2,17 +2,15 @@
 
 use super::backlog::Backlog;
 use super::coverage::Coverage;
-use super::ledger::{Accounts, Bytes, Closed, Held, Ledger};
-use crate::error::{Error, ErrorKind, Result};
-use crate::method::chunk::chunks_of;
-use crate::method::cost::MAX_WAITING_STAGES;
-use crate::method::shelf::Shelf;
-use crate::method::stages::{Address, BlockName};
+use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::method::stages::Address;
+use crate::method::{BlockName, MAX_WAITING_STAGES, SpillStore, chunks_of};
 use crate::progress::Progress;
+use crate::run::collector::{Bytes, Held};
+use crate::run::{BlockCollector, ClosedStage, LayerCounts, Solve};
 use crate::system::{self, lock};
-use crate::table::format::{self, LayerRecord};
-use crate::table::view::View;
-use crate::text;
+use crate::table::{LayerRecord, View};
+use crate::{coding, text};
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
@@ -20,23 +18,20 @@ use std::time::{Duration, Instant};
 /// Stages that finish this close together share a commit, so that small ones do not each cost a file.
 const GATHERING: Duration = Duration::from_millis(40);
 
-/// Returns once every stage that has been closed is stored.
-pub type Settle<'a> = &'a (dyn Fn() -> Result<()> + Sync);
-
 enum Message {
-    Closed(Closed),
+    ClosedStage(ClosedStage),
     /// Answer once all before this is stored.
     Settle(SyncSender<()>),
 }
 
-/// Runs `solve` with a ledger, and returns once every stage that it closed is stored. Those in `coverage` are already.
-pub fn with_ledger(
+/// Runs `solve` with a collector, and returns once every stage that it closed is stored. Those in `coverage` are already.
+pub fn with_collector(
     view: &View,
     coverage: &Coverage,
-    shelf: &Shelf,
-    accounts: &Mutex<Accounts>,
+    spill_store: &SpillStore,
+    counts: &Mutex<LayerCounts>,
     progress: &dyn Progress,
-    solve: impl FnOnce(&Ledger<'_, '_>, Settle<'_>) -> Result<()>,
+    solve: Solve<'_>,
 ) -> Result<()> {
     let held = &Held::default();
     let backlog = &Backlog::default();
@@ -54,11 +49,12 @@ pub fn with_ledger(
             };
             let on_close = &|closed| {
                 backlog.add(&closed);
-                sender.send(Message::Closed(closed)).map_err(|_| stopped())?;
-                if backlog.fits(shelf.spare_bytes()) { Ok(()) } else { settle() }
+                sender.send(Message::ClosedStage(closed)).map_err(|_| stopped())?;
+                if backlog.fits(spill_store.spare_bytes()) { Ok(()) } else { settle() }
             };
             let stages = &*view.method;
-            solve(&Ledger { stages, shelf, held: Some(held), history: Some(view), on_close, accounts }, &settle)
+            let sink = BlockCollector { stages, spill_store, held: Some(held), history: Some(view), on_close, counts };
+            solve(&sink, &settle)
         };
         committer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(solved)
     })
@@ -78,7 +74,7 @@ impl<'s> Committer<'_, 's> {
             let deadline = Instant::now() + GATHERING;
             let mut stages = Vec::new();
             let mut next = Some(first);
-            while let Some(Message::Closed(closed)) = next {
+            while let Some(Message::ClosedStage(closed)) = next {
                 stages.push(closed);
                 let wait = || messages.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
                 next = (stages.len() < MAX_WAITING_STAGES / 2).then(wait).flatten();
@@ -91,10 +87,10 @@ impl<'s> Committer<'_, 's> {
         Ok(())
     }
 
-    fn store(&self, stages: &[Closed]) -> Result<()> {
+    fn store(&self, stages: &[ClosedStage]) -> Result<()> {
         let Some(last) = stages.last() else { return Ok(()) };
-        let new: Vec<&Closed> = stages.iter().filter(|closed| !self.coverage.has(closed.stage)).collect();
-        let gap = |closed: &Closed| self.coverage.files_before(closed.stage);
+        let new: Vec<&ClosedStage> = stages.iter().filter(|closed| !self.coverage.has(closed.stage)).collect();
+        let gap = |closed: &ClosedStage| self.coverage.files_before(closed.stage);
         new.chunk_by(|a, b| gap(a) == gap(b)).try_for_each(|stages| self.commit(stages))?;
         let mut held = lock(self.held);
         let later = held.split_off(&Address::first_of(last.stage + 1));
@@ -112,7 +108,7 @@ impl<'s> Committer<'_, 's> {
         lock(self.held).range(addresses).map(|(_, block)| block.clone()).collect()
     }
 
-    fn commit(&self, stages: &[&Closed]) -> Result<()> {
+    fn commit(&self, stages: &[&ClosedStage]) -> Result<()> {
         let view = self.view;
         let blocks = stages.iter().flat_map(|closed| self.blocks(closed.stage));
         self.check_room(blocks.map(|(_, bytes)| bytes.len() as u64).sum())?;
@@ -123,9 +119,9 @@ impl<'s> Committer<'_, 's> {
                         put(view.key(name, number), chunk)?;
                     }
                 }
-                for &(layer, tally) in &closed.layers {
-                    let record = LayerRecord { positions: view.method.positions(layer), tally };
-                    put(view.record_key(layer), &format::encode(record))?;
+                for &(layer, summary) in &closed.layers {
+                    let record = LayerRecord { positions: view.method.positions(layer), summary };
+                    put(view.record_key(layer), &coding::encode(record))?;
                 }
             }
             Ok(())
@@ -141,11 +137,11 @@ impl<'s> Committer<'_, 's> {
             return Ok(());
         }
         let message = format!(
-            "the disk that holds {} is full: the next commit needs {}, and {} is free. Committed layers are safe: free some space, then run the same command again",
+            "the disk that holds {} is full: the next commit needs {}, and {} is free",
             path.display(),
             text::bytes(needed),
             text::bytes(free)
         );
-        Err(Error::new(ErrorKind::Resources, message))
+        Err(Error::with_remedy(ErrorKind::Resources, message, Remedy::FreeDisk))
     }
 }

@@ -1,7 +1,7 @@
 //! Which stages of an edition are stored.
 
 use crate::method::Stages;
-use crate::table::store::StoredFile;
+use crate::table::StoredFile;
 use std::ops::RangeInclusive;
 
 /// The stages of each file, in order.

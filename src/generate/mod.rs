@@ -1,33 +1,23 @@
-//! Plans, runs, resumes and repairs the making of a table. It knows a method only by its trait.
+//! The jobs whose output is a table: making, growing and repairing one. It knows a method only by its trait.
 
-pub mod assembly;
 mod backlog;
-pub mod checkpoint;
-pub mod cluster;
 mod commit;
 mod coverage;
-pub mod ledger;
-#[cfg(feature = "mpi")]
-pub mod mpi;
-pub mod options;
-pub mod pace;
 mod plan;
-pub mod pulse;
 mod repair;
-pub mod run;
-pub mod search;
-pub mod survey;
+mod request;
+pub mod steps;
+pub mod table_plan;
 pub mod target;
-pub mod time_left;
-pub mod unstored;
-pub mod value_search;
 
-pub use options::Options;
 pub use plan::{Plan, plan};
 
 use crate::error::Result;
 use crate::game::Bound;
 use crate::progress::Progress;
+use crate::run::Options;
+use crate::run::progress_file::{self, Reading};
+use crate::table::{STAGING, has_generator};
 use std::path::Path;
 
 /// Makes the table at `path` cover `bound`: creates it, resumes it or grows it. If it does already, nothing changes.
@@ -41,7 +31,7 @@ use std::path::Path;
 /// [`Damaged`](crate::ErrorKind::Damaged) if a layer that it reads back is bad; [`Io`](crate::ErrorKind::Io);
 /// [`Cancelled`](crate::ErrorKind::Cancelled).
 pub fn generate(path: impl AsRef<Path>, bound: &Bound, options: &Options, progress: &dyn Progress) -> Result<()> {
-    run::lead(path.as_ref(), Some(bound), options, None, progress)
+    steps::lead(path.as_ref(), Some(bound), options, None, progress)
 }
 
 /// Finishes the table at `path`, or with [`Options::repair`] repairs it. The table knows its own bound and values.
@@ -49,5 +39,22 @@ pub fn generate(path: impl AsRef<Path>, bound: &Bound, options: &Options, progre
 /// # Errors
 /// As for [`generate`].
 pub fn resume(path: impl AsRef<Path>, options: &Options, progress: &dyn Progress) -> Result<()> {
-    run::lead(path.as_ref(), None, options, None, progress)
+    steps::lead(path.as_ref(), None, options, None, progress)
+}
+
+/// How far the generator has come that is writing a table, if one is.
+pub fn progress_of(table: &Path) -> Option<Reading> {
+    Reading::read(&table.join(STAGING).join(progress_file::FILE)).filter(|_| has_generator(table))
+}
+
+/// For a rank that reads back what rank 0 has stored.
+#[cfg(feature = "mpi")]
+pub fn open_history(
+    table: &Path,
+    number: u32,
+    chosen: &crate::method::ChosenMethod,
+) -> Result<Box<dyn crate::run::collector::History>> {
+    use crate::table::{format::Edition, store::Store, view::View};
+    let edition = Edition { number, bound: chosen.bound.clone(), layout: chosen.layout.clone() };
+    Ok(Box::new(View::with_method(Store::open_reader(table, 1 << 20)?.into(), edition, chosen.method.clone())))
 }

@@ -1,9 +1,9 @@
 //! The plan of a run, as callers see it.
 
-use super::options::Options;
-use super::survey::Survey;
+use super::table_plan::TablePlan;
 use crate::error::Result;
 use crate::game::Bound;
+use crate::run::{Forecast, Options};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -44,39 +44,20 @@ pub struct Plan {
 /// # Errors
 /// As for [`generate`](crate::generate), except that a run which would not fit is still planned.
 pub fn plan(path: impl AsRef<Path>, bound: &Bound, options: &Options) -> Result<Plan> {
-    let path = path.as_ref();
     let options = Options { plan_only: true, ..options.clone() };
-    let surveys = Survey::of_all(path, Some(bound), &options, 1, &())?;
-    Ok(surveys[1..].iter().map(Plan::of).fold(Plan::of(&surveys[0]), Plan::then))
-}
-
-impl Plan {
-    /// With the plan for the values after it.
-    fn then(self, values: Self) -> Self {
-        Self {
-            positions_left: self.positions_left.max(values.positions_left),
-            memory: self.memory.max(values.memory),
-            least_memory: self.least_memory.max(values.least_memory),
-            disk: self.disk + values.disk,
-            scratch_disk: self.scratch_disk.max(values.scratch_disk),
-            time: self.time.saturating_add(values.time),
-            deletions: [self.deletions, values.deletions].concat(),
-            ..self
-        }
-    }
-
-    pub(crate) fn of(survey: &Survey) -> Self {
-        let cost = survey.cost;
-        Self {
-            method: survey.method.profile().name,
-            positions: survey.positions(),
-            positions_left: survey.positions_left(),
-            memory: cost.map_or(0, |cost| cost.memory),
-            least_memory: cost.map_or(0, |cost| cost.least_memory),
-            disk: cost.map_or(0, |_| survey.disk()),
-            scratch_disk: cost.map_or(0, |cost| cost.scratch_disk),
-            time: Duration::try_from_secs_f64(survey.seconds()).unwrap_or(Duration::MAX),
-            deletions: survey.deletions().into_iter().map(|(file, _)| file).collect(),
-        }
-    }
+    // The bits come first, and then any values.
+    let parts = TablePlan::of_all(path.as_ref(), Some(bound), &options, 1, &())?;
+    let forecasts = || parts.iter().flat_map(|part| &part.forecast);
+    let most = |measure: fn(&Forecast) -> u64| forecasts().map(measure).max().unwrap_or(0);
+    Ok(Plan {
+        method: parts[0].method.profile().name,
+        positions: parts[0].positions(),
+        positions_left: parts.iter().map(TablePlan::positions_left).max().unwrap_or(0),
+        memory: most(|forecast| forecast.cost.memory),
+        least_memory: most(|forecast| forecast.cost.least_memory),
+        disk: parts.iter().filter(|part| part.forecast.is_some()).map(TablePlan::disk).sum(),
+        scratch_disk: most(|forecast| forecast.cost.scratch_disk),
+        time: forecasts().map(Forecast::time).fold(Duration::ZERO, Duration::saturating_add),
+        deletions: parts.iter().flat_map(TablePlan::deletions).map(|(file, _)| file).collect(),
+    })
 }

@@ -1,42 +1,36 @@
 //! Finds what is wrong with a table, without changing it. Only a file that is proven bad is marked for deletion.
 
-use super::Options;
 use super::coverage::Coverage;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::game::Bound;
-use crate::method::Layout;
-use crate::method::cost::Resources;
-use crate::method::encoding::Content;
+use crate::method::{Content, Layout, Resources};
 use crate::progress::Progress;
-use crate::table::check::{corrupt_files, inconsistent_stages};
-use crate::table::directory::{self, MARKER};
-use crate::table::format::{Edition, Header};
+use crate::run::Options;
 use crate::table::identity::Identity;
-use crate::table::salvage::Salvage;
-use crate::table::store::{Store, StoredFile};
-use crate::table::view::View;
+use crate::table::store::Store;
+use crate::table::{Edition, Header, MARKER, Salvage, StoredFile, View, corrupt_files, directory, inconsistent_stages};
 use std::path::Path;
 use std::sync::Arc;
 
 /// A file to drop, and why.
-pub type Doomed = (StoredFile, &'static str);
+pub type FileToDrop = (StoredFile, &'static str);
 
 /// Sorts an edition's files into those to keep and those to drop.
-pub fn sort_files(view: &View, options: &Options, progress: &dyn Progress) -> Result<(Coverage, Vec<Doomed>)> {
+pub fn sort_files(view: &View, options: &Options, progress: &dyn Progress) -> Result<(Coverage, Vec<FileToDrop>)> {
     let files = view.files();
     let corrupt = if options.repair { corrupt_files(view, &files, progress)? } else { vec![false; files.len()] };
     let asked_from = options.rebuild_from.filter(|&layer| layer <= view.bound().last_layer()).map(|layer| {
-        view.method.extents(layer).first().map_or(layer, |extent| view.method.address(extent.name()).stage)
+        view.method.block_ranges(layer).first().map_or(layer, |range| view.method.address(range.name()).stage)
     });
     let mut kept = Vec::new();
-    let mut doomed = Vec::new();
+    let mut to_drop = Vec::new();
     for (file, is_corrupt) in files.into_iter().zip(corrupt) {
         if file.is_lost()? {
-            doomed.push((file, "it is missing or has the wrong length"));
+            to_drop.push((file, "it is missing or has the wrong length"));
         } else if is_corrupt {
-            doomed.push((file, "it fails its checksums"));
+            to_drop.push((file, "it fails its checksums"));
         } else if asked_from.is_some_and(|first| file.last.stage >= first) {
-            doomed.push((file, "its layers are to be rebuilt"));
+            to_drop.push((file, "its layers are to be rebuilt"));
         } else {
             kept.push(file);
         }
@@ -45,9 +39,9 @@ pub fn sort_files(view: &View, options: &Options, progress: &dyn Progress) -> Re
         let coverage = Coverage::of(&kept);
         let bad = inconsistent_stages(view, &|stage| coverage.has(stage), progress)?;
         let is_bad = |file: &mut StoredFile| bad.range(file.first.stage..=file.last.stage).next().is_some();
-        doomed.extend(kept.extract_if(.., is_bad).map(|file| (file, "a layer in it does not match its digest")));
+        to_drop.extend(kept.extract_if(.., is_bad).map(|file| (file, "a layer in it does not match its digest")));
     }
-    Ok((Coverage::of(&kept), doomed))
+    Ok((Coverage::of(&kept), to_drop))
 }
 
 /// Gathers the whole files of a table that does not open, under a header that fits them.
@@ -137,9 +131,7 @@ fn unknown_layers(store: &Store, bound: Option<&Bound>) -> Error {
         || "its layers do not say what they are".into(),
         |bound| format!("its layers are not those of {}", bound.in_words()),
     );
-    let message = format!(
-        "the table at {} has lost its header, and {cause}. They are left alone: repair it with the bound and game that it was last made for",
-        store.path.display()
-    );
-    Error::new(ErrorKind::NoTable, message)
+    let message =
+        format!("the table at {} has lost its header, and {cause}. They are left alone", store.path.display());
+    Error::with_remedy(ErrorKind::NoTable, message, Remedy::RepairWithBound)
 }

@@ -1,45 +1,11 @@
 //! Decides what a request means for the table that is already there.
 
-use super::Options;
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::game::Bound;
-use crate::method::cost::{READING_BACK, Resources};
-use crate::method::{Layout, MethodChoice};
-use crate::table::format::{Edition, Header};
+use crate::method::{Layout, MethodChoice, READING_BACK, Resources};
+use crate::run::Options;
 use crate::table::store::Store;
-use crate::table::trouble::Trouble;
-
-/// What a request comes to, once the table has filled in what it left unsaid.
-pub struct Request {
-    pub asked: Bound,
-    pub values_after: Option<Bound>,
-    pub wanted_values: Option<Bound>,
-}
-
-impl Request {
-    /// `None` if there is neither a bound nor a table.
-    pub fn new(
-        bound: Option<&Bound>,
-        header: Option<&Header>,
-        earlier_wish: Option<Bound>,
-        options: &Options,
-    ) -> Option<Self> {
-        let is_mending = options.repair || options.rebuild_from.is_some();
-        let own = header.map(|header| {
-            header.next.as_ref().filter(|_| !is_mending && !options.discard_growth).unwrap_or(&header.current)
-        });
-        let asked = bound.or(own.map(|edition| &edition.bound))?.clone();
-        let stored = header.and_then(|header| header.values.as_ref()).map(|values| values.bound.clone());
-        let wish = if options.values { Some(asked.clone()) } else { earlier_wish };
-        let wanted_values = wish.filter(|wish| stored.as_ref().is_none_or(|stored| !stored.covers(wish)));
-        let values_after = match bound {
-            _ if options.values => Some(asked.clone()),
-            None => wanted_values.clone().filter(|wanted| asked.covers(wanted)).or(stored),
-            Some(_) => stored.filter(|_| options.repair),
-        };
-        Some(Self { asked, values_after, wanted_values })
-    }
-}
+use crate::table::{Edition, Header, TableError};
 
 /// The header under which to work, and which of its editions to fill.
 pub struct Target {
@@ -64,38 +30,24 @@ impl Target {
 
     pub fn within(
         store: &Store,
-        header: Header,
+        mut header: Header,
         bound: &Bound,
         options: &Options,
         resources: Resources,
     ) -> Result<Self> {
-        let Header { current, next, values } = header;
-        let in_place = |current, next: Option<Edition>| {
-            Ok(Self {
-                header: Header { current, next: next.filter(|_| !options.discard_growth), values: values.clone() },
-                fills: Part::Current,
-            })
-        };
-        let beside = |current, next| {
-            Ok(Self { header: Header { current, next: Some(next), values: values.clone() }, fills: Part::Next })
-        };
-        if current.bound.covers(bound) {
-            return in_place(current, next);
+        let growth = Growth::choose(store, &header, bound, options, resources)?;
+        let fills = if matches!(growth, Growth::None | Growth::InPlace) { Part::Current } else { Part::Next };
+        match growth {
+            Growth::None | Growth::CarryOn => {}
+            Growth::InPlace => header.current.bound = bound.clone(),
+            Growth::Beside(layout) => {
+                header.next = Some(Edition { number: store.last_revision() + 1, bound: bound.clone(), layout })
+            }
         }
-        check_grows(store, &current.bound, bound)?;
-        if let Some(next) = next.clone().filter(|next| next.bound.covers(bound) && bound.covers(&next.bound)) {
-            return beside(current, next);
+        if fills == Part::Current && options.discard_growth {
+            header.next = None;
         }
-        let layout = Layout::choose(bound, options.method, resources)?;
-        if is_quicker_to_extend(&current, bound, &layout, options.method, resources)? {
-            return in_place(Edition { bound: bound.clone(), ..current }, next);
-        }
-        let has_files = |edition: &Edition| store.files().iter().any(|file| file.first.edition == edition.number);
-        if let Some(growth) = next.filter(|next| has_files(next) && !options.discard_growth) {
-            let growing = Trouble::Growing { path: store.path.clone(), growth: growth.bound, asked: bound.clone() };
-            return Err(growing.into_error());
-        }
-        beside(current, Edition { number: store.last_revision() + 1, bound: bound.clone(), layout })
+        Ok(Self { header, fills })
     }
 
     /// The values for `bound`, in a table whose bits cover it, or will. `unused` is a number that no edition has had.
@@ -103,7 +55,9 @@ impl Target {
         let fresh = |bound: &Bound| Edition { number: unused, bound: bound.clone(), layout: Layout::Values };
         header.values = Some(match header.values.take() {
             Some(old) if old.bound.covers(bound) => old,
+            // More squares in the same box only add layers.
             Some(old) if old.bound.sides == bound.sides => Edition { bound: bound.clone(), ..old },
+            // Neither covers the other, and the table's own bound covers both.
             Some(old) if !bound.covers(&old.bound) => fresh(&header.current.bound),
             _ => fresh(bound),
         });
@@ -117,6 +71,43 @@ impl Target {
             Part::Values => &self.header.values,
         };
         other.as_ref().unwrap_or(&self.header.current)
+    }
+}
+
+/// How the table's bits come to cover a bound.
+enum Growth {
+    /// They do already.
+    None,
+    /// A growth to that very bound has been begun.
+    CarryOn,
+    /// The edition that readers use gains layers.
+    InPlace,
+    /// A new edition is made beside it.
+    Beside(Layout),
+}
+
+impl Growth {
+    fn choose(store: &Store, header: &Header, bound: &Bound, options: &Options, resources: Resources) -> Result<Self> {
+        let Header { current, next, .. } = header;
+        if current.bound.covers(bound) {
+            return Ok(Self::None);
+        }
+        check_grows(store, &current.bound, bound)?;
+        if next.as_ref().is_some_and(|next| next.bound.covers(bound) && bound.covers(&next.bound)) {
+            return Ok(Self::CarryOn);
+        }
+        let layout = Layout::choose(bound, options.method, resources)?;
+        if is_quicker_to_extend(current, bound, &layout, options.method, resources)? {
+            return Ok(Self::InPlace);
+        }
+        let has_files = |edition: &Edition| store.files().iter().any(|file| file.first.edition == edition.number);
+        match next {
+            Some(other) if has_files(other) && !options.discard_growth => {
+                Err(TableError::Growing { path: store.path.clone(), growth: other.bound.clone(), asked: bound.clone() }
+                    .into_error())
+            }
+            _ => Ok(Self::Beside(layout)),
+        }
     }
 }
 

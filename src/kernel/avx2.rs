@@ -5,19 +5,15 @@ use super::mex::{Cell, Lanes, by_windows, last_index};
 use bytemuck::cast;
 use std::arch::x86_64::*;
 
-/// Private, so that its methods are reached only through [`run`].
-struct Avx2;
+/// Only [`Self::detect`] makes one. That, and the bounds that the comments give, make each `unsafe` block here sound.
+#[derive(Clone, Copy, Debug)]
+pub struct Avx2(());
 
-pub fn is_supported() -> bool {
-    is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("popcnt")
-}
-
-#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-pub fn run(work: impl super::Loop) {
-    work.run::<Avx2>();
+impl Avx2 {
+    pub fn detect() -> Option<Self> {
+        let has_bit_counts = is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt");
+        (has_bit_counts && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("avx2")).then_some(Self(()))
+    }
 }
 
 impl super::Isa for Avx2 {
@@ -25,14 +21,13 @@ impl super::Isa for Avx2 {
     const WORDS: usize = 4;
 
     #[inline(always)]
-    fn enter(work: impl super::Loop) {
-        // SAFETY: reached only through `run` itself.
-        unsafe { run(work) }
+    fn recurse(self, work: impl FnOnce()) {
+        super::run_with!(recursion, target_feature(enable = "avx2,bmi1,bmi2,popcnt"), work());
     }
 
     #[inline(always)]
     unsafe fn load(words: *const u64) -> __m256i {
-        // SAFETY: reached only through `run`, which needs AVX2; and the caller's promise.
+        // SAFETY: the caller's promise.
         unsafe { _mm256_loadu_si256(words.cast()) }
     }
 
@@ -44,13 +39,11 @@ impl super::Isa for Avx2 {
 
     #[inline(always)]
     fn or(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: reached only through `run`, which needs AVX2.
         unsafe { _mm256_or_si256(a, b) }
     }
 
     #[inline(always)]
     fn funnel(low: __m256i, high: __m256i, shift: usize) -> __m256i {
-        // SAFETY: reached only through `run`, which needs AVX2.
         unsafe {
             let down = _mm256_set1_epi64x(shift as i64);
             let up = _mm256_set1_epi64x(64 - shift as i64);
@@ -60,13 +53,12 @@ impl super::Isa for Avx2 {
 
     #[inline(always)]
     fn open_bytes(vector: __m256i) -> u64 {
-        // SAFETY: reached only through `run`, which needs AVX2.
         unsafe { u64::from(!_mm256_movemask_epi8(_mm256_cmpeq_epi8(vector, _mm256_set1_epi8(-1))) as u32) }
     }
 
     #[inline(always)]
     fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
-        // SAFETY: reached only through `run`, which needs AVX2; and each load is of 8 of the paths.
+        // SAFETY: each load is of 8 of the paths.
         unsafe {
             let zero = _mm256_setzero_si256();
             let mut parents = 0;
@@ -85,7 +77,6 @@ impl super::Isa for Avx2 {
 
     #[inline(always)]
     fn short_parents<const HALVES: usize>(paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
-        // SAFETY: reached only through `run`, which needs AVX2.
         unsafe {
             let [first, last] = short_misses(paths, losses);
             let zero = _mm256_setzero_si256();
@@ -99,7 +90,6 @@ impl super::Isa for Avx2 {
     #[inline(always)]
     fn pack(bytes: &[u8; 64], bit: usize) -> u64 {
         let [low, high]: [__m256i; 2] = bytemuck::cast(*bytes);
-        // SAFETY: reached only through `run`, which needs AVX2.
         unsafe {
             let to_top = _mm_cvtsi32_si128(7 - bit as i32);
             let low = _mm256_movemask_epi8(_mm256_sll_epi16(low, to_top)) as u32;
@@ -110,7 +100,6 @@ impl super::Isa for Avx2 {
 
     #[inline(always)]
     fn butterfly<const WORDS: usize>(lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
-        // SAFETY: reached only through `run`, which needs AVX2.
         unsafe { butterfly(lines, shift, mask) }
     }
 
@@ -118,7 +107,7 @@ impl super::Isa for Avx2 {
     fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes {
         let mut halves: [__m256i; 2] = cast(*indexes);
         for half in &mut halves {
-            // SAFETY: reached only through `run`, which needs AVX2; and the indexes are held within `cells`.
+            // SAFETY: the indexes are held within `cells`.
             unsafe {
                 let indexes = _mm256_min_epu32(*half, _mm256_set1_epi32(last_index(cells)));
                 let cells = cells.as_ptr();
@@ -135,7 +124,6 @@ impl super::Isa for Avx2 {
 
     #[inline(always)]
     fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2] {
-        // SAFETY: reached only through `run`, which needs AVX2.
         unsafe {
             let one = _mm256_set1_epi32(1);
             let low = _mm256_set1_epi32(C::LIMIT as i32 - 1);

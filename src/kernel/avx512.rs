@@ -5,19 +5,15 @@ use super::mex::{Cell, Lanes, by_windows, last_index};
 use bytemuck::cast;
 use std::arch::x86_64::*;
 
-/// Private, so that its methods are reached only through [`run`].
-struct Avx512;
+/// Only [`Self::detect`] makes one. That, and the bounds that the comments give, make each `unsafe` block here sound.
+#[derive(Clone, Copy, Debug)]
+pub struct Avx512(());
 
-pub fn is_supported() -> bool {
-    super::avx2::is_supported()
-        && is_x86_feature_detected!("avx512f")
-        && is_x86_feature_detected!("avx512bw")
-        && is_x86_feature_detected!("avx512vl")
-}
-
-#[target_feature(enable = "avx512f,avx512bw,avx512vl,bmi1,bmi2,popcnt")]
-pub fn run(work: impl super::Loop) {
-    work.run::<Avx512>();
+impl Avx512 {
+    pub fn detect() -> Option<Self> {
+        super::avx2::Avx2::detect()?;
+        (is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl")).then_some(Self(()))
+    }
 }
 
 impl super::Isa for Avx512 {
@@ -25,14 +21,13 @@ impl super::Isa for Avx512 {
     const WORDS: usize = 8;
 
     #[inline(always)]
-    fn enter(work: impl super::Loop) {
-        // SAFETY: reached only through `run` itself.
-        unsafe { run(work) }
+    fn recurse(self, work: impl FnOnce()) {
+        super::run_with!(recursion, target_feature(enable = "avx512bw,avx512vl,bmi1,bmi2,popcnt"), work());
     }
 
     #[inline(always)]
     unsafe fn load(words: *const u64) -> __m512i {
-        // SAFETY: reached only through `run`, which needs AVX-512; and the caller's promise.
+        // SAFETY: the caller's promise.
         unsafe { _mm512_loadu_si512(words.cast()) }
     }
 
@@ -44,13 +39,11 @@ impl super::Isa for Avx512 {
 
     #[inline(always)]
     fn or(a: __m512i, b: __m512i) -> __m512i {
-        // SAFETY: reached only through `run`, which needs AVX-512.
         unsafe { _mm512_or_si512(a, b) }
     }
 
     #[inline(always)]
     fn funnel(low: __m512i, high: __m512i, shift: usize) -> __m512i {
-        // SAFETY: reached only through `run`, which needs AVX-512.
         unsafe {
             let down = _mm512_set1_epi64(shift as i64);
             let up = _mm512_set1_epi64(64 - shift as i64);
@@ -60,13 +53,12 @@ impl super::Isa for Avx512 {
 
     #[inline(always)]
     fn open_bytes(vector: __m512i) -> u64 {
-        // SAFETY: reached only through `run`, which needs AVX-512.
         unsafe { _mm512_cmpneq_epi8_mask(vector, _mm512_set1_epi8(-1)) }
     }
 
     #[inline(always)]
     fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
-        // SAFETY: reached only through `run`, which needs AVX-512; and each load is of 16 of the paths.
+        // SAFETY: each load is of 16 of the paths.
         unsafe {
             let zero = _mm512_setzero_si512();
             let mut parents = 0;
@@ -84,7 +76,6 @@ impl super::Isa for Avx512 {
 
     #[inline(always)]
     fn short_parents<const HALVES: usize>(paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
-        // SAFETY: reached only through `run`, which needs AVX-512BW.
         unsafe {
             let zero = _mm512_setzero_si512();
             let paths: __m512i = cast([*paths[0], *paths[HALVES - 1]]);
@@ -102,17 +93,15 @@ impl super::Isa for Avx512 {
 
     #[inline(always)]
     fn pack(bytes: &[u8; 64], bit: usize) -> u64 {
-        // SAFETY: reached only through `run`, which needs AVX-512BW.
         unsafe { _mm512_test_epi8_mask(std::mem::transmute::<[u8; 64], __m512i>(*bytes), _mm512_set1_epi8(1 << bit)) }
     }
 
     #[inline(always)]
     fn butterfly<const WORDS: usize>(lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
         if WORDS != 8 {
-            // SAFETY: reached only through `run`, whose instructions include AVX2.
             return unsafe { super::avx2::butterfly(lines, shift, mask) };
         }
-        // SAFETY: reached only through `run`, which needs AVX-512F; and eight words are one vector.
+        // SAFETY: eight words are one vector.
         unsafe {
             let [upper, lower]: [__m512i; 2] = std::mem::transmute_copy(&lines);
             let shift = _mm_cvtsi64_si128(shift as i64);
@@ -127,7 +116,7 @@ impl super::Isa for Avx512 {
 
     #[inline(always)]
     fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes {
-        // SAFETY: reached only through `run`, which needs AVX-512; and the indexes are held within `cells`.
+        // SAFETY: the indexes are held within `cells`.
         unsafe {
             let indexes = _mm512_min_epu32(cast(*indexes), _mm512_set1_epi32(last_index(cells)));
             let cells = cells.as_ptr();
@@ -140,7 +129,6 @@ impl super::Isa for Avx512 {
 
     #[inline(always)]
     fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2] {
-        // SAFETY: reached only through `run`, which needs AVX-512.
         unsafe {
             let one = _mm512_set1_epi32(1);
             let low = _mm512_set1_epi32(C::LIMIT as i32 - 1);

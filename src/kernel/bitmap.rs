@@ -30,7 +30,7 @@ pub fn window(words: &[u64], bit: usize) -> u64 {
 
 /// Sets `count` bits of `target` to those of `source` from bit `from` on, ORed with `with` or else with their own.
 #[inline(always)]
-pub fn merge<I: Isa>(target: &mut [u64], source: &[u64], from: usize, with: Option<&[u64]>, count: usize) {
+pub fn merge<I: Isa>(_: I, target: &mut [u64], source: &[u64], from: usize, with: Option<&[u64]>, count: usize) {
     let words = count.div_ceil(64 * I::WORDS) * I::WORDS;
     let target = target[..words].as_mut_ptr();
     let source = source[from / 64..][..=words].as_ptr();

@@ -1,8 +1,8 @@
 //! The hot loop: adds to each row of a matrix the losing bits of that row's children.
 
-use super::{Isa, Loop};
+use super::{Isa, Kernel, vectorised};
 use crate::kernel::matrix::RowLayout;
-use crate::kernel::strip::{COPY, PANEL, Rows};
+use crate::kernel::strip::{COPY, GROUP_COLUMNS, Rows};
 
 pub struct Gather<'a> {
     /// `per_row` strip rows for each row of `out`.
@@ -13,30 +13,27 @@ pub struct Gather<'a> {
     pub shape: RowLayout,
 }
 
-impl Loop for Gather<'_> {
-    #[inline(always)]
-    fn run<I: Isa>(mut self) {
-        match self.shape.planes {
-            1 => self.with_planes::<I, 1>(),
-            4 => self.with_planes::<I, 4>(),
-            5 => self.with_planes::<I, 5>(),
-            planes => unreachable!("no kernel for {planes} planes"),
-        }
-    }
-}
-
 impl Gather<'_> {
+    pub fn run(mut self, kernel: Kernel) {
+        vectorised!(kernel, |isa| match self.shape.planes {
+            1 => self.with_planes::<_, 1>(isa),
+            4 => self.with_planes::<_, 4>(isa),
+            5 => self.with_planes::<_, 5>(isa),
+            planes => unreachable!("no kernel for {planes} planes"),
+        })
+    }
+
     #[inline(always)]
-    fn with_planes<I: Isa, const PLANES: usize>(&mut self) {
+    fn with_planes<I: Isa, const PLANES: usize>(&mut self, _: I) {
         match self.strip {
             Rows::Dense { bits, row_bytes } => self.dense::<I, PLANES>(bits.bytes(), *row_bytes),
-            Rows::Sparse(panels) => {
-                for (number, panel) in panels.iter().enumerate() {
+            Rows::Sparse(groups) => {
+                for (number, group) in groups.iter().enumerate() {
                     // Copies of twice the mean length seldom need a second round.
-                    if panel.mean_length() < COPY / 4 {
-                        self.sparse::<I, PLANES, { COPY / 2 }>(panel, number * PANEL / 64);
+                    if group.mean_length() < COPY / 4 {
+                        self.sparse::<I, PLANES, { COPY / 2 }>(group, number * GROUP_COLUMNS / 64);
                     } else {
-                        self.sparse::<I, PLANES, COPY>(panel, number * PANEL / 64);
+                        self.sparse::<I, PLANES, COPY>(group, number * GROUP_COLUMNS / 64);
                     }
                 }
             }
@@ -78,7 +75,7 @@ impl Gather<'_> {
         first: usize,
     ) {
         let stride = self.shape.stride;
-        let last_child = (bytes.len() - (first + WORDS) * 8) / row_bytes;
+        let last_child = bytes[(first + WORDS) * 8..].len() / row_bytes;
         // A whole word is read even from a narrower row, and what belongs to later rows is masked off at the end.
         let mask = u64::MAX >> (64 - 8 * row_bytes.min(8));
         for (children, out) in self.children.chunks_exact(self.per_row).zip(self.out.chunks_exact_mut(stride * PLANES))

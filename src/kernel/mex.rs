@@ -1,6 +1,6 @@
 //! Finds the Grundy values and best moves of several positions at once, each in a lane of its own.
 
-use super::{Isa, Loop};
+use super::Isa;
 
 pub const LANES: usize = 16;
 pub type Lanes = [u32; LANES];
@@ -44,13 +44,12 @@ pub struct Mex<'a, C> {
     pub runs: &'a [usize],
     pub shift: usize,
     pub scratch: &'a mut Vec<Lanes>,
-    /// For each lane: the least value that no move reaches, and the greatest cell that one does.
-    pub out: &'a mut [Lanes; 2],
 }
 
-impl<C: Cell> Loop for Mex<'_, C> {
+impl<C: Cell> Mex<'_, C> {
+    /// For each lane: the least value that no move reaches, and the greatest cell that one does.
     #[inline(always)]
-    fn run<I: Isa>(self) {
+    pub fn run<I: Isa>(self, _: I) -> [Lanes; 2] {
         self.scratch.resize(self.starts.len() + self.runs.len(), [0; LANES]);
         let (scattered, adjacent) = self.scratch.split_at_mut(self.starts.len());
         for ((reached, &start), offsets) in scattered.iter_mut().zip(self.starts).zip(self.offsets) {
@@ -62,7 +61,7 @@ impl<C: Cell> Loop for Mex<'_, C> {
                 reached[lane] = cells[lane].into();
             }
         }
-        *self.out = I::least_missing::<C>(self.scratch);
+        I::least_missing::<C>(self.scratch)
     }
 }
 

@@ -25,14 +25,14 @@ use crate::error::{Error, Result};
 use crate::text::{joined, quoted};
 use mex::{Cell, Lanes};
 
-/// The operations that the compiler does not vectorise well by itself.
-pub trait Isa {
+/// The operations that the compiler does not vectorise well by itself. A value proves that this CPU has them.
+pub trait Isa: Copy {
     /// [`Self::WORDS`] words of bits.
     type Vector: Copy;
     const WORDS: usize;
 
-    /// Runs a loop in a function of its own, which lets it recurse.
-    fn enter(work: impl Loop);
+    /// Runs an `#[inline(always)]` closure in a function of its own, which lets it recurse.
+    fn recurse(self, work: impl FnOnce());
 
     /// # Safety
     /// `words` must point to [`Self::WORDS`] words.
@@ -74,24 +74,59 @@ pub trait Isa {
     fn prefetch<T>(_address: *const T) {}
 }
 
-/// A loop to compile for each instruction set. `run` and all that it calls must be `#[inline(always)]`.
-pub trait Loop {
-    fn run<I: Isa>(self);
+/// Compiles `work` for each instruction set, and runs the kernel's. All that it calls must be `#[inline(always)]`.
+///
+/// The functions are declared here so that a profile names each after its caller: `solve_tile::avx512`.
+macro_rules! vectorised {
+    ($kernel:expr, |$isa:pat_param| $work:expr) => {
+        match $kernel.set {
+            $crate::kernel::Set::Portable($isa) => $crate::kernel::run_with!(portable, inline(never), $work),
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernel::Set::Avx2($isa) => {
+                $crate::kernel::run_with!(avx2, target_feature(enable = "avx2,bmi1,bmi2,popcnt"), $work)
+            }
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernel::Set::Avx512($isa) => {
+                $crate::kernel::run_with!(avx512, target_feature(enable = "avx512bw,avx512vl,bmi1,bmi2,popcnt"), $work)
+            }
+        }
+    };
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Set {
-    Portable,
+macro_rules! run_with {
+    ($name:ident, $features:meta, $work:expr) => {{
+        #[$features]
+        unsafe fn $name<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        let work = $crate::kernel::called_once(
+            #[inline(always)]
+            || $work,
+        );
+        // SAFETY: the caller holds a value of the `Isa` that has these features.
+        unsafe { $name(work) }
+    }};
+}
+pub(crate) use {run_with, vectorised};
+
+/// Any other kind of closure would be called through a wrapper, which need not be inlined.
+pub fn called_once<T, F: FnOnce() -> T>(work: F) -> F {
+    work
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Set {
+    Portable(portable::Portable),
     #[cfg(target_arch = "x86_64")]
-    Avx2,
+    Avx2(avx2::Avx2),
     #[cfg(target_arch = "x86_64")]
-    Avx512,
+    Avx512(avx512::Avx512),
 }
 
 /// An instruction set that this CPU has.
 #[derive(Clone, Copy, Debug)]
 pub struct Kernel {
-    set: Set,
+    pub set: Set,
     pub name: &'static str,
 }
 
@@ -99,13 +134,13 @@ impl Kernel {
     /// Slowest first.
     pub fn available() -> Vec<Self> {
         let sets = [
-            (Set::Portable, "portable", true),
+            Some(Self { set: Set::Portable(portable::Portable), name: "portable" }),
             #[cfg(target_arch = "x86_64")]
-            (Set::Avx2, "avx2", avx2::is_supported()),
+            avx2::Avx2::detect().map(|isa| Self { set: Set::Avx2(isa), name: "avx2" }),
             #[cfg(target_arch = "x86_64")]
-            (Set::Avx512, "avx512", avx512::is_supported()),
+            avx512::Avx512::detect().map(|isa| Self { set: Set::Avx512(isa), name: "avx512" }),
         ];
-        sets.into_iter().filter(|&(_, _, supported)| supported).map(|(set, name, _)| Self { set, name }).collect()
+        sets.into_iter().flatten().collect()
     }
 
     /// The kernel that `CHOMP_KERNEL` names, else the fastest.
@@ -120,18 +155,16 @@ impl Kernel {
     }
 
     pub fn has_vectors(self) -> bool {
-        self.set != Set::Portable
-    }
-
-    pub fn run(self, work: impl Loop) {
-        match self.set {
-            Set::Portable => work.run::<portable::Portable>(),
-            // SAFETY: a kernel is made only by `available`, which checked the CPU for its instructions.
-            #[cfg(target_arch = "x86_64")]
-            Set::Avx2 => unsafe { avx2::run(work) },
-            // SAFETY: as above.
-            #[cfg(target_arch = "x86_64")]
-            Set::Avx512 => unsafe { avx512::run(work) },
-        }
+        !matches!(self.set, Set::Portable(_))
     }
 }
+
+pub use bitmap::{SPARE_WORDS, append_tails, first_clear, merge_two, next_open_pair, words_for};
+pub use histogram::COUNTS;
+pub use leaf::{MAX_LEAF, MAX_SPAN, SHORT_SPAN};
+pub use matrix::{RowLayout, add_counters, or_bits};
+pub use mex::LANES;
+pub use page::{HEADER_BYTES, PAGE_BITS, PAGE_WORDS, SPARE_BYTES, Scatter};
+pub use reach::{Reaches, WIDE};
+pub use scan::losses_of;
+pub use transpose::Transpose;

@@ -87,8 +87,10 @@ pub struct Scatter {
 }
 
 impl Scatter {
+    pub const BYTES: usize = (GATHERED + PAGE_BITS + LANES) * size_of::<u16>();
+
     pub fn new() -> Self {
-        Self { offsets: vec![0; GATHERED + PAGE_BITS + LANES].into(), count: 0 }
+        Self { offsets: vec![0; Self::BYTES / size_of::<u16>()].into(), count: 0 }
     }
 
     /// Takes the page that `bytes` start with. Its bits are in `target` after [`Self::finish`].

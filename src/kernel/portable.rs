@@ -3,6 +3,7 @@
 use super::leaf::{BATCH, HALF, ShortLoss, segment_ends};
 use super::mex::{Cell, LANES, Lanes};
 
+#[derive(Clone, Copy, Debug)]
 pub struct Portable;
 
 impl super::Isa for Portable {
@@ -10,8 +11,8 @@ impl super::Isa for Portable {
     const WORDS: usize = 2;
 
     #[inline(never)]
-    fn enter(work: impl super::Loop) {
-        work.run::<Self>();
+    fn recurse(self, work: impl FnOnce()) {
+        work();
     }
 
     #[inline(always)]

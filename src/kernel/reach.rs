@@ -8,14 +8,14 @@ use std::ops::{BitOr, Range};
 /// A Grundy value, and half of a distance.
 pub type Pair = [u16; 2];
 
-const QUAD_BITS: usize = 256;
+const VECTOR_BITS: usize = 256;
 
-/// Part of a set of values, as one vector.
+/// Part of a set of values.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(align(32))]
-struct Quad([u64; 4]);
+struct Bits256([u64; 4]);
 
-impl Quad {
+impl Bits256 {
     const EMPTY: Self = Self([0; 4]);
 
     #[inline(always)]
@@ -32,7 +32,7 @@ impl Quad {
     }
 }
 
-impl BitOr for Quad {
+impl BitOr for Bits256 {
     type Output = Self;
 
     #[inline(always)]
@@ -42,122 +42,124 @@ impl BitOr for Quad {
 }
 
 /// Whole vectors are stored, since a load that follows the store of one word would stall.
-static ONE_BIT: [Quad; QUAD_BITS] = {
-    let mut quads = [Quad::EMPTY; QUAD_BITS];
+static ONE_BIT: [Bits256; VECTOR_BITS] = {
+    let mut vectors = [Bits256::EMPTY; VECTOR_BITS];
     let mut bit = 0;
-    while bit < QUAD_BITS {
-        quads[bit].0[bit / 64] = 1 << (bit % 64);
+    while bit < VECTOR_BITS {
+        vectors[bit].0[bit / 64] = 1 << (bit % 64);
         bit += 1;
     }
-    quads
+    vectors
 };
 
 #[derive(Clone, Copy, Default)]
 struct Note {
     /// Of the best move: most for a quick loss, least for a quick win, and 0 for none.
     appeal: u16,
-    /// So many quads at the start are known to be full.
-    full_quads: u16,
+    /// So many vectors at the start are known to be full.
+    full_vectors: u16,
 }
 
 /// A list of reaches.
 pub struct Reaches {
-    quads_each: usize,
-    quads: Vec<Quad>,
+    vectors_each: usize,
+    vectors: Vec<Bits256>,
     notes: Vec<Note>,
 }
 
 impl Reaches {
-    fn quads_for(squares: usize) -> usize {
-        squares / QUAD_BITS + 1
+    fn vectors_for(squares: usize) -> usize {
+        squares / VECTOR_BITS + 1
     }
 
     pub fn bytes_each(squares: usize) -> usize {
-        Self::quads_for(squares) * size_of::<Quad>() + size_of::<Note>()
+        Self::vectors_for(squares) * size_of::<Bits256>() + size_of::<Note>()
     }
 
     /// Empty ones, for positions of up to this many squares.
     pub fn new(count: usize, squares: usize) -> Self {
-        let quads_each = Self::quads_for(squares);
-        Self { quads_each, quads: vec![Quad::EMPTY; count * quads_each], notes: vec![Note::default(); count] }
+        let vectors_each = Self::vectors_for(squares);
+        Self { vectors_each, vectors: vec![Bits256::EMPTY; count * vectors_each], notes: vec![Note::default(); count] }
     }
 
     /// The given parts of this list, one after another.
     pub fn joined(&self, parts: impl Iterator<Item = Range<usize>> + Clone) -> Self {
         let count: usize = parts.clone().map(|part| part.len()).sum();
-        let mut quads = Vec::with_capacity(count * self.quads_each);
+        let mut vectors = Vec::with_capacity(count * self.vectors_each);
         let mut notes = Vec::with_capacity(count);
         for part in parts {
-            quads.extend_from_slice(&self.quads[part.start * self.quads_each..part.end * self.quads_each]);
+            vectors.extend_from_slice(&self.vectors[part.start * self.vectors_each..part.end * self.vectors_each]);
             notes.extend_from_slice(&self.notes[part]);
         }
-        Self { quads_each: self.quads_each, quads, notes }
+        Self { vectors_each: self.vectors_each, vectors, notes }
     }
 
     #[inline(always)]
     pub fn copy_within(&mut self, from: Range<usize>, to: usize) {
-        self.quads.copy_within(from.start * self.quads_each..from.end * self.quads_each, to * self.quads_each);
+        self.vectors.copy_within(from.start * self.vectors_each..from.end * self.vectors_each, to * self.vectors_each);
         self.notes.copy_within(from, to);
     }
 
     #[inline(always)]
     pub fn clear(&mut self, place: usize) {
-        self.quads[place * self.quads_each..][..self.quads_each].iter_mut().for_each(|quad| *quad = Quad::EMPTY);
+        self.vectors[place * self.vectors_each..][..self.vectors_each]
+            .iter_mut()
+            .for_each(|vector| *vector = Bits256::EMPTY);
         self.notes[place] = Note::default();
     }
 
-    /// For a checkpoint. The full quads are found again as they are needed.
+    /// For a checkpoint. The full vectors are found again as they are needed.
     pub fn to_words(&self) -> Vec<u64> {
         let appeals = self.notes.iter().map(|note| u64::from(note.appeal));
-        self.quads.iter().flat_map(|quad| quad.0).chain(appeals).collect()
+        self.vectors.iter().flat_map(|vector| vector.0).chain(appeals).collect()
     }
 
     pub fn word_count(&self) -> usize {
-        self.quads.len() * 4 + self.notes.len()
+        self.vectors.len() * 4 + self.notes.len()
     }
 
     pub fn set_from(&mut self, words: &[u64]) {
-        let (sets, appeals) = words.split_at(self.quads.len() * 4);
-        self.quads.iter_mut().zip(sets.as_chunks().0).for_each(|(quad, &words)| *quad = Quad(words));
+        let (sets, appeals) = words.split_at(self.vectors.len() * 4);
+        self.vectors.iter_mut().zip(sets.as_chunks().0).for_each(|(vector, &words)| *vector = Bits256(words));
         self.notes.iter_mut().zip(appeals).for_each(|(note, &appeal)| note.appeal = appeal as u16);
     }
 
     /// The whole list as a view whose stride the compiler may know.
     #[inline(always)]
-    fn view<const QUADS: usize>(&mut self) -> View<'_, QUADS> {
-        View { any_quads: self.quads_each, quads: &mut self.quads, notes: &mut self.notes }
+    fn view<const VECTORS: usize>(&mut self) -> View<'_, VECTORS> {
+        View { any_vectors: self.vectors_each, vectors: &mut self.vectors, notes: &mut self.notes }
     }
 
-    pub fn quads_each(&self) -> usize {
-        self.quads_each
+    pub fn vectors_each(&self) -> usize {
+        self.vectors_each
     }
 }
 
-/// Stands for any number of quads in a set. Only such sets keep count of their full quads.
+/// Stands for any number of vectors in a set. Only such sets keep count of their full vectors.
 pub const WIDE: usize = 0;
 
-struct View<'a, const QUADS: usize> {
-    any_quads: usize,
-    quads: &'a mut [Quad],
+struct View<'a, const VECTORS: usize> {
+    any_vectors: usize,
+    vectors: &'a mut [Bits256],
     notes: &'a mut [Note],
 }
 
-impl<const QUADS: usize> View<'_, QUADS> {
+impl<const VECTORS: usize> View<'_, VECTORS> {
     #[inline(always)]
-    fn at(&self, place: usize, quad: usize) -> usize {
-        place * if QUADS == WIDE { self.any_quads } else { QUADS } + quad
+    fn at(&self, place: usize, vector: usize) -> usize {
+        place * if VECTORS == WIDE { self.any_vectors } else { VECTORS } + vector
     }
 
     #[inline(always)]
     fn add(&mut self, place: usize, grundy: usize, appeal: u16) {
         let start = self.at(place, 0);
-        let quad = &mut self.quads[start + grundy / QUAD_BITS];
-        *quad = *quad | ONE_BIT[grundy % QUAD_BITS];
-        let has_filled = QUADS == WIDE && quad.is_full();
+        let vector = &mut self.vectors[start + grundy / VECTOR_BITS];
+        *vector = *vector | ONE_BIT[grundy % VECTOR_BITS];
+        let has_filled = VECTORS == WIDE && vector.is_full();
         let note = &mut self.notes[place];
         note.appeal = note.appeal.max(appeal);
-        while has_filled && self.quads[start + usize::from(note.full_quads)].is_full() {
-            note.full_quads += 1;
+        while has_filled && self.vectors[start + usize::from(note.full_vectors)].is_full() {
+            note.full_vectors += 1;
         }
     }
 }
@@ -173,41 +175,44 @@ pub struct Line<'a> {
 }
 
 impl Line<'_> {
-    /// `QUADS` is the reaches' [`Reaches::quads_each`], or [`WIDE`].
+    /// `VECTORS` is the reaches' [`Reaches::vectors_each`], or [`WIDE`].
     #[inline(always)]
-    pub fn solve<const QUADS: usize, I: super::Isa>(self) {
+    pub fn solve<const VECTORS: usize, I: super::Isa>(self) {
         const AHEAD: usize = 6;
         const LAST: usize = 0;
         let Self { first_place, places, out, .. } = self;
         self.others.clear(LAST);
-        let mut first = self.first.view::<QUADS>();
-        let mut others = self.others.view::<QUADS>();
+        let mut first = self.first.view::<VECTORS>();
+        let mut others = self.others.view::<VECTORS>();
         for (step, pair) in out.iter_mut().enumerate() {
             let own = first_place + step;
             let mut best = first.notes[own];
             for note in std::iter::once(LAST).chain(places.iter().map(|place| place + step)).map(|at| others.notes[at])
             {
-                best = Note { appeal: best.appeal.max(note.appeal), full_quads: best.full_quads.max(note.full_quads) };
+                best = Note {
+                    appeal: best.appeal.max(note.appeal),
+                    full_vectors: best.full_vectors.max(note.full_vectors),
+                };
             }
-            let mut quad = if QUADS == WIDE { usize::from(best.full_quads) } else { 0 };
-            let start = quad;
+            let mut vector = if VECTORS == WIDE { usize::from(best.full_vectors) } else { 0 };
+            let start = vector;
             let reached = loop {
-                let mut reached = first.quads[first.at(own, quad)] | others.quads[others.at(LAST, quad)];
+                let mut reached = first.vectors[first.at(own, vector)] | others.vectors[others.at(LAST, vector)];
                 for place in places {
-                    reached = reached | others.quads[others.at(place + step, quad)];
+                    reached = reached | others.vectors[others.at(place + step, vector)];
                 }
-                if QUADS == 1 || !reached.is_full() {
+                if VECTORS == 1 || !reached.is_full() {
                     break reached;
                 }
-                quad += 1;
+                vector += 1;
             };
-            if QUADS == WIDE {
+            if VECTORS == WIDE {
                 // Neighbours need about the same part of their sets.
-                for quad in (start..quad + 2).step_by(2) {
-                    I::prefetch(first.quads.as_ptr().wrapping_add(first.at(own + AHEAD, quad)));
+                for vector in (start..vector + 2).step_by(2) {
+                    I::prefetch(first.vectors.as_ptr().wrapping_add(first.at(own + AHEAD, vector)));
                 }
             }
-            let grundy = quad * QUAD_BITS + reached.least_missing();
+            let grundy = vector * VECTOR_BITS + reached.least_missing();
             let half = if grundy == 0 { best.appeal } else { u16::MAX - best.appeal };
             let appeal = if grundy == 0 { u16::MAX - half } else { half + 1 };
             *pair = [grundy as u16, half];

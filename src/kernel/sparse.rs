@@ -2,10 +2,10 @@
 
 use super::Isa;
 use super::gather::Gather;
-use crate::kernel::strip::{COPY, PANEL, Panel};
+use crate::kernel::strip::{COPY, ColumnGroup, GROUP_COLUMNS};
 use std::cell::Cell;
 
-/// A byte for every 16-bit number, so that a column needs no check. Only the first [`PANEL`] are used.
+/// A byte for every 16-bit number, so that a column needs no check. Only the first [`GROUP_COLUMNS`] are used.
 #[repr(align(64))]
 struct Marks([u8; 1 << 16]);
 
@@ -29,25 +29,29 @@ impl Gather<'_> {
     /// Joins the children's lists, marks a byte for each entry, which needs no read, and packs the bytes into bits.
     /// Lists are copied `STEP` entries at a time.
     #[inline(always)]
-    pub(super) fn sparse<I: Isa, const PLANES: usize, const STEP: usize>(&mut self, panel: &Panel, first_word: usize) {
+    pub(super) fn sparse<I: Isa, const PLANES: usize, const STEP: usize>(
+        &mut self,
+        group: &ColumnGroup,
+        first_word: usize,
+    ) {
         const { assert!(STEP <= COPY) };
         let stride = self.shape.stride;
-        let words = (stride - first_word).min(PANEL / 64);
+        let words = (stride - first_word).min(GROUP_COLUMNS / 64);
         let Scratch { mut marks, mut batch } = SCRATCH.take().unwrap_or_else(Scratch::new);
         let mut spans = vec![[0; 2]; self.per_row];
         let mut next_spans = vec![[0; 2]; self.per_row];
         let mut rows = self.children.chunks_exact(self.per_row);
-        let mut next_total = look_up::<I, STEP>(panel, rows.next().unwrap_or_default(), &mut next_spans);
+        let mut next_total = look_up::<I, STEP>(group, rows.next().unwrap_or_default(), &mut next_spans);
         for out in self.out.chunks_exact_mut(stride * PLANES) {
             std::mem::swap(&mut spans, &mut next_spans);
             let total = next_total;
             if batch.len() < total + COPY {
                 batch.resize(2 * total + COPY, 0);
             }
-            // SAFETY: the spans are this panel's and add up to `total`, and both slices have `COPY` entries to spare.
-            unsafe { join::<STEP>(panel.columns(), &spans, &mut batch) };
+            // SAFETY: the spans are this column group's and add up to `total`, and both slices have `COPY` entries to spare.
+            unsafe { join::<STEP>(group.columns(), &spans, &mut batch) };
             // The next row's lists arrive from memory while this row is marked.
-            next_total = look_up::<I, STEP>(panel, rows.next().unwrap_or_default(), &mut next_spans);
+            next_total = look_up::<I, STEP>(group, rows.next().unwrap_or_default(), &mut next_spans);
             mark::<PLANES>(&mut marks.0, &batch[..total]);
             let marks = &mut marks.0.as_chunks_mut::<64>().0[..words];
             if PLANES == 1 {
@@ -74,9 +78,9 @@ impl Gather<'_> {
 
 /// Finds each child's list as a start and a length, asks for it to be fetched, and returns the total length.
 #[inline(always)]
-fn look_up<I: Isa, const STEP: usize>(panel: &Panel, children: &[u32], spans: &mut [[u32; 2]]) -> usize {
-    let starts = panel.starts();
-    let columns = panel.columns().as_ptr();
+fn look_up<I: Isa, const STEP: usize>(group: &ColumnGroup, children: &[u32], spans: &mut [[u32; 2]]) -> usize {
+    let starts = group.starts();
+    let columns = group.columns().as_ptr();
     let ends = &starts[1..];
     let starts = &starts[..starts.len() - 1];
     let mut total = 0;

@@ -1,11 +1,11 @@
 //! Each kernel that this CPU has, against loops that take one bit at a time.
 
-use super::Kernel;
 use super::gather::Gather;
 use super::mex::{LANES, Lanes, Mex};
-use super::scan::Scan;
+use super::scan::losses_of;
 use super::transpose::Transpose;
-use crate::kernel::matrix::{Loss, RowLayout, or_bits};
+use super::{Kernel, vectorised};
+use crate::kernel::matrix::{Band, Loss, RowLayout, or_bits};
 use crate::kernel::strip::Strip;
 use fastrand::Rng;
 use proptest::prelude::{Strategy, any, proptest};
@@ -49,7 +49,7 @@ fn gathering_counts_the_losing_children() {
             let children: Vec<u32> = (0..rows * per_row).map(|_| random.u32(..30)).collect();
             let shape = RowLayout::padded(cols, planes);
             let mut out = vec![0; rows * shape.row_words()];
-            kernel.run(Gather { children: &children, per_row, strip: &strip.rows, out: &mut out, shape });
+            Gather { children: &children, per_row, strip: &strip.rows, out: &mut out, shape }.run(kernel);
             for (row, children) in children.chunks(per_row).enumerate() {
                 let counts =
                     (0..cols).map(|col| children.iter().filter(|&&child| bits[child as usize][col]).count() as u64);
@@ -73,18 +73,12 @@ fn transposing_swaps_rows_and_columns() {
         let source: Vec<u64> = (0..rows * source_shape.row_words()).map(|_| random.u64(..)).collect();
         let source_word = random.usize(..cols.div_ceil(64));
         let mut target = vec![0; (cols - source_word * 64) * target_shape.row_words()];
-        kernel.run(Transpose {
-            source: &source,
-            source_shape,
-            source_word,
-            target: &mut target,
-            target_shape,
-            target_word: 1,
-        });
+        let (source, target_word) = (&source, 1);
+        Transpose { source, source_shape, source_word, target: &mut target, target_shape, target_word }.run(kernel);
         for (row, col) in (0..rows).flat_map(|row| (source_word * 64..cols).map(move |col| (row, col))) {
             assert_eq!(
                 value(&target, target_shape, col - source_word * 64, row + 64),
-                value(&source, source_shape, row, col),
+                value(source, source_shape, row, col),
                 "{kernel:?}"
             );
         }
@@ -97,8 +91,7 @@ fn scanning_lists_the_zeros() {
         let shape = RowLayout::padded(cols, planes);
         let wins: Vec<u64> =
             (0..rows * shape.row_words()).map(|_| (0..fill).fold(0, |word, _| word | random.u64(..))).collect();
-        let mut losses = Vec::new();
-        kernel.run(Scan { wins: &wins, shape, first_row: 7, cols, losses: &mut losses });
+        let losses = vectorised!(kernel, |_| losses_of(&Band { wins: &wins, shape, first_row: 7 }, cols));
         let zeros = (0..rows)
             .flat_map(|row| (0..cols).map(move |col| (row, col)))
             .filter(|&(row, col)| value(&wins, shape, row, col) == 0);
@@ -127,9 +120,9 @@ fn each_lane_gets_its_least_missing_value_and_greatest_cell() {
         let cells: Vec<C> = (0..999).map(|_| C::from_bits(random.u32(..) << C::HALF | random.u32(..values))).collect();
         let [starts, runs] = moves.map(|count| (0..count).map(|_| random.usize(..400)).collect::<Vec<_>>());
         let offsets: Vec<Lanes> = starts.iter().map(|_| [(); LANES].map(|()| random.u32(..500))).collect();
-        let out = &mut [[0; LANES]; 2];
         let scratch = &mut Vec::new();
-        kernel.run(Mex { cells: &cells, starts: &starts, offsets: &offsets, runs: &runs, shift: 3, scratch, out });
+        let mex = Mex { cells: &cells, starts: &starts, offsets: &offsets, runs: &runs, shift: 3, scratch };
+        let out = vectorised!(kernel, |isa| mex.run(isa));
         for lane in 0..LANES {
             let scattered = starts.iter().zip(&offsets).map(|(start, offsets)| start + offsets[lane] as usize);
             let reached: Vec<u32> =

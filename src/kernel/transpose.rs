@@ -1,6 +1,6 @@
 //! Transposes bit matrices, eight 64 × 64 tiles side by side, so that no step crosses vector lanes.
 
-use super::{Isa, Loop};
+use super::{Isa, Kernel, vectorised};
 use crate::kernel::matrix::RowLayout;
 
 /// ORs bit `64 * source_word + j` of source row `i` into bit `64 * target_word + i` of target row `j`.
@@ -13,9 +13,13 @@ pub struct Transpose<'a> {
     pub target_word: usize,
 }
 
-impl Loop for Transpose<'_> {
+impl Transpose<'_> {
+    pub fn run(self, kernel: Kernel) {
+        vectorised!(kernel, |isa| self.all_columns(isa))
+    }
+
     #[inline(always)]
-    fn run<I: Isa>(mut self) {
+    fn all_columns<I: Isa>(mut self, _: I) {
         let words = (self.target.len() / self.target_shape.row_words()).div_ceil(64);
         let mut done = 0;
         while done < words {
@@ -26,9 +30,7 @@ impl Loop for Transpose<'_> {
             };
         }
     }
-}
 
-impl Transpose<'_> {
     #[inline(always)]
     fn columns<I: Isa, const WORDS: usize>(&mut self, first: usize) -> usize {
         let from = self.source_shape;

@@ -1,11 +1,11 @@
 //! Chooses a method for a bound.
 
-use super::cost::{Merit, Resources};
+use super::cost::Suitability;
+use super::resources::Resources;
 use super::{Layout, blocks, rows, sieve};
 use crate::error::Result;
-use crate::game::Bound;
-use crate::game::chomp::DIAGRAMS;
-use crate::game::outline::Solver;
+use crate::game::facts::Solver;
+use crate::game::{Bound, DIAGRAMS};
 
 /// Which method solves a bound of two-dimensional Chomp. The results are the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl Layout {
     /// The best layout for a new table.
     pub fn choose(bound: &Bound, choice: MethodChoice, resources: Resources) -> Result<Self> {
         bound.check()?;
-        match bound.kind().outline().solver {
+        match bound.kind().facts().solver {
             Solver::Diagrams => for_diagrams(bound, choice, resources),
             Solver::Solids | Solver::Listed(_) if choice == MethodChoice::Rows => {
                 Err(bound.refused("the row method is for Chomp in two dimensions"))
@@ -110,30 +110,29 @@ fn faster_of_blocks_and_rows(bound: &Bound, resources: Resources) -> Result<Layo
     /// That is worth this much time, and this share more.
     const GRACE_SECONDS: f64 = 0.05;
     const GRACE_SHARE: f64 = 0.1;
-    let Ok((head_rows, row_merit)) = rows::choose_head(bound, resources) else { return by_blocks(bound) };
+    let Ok((head_rows, row_suitability)) = rows::choose_head(bound, resources) else { return by_blocks(bound) };
     let by_rows = Layout::Rows { head_rows };
-    let row_merit = row_merit.later_by(GRACE_SECONDS + GRACE_SHARE * row_merit.seconds);
+    let row_suitability = row_suitability.later_by(GRACE_SECONDS + GRACE_SHARE * row_suitability.seconds);
     // Planning blocks in a long box can take longer than solving it by rows.
-    if row_merit.fits() && row_merit.seconds < blocks::least_seconds(bound, resources)? {
+    if row_suitability.fits() && row_suitability.seconds < blocks::least_seconds(bound, resources)? {
         return Ok(by_rows);
     }
-    let merit = |layout: &Layout| -> Result<Merit> {
+    let suitability = |layout: &Layout| -> Result<Suitability> {
         let method = layout.method(bound)?;
-        Ok(Merit::of(&method.cost(resources)?, method.size().bytes, resources))
+        Ok(Suitability::of(&method.cost(resources)?, method.size().bytes, resources))
     };
-    let is_better = |layout: &Layout| merit(layout).is_ok_and(|merit| merit <= row_merit);
+    let is_better = |layout: &Layout| suitability(layout).is_ok_and(|suitability| suitability <= row_suitability);
     Ok(by_blocks(bound).ok().filter(is_better).unwrap_or(by_rows))
 }
 
 /// Two threads' seconds for a table, within a factor of ten, or `None` if it is past the limits. It is quick.
-#[cfg(feature = "app")]
 pub fn rough_seconds(bound: &Bound) -> Option<f64> {
     use super::{listed, solids};
     /// A longer bound of five rows has too many positions by then.
     const COUNTED_LAYERS: u32 = 10_000;
     bound.check().ok()?;
     let sides = bound.reachable_sides();
-    Some(match bound.kind().outline().solver {
+    Some(match bound.kind().facts().solver {
         Solver::Diagrams if sides[0] <= sieve::MAX_ROWS => {
             let lines: f64 = (1..sides[0]).map(|row| f64::from(sides[1] + row) / f64::from(row)).product();
             lines * sieve::costs::ROUGHLY_PER_LINE
@@ -145,7 +144,7 @@ pub fn rough_seconds(bound: &Bound) -> Option<f64> {
         }
         Solver::Solids => {
             let method = Layout::Solids.method(bound).ok()?;
-            super::cost::Population::of(&*method).positions * solids::costs::ROUGHLY_PER_POSITION
+            super::size::Population::of(&*method).positions * solids::costs::ROUGHLY_PER_POSITION
         }
         Solver::Listed(_) => f64::from(bound.last_layer()) * listed::costs::ROUGHLY_PER_LAYER,
     })

@@ -6,7 +6,7 @@
 //!
 //! That is about two bits an entry above the low bits, and a probe can skip to its place by counting zeros.
 
-use crate::kernel::{Isa, Kernel, Loop};
+use crate::kernel::{Kernel, vectorised};
 
 /// The bytes are not a chunk.
 #[derive(Debug, PartialEq, Eq)]
@@ -186,7 +186,7 @@ impl BlockCoder {
             if later.is_empty() {
                 return;
             }
-            self.kernel.run(CloseChunk(self));
+            self.close_chunk();
             serials = later;
         }
     }
@@ -194,38 +194,16 @@ impl BlockCoder {
     /// The block, which has `size` bits.
     pub fn finish(mut self, size: u64) -> Vec<u8> {
         while self.chunk_start < size {
-            self.kernel.run(CloseChunk(&mut self));
+            self.close_chunk();
         }
         self.bytes.shrink_to_fit();
         self.bytes
     }
-}
 
-struct CloseChunk<'a>(&'a mut BlockCoder);
-
-impl Loop for CloseChunk<'_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self(coder) = self;
-        encode_after_length(&coder.offsets, |&offset| offset.into(), &mut coder.bytes);
-        coder.offsets.clear();
-        coder.chunk_start += 1 << coder.shift;
-    }
-}
-
-/// [`encode_block`], with the kernel's instructions.
-pub struct Encode<'a, T, F> {
-    pub losses: &'a [T],
-    pub index_of: F,
-    pub size: u64,
-    pub shift: u32,
-    pub out: &'a mut Vec<u8>,
-}
-
-impl<T, F: Fn(&T) -> u64> Loop for Encode<'_, T, F> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        *self.out = encode_block(self.losses, self.index_of, self.size, self.shift);
+    fn close_chunk(&mut self) {
+        vectorised!(self.kernel, |_| encode_after_length(&self.offsets, |&offset| offset.into(), &mut self.bytes));
+        self.offsets.clear();
+        self.chunk_start += 1 << self.shift;
     }
 }
 

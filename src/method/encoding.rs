@@ -1,8 +1,8 @@
 //! The two things that a table can hold, and how each is read from its chunks. All else about storing them is shared.
 
 use super::chunk::{self, Chunk, Malformed};
-use super::cost::Size;
-use super::values::packed::{self, Packed, Pair};
+use super::packed::{self, Packed, Pair};
+use super::size::Size;
 use crate::game::Values;
 
 /// What an edition of a table holds.
@@ -19,9 +19,18 @@ impl Content {
     pub fn decoded_bytes(self, size: Size) -> f64 {
         match self {
             Self::Bits => size.losing * size_of::<u64>() as f64,
-            Self::Values => size.slots * size_of::<Pair>() as f64,
+            Self::Values => size.bits * size_of::<Pair>() as f64,
         }
     }
+}
+
+/// One of many look-ups.
+#[derive(Clone, Copy)]
+pub struct Probe {
+    /// In its chunk.
+    pub offset: u32,
+    /// In the batch. A position's own probe comes first, and those of its moves follow.
+    pub number: u32,
 }
 
 pub trait Encoding {
@@ -33,6 +42,14 @@ pub trait Encoding {
     fn block(bytes: &[u8], size: u64, chunk_shift: u32) -> Result<Self::Block, Malformed>;
 
     fn item(chunk: &[u8], offset: u32) -> Result<Self::Item, Malformed>;
+
+    /// Visits the item for each of many probes. `clear_bits` has a bit for each position of a chunk, and is left clear.
+    fn items(
+        chunk: &[u8],
+        probes: &[Probe],
+        clear_bits: &mut [u64],
+        visit: impl FnMut(Probe, Self::Item),
+    ) -> Result<(), Malformed>;
 }
 
 pub struct Bits;
@@ -50,6 +67,26 @@ impl Encoding for Bits {
     fn item(chunk: &[u8], offset: u32) -> Result<bool, Malformed> {
         Chunk::new(chunk)?.contains(offset)
     }
+
+    fn items(
+        chunk: &[u8],
+        probes: &[Probe],
+        bits: &mut [u64],
+        mut visit: impl FnMut(Probe, bool),
+    ) -> Result<(), Malformed> {
+        /// From this many probes on, decoding a chunk is quicker than searching it for each.
+        const PROBES_TO_DECODE: usize = 24;
+        let chunk = Chunk::new(chunk)?;
+        if probes.len() < PROBES_TO_DECODE {
+            return probes.iter().try_for_each(|&probe| chunk.contains(probe.offset).map(|loses| visit(probe, loses)));
+        }
+        let mut offsets = Vec::new();
+        chunk.decode(0, bits.len() as u64 * 64, &mut offsets)?;
+        offsets.iter().for_each(|&offset| bits[offset as usize / 64] |= 1 << (offset % 64));
+        probes.iter().for_each(|&probe| visit(probe, bits[probe.offset as usize / 64] >> (probe.offset % 64) & 1 == 1));
+        offsets.iter().for_each(|&offset| bits[offset as usize / 64] = 0);
+        Ok(())
+    }
 }
 
 pub struct Pairs;
@@ -65,5 +102,14 @@ impl Encoding for Pairs {
     fn item(chunk: &[u8], offset: u32) -> Result<Values, Malformed> {
         let offset = offset as usize;
         Ok(packed::values(Packed::new(chunk, offset + 1)?.get(offset)))
+    }
+
+    fn items(
+        chunk: &[u8],
+        probes: &[Probe],
+        _: &mut [u64],
+        mut visit: impl FnMut(Probe, Values),
+    ) -> Result<(), Malformed> {
+        probes.iter().try_for_each(|&probe| Self::item(chunk, probe.offset).map(|values| visit(probe, values)))
     }
 }

@@ -1,15 +1,21 @@
 //! Where each position's bit lives.
 
-use super::stages::BlockName;
 use crate::error::Result;
-use crate::game::chomp::{area, column_heights};
-use crate::game::digest::{Tally, fingerprint};
-use crate::game::{Bound, GamePosition, Position, counts};
+use crate::game::chomp::area;
+use crate::game::digest::fingerprint;
+use crate::game::{Bound, GamePosition, LossSummary, Position, column_heights, counts};
 use std::ops::RangeInclusive;
+
+/// A block, as its layer knows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bincode::Encode, bincode::Decode)]
+pub struct BlockName {
+    pub layer: u32,
+    pub block: u64,
+}
 
 /// The place of one bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slot {
+pub struct Location {
     pub layer: u32,
     pub block: u64,
     pub index: u64,
@@ -17,7 +23,7 @@ pub struct Slot {
 
 /// A stored block: a run of `size` bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Extent {
+pub struct BlockRange {
     pub layer: u32,
     pub block: u64,
     pub size: u64,
@@ -25,19 +31,19 @@ pub struct Extent {
     pub mirrored: bool,
 }
 
-impl Slot {
+impl Location {
     pub fn name(self) -> BlockName {
         BlockName { layer: self.layer, block: self.block }
     }
 }
 
-impl Extent {
+impl BlockRange {
     pub fn name(self) -> BlockName {
         BlockName { layer: self.layer, block: self.block }
     }
 
-    pub fn slot(self, index: u64) -> Slot {
-        Slot { layer: self.layer, block: self.block, index }
+    pub fn location(self, index: u64) -> Location {
+        Location { layer: self.layer, block: self.block, index }
     }
 
     /// How many positions each bit stands for.
@@ -45,6 +51,10 @@ impl Extent {
         1 + u64::from(self.mirrored)
     }
 }
+
+pub type Indexes<'a> = &'a mut dyn Iterator<Item = u64>;
+/// Takes an index, and the position there.
+pub type VisitShape<'a> = &'a mut dyn FnMut(u64, &[u32]);
 
 /// A numbering of a game's positions, which it knows by their [shapes](crate::game::Game).
 pub trait Index: Send + Sync {
@@ -57,43 +67,43 @@ pub trait Index: Send + Sync {
     fn positions(&self, layer: u32) -> u64;
 
     /// A layer's blocks, in order.
-    fn extents(&self, layer: u32) -> Vec<Extent>;
+    fn block_ranges(&self, layer: u32) -> Vec<BlockRange>;
 
     /// Where a position or its mirror image is, or `None` if both are outside the bound.
-    fn locate(&self, shape: &[u32]) -> Option<Slot>;
+    fn locate(&self, shape: &[u32]) -> Option<Location>;
 
     /// Visits the place of what each bite leaves of a diagram that is itself within the bound, by row, then column.
-    fn locate_children(&self, rows: &[u32], visit: &mut dyn FnMut(Option<Slot>)) {
+    fn locate_children(&self, rows: &[u32], visit: &mut dyn FnMut(Option<Location>)) {
         locate_each_child(self, rows, visit);
     }
 
     /// Visits the positions at some indexes of a block, skipping any index at which there is none.
-    fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32]));
+    fn each_shape(&self, range: BlockRange, indexes: Indexes<'_>, visit: VisitShape<'_>);
 
     /// How many of a block's indexes are positions, not gaps.
-    fn count(&self, extent: Extent) -> u64 {
-        extent.size
+    fn count(&self, range: BlockRange) -> u64 {
+        range.size
     }
 
     /// The index of a block's position number `number`, which is below [`Self::count`].
-    fn nth(&self, _extent: Extent, number: u64) -> u64 {
+    fn nth(&self, _range: BlockRange, number: u64) -> u64 {
         number
     }
 
     /// Counts and digests a block's losing positions.
-    fn tally(&self, extent: Extent, losing: &[u64]) -> Tally {
-        let mut tally = Tally::default();
-        self.each_shape(extent, &mut losing.iter().copied(), &mut |_, shape| tally.record(fingerprint(shape)));
-        tally
+    fn summarise(&self, range: BlockRange, losing: &[u64]) -> LossSummary {
+        let mut summary = LossSummary::default();
+        self.each_shape(range, &mut losing.iter().copied(), &mut |_, shape| summary.record(fingerprint(shape)));
+        summary
     }
 
     /// False only if no position of the block, as stored, fits in these rows and columns.
-    fn may_fit(&self, _extent: Extent, _sides: [u32; 2]) -> bool {
+    fn may_fit(&self, _range: BlockRange, _sides: [u32; 2]) -> bool {
         true
     }
 }
 
-pub fn locate_each_child(index: &(impl Index + ?Sized), rows: &[u32], visit: &mut dyn FnMut(Option<Slot>)) {
+pub fn locate_each_child(index: &(impl Index + ?Sized), rows: &[u32], visit: &mut dyn FnMut(Option<Location>)) {
     let located = Position::from_valid(rows.to_vec()).each_child(&Bound::squares(1), &mut |child| {
         visit(index.locate(child));
         Ok(())
@@ -131,7 +141,7 @@ impl Diagrams {
 
     /// Calls `place` with the layer and rows of a diagram, turned to fit the box.
     #[inline]
-    pub fn locate(&self, rows: &[u32], place: impl FnOnce(u32, &[u32]) -> Slot) -> Option<Slot> {
+    pub fn locate(&self, rows: &[u32], place: impl FnOnce(u32, &[u32]) -> Location) -> Option<Location> {
         let layer = u32::try_from(area(rows)).ok().filter(|&layer| layer <= self.last_layer())?;
         let height = rows.len() as u32;
         let width = *rows.first()?;

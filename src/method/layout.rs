@@ -50,3 +50,17 @@ impl Layout {
         })
     }
 }
+
+/// A bound, and a way to solve it.
+#[derive(Clone)]
+pub struct ChosenMethod {
+    pub bound: Bound,
+    pub layout: Layout,
+    pub method: Arc<dyn Method>,
+}
+
+impl ChosenMethod {
+    pub fn new(bound: &Bound, layout: Layout) -> Result<Self> {
+        Ok(Self { bound: bound.clone(), method: layout.method(bound)?, layout })
+    }
+}

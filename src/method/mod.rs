@@ -3,6 +3,7 @@
 //! They know nothing of RocksDB or the terminal: results go to a [`Sink`].
 
 mod blocks;
+pub mod checkpoints;
 mod choice;
 pub mod chunk;
 pub mod cost;
@@ -12,29 +13,39 @@ pub mod job;
 mod layout;
 mod listed;
 pub mod network;
+pub mod packed;
+pub mod resources;
 mod rows;
 pub mod scratch;
-pub mod shelf;
 mod sieve;
+pub mod size;
 mod solids;
+pub mod spill;
 pub mod stages;
 pub mod values;
 
-#[cfg(feature = "app")]
-pub use blocks::MAX_WAVE;
-pub use choice::MethodChoice;
-#[cfg(feature = "app")]
-pub use choice::rough_seconds;
-pub use index::{Extent, Index, Slot};
-pub use layout::Layout;
-pub use stages::Stages;
+pub use blocks::{Arm, Bites, Block, Blocks, MAX_WAVE, RIGHT, TOP};
+pub use checkpoints::{Checkpoints, Label, Payload, SECONDS_BETWEEN_SAVES, SavedParcel};
+pub use choice::{MethodChoice, rough_seconds};
+pub use chunk::{BlockCoder, Malformed, chunks_of, decode_block, encode_block};
+pub use cost::{
+    ALLOCATION_BYTES, BYTES_PER_BLOCK, Cost, MAX_WAITING_STAGES, MPI_BYTES, READING_BACK, Resume, Suitability,
+    spill_room,
+};
+pub use encoding::{Bits, Content, Encoding, Pairs, Probe};
+pub use index::{BlockName, BlockRange, Diagrams, Index, Location, positions_in_layers};
+pub use job::{Coded, Decode, Job, MoveCounter, Sink};
+pub use layout::{ChosenMethod, Layout};
+pub use network::{Network, swap_bytes};
+pub use packed::Pair;
+pub use resources::{BASE_BYTES, Purpose, Resources, StateForm, THREAD_BYTES};
+pub use scratch::{PIECE, ScratchFile, Spilled};
+pub use size::{Population, Size};
+pub use spill::{SpillStore, Spillable};
+pub use stages::{Stages, layers_through, positions_in_stages};
 
 use crate::error::Result;
-use crate::game::digest::Tally;
-use chunk::Malformed;
-use cost::{Cost, Resources, Size};
-use encoding::{Bits, Content, Encoding};
-use job::{Job, MoveCounter};
+use crate::game::LossSummary;
 
 /// What holds for a method whatever its bound. It has no defaults, so that a new method must answer for itself.
 pub struct Profile {
@@ -67,16 +78,15 @@ pub trait Method: Stages {
     fn solve(&self, job: &Job<'_>) -> Result<()>;
 
     /// Counts and digests a block from its chunks, each after its length.
-    fn tally_coded(&self, extent: Extent, block: &[u8]) -> Result<Tally, Malformed> {
-        let losing = Bits::block(block, extent.size, self.chunk_shift())?;
-        let tally = self.tally(extent, &losing);
+    fn summarise_coded(&self, range: BlockRange, block: &[u8]) -> Result<LossSummary, Malformed> {
+        let losing = Bits::block(block, range.size, self.chunk_shift())?;
+        let summary = self.summarise(range, &losing);
         // Otherwise a bit is set where there is no position.
-        if tally.losing == losing.len() as u64 * extent.weight() { Ok(tally) } else { Err(Malformed) }
+        if summary.losing == losing.len() as u64 * range.weight() { Ok(summary) } else { Err(Malformed) }
     }
 
-    /// One thread's seconds for [`Self::tally_coded`] on the whole table, beyond those for decoding it.
-    #[cfg(feature = "app")]
-    fn seconds_to_tally(&self) -> f64 {
+    /// One thread's seconds for [`Self::summarise_coded`] on the whole table, beyond those for decoding it.
+    fn seconds_to_summarise(&self) -> f64 {
         0.0
     }
 

@@ -1,6 +1,6 @@
 //! The messages between a cluster's ranks. Each carries a checksum.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 
 /// Only one thread at a time may call it.
 pub trait Network: Sync {
@@ -11,17 +11,12 @@ pub trait Network: Sync {
     /// Sends a message to each rank, and returns the one from each. Every rank calls it at the same point.
     fn exchange(&self, outgoing: Vec<Vec<u8>>) -> Vec<Vec<u8>>;
 
-    /// The bytes that this rank has sent to others.
-    fn sent(&self) -> u64;
-
-    /// The bytes that it has had from others.
-    fn received(&self) -> u64;
+    /// The bytes that this rank has sent to others, and that it has had from them.
+    fn traffic(&self) -> [u64; 2];
 }
 
 pub fn garbled() -> Error {
-    let message = "a message from another rank is garbled. Committed layers are safe: check the network, and that \
-                   every node has the same build of chomp, then run the same command again";
-    Error::new(ErrorKind::Io, message)
+    Error::with_remedy(ErrorKind::Io, "a message from another rank is garbled", Remedy::CheckNetwork)
 }
 
 /// Sends some bytes to each rank, and returns those from each.
@@ -66,11 +61,8 @@ fn any_changed_byte_of_a_message_is_noticed() {
             self.0.into_iter().for_each(|at| outgoing[0][at] ^= 0xff);
             outgoing
         }
-        fn sent(&self) -> u64 {
-            0
-        }
-        fn received(&self) -> u64 {
-            0
+        fn traffic(&self) -> [u64; 2] {
+            [0; 2]
         }
     }
     let value = vec![vec![1_u64, 2, 3]];

@@ -1,6 +1,6 @@
 //! Bytes that have gone to a file, and the checksums that guard them there.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
@@ -35,11 +35,8 @@ impl ScratchFile {
     }
 
     pub fn changed(&self) -> Error {
-        let message = format!(
-            "a scratch file in {} has changed since it was written. Committed layers are safe: check the disk, then run the same command again",
-            self.directory.display()
-        );
-        Error::new(ErrorKind::Io, message)
+        let message = format!("a scratch file in {} has changed since it was written", self.directory.display());
+        Error::with_remedy(ErrorKind::Io, message, Remedy::CheckDisk)
     }
 }
 

@@ -1,14 +1,7 @@
 //! The order in which blocks are solved and committed.
 
-use super::index::Index;
+use super::index::{BlockName, Index};
 use std::ops::RangeInclusive;
-
-/// A block, as its layer knows it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bincode::Encode, bincode::Decode)]
-pub struct BlockName {
-    pub layer: u32,
-    pub block: u64,
-}
 
 /// The same block, as its stage knows it. The order is that of a table's keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +34,7 @@ pub trait Stages: Index {
 
     /// In order.
     fn stage_blocks(&self, stage: u32) -> Vec<BlockName> {
-        self.extents(stage).iter().map(|extent| extent.name()).collect()
+        self.block_ranges(stage).iter().map(|range| range.name()).collect()
     }
 
     fn stage_positions(&self, stage: u32) -> u64 {

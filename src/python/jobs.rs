@@ -1,17 +1,18 @@
 //! Runs the library's work without the interpreter's lock, in threads that a `fork` cannot strand.
 
-use crate::app::cli::meter::Meter;
+use crate::app::cli::progress::ProgressDisplay;
 use crate::error::{Error, Result};
-use crate::generate::options::in_pool;
-use crate::method::cost::Purpose;
+use crate::method::Purpose;
+use crate::run::in_pool;
 use crate::{Options, Progress};
 use pyo3::prelude::*;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 /// A forked child would have rayon's global pool, but none of its threads. So that pool is never used.
 pub fn in_own_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    in_pool(Options::default().resources(Purpose::Tallies)?, &(), work)
+    in_pool(Options::default().resources(Purpose::Summaries)?, &(), work)
 }
 
 /// For parallel work that is short enough to need no watching.
@@ -21,29 +22,29 @@ pub fn pooled<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) 
 
 /// Shows progress if that is wanted, and carries a Ctrl-C to the job.
 struct Watch {
-    meter: Box<dyn Progress>,
+    display: Box<dyn Progress>,
     is_interrupted: AtomicBool,
 }
 
 impl Progress for Watch {
     fn planned(&self, time: Duration) {
-        self.meter.planned(time);
+        self.display.planned(time);
     }
 
     fn start(&self, total: u64, done: u64, last_layer: u32) {
-        self.meter.start(total, done, last_layer);
+        self.display.start(total, done, last_layer);
     }
 
     fn advance(&self, positions: u64) {
-        self.meter.advance(positions);
+        self.display.advance(positions);
     }
 
     fn committed(&self, layer: u32) {
-        self.meter.committed(layer);
+        self.display.committed(layer);
     }
 
     fn note(&self, message: &str) {
-        self.meter.note(message);
+        self.display.note(message);
     }
 
     fn is_cancelled(&self) -> bool {
@@ -59,7 +60,7 @@ pub fn watched<T: Send>(
 ) -> PyResult<T> {
     py.detach(|| {
         let watch = &Watch {
-            meter: if shows_progress { Box::new(Meter::new()) } else { Box::new(()) },
+            display: if shows_progress { Box::new(ProgressDisplay::new()) } else { Box::new(()) },
             is_interrupted: false.into(),
         };
         let (finished, has_finished) = std::sync::mpsc::channel::<()>();

@@ -6,9 +6,9 @@ mod table;
 
 use crate::app::advice::explain;
 use crate::app::oracle::{Oracle, Solving};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
 use crate::game::Family;
-use crate::method::cost::Purpose;
+use crate::method::Purpose;
 use crate::text::joined;
 use crate::{Atlas, Bar, Bound, Campaign, Goal, MethodChoice, Options, Progress};
 use jobs::{Settings, watched};
@@ -24,14 +24,30 @@ pyo3::import_exception!(chomp_tablebase.errors, DamagedTable);
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
+        let message = joined([error.to_string()].into_iter().chain(advice(&error).map(String::from)), ". ");
         match error.kind() {
-            ErrorKind::BadInput => BadPosition::new_err(error.to_string()),
-            ErrorKind::NotInTable => NotInTable::new_err(error.to_string()),
+            ErrorKind::BadInput => BadPosition::new_err(message),
+            ErrorKind::NotInTable => NotInTable::new_err(message),
             // The package has the `chomp` command, and only that can rebuild from a layer.
             ErrorKind::Damaged => DamagedTable::new_err(explain(&error)),
-            _ => ChompError::new_err(error.to_string()),
+            _ => ChompError::new_err(message),
         }
     }
+}
+
+/// For the errors that do not make plain what to do.
+fn advice(error: &Error) -> Option<&'static str> {
+    let Cause::Plain { remedy: Some(remedy), .. } = error.cause() else { return None };
+    Some(match remedy {
+        Remedy::FreeDisk | Remedy::CheckDisk | Remedy::TryAgain => {
+            "What was stored is safe, and the same call carries on"
+        }
+        Remedy::OtherCheckpoint => "Give another checkpoint",
+        Remedy::OtherOut | Remedy::OtherOutOrWait => "Give another directory",
+        Remedy::RepairWithBound => "Repair it with the bound and game that it was last made for",
+        Remedy::MakeTable => "Make one with generate()",
+        _ => return None,
+    })
 }
 
 /// It is the system's, unless the `chomp` command asks for another.
@@ -125,7 +141,7 @@ fn solve(py: Python<'_>, position: One, game: &str, settings: Settings) -> PyRes
             table: &|| Err(Error::bad_input("a solid is answered from a table. Generate one for its box")),
             solving: Solving::Anything,
             uses_known: true,
-            memory: settings.options()?.resources(Purpose::Tallies)?.budget,
+            memory: settings.options()?.resources(Purpose::Summaries)?.budget,
             wants_values: true,
             progress,
             solved: Default::default(),

@@ -2,8 +2,7 @@
 
 use crate::app::oracle::Oracle;
 use crate::error::{Cause, Error, Result};
-use crate::game::notation::{self, Written};
-use crate::game::{Array, Family, GamePosition, Play};
+use crate::game::{Array, Family, GamePosition, Play, Written, notation};
 use crate::{AnyBoard, Endless, Outcome, Position, Values};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;

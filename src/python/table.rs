@@ -6,7 +6,7 @@ use super::{BarRecord, bar_records};
 use crate::app::oracle::{Oracle, Solving};
 use crate::error::{ErrorKind, Result};
 use crate::game::Family;
-use crate::method::encoding::Content;
+use crate::method::Content;
 use crate::system::lock;
 use crate::{AnyBoard, Check, Filter, Outcome, Position};
 use pyo3::prelude::*;
@@ -120,10 +120,10 @@ impl Table {
         Ok(Self(py.detach(|| crate::Table::open(path))?))
     }
 
-    /// Whether it is yucky choccy, the box's sides, and the limit on squares.
-    fn bound(&self) -> (bool, Vec<u32>, Option<u32>) {
+    /// The game, the box's sides, and the limit on squares.
+    fn bound(&self) -> (&'static str, Vec<u32>, Option<u32>) {
         let bound = self.0.bound();
-        (bound.is_yucky(), bound.sides().to_vec(), bound.max_squares())
+        (bound.family.name, bound.sides().to_vec(), bound.max_squares())
     }
 
     fn digest(&self, py: Python<'_>) -> PyResult<u64> {

@@ -1,56 +1,13 @@
 //! Every whole bar or box that a table answers for, with its winning moves.
 
-use crate::error::{Error, Result};
-use crate::game::chomp::CHOMP;
-use crate::game::outline::MoveForm;
-use crate::game::{Bite, Family, GamePosition, Kind, Values};
+use crate::atlas::Bar;
+use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::game::GamePosition;
 use crate::progress::{Progress, check_cancelled};
 use crate::system::lock;
-use crate::table::Table;
-use crate::table::check::each_layer;
-use crate::table::view::View;
+use crate::table::{Table, View, each_layer};
 use rayon::prelude::*;
 use std::sync::Mutex;
-
-/// A bar in memory, and as it is printed.
-pub const BYTES_PER_BAR: u64 = 400;
-
-/// A whole bar or box, with its winning moves.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Bar {
-    /// Shortest first.
-    pub sides: Vec<u32>,
-    /// In order. Each is the bitten cell's coordinates or, in yucky choccy, the sides of the bar that is left.
-    pub moves: Vec<Vec<u32>>,
-    /// If the table has them.
-    pub values: Option<Values>,
-    family: Family,
-}
-
-impl Bar {
-    /// One of Chomp, with no values.
-    pub(crate) fn new(sides: &[u32], moves: Vec<Vec<u32>>) -> Self {
-        Self { sides: sides.to_vec(), moves, values: None, family: CHOMP }
-    }
-
-    pub(crate) fn with_values(self, values: Option<Values>) -> Self {
-        Self { values, ..self }
-    }
-
-    /// The winning moves as bites. `None` in yucky choccy, and in more than two dimensions.
-    pub fn bites(&self) -> Option<Vec<Bite>> {
-        (self.move_form() == MoveForm::Bite).then(|| self.moves.iter().map(|bite| Bite::from_numbers(bite)).collect())
-    }
-
-    pub(crate) fn move_form(&self) -> MoveForm {
-        Kind { family: self.family, dimensions: self.sides.len() }.outline().moves
-    }
-
-    fn squares(&self) -> u64 {
-        self.sides.iter().map(|&side| u64::from(side)).product()
-    }
-}
 
 impl Table {
     /// Every bar that the table answers for, in order of their sides. Mirror images are left out.
@@ -82,9 +39,8 @@ pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress
         bars.len() <= max_bars
     });
     if bars.len() > max_bars {
-        return Err(Error::bad_input(format!(
-            "that is more than {max_bars} bars, the limit. Set a shorter longest side"
-        )));
+        let message = format!("that is more than {max_bars} bars, the limit");
+        return Err(Error::with_remedy(ErrorKind::BadInput, message, Remedy::ShorterBars));
     }
     let game = view.bound().game();
     if view.values()?.is_some() {
@@ -105,7 +61,6 @@ pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress
 }
 
 /// How many bars [`list`] would give.
-#[cfg(feature = "app")]
 pub fn count(view: &View, max_side: u32) -> u64 {
     let mut count = 0;
     each_box(view, max_side, &mut |_| {
@@ -157,8 +112,8 @@ fn moves_from_losses(view: &View, bars: &mut [Bar], progress: &dyn Progress) -> 
     };
     each_layer(view, progress, |layer| {
         let visit = &mut |_, loss: &[u32]| game.each_bar_moving_to(loss, &mut |sides, play| add(sides, play));
-        let read = |extent, losing: Vec<u64>| {
-            view.method.each_shape(extent, &mut losing.into_iter(), visit);
+        let read = |range, losing: Vec<u64>| {
+            view.method.each_shape(range, &mut losing.into_iter(), visit);
             Ok(())
         };
         if u64::from(layer) < largest { view.read_layer(layer, read).map(drop) } else { Ok(()) }

@@ -5,19 +5,12 @@
 
 use crate::error::{Error, Result};
 use crate::game::{AnyBoard, Bound};
-use crate::generate::assembly::Subject;
-use crate::generate::options::{Options, in_pool};
-use crate::generate::unstored::Unstored;
-use crate::kernel::histogram::COUNTS;
-use crate::method::cost::{Purpose, Resources};
-use crate::method::index::positions_in_layers;
-use crate::method::job::MoveCounter;
-use crate::method::{Extent, Index};
+use crate::kernel::COUNTS;
+use crate::method::{BlockRange, ChosenMethod, Index, MoveCounter, Purpose, Resources, positions_in_layers};
 use crate::progress::{Progress, check_cancelled};
+use crate::run::{Forecast, Options, Unstored};
 use crate::system::lock;
-use crate::table::Table;
-use crate::table::losing::{self, Filter};
-use crate::table::view::View;
+use crate::table::{Filter, Table, View, losing};
 use crate::text::grouped;
 use crate::verify::again;
 use crate::verify::bitmap::{Bitmap, runs};
@@ -67,7 +60,7 @@ pub fn take_up_to(view: &View, last_layer: u32, resources: Resources, progress: 
     /// A layer's counts, and their text.
     const BYTES_PER_LAYER: u64 = 300;
     let resources = resources.hold(u64::from(view.layers) * BYTES_PER_LAYER);
-    let counting = Counting::new(view, last_layer, resources)?;
+    let counting = Counting::new(view, resources);
     let counter =
         Counter { index: counting.index(), bound: view.bound(), layers: Mutex::default(), smallest: Mutex::default() };
     counting.run(last_layer, &counter, &|_| Ok(()), progress)?;
@@ -82,26 +75,19 @@ pub fn take_up_to(view: &View, last_layer: u32, resources: Resources, progress: 
 /// The way to count the winning moves of one table's positions.
 pub struct Counting<'a> {
     view: &'a View,
-    pub resources: Resources,
+    resources: Resources,
     /// The method that counts as it solves, if one takes the bound.
-    solver: Option<Subject>,
+    solver: Option<ChosenMethod>,
 }
 
 impl<'a> Counting<'a> {
-    /// For the layers up to `last_layer`, on as many threads as fit. It fails if even one does not.
-    pub fn new(view: &'a View, last_layer: u32, resources: Resources) -> Result<Self> {
-        let check = |counting: &Self| counting.check_fits(last_layer);
-        let counting = resources.fit_threads(|resources| Ok(Self::with(view, resources)), check)?;
-        check(&counting).map(|()| counting)
-    }
-
-    fn with(view: &'a View, resources: Resources) -> Self {
+    pub fn new(view: &'a View, resources: Resources) -> Self {
         let layout = view.edition.layout.for_counting(view.bound(), resources);
         let solver = layout.and_then(|layout| {
             if layout == view.edition.layout {
-                Some(Subject::of(view))
+                Some(view.chosen_method())
             } else {
-                Subject::new(view.bound(), layout).ok()
+                ChosenMethod::new(view.bound(), layout).ok()
             }
         });
         Self { view, resources, solver: solver.filter(|solver| solver.method.cost(resources).is_ok()) }
@@ -112,10 +98,10 @@ impl<'a> Counting<'a> {
         &**self.solver.as_ref().map_or(&self.view.method, |solver| &solver.method)
     }
 
-    fn check_fits(&self, last_layer: u32) -> Result<()> {
+    pub fn forecast(&self, last_layer: u32) -> Result<Forecast> {
         let view = self.view;
         if let Some(solver) = &self.solver {
-            return again::run(view, solver, self.resources).check_fits();
+            return Unstored { last_layer, ..again::run(view, solver, self.resources) }.forecast();
         }
         let lookups = positions_in_layers(&*view.method, 1..=last_layer).saturating_mul(view.mean_moves());
         if lookups > MAX_LOOKUPS {
@@ -124,7 +110,7 @@ impl<'a> Counting<'a> {
                 "this table's census would look up {lookups} moves, and the limit is {limit}. Use a smaller table"
             )));
         }
-        self.resources.check_room("unpacking this table", Bitmap::bytes(view))
+        Forecast::of_reading("unpacking this table", self.resources, Bitmap::bytes(view), 0.0)
     }
 
     /// Counts up to `last_layer`, and calls `on_layer` as each is finished, in order.
@@ -137,12 +123,13 @@ impl<'a> Counting<'a> {
     ) -> Result<()> {
         let view = self.view;
         let Some(solver) = &self.solver else {
-            return in_pool(self.resources, progress, || {
-                self.look_up_every_move(last_layer, counter, on_layer, progress)
-            });
+            return self
+                .forecast(last_layer)?
+                .run(progress, || self.look_up_every_move(last_layer, counter, on_layer, progress));
         };
         let run = Unstored { last_layer, counter: Some(counter), ..again::run(view, solver, self.resources) };
-        let checked = |layer, tally| again::compare(view, layer, tally, "the census").and_then(|()| on_layer(layer));
+        let checked =
+            |layer, summary| again::compare(view, layer, summary, "the census").and_then(|()| on_layer(layer));
         run.run(&checked, progress)
     }
 
@@ -159,22 +146,22 @@ impl<'a> Counting<'a> {
         let bitmap = Bitmap::load(view)?;
         let rules = view.bound().game().rules(view.bound());
         for layer in view.stored_layers().take_while(|&layer| layer <= last_layer) {
-            runs(view, layer).try_for_each(|(extent, mut indexes)| {
+            runs(view, layer).try_for_each(|(range, mut indexes)| {
                 let mut totals = Vec::new();
                 let mut found = Vec::new();
                 let mut child = Vec::new();
                 let wanted = counter.wanted(layer);
-                view.method.each_shape(extent, &mut indexes, &mut |index, shape| {
+                view.method.each_shape(range, &mut indexes, &mut |index, shape| {
                     let wins = |&play: &_| {
                         rules.play(shape, play, &mut child);
-                        view.method.locate(&child).is_some_and(|slot| bitmap.is_losing(slot))
+                        view.method.locate(&child).is_some_and(|location| bitmap.is_losing(location))
                     };
                     let moves = rules.moves(shape).filter(wins).count();
                     totals.resize(totals.len().max(moves + 1), 0);
                     totals[moves] += 1;
                     found.extend((moves >= COUNTS || wanted >> moves & 1 == 1).then_some((moves, index)));
                 });
-                counter.add(extent, &totals, found);
+                counter.add(range, &totals, found);
                 check_cancelled(progress)
             })?;
             on_layer(layer)?;
@@ -204,20 +191,20 @@ impl MoveCounter for Counter<'_> {
             .sum()
     }
 
-    fn add(&self, extent: Extent, totals: &[u64], wanted: Vec<(usize, u64)>) {
+    fn add(&self, range: BlockRange, totals: &[u64], wanted: Vec<(usize, u64)>) {
         let mut layers = lock(&self.layers);
-        let counts = layers.entry(extent.layer).or_default();
+        let counts = layers.entry(range.layer).or_default();
         counts.resize(counts.len().max(totals.iter().rposition(|&total| total > 0).map_or(0, |last| last + 1)), 0);
-        counts.iter_mut().zip(totals).for_each(|(count, total)| *count += total * extent.weight());
+        counts.iter_mut().zip(totals).for_each(|(count, total)| *count += total * range.weight());
         let mut smallest = lock(&self.smallest);
         for (moves, index) in wanted {
-            let (first, shapes) = smallest.entry(moves).or_insert((extent.layer, Vec::new()));
-            if extent.layer < *first {
-                *first = extent.layer;
+            let (first, shapes) = smallest.entry(moves).or_insert((range.layer, Vec::new()));
+            if range.layer < *first {
+                *first = range.layer;
                 shapes.clear();
             }
-            if extent.layer == *first {
-                losing::unfold(self.index, self.bound, extent, &[index], Filter::default(), &mut |shape| {
+            if range.layer == *first {
+                losing::unfold(self.index, self.bound, range, &[index], Filter::default(), &mut |shape| {
                     shapes.push(shape.to_vec())
                 });
             }

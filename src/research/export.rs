@@ -3,14 +3,12 @@
 use super::census::Counting;
 use super::multiplicity::{self, Chosen};
 use crate::error::{Error, Result};
-use crate::game::chomp::DIAGRAMS;
-use crate::game::{AnyBoard, Position};
-use crate::generate::options::Options;
-use crate::method::cost::Purpose;
+use crate::game::{AnyBoard, DIAGRAMS, Position};
+use crate::method::Purpose;
 use crate::progress::Progress;
+use crate::run::Options;
 use crate::system::lock;
-use crate::table::Table;
-use crate::table::losing::{self, Filter};
+use crate::table::{Filter, Table, losing};
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex};
 
@@ -74,18 +72,18 @@ impl Table {
         let shape = source.bound().game().array_sides(source.bound(), filter.most_rows());
         let width: usize = shape.iter().product();
         let method = source.method.clone();
-        let mut extents = filter.layers(source).flat_map(move |layer| method.extents(layer)).peekable();
+        let mut block_ranges = filter.layers(source).flat_map(move |layer| method.block_ranges(layer)).peekable();
         let batches = std::iter::from_fn(move || {
             let source = filter.source(&view).expect("it was checked above");
-            let mut batch = vec![extents.next()?];
+            let mut batch = vec![block_ranges.next()?];
             let mut bits = batch[0].size;
-            while let Some(extent) = extents.next_if(|extent| bits + extent.size <= BATCH_BITS) {
-                bits += extent.size;
-                batch.push(extent);
+            while let Some(range) = block_ranges.next_if(|range| bits + range.size <= BATCH_BITS) {
+                bits += range.size;
+                batch.push(range);
             }
-            let numbers = |extent| {
+            let numbers = |range| {
                 let mut numbers = Vec::new();
-                losing::each(source, extent, filter, &mut |shape| {
+                losing::each(source, range, filter, &mut |shape| {
                     numbers.extend_from_slice(shape);
                     numbers.resize(numbers.len() + width - shape.len(), 0);
                 })
@@ -114,11 +112,11 @@ impl Table {
             ));
         }
         let (view, resources) = self.pinned_within(options.resources(Purpose::CountingMoves)?)?;
-        let counting = Counting::new(filter.source(&view)?, *filter.layers(&view).end(), resources)?;
+        let counting = Counting::new(filter.source(&view)?, resources);
         let boards = Mutex::new(Vec::new());
-        let visit = |(extent, indexes): Chosen| {
+        let visit = |(range, indexes): Chosen| {
             let mut keep = |shape: &[u32]| lock(&boards).push(view.bound().game().board(view.bound(), shape));
-            losing::unfold(counting.index(), view.bound(), extent, &indexes, filter, &mut keep);
+            losing::unfold(counting.index(), view.bound(), range, &indexes, filter, &mut keep);
             Ok(())
         };
         multiplicity::each(&counting, moves as usize, filter.layers(&view), &visit, progress)?;
@@ -134,11 +132,11 @@ impl Table {
             let source = filter.source(&view).expect("it was checked above");
             let method = source.method.clone();
             let layers = filter.layers(source);
-            layers.flat_map(move |layer| method.extents(layer)).flat_map(move |extent| {
+            layers.flat_map(move |layer| method.block_ranges(layer)).flat_map(move |range| {
                 let view = filter.source(&view).expect("it was checked above");
                 let mut found = Vec::new();
                 let mut keep = |shape: &[u32]| found.push(Ok(view.bound().game().board(view.bound(), shape)));
-                let failure = losing::each(view, extent, filter, &mut keep).err();
+                let failure = losing::each(view, range, filter, &mut keep).err();
                 found.into_iter().chain(failure.map(Err))
             })
         });

@@ -2,18 +2,16 @@
 
 use super::census::Counting;
 use crate::error::Result;
-use crate::method::Extent;
-use crate::method::job::MoveCounter;
+use crate::method::{BlockRange, MoveCounter};
 use crate::progress::Progress;
 use crate::system::lock;
-#[cfg(feature = "app")]
-use crate::table::view::View;
+use crate::table::View;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Mutex;
 
 /// A block, and some of its indexes, in order.
-pub type Chosen = (Extent, Vec<u64>);
+pub type Chosen = (BlockRange, Vec<u64>);
 
 struct Collector {
     moves: usize,
@@ -27,19 +25,17 @@ impl MoveCounter for Collector {
         u32::from(self.layers.contains(&layer)).checked_shl(self.moves as u32).unwrap_or(0)
     }
 
-    fn add(&self, extent: Extent, _: &[u64], mut wanted: Vec<(usize, u64)>) {
-        wanted.retain(|&(moves, _)| moves == self.moves && self.layers.contains(&extent.layer));
+    fn add(&self, range: BlockRange, _: &[u64], mut wanted: Vec<(usize, u64)>) {
+        wanted.retain(|&(moves, _)| moves == self.moves && self.layers.contains(&range.layer));
         if !wanted.is_empty() {
             let mut found = lock(&self.found);
-            let (_, indexes) =
-                found.entry(extent.layer).or_default().entry(extent.block).or_insert((extent, Vec::new()));
+            let (_, indexes) = found.entry(range.layer).or_default().entry(range.block).or_insert((range, Vec::new()));
             indexes.extend(wanted.into_iter().map(|(_, index)| index));
         }
     }
 }
 
 /// A bound on the memory for the positions that wait until their layer is whole.
-#[cfg(feature = "app")]
 pub fn held_bytes(view: &View, moves: usize, layers: RangeInclusive<u32>) -> u64 {
     /// As it is reported, and as it is kept, in lists that grow by doubling.
     const BYTES_PER_POSITION: f64 = 24.0;
@@ -63,9 +59,9 @@ pub fn each(
     let collector = Collector { moves, layers, found: Mutex::default() };
     let on_layer = |layer| {
         let blocks = lock(&collector.found).remove(&layer).unwrap_or_default();
-        blocks.into_values().try_for_each(|(extent, mut indexes)| {
+        blocks.into_values().try_for_each(|(range, mut indexes)| {
             indexes.sort_unstable();
-            visit((extent, indexes))
+            visit((range, indexes))
         })
     };
     if collector.layers.is_empty() {

@@ -1,13 +1,12 @@
 //! The sequences of the OEIS that a table, or a list of bars, can give.
 
-use super::atlas::Atlas;
 use super::three_rows::{self, Fate};
 use super::{bars, census, values};
+use crate::atlas::Atlas;
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::chomp::DIAGRAMS;
-use crate::method::cost::Resources;
-use crate::method::encoding::Content;
-use crate::table::view::View;
+use crate::game::DIAGRAMS;
+use crate::method::{Content, Resources};
+use crate::table::View;
 
 /// The four-row losses are sorted in memory, and number about four million up to here.
 const LONGEST_FOUR_ROWS: u32 = 500;
@@ -197,7 +196,7 @@ fn whole_length(view: &View, rows: u32) -> u32 {
 
 /// The term for no squares is a convention: whoever faces the empty board has won.
 fn over_layers(view: &View, for_empty: u64, term: fn(u64, u64) -> u64) -> Result<Vec<u64>> {
-    let of_layer = |layer| view.record(layer).map(|record| term(record.tally.losing, record.positions));
+    let of_layer = |layer| view.record(layer).map(|record| term(record.summary.losing, record.positions));
     [Ok(for_empty)].into_iter().chain((1..=whole_layers(view)).map(of_layer)).collect()
 }
 

@@ -2,8 +2,7 @@
 
 use crate::error::Result;
 use crate::game::{Bite, Position};
-use crate::table::Table;
-use crate::table::probe::Answer;
+use crate::table::{Answer, Table};
 
 /// What is known of a sum of positions. Whoever is left with only poisons loses.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,11 +1,10 @@
 //! The losses of up to three rows. Over a second row `q` and a third row `r`, at most one first row `f(q, r)` loses.
 
 use crate::error::Result;
-use crate::game::chomp::DIAGRAMS;
+use crate::game::DIAGRAMS;
 use crate::system::lock;
-use crate::table::check::each_layer;
-use crate::table::losing::{self, Filter};
-use crate::table::view::View;
+use crate::table::{Filter, View, each_layer, losing};
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 /// Each loss's three rows, of which the first is at most `longest`; by third row, then second.
@@ -25,20 +24,16 @@ pub fn few_row_losses<const ROWS: usize>(view: &View, longest: u32) -> Result<Ve
     let filter = Filter { max_rows, max_cols, ..Filter::default() };
     each_layer(view, &(), |layer| {
         let mut losses = Vec::new();
-        let mut keep = |shape: &[u32]| {
-            losses.push(std::array::from_fn(|row| {
-                if is_tall {
-                    shape.partition_point(|&length| length as usize > row) as u32
-                } else {
-                    shape.get(row).copied().unwrap_or(0)
-                }
-            }));
+        let length = |shape: &[u32], row: usize| match is_tall {
+            true => shape.partition_point(|&height| height as usize > row) as u32,
+            false => shape.get(row).copied().unwrap_or(0),
         };
+        let mut keep = |shape: &[u32]| losses.push(std::array::from_fn(|row| length(shape, row)));
         if filter.layers(view).contains(&layer) {
             view.method
-                .extents(layer)
+                .block_ranges(layer)
                 .into_iter()
-                .try_for_each(|extent| losing::each(view, extent, filter, &mut keep))?;
+                .try_for_each(|range| losing::each(view, range, filter, &mut keep))?;
         }
         lock(&found).append(&mut losses);
         Ok(())
@@ -55,37 +50,63 @@ pub enum Fate {
 }
 
 /// The fate of the third rows 0, 1, 2, …, as far as `losses` prove it.
+pub fn fates(losses: &[[u32; 3]]) -> Vec<Fate> {
+    let mut prover = FateProver::default();
+    losses.chunk_by(|a, b| a[2] == b[2]).map_while(|over_one_third| prover.next(over_one_third)).collect()
+}
+
+/// Proves the fates of the third rows in turn.
 ///
 /// `f(q, r)` is the least first row from `q` up that is not `f` of an earlier second row, nor of an earlier third row,
 /// nor the first row of a loss whose other two are equal. Past some `q`, only third rows that repeat still matter. If
-/// the excesses there repeat for longer than the greatest of them, with a period that those rows share, then all that
-/// decides the next one has come round too.
-pub fn fates(losses: &[[u32; 3]]) -> Vec<Fate> {
-    let mut fates = Vec::new();
-    let mut settled = 0;
-    let mut shared_period = 1;
-    for (third, row) in (0..).zip(losses.chunk_by(|a, b| a[2] == b[2])) {
-        let unbroken = row.iter().zip(third..).take_while(|&(loss, second)| loss[1..] == [second, third]);
+/// the excesses `f - q` there repeat for longer than the greatest of them, with a period that those rows share, then all
+/// that decides the next one has come round too.
+#[derive(Default)]
+pub struct FateProver {
+    third: usize,
+    /// From this `q` on, the earlier third rows have ended or repeat.
+    settled_from: usize,
+    periods: BTreeSet<usize>,
+}
+
+impl FateProver {
+    /// Takes the losses over the next third row, by rising second row. `None` if they are too few to prove its fate.
+    pub fn next(&mut self, losses: &[[u32; 3]]) -> Option<Fate> {
+        let third = self.third;
+        let unbroken =
+            losses.iter().zip(third as u32..).take_while(|&(loss, second)| loss[1..] == [second, third as u32]);
         let excesses: Vec<u32> = unbroken.map(|(&[first, second, _], _)| first - second).collect();
-        let Some(&last) = excesses.last() else { break };
-        settled = settled.max(row[0][0] as usize + 1);
-        let end = third as usize + excesses.len();
-        if last == 0 {
-            settled = settled.max(end);
-            fates.push(Fate::Ends(end as u32 - 1));
-            continue;
-        }
-        let reach = excesses.iter().max().map_or(0, |&most| most as usize + 1);
-        let repeated = |period: usize| {
-            excesses.iter().rev().zip(excesses.iter().rev().skip(period)).take_while(|(a, b)| a == b).count()
+        let first_with_equal_rows = third + *excesses.first()? as usize;
+        self.settled_from = self.settled_from.max(first_with_equal_rows + 1);
+        let (fate, settled_from) = if excesses.last() == Some(&0) {
+            let end = third + excesses.len();
+            (Fate::Ends(end as u32 - 1), end)
+        } else {
+            let period = self.proven_period(&excesses)?;
+            let start = excesses.len() - repeats_at_end(&excesses, period) - period;
+            self.periods.insert(period);
+            (
+                Fate::Repeats { start: (third + start) as u32, excesses: excesses[start..start + period].to_vec() },
+                third + start,
+            )
         };
-        let mut candidates = (shared_period..=end.saturating_sub(settled).min(excesses.len())).step_by(shared_period);
-        let Some(proven) = candidates.find(|&period| repeated(period) >= reach) else { break };
-        let period = (1..=proven).find(|&period| proven % period == 0 && repeated(period) >= proven).unwrap_or(proven);
-        let start = excesses.len() - repeated(period) - period;
-        settled = settled.max(third as usize + start);
-        shared_period = (1..).map(|times| shared_period * times).find(|shared| shared % period == 0).unwrap_or(proven);
-        fates.push(Fate::Repeats { start: third + start as u32, excesses: excesses[start..start + period].to_vec() });
+        self.settled_from = self.settled_from.max(settled_from);
+        self.third += 1;
+        Some(fate)
     }
-    fates
+
+    /// The least period, if some multiple of it that the earlier rows share has lasted long enough.
+    fn proven_period(&self, excesses: &[u32]) -> Option<usize> {
+        let long_enough = *excesses.iter().max()? as usize + 1;
+        let longest = (self.third + excesses.len()).saturating_sub(self.settled_from).min(excesses.len());
+        let mut shared = (1..=longest).filter(|&period| self.periods.iter().all(|&earlier| period % earlier == 0));
+        let proven = shared.find(|&period| repeats_at_end(excesses, period) >= long_enough)?;
+        (1..=proven)
+            .find(|&period| period == proven || proven % period == 0 && repeats_at_end(excesses, period) >= proven)
+    }
+}
+
+/// How many of the last excesses are the same as the one a period before.
+fn repeats_at_end(excesses: &[u32], period: usize) -> usize {
+    excesses.iter().rev().zip(excesses.iter().rev().skip(period)).take_while(|(a, b)| a == b).count()
 }

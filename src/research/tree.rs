@@ -1,8 +1,7 @@
 //! A small position's game tree, with equal positions merged.
 
 use crate::error::{Error, Result};
-use crate::game::outline::MoveForm;
-use crate::game::{AnyBoard, Array, GamePosition, Outcome};
+use crate::game::{AnyBoard, Array, GamePosition, MoveForm, Outcome};
 use crate::solve::any::Solved;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -44,7 +43,7 @@ fn key(board: &AnyBoard) -> Key {
 pub fn build(root: &AnyBoard, pruned: bool) -> Result<Vec<Node>> {
     check_size(root)?;
     let solved = Solved::new(root, false, u64::MAX, &())?;
-    let form = root.kind().outline().moves;
+    let form = root.kind().facts().moves;
 
     // A move leads to a later key, so each node is whole by the time that it is the first.
     let mut waiting = BTreeMap::from([(key(root), root.clone())]);

@@ -1,12 +1,10 @@
 //! Sums up the values of each layer.
 
 use crate::error::Result;
-use crate::method::encoding::Pairs;
-use crate::method::values::packed;
+use crate::method::{Pairs, packed};
 use crate::progress::Progress;
 use crate::system::lock;
-use crate::table::check::each_layer;
-use crate::table::view::View;
+use crate::table::{View, each_layer};
 use std::sync::Mutex;
 
 #[derive(Default)]
@@ -28,11 +26,11 @@ pub fn layers(values: &View, last_layer: u32, progress: &dyn Progress) -> Result
         if squares > last_layer {
             return Ok(());
         }
-        let digest = values.record(squares)?.tally.digest;
+        let digest = values.record(squares)?.summary.digest;
         let mut layer = ValueLayer { squares, digest, by_grundy: vec![0; 1 << 16], longest_game: 0 };
-        for extent in values.method.extents(squares) {
-            for found in values.block::<Pairs>(extent)?.into_iter().map(packed::values) {
-                layer.by_grundy[found.grundy as usize] += extent.weight();
+        for range in values.method.block_ranges(squares) {
+            for found in values.block::<Pairs>(range)?.into_iter().map(packed::values) {
+                layer.by_grundy[found.grundy as usize] += range.weight();
                 layer.longest_game = layer.longest_game.max(found.distance);
             }
         }

@@ -2,10 +2,10 @@
 
 use super::Solution;
 use crate::error::{Error, Result};
-use crate::game::listing::{Listing, Place};
-use crate::game::{AnyBoard, Bite, Bound, GamePosition, Outcome, Play};
+use crate::game::listing::Place;
+use crate::game::{AnyBoard, Bite, Bound, GamePosition, Listing, Outcome, Play};
 use crate::progress::Progress;
-use crate::table::probe::Answer;
+use crate::table::Answer;
 
 pub enum Solved {
     Diagrams(Solution),

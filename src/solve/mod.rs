@@ -1,17 +1,16 @@
 //! Answers a position without a table, by solving its own sub-diagrams in memory.
 
-#[cfg(feature = "app")]
 pub mod any;
 mod losses;
 mod values;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::game::chomp::within::{MAX_SUB_DIAGRAMS, serial_terms, sub_diagrams};
 use crate::game::{Bite, Board, GamePosition, Outcome, Position, Values};
-use crate::generate::Options;
-use crate::method::cost::{BASE_BYTES, Purpose};
+use crate::method::{BASE_BYTES, Purpose};
 use crate::progress::Progress;
-use crate::table::probe::Answer;
+use crate::run::Options;
+use crate::table::Answer;
 use crate::text::grouped;
 
 /// Values take time in proportion to the sub-diagrams times the squares. This is a few seconds.
@@ -34,7 +33,7 @@ const MAX_VALUE_WORK: f64 = 4e9;
 /// [`BadInput`](crate::ErrorKind::BadInput) past a billion sub-diagrams; [`Resources`](crate::ErrorKind::Resources);
 /// [`Cancelled`](crate::ErrorKind::Cancelled).
 pub fn solve(position: &Position, options: &Options, progress: &dyn Progress) -> Result<Answer<Bite>> {
-    let solution = Solution::new(position, true, options.resources(Purpose::Tallies)?.budget, progress)?;
+    let solution = Solution::new(position, true, options.resources(Purpose::Summaries)?.budget, progress)?;
     Ok(solution.answer(position).expect("a position is within itself"))
 }
 
@@ -116,7 +115,6 @@ fn too_many(position: &Position) -> Error {
     };
     let label = position.label();
     let limit = grouped(MAX_SUB_DIAGRAMS);
-    Error::bad_input(format!(
-        "{label} has {count} sub-diagrams, and at most {limit} are solved without a table. Generate one"
-    ))
+    let message = format!("{label} has {count} sub-diagrams, and at most {limit} are solved without a table");
+    Error::with_remedy(ErrorKind::BadInput, message, Remedy::MakeTable)
 }

@@ -1,9 +1,10 @@
-//! Writing files so that neither a power cut nor a hard link does harm.
+//! Listing files, and writing them so that neither a power cut nor a hard link does harm.
 
+use crate::error::{Error, Result};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// An empty file at `path`. Truncating an old one would also empty its hard links.
 pub fn create_anew(path: &Path) -> io::Result<File> {
@@ -41,4 +42,31 @@ pub fn sync_name(file: &Path) -> io::Result<()> {
 
 pub fn directory_of(file: &Path) -> &Path {
     file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The number in a name such as `000012.sst`. A user's `2024.log` has too few digits.
+pub fn file_number(path: &Path, prefix: &str, suffix: &str) -> Option<u64> {
+    let digits = path.file_name()?.to_str()?.strip_prefix(prefix)?.strip_suffix(suffix)?;
+    digits.parse().ok().filter(|number: &u64| format!("{number:06}") == digits)
+}
+
+/// A directory that does not exist is empty.
+pub fn entries(path: &Path) -> Result<Vec<PathBuf>> {
+    match fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect()) {
+        Err(cause) if is_absent(&cause) => Ok(Vec::new()),
+        listed => listed.map_err(|cause| Error::io(format_args!("read {}", path.display()), cause)),
+    }
+}
+
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// `None` only if the file is known not to exist.
+pub fn length(file: &Path) -> Result<Option<u64>> {
+    match file.metadata() {
+        Ok(found) => Ok(Some(found.len())),
+        Err(cause) if is_absent(&cause) => Ok(None),
+        Err(cause) => Err(Error::io(format_args!("read {}", file.display()), cause)),
+    }
 }

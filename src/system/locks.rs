@@ -43,7 +43,6 @@ pub fn try_lock(file: &File, holder: Holder) -> io::Result<bool> {
 }
 
 /// Whether another descriptor holds a lock on the file. It takes none itself.
-#[cfg(feature = "app")]
 pub fn is_locked(file: &File) -> bool {
     request(file, libc::F_OFD_GETLK).is_ok_and(|range| range.l_type != libc::F_UNLCK as libc::c_short)
 }

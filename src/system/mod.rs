@@ -9,7 +9,8 @@ pub mod pages;
 use rustix::process::{Resource, getrlimit};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 static OWNS_PROCESS: AtomicBool = AtomicBool::new(false);
 
@@ -186,3 +187,7 @@ fn the_enclosing_cgroup_with_least_room_counts() {
     assert_eq!(cgroup_room("5:cpu:/job\n4:memory:/old\n", read), Some(700));
     assert_eq!(cgroup_room("5:cpu:/job\n", read), None);
 }
+
+pub use files::{directory_of, file_number, is_absent, sync_name};
+pub use locks::Holder;
+pub use pages::{Pages, rounded_to_pages};

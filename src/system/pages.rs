@@ -6,7 +6,8 @@ use super::lock;
 use memmap2::{MmapOptions, MmapRaw, UncheckedAdvice};
 use std::io;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak};
 
 /// Up to this many mappings, each piece has its own, and so frees its addresses too.

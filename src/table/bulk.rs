@@ -1,22 +1,15 @@
 //! Looks up many positions at once. Their probes are gathered by chunk, so that each chunk is read and decoded once.
 
 use super::Table;
-use super::fault::Fault;
 use super::view::View;
 use crate::error::Result;
 use crate::game::{Bite, GamePosition, Outcome, Position, Values};
-use crate::method::Slot;
-use crate::method::chunk::Chunk;
-use crate::method::encoding::Content;
-use crate::method::stages::BlockName;
-use crate::method::values::packed::{self, Packed};
+use crate::method::{Bits, BlockName, Content, Encoding, Location, Pairs, Probe};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 /// The probes in memory at once, at eight bytes each. With fewer, reading the chunks again would take most of the time.
 pub const MAX_PROBES: u64 = 12 << 20;
-/// From this many probes on, decoding a chunk is quicker than searching it for each.
-const PROBES_TO_DECODE: usize = 24;
 
 /// Sorts as the chunks of a layer are stored.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,14 +17,6 @@ struct ChunkKey {
     layer: u32,
     block: u64,
     chunk: u32,
-}
-
-#[derive(Clone, Copy)]
-struct Probe {
-    /// In its chunk.
-    offset: u32,
-    /// In the batch. A position's own probe comes first, and those of its moves follow.
-    number: u32,
 }
 
 /// Some positions' probes.
@@ -92,15 +77,7 @@ impl View {
         let mut values = vec![None; positions.len()];
         for (batch, values) in positions.chunks(MAX_PROBES as usize).zip(values.chunks_mut(MAX_PROBES as usize)) {
             let located = self.locate_all(batch, &number_probes(batch, false), false);
-            let unpack = |bytes: &[u8], probes: &[Probe], found: &mut Vec<(u32, Values)>| {
-                let count = probes.iter().map(|probe| probe.offset as usize + 1).max().unwrap_or(0);
-                let chunk = Packed::new(bytes, count)?;
-                found.extend(
-                    probes.iter().map(|probe| (probe.number, packed::values(chunk.get(probe.offset as usize)))),
-                );
-                Ok(())
-            };
-            let (found, _) = self.read_chunks(&located, || unpack);
+            let (found, _) = self.read_chunks::<Pairs, _>(&located, |number, values| Some((number, values)));
             found.into_iter().for_each(|(number, found)| values[number as usize] = Some(found));
         }
         values
@@ -123,10 +100,10 @@ impl View {
     fn locate_probes(&self, position: &Position, mut number: u32, with_moves: bool, located: &mut Located) {
         let shift = self.method.chunk_shift();
         let own = (self.bound().kind() == position.kind()).then(|| self.method.locate(position.rows())).flatten();
-        let own = own.filter(|slot| slot.layer <= self.layers);
-        let mut add = |slot: Option<Slot>| {
-            match slot {
-                Some(Slot { layer, block, index }) => {
+        let own = own.filter(|location| location.layer <= self.layers);
+        let mut add = |location: Option<Location>| {
+            match location {
+                Some(Location { layer, block, index }) => {
                     let key = ChunkKey { layer, block, chunk: (index >> shift) as u32 };
                     located
                         .by_chunk
@@ -144,17 +121,18 @@ impl View {
         }
     }
 
-    /// Gives each chunk and its probes to a reader. Returns what the readers found, and the probes that failed.
-    fn read_chunks<T: Send, R>(&self, located: &[Located], new_reader: impl Fn() -> R + Sync) -> (Vec<T>, Vec<u32>)
-    where
-        R: FnMut(&[u8], &[Probe], &mut Vec<T>) -> Result<(), Fault>,
-    {
+    /// Returns what `keep` makes of each probe's number and item, and the numbers of the probes that failed.
+    fn read_chunks<E: Encoding, T: Send>(
+        &self,
+        located: &[Located],
+        keep: impl Fn(u32, E::Item) -> Option<T> + Sync,
+    ) -> (Vec<T>, Vec<u32>) {
         const RUNS_A_THREAD: usize = 4;
         let mut keys: Vec<ChunkKey> = located.iter().flat_map(|located| located.by_chunk.keys()).copied().collect();
         keys.par_sort_unstable();
         keys.dedup();
         let read_run = |keys: &[ChunkKey]| {
-            let mut read = new_reader();
+            let mut bits = vec![0; 1 << (self.method.chunk_shift() - 6)];
             let mut probes = Vec::new();
             let mut found = Vec::new();
             let mut failed = Vec::new();
@@ -165,7 +143,8 @@ impl View {
                     .filter_map(|located| located.by_chunk.get(key))
                     .for_each(|more| probes.extend_from_slice(more));
                 let stored_key = self.key(BlockName { layer: key.layer, block: key.block }, key.chunk.into());
-                if self.value(key.layer, stored_key, |bytes| read(bytes, &probes, &mut found)).is_err() {
+                let visit = |probe: Probe, item| found.extend(keep(probe.number, item));
+                if self.value(key.layer, stored_key, |chunk| Ok(E::items(chunk, &probes, &mut bits, visit)?)).is_err() {
                     failed.extend(probes.iter().map(|probe| probe.number));
                 }
             }
@@ -177,34 +156,13 @@ impl View {
     }
 
     fn find_losses(&self, located: &[Located]) -> Found {
-        let new_reader = || {
-            let mut bits = vec![0; 1 << (self.method.chunk_shift() - 6)];
-            move |bytes: &[u8], probes: &[Probe], losing: &mut Vec<u32>| probe_chunk(bytes, probes, &mut bits, losing)
-        };
-        let (mut losing, mut unanswered) = self.read_chunks(located, new_reader);
+        let (mut losing, mut unanswered) =
+            self.read_chunks::<Bits, _>(located, |number, loses| loses.then_some(number));
         unanswered.extend(located.iter().flat_map(|located| &located.missing));
         losing.par_sort_unstable();
         unanswered.par_sort_unstable();
         Found { losing, unanswered }
     }
-}
-
-/// Adds the numbers of the probes that find a loss. `bits` is clear before and after.
-fn probe_chunk(bytes: &[u8], probes: &[Probe], bits: &mut [u64], losing: &mut Vec<u32>) -> Result<(), Fault> {
-    let chunk = Chunk::new(bytes)?;
-    if probes.len() < PROBES_TO_DECODE {
-        for probe in probes {
-            losing.extend(chunk.contains(probe.offset)?.then_some(probe.number));
-        }
-        return Ok(());
-    }
-    let mut offsets = Vec::new();
-    chunk.decode(0, bits.len() as u64 * 64, &mut offsets)?;
-    offsets.iter().for_each(|&offset| bits[offset as usize / 64] |= 1 << (offset % 64));
-    let is_losing = |probe: &&Probe| bits[probe.offset as usize / 64] >> (probe.offset % 64) & 1 == 1;
-    losing.extend(probes.iter().filter(is_losing).map(|probe| probe.number));
-    offsets.iter().for_each(|&offset| bits[offset as usize / 64] = 0);
-    Ok(())
 }
 
 impl Found {

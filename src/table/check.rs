@@ -1,15 +1,16 @@
 //! Checks a table's bytes against its own records.
 
+use super::errors::Repair;
 use super::fault::Fault;
 use super::store::StoredFile;
-use super::trouble::Mend;
 use super::view::View;
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::digest::Tally;
+use crate::game::LossSummary;
 use crate::progress::{Progress, check_cancelled};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Runs `check` on every committed layer, in parallel, and returns the failure in the lowest.
 pub fn each_layer(view: &View, progress: &dyn Progress, check: impl Fn(u32) -> Result<()> + Sync) -> Result<()> {
@@ -31,19 +32,19 @@ pub fn each_layer(view: &View, progress: &dyn Progress, check: impl Fn(u32) -> R
 }
 
 fn check_layer(view: &View, layer: u32) -> Result<()> {
-    let mut tally = Tally::default();
-    let record = view.read_coded_layer(layer, |extent, block| {
-        tally += view.method.tally_coded(extent, &block).map_err(|fault| view.fault(layer, fault.into()))?;
+    let mut summary = LossSummary::default();
+    let record = view.read_coded_layer(layer, |range, block| {
+        summary += view.method.summarise_coded(range, &block).map_err(|fault| view.fault(layer, fault.into()))?;
         Ok(())
     })?;
     let figures = [
         ("count of positions", record.positions, view.method.positions(layer)),
-        ("count of losing positions", record.tally.losing, tally.losing),
-        ("digest", record.tally.digest, tally.digest),
+        ("count of losing positions", record.summary.losing, summary.losing),
+        ("digest", record.summary.digest, summary.digest),
     ];
     match figures.into_iter().find(|(_, recorded, found)| recorded != found) {
         Some((name, recorded, found)) => {
-            Err(view.damage(layer, format!("its {name} is {found}, but {recorded} is recorded"), Mend::Repair))
+            Err(view.damage(layer, format!("its {name} is {found}, but {recorded} is recorded"), Repair::CheckFiles))
         }
         None => Ok(()),
     }
@@ -76,7 +77,7 @@ pub fn inconsistent_stages(
     let suspects = |layer: u32| -> Result<Vec<u32>, Error> {
         check_cancelled(progress)?;
         let mut stages: Vec<u32> =
-            view.method.extents(layer).iter().map(|extent| view.method.address(extent.name()).stage).collect();
+            view.method.block_ranges(layer).iter().map(|range| view.method.address(range.name()).stage).collect();
         stages.push(view.method.closing_stage(layer));
         match stages.iter().all(|&stage| is_stored(stage)).then(|| check_layer(view, layer)) {
             Some(Err(error)) if error.kind() == ErrorKind::Damaged => Ok(stages),

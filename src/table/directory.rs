@@ -1,7 +1,8 @@
 //! A table's directory: which of its files are ours, and a generator's lock on it.
 
 use crate::error::{Error, ErrorKind, Remedy, Result};
-use crate::system::locks::{self, Holder};
+use crate::system::files::{entries, length};
+use crate::system::{Holder, file_number, locks};
 use std::cell::Cell;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
@@ -16,39 +17,12 @@ pub const STAGING: &str = "staging";
 /// The state from which a staged method resumes.
 pub const CHECKPOINT: &str = "CHOMP.checkpoint";
 
-/// The number in a name that RocksDB gives, such as `000012.sst`. A user's `2024.log` has too few digits.
-pub fn file_number(path: &Path, prefix: &str, suffix: &str) -> Option<u64> {
-    let digits = path.file_name()?.to_str()?.strip_prefix(prefix)?.strip_suffix(suffix)?;
-    digits.parse().ok().filter(|number: &u64| format!("{number:06}") == digits)
-}
-
-/// A directory that does not exist is empty.
-pub fn entries(path: &Path) -> Result<Vec<PathBuf>> {
-    match fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect()) {
-        Err(cause) if is_absent(&cause) => Ok(Vec::new()),
-        listed => listed.map_err(|cause| Error::io(format_args!("read {}", path.display()), cause)),
-    }
-}
-
 /// The SST files, oldest first, each with its number.
 pub fn data_files(path: &Path) -> Result<Vec<(u64, PathBuf)>> {
     let mut files: Vec<_> =
         entries(path)?.into_iter().filter_map(|file| Some((file_number(&file, "", ".sst")?, file))).collect();
     files.sort_unstable();
     Ok(files)
-}
-
-pub fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
-}
-
-/// `None` only if the file is known not to exist.
-pub fn length(file: &Path) -> Result<Option<u64>> {
-    match file.metadata() {
-        Ok(found) => Ok(Some(found.len())),
-        Err(cause) if is_absent(&cause) => Ok(None),
-        Err(cause) => Err(Error::io(format_args!("read {}", file.display()), cause)),
-    }
 }
 
 /// Whether a table's creation got past its header, after which the marker is filled in and layers arrive. Until then
@@ -71,27 +45,25 @@ pub fn occupied(path: &Path) -> Error {
 
 /// The manifest as it is now. Every commit changes it, and another table in the same place has another.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Stamp {
+pub struct ManifestVersion {
     inode: u64,
     length: u64,
     modified: SystemTime,
 }
 
 /// `None` if there is no manifest.
-pub fn stamp(path: &Path) -> Option<Stamp> {
+pub fn manifest_version(path: &Path) -> Option<ManifestVersion> {
     let manifest = path.join(fs::read_to_string(path.join("CURRENT")).ok()?.trim()).metadata().ok()?;
-    Some(Stamp { inode: manifest.ino(), length: manifest.len(), modified: manifest.modified().ok()? })
+    Some(ManifestVersion { inode: manifest.ino(), length: manifest.len(), modified: manifest.modified().ok()? })
 }
 
 /// Whether a generator has the table's lock, on this node or another.
-#[cfg(feature = "app")]
 pub fn has_generator(path: &Path) -> bool {
     File::open(path.join(MARKER)).is_ok_and(|marker| matches!(marker.try_lock_shared(), Err(TryLockError::WouldBlock)))
         || File::open(path.join("LOCK")).is_ok_and(|lock| locks::is_locked(&lock))
 }
 
 /// Whether a generator may be at work, even on a node whose locks this one cannot see.
-#[cfg(feature = "app")]
 pub fn may_be_written(path: &Path) -> bool {
     /// A generator notes its progress there every second. This allows for clocks that differ.
     const SILENCE: Duration = Duration::from_secs(60);

@@ -2,7 +2,7 @@
 
 use super::format::Key;
 use crate::error::{Error, ErrorKind, Remedy};
-use crate::method::chunk::Malformed;
+use crate::method::Malformed;
 use std::path::Path;
 
 #[derive(Debug)]
@@ -59,10 +59,8 @@ fn outside(path: &Path, text: &str) -> Error {
     let path = path.display();
     let says = |causes: &[&str]| causes.iter().any(|cause| text.contains(cause));
     if says(&["No space left", "Disk quota", "File too large"]) {
-        let message = format!(
-            "the disk that holds {path} is full ({text}). Committed layers are safe: free some space, then run the same command again"
-        );
-        Error::new(ErrorKind::Resources, message)
+        let message = format!("the disk that holds {path} is full ({text})");
+        Error::with_remedy(ErrorKind::Resources, message, Remedy::FreeDisk)
     } else if says(&["While lock file"]) && says(&["temporarily unavailable", "Permission denied"]) {
         let message = format!("the table at {path} is in use: another program has locked it ({text})");
         Error::with_remedy(ErrorKind::InUse, message, Remedy::OtherDirectoryOrWait)

@@ -1,9 +1,9 @@
 //! Keys and metadata records. `docs/format.md` describes the same bytes.
 
-use crate::game::Bound;
-use crate::game::digest::Tally;
-use crate::method::stages::{Address, BlockName};
-use crate::method::{Layout, Method};
+use crate::coding::{decode, encode};
+use crate::game::{Bound, LossSummary};
+use crate::method::stages::Address;
+use crate::method::{BlockName, Layout, Method};
 
 /// The newest format that this version reads.
 pub const VERSION: u32 = 2;
@@ -108,15 +108,5 @@ impl Header {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bincode::Encode, bincode::Decode)]
 pub struct LayerRecord {
     pub positions: u64,
-    pub tally: Tally,
-}
-
-pub fn encode(value: impl bincode::Encode) -> Vec<u8> {
-    bincode::encode_to_vec(value, bincode::config::standard()).expect("writing to memory cannot fail")
-}
-
-/// `None` unless the bytes are exactly one value. The limit stops a bad length from claiming much memory.
-pub fn decode<T: bincode::Decode<()>>(bytes: &[u8]) -> Option<T> {
-    let (value, used) = bincode::decode_from_slice(bytes, bincode::config::standard().with_limit::<65_536>()).ok()?;
-    (used == bytes.len()).then_some(value)
+    pub summary: LossSummary,
 }

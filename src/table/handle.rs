@@ -1,11 +1,11 @@
 //! The library's handle on a table, which follows it as a generator adds to it.
 
-use super::directory::{Stamp, stamp};
+use super::directory::{ManifestVersion, manifest_version};
 use super::probe::Answer;
 use super::view::View;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Bite, Board, Bound, Outcome, Position};
-use crate::method::cost::Resources;
+use crate::method::Resources;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
@@ -19,7 +19,7 @@ pub struct Table {
     /// Absolute, since the program may change its directory.
     directory: PathBuf,
     cache_bytes: usize,
-    latest: RwLock<(Option<Stamp>, Arc<View>)>,
+    latest: RwLock<(Option<ManifestVersion>, Arc<View>)>,
 }
 
 /// A view whose files no generator will delete while this lives.
@@ -49,7 +49,7 @@ impl Table {
     }
 
     fn open_in(directory: PathBuf, path: &Path, cache_bytes: usize) -> Result<Self> {
-        let latest = (stamp(&directory), Arc::new(View::open(&directory, path, cache_bytes)?));
+        let latest = (manifest_version(&directory), Arc::new(View::open(&directory, path, cache_bytes)?));
         Ok(Self { path: path.into(), directory, cache_bytes, latest: RwLock::new(latest) })
     }
 
@@ -97,7 +97,6 @@ impl Table {
     }
 
     /// The same for a position whose game is known only when the program runs.
-    #[cfg(any(test, feature = "app"))]
     pub(crate) fn answer_any(&self, board: &dyn crate::game::GamePosition) -> Result<Answer<crate::game::Play>> {
         self.current();
         self.read(|view| view.answer(board, || board.plays()))
@@ -140,7 +139,7 @@ impl Table {
 
     /// The view, opened anew if the table has changed.
     pub(crate) fn refreshed(&self) -> Result<Arc<View>> {
-        let now = stamp(&self.directory);
+        let now = manifest_version(&self.directory);
         if now != self.latest.read().expect("no holder panics").0 {
             let mut latest = self.latest.write().expect("no holder panics");
             if now != latest.0 {

@@ -2,10 +2,12 @@
 //!
 //! Lines are only ever added, and each has a checksum. Readers need none of them.
 
-use super::directory::{self, Lock, MARKER};
-use super::format::{self, Header};
+use super::directory::{Lock, MARKER};
+use super::format::Header;
+use crate::coding;
 use crate::error::{Error, Result};
 use crate::game::Bound;
+use crate::system::files;
 use std::path::Path;
 
 const TITLE: &str = "This directory is a table of the chomp tablebase.\n";
@@ -23,7 +25,7 @@ impl Identity {
     pub fn read(path: &Path) -> Result<Option<Self>> {
         match std::fs::read(path.join(MARKER)) {
             Ok(text) => Ok(Self::last_in(&text)),
-            Err(cause) if directory::is_absent(&cause) => Ok(None),
+            Err(cause) if files::is_absent(&cause) => Ok(None),
             Err(cause) => Err(Error::io(format_args!("read the table at {}", path.display()), cause)),
         }
     }
@@ -33,7 +35,7 @@ impl Identity {
             let bytes = hex::decode(line).ok()?;
             let (body, &checksum) = bytes.split_last_chunk()?;
             let body = (crc32fast::hash(body) == u32::from_le_bytes(checksum)).then_some(body)?;
-            let (revision, current, next, values, wanted_values) = format::decode(body)?;
+            let (revision, current, next, values, wanted_values) = coding::decode(body)?;
             Some(Self { revision, header: Header { current, next, values }, wanted_values })
         })
     }
@@ -44,7 +46,7 @@ impl Identity {
             return Ok(());
         }
         let Header { current, next, values } = &self.header;
-        let mut bytes = format::encode((self.revision, current, next, values, &self.wanted_values));
+        let mut bytes = coding::encode((self.revision, current, next, values, &self.wanted_values));
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         let before = match text.last() {
             None => TITLE,

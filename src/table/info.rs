@@ -4,9 +4,8 @@ use super::Table;
 use super::view::View;
 use super::writer::unused_files;
 use crate::error::Result;
-use crate::game::Bound;
-use crate::game::digest::Tally;
-use crate::method::stages::positions_in_stages;
+use crate::game::{Bound, LossSummary};
+use crate::method::positions_in_stages;
 use crate::progress::{Progress, check_cancelled};
 
 /// The positions of one number of squares.
@@ -29,12 +28,11 @@ pub fn whole_digest(layers: &[Layer]) -> u64 {
 }
 
 impl Layer {
-    pub(crate) fn new(squares: u32, positions: u64, Tally { losing, digest }: Tally) -> Self {
+    pub(crate) fn new(squares: u32, positions: u64, LossSummary { losing, digest }: LossSummary) -> Self {
         Self { squares, positions, losing, digest }
     }
 }
 
-#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "most of it is only printed"))]
 pub struct Info {
     pub format_version: u32,
     pub bound: Bound,
@@ -49,7 +47,6 @@ pub struct Info {
 }
 
 /// A larger table in the making.
-#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "it is only printed"))]
 pub struct Growth {
     pub bound: Bound,
     pub share_done: f64,
@@ -62,7 +59,7 @@ impl Info {
         let header = view.header()?;
         let layer = |squares| {
             check_cancelled(progress)?;
-            view.record(squares).map(|record| Layer::new(squares, record.positions, record.tally))
+            view.record(squares).map(|record| Layer::new(squares, record.positions, record.summary))
         };
         let bytes = |view: &View| view.files().iter().map(|file| file.bytes).sum();
         let growth = |next: View| {

@@ -3,8 +3,7 @@
 use super::view::View;
 use crate::error::{Error, Result};
 use crate::game::Bound;
-use crate::method::encoding::{Bits, Content, Pairs};
-use crate::method::{Extent, Index};
+use crate::method::{Bits, BlockRange, Content, Index, Pairs};
 
 /// Which positions to list. Start from the default, which passes all, and set what you need.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,29 +63,29 @@ struct Ways {
     mirrored: bool,
 }
 
-fn ways(index: &dyn Index, bound: &Bound, extent: Extent, filter: Filter) -> Ways {
+fn ways(index: &dyn Index, bound: &Bound, range: BlockRange, filter: Filter) -> Ways {
     let [rows, cols] = filter.sides();
     Ways {
-        as_stored: !bound.is_tall() && index.may_fit(extent, [rows, cols]),
-        mirrored: (bound.is_tall() || extent.mirrored) && index.may_fit(extent, [cols, rows]),
+        as_stored: !bound.is_tall() && index.may_fit(range, [rows, cols]),
+        mirrored: (bound.is_tall() || range.mirrored) && index.may_fit(range, [cols, rows]),
     }
 }
 
 /// Visits the shape of each position that the filter asks for and that a block stands for.
-pub fn each(view: &View, extent: Extent, filter: Filter, visit: &mut dyn FnMut(&[u32])) -> Result<()> {
-    unfold(&*view.method, view.bound(), extent, &chosen(view, extent, filter)?, filter, visit);
+pub fn each(view: &View, range: BlockRange, filter: Filter, visit: &mut dyn FnMut(&[u32])) -> Result<()> {
+    unfold(&*view.method, view.bound(), range, &chosen(view, range, filter)?, filter, visit);
     Ok(())
 }
 
 /// A block's losing indexes, or those with the filter's Grundy value. It reads nothing if none can pass the filter.
-pub fn chosen(view: &View, extent: Extent, filter: Filter) -> Result<Vec<u64>> {
-    let ways = ways(&*view.method, view.bound(), extent, filter);
+pub fn chosen(view: &View, range: BlockRange, filter: Filter) -> Result<Vec<u64>> {
+    let ways = ways(&*view.method, view.bound(), range, filter);
     if !ways.as_stored && !ways.mirrored {
         return Ok(Vec::new());
     }
-    let Some(wanted) = filter.grundy else { return view.block::<Bits>(extent) };
+    let Some(wanted) = filter.grundy else { return view.block::<Bits>(range) };
     Ok((0..)
-        .zip(view.block::<Pairs>(extent)?)
+        .zip(view.block::<Pairs>(range)?)
         .filter(|(_, [grundy, _])| u32::from(*grundy) == wanted)
         .map(|(index, _)| index)
         .collect())
@@ -96,7 +95,7 @@ pub fn chosen(view: &View, extent: Extent, filter: Filter) -> Result<Vec<u64>> {
 pub fn unfold(
     index: &dyn Index,
     bound: &Bound,
-    extent: Extent,
+    range: BlockRange,
     indexes: &[u64],
     filter: Filter,
     visit: &mut dyn FnMut(&[u32]),
@@ -105,10 +104,10 @@ pub fn unfold(
         return;
     }
     let game = bound.game();
-    let ways = ways(index, bound, extent, filter);
+    let ways = ways(index, bound, range, filter);
     let [rows, cols] = filter.sides();
     let mut image = Vec::new();
-    index.each_shape(extent, &mut indexes.iter().copied(), &mut |_, shape| {
+    index.each_shape(range, &mut indexes.iter().copied(), &mut |_, shape| {
         let [height, width] = if filter.limits_sides() { game.span(shape) } else { [0, 0] };
         if ways.as_stored && height <= rows && width <= cols {
             visit(shape);

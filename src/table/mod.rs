@@ -3,6 +3,7 @@
 pub mod bulk;
 pub mod check;
 pub mod directory;
+pub mod errors;
 mod fault;
 pub mod format;
 mod handle;
@@ -12,11 +13,21 @@ pub mod losing;
 pub mod probe;
 pub mod salvage;
 pub mod store;
-pub mod trouble;
 mod values;
 pub mod view;
 pub mod writer;
 
-#[cfg(feature = "app")]
+pub use bulk::Verdict;
+pub use check::{check_records, corrupt_files, each_layer, inconsistent_stages};
+pub use directory::{CHECKPOINT, MARKER, ManifestVersion, STAGING, has_generator, may_be_written};
+pub use errors::{MissingPosition, Repair, TableError};
+pub use format::{Edition, Header, LayerRecord};
 pub(crate) use handle::Pinned;
 pub use handle::Table;
+pub use info::{Layer, whole_digest};
+pub use losing::Filter;
+pub use probe::{Answer, Reply};
+pub use salvage::Salvage;
+pub use store::StoredFile;
+pub use view::View;
+pub use writer::unused_files;

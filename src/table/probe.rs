@@ -1,10 +1,10 @@
 //! Answers questions about positions from a table's bits. It never solves.
 
-use super::trouble::{Mend, Miss, Trouble};
+use super::errors::{MissingPosition, Repair, TableError};
 use super::view::View;
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::game::{GamePosition, Kind, Outcome, Values};
-use crate::method::encoding::{Bits, Content};
+use crate::method::{Bits, Content};
 
 /// All that is known of a position. `M` is its game's kind of move.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +51,6 @@ impl<M> Answer<M> {
     }
 
     /// The same with its moves in another form.
-    #[cfg(feature = "app")]
     pub(crate) fn map_moves<N>(self, convert: impl Fn(M) -> N) -> Answer<N> {
         let converted = |Reply { play, outcome, values }| Reply { play: convert(play), outcome, values };
         Answer { outcome: self.outcome, values: self.values, moves: self.moves.into_iter().map(converted).collect() }
@@ -89,15 +88,15 @@ impl View {
         let mut sorted = sides.to_vec();
         sorted.sort_unstable();
         let squares = sorted.iter().fold(1, |squares: u64, &side| squares.saturating_mul(side.into()));
-        let one_past = u64::from(self.bound().kind().outline().answers_one_past && self.is_complete());
+        let one_past = u64::from(self.bound().kind().facts().answers_one_past && self.is_complete());
         squares <= u64::from(self.layers) + one_past
             && sorted.iter().zip(self.bound().sorted_sides()).all(|(&side, limit)| side <= limit)
     }
 
     fn not_here(&self, board: &dyn GamePosition) -> Error {
-        let miss = Miss::new(board, self.bound(), &self.store.path);
+        let miss = MissingPosition::new(board, self.bound(), &self.store.path);
         let is_within_bound = miss.grown() == miss.held;
-        if is_within_bound { Trouble::NotYet { miss, layers: self.layers } } else { Trouble::Outside(miss) }
+        if is_within_bound { TableError::NotYet { miss, layers: self.layers } } else { TableError::Outside(miss) }
             .into_error()
     }
 
@@ -141,6 +140,6 @@ impl View {
     }
 
     fn disagreement(&self, board: &dyn GamePosition) -> Error {
-        self.damage(board.size() as u32, format!("{} disagrees with its moves", board.label()), Mend::RebuildFrom(1))
+        self.damage(board.size() as u32, format!("{} disagrees with its moves", board.label()), Repair::RebuildFrom(1))
     }
 }

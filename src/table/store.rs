@@ -7,6 +7,7 @@ use super::directory::{self, MARKER, STAGING, is_established};
 use super::fault::Fault;
 use super::format::{Header, Key, VERSION};
 use crate::error::{Error, ErrorKind, Result};
+use crate::system::files;
 use rocksdb::{BlockBasedIndexType, BlockBasedOptions, Cache, DB, Options, ReadOptions};
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -31,7 +32,7 @@ pub struct StoredFile {
 impl StoredFile {
     /// Whether it is gone, or has the wrong length.
     pub fn is_lost(&self) -> Result<bool> {
-        Ok(directory::length(&self.path)? != Some(self.bytes))
+        Ok(files::length(&self.path)? != Some(self.bytes))
     }
 }
 
@@ -68,7 +69,7 @@ impl Store {
     /// The same for a table in `directory` that messages call `path`.
     pub fn open_reader_in(directory: &Path, path: &Path, cache_bytes: usize) -> Result<Self> {
         let marker = match File::open(directory.join(MARKER)) {
-            Err(cause) if directory::is_absent(&cause) => return Err(Self::unmarked(directory, path)),
+            Err(cause) if files::is_absent(&cause) => return Err(Self::unmarked(directory, path)),
             opened => opened.map_err(|cause| Error::io(format_args!("read the table at {}", path.display()), cause))?,
         };
         if !is_established(directory)? {
@@ -84,14 +85,14 @@ impl Store {
         if matches!(marker.try_lock_shared(), Err(TryLockError::WouldBlock)) {
             return open_beside_writer();
         }
-        let before = directory::stamp(directory);
+        let before = directory::manifest_version(directory);
         let opened = Self::open_at_rest(directory, path, cache_bytes);
         // Where locks are local to a node, only its changes show a generator on another.
-        if directory::stamp(directory) == before { opened } else { open_beside_writer() }
+        if directory::manifest_version(directory) == before { opened } else { open_beside_writer() }
     }
 
     fn open_at_rest(directory: &Path, path: &Path, cache_bytes: usize) -> Result<Self> {
-        if directory::length(&directory.join("CURRENT"))?.is_none() {
+        if files::length(&directory.join("CURRENT"))?.is_none() {
             return Err(Error::unopenable(path, "its CURRENT file is missing"));
         }
         let store = Self::opened(DB::open_for_read_only(&options(cache_bytes), directory, false), directory, path)?;
@@ -116,7 +117,7 @@ impl Store {
     /// RocksDB takes a manifest that has lost its end for a whole one, and a writer would delete the files that it
     /// no longer lists. A commit or a drop that was stopped leaves just one such file.
     fn check_manifest_is_whole(&self) -> Result<()> {
-        let newest = self.files().iter().filter_map(|file| directory::file_number(&file.path, "", ".sst")).max();
+        let newest = self.files().iter().filter_map(|file| files::file_number(&file.path, "", ".sst")).max();
         match directory::data_files(&self.directory)?.iter().filter(|(number, _)| Some(*number) > newest).count() {
             0 | 1 => Ok(()),
             count => Err(Error::unopenable(&self.path, format!("its manifest lacks its last {count} files"))),

@@ -4,7 +4,7 @@ use super::Table;
 use super::view::View;
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::game::{GamePosition, Position, Values};
-use crate::method::encoding::{Content, Pairs};
+use crate::method::{Content, Pairs};
 
 impl View {
     /// The values of a shape, or `None` if the table has none for it.

@@ -1,16 +1,16 @@
 //! Reads one edition of a table, as far as it was committed when it was opened.
 
+use super::errors::{Repair, TableError};
 use super::fault::Fault;
-use super::format::{self, Edition, Header, Key, LayerRecord};
+use super::format::{Edition, Header, Key, LayerRecord};
 use super::store::{Cursor, Store, StoredFile};
-use super::trouble::{Mend, Trouble};
+use crate::coding;
 use crate::error::{Error, Result};
-use crate::game::Bound;
-use crate::method::cost::Population;
-use crate::method::encoding::{Bits, Content, Encoding};
-use crate::method::job::Decode;
-use crate::method::stages::{BlockName, layers_through};
-use crate::method::{Extent, Method, Slot};
+use crate::game::{Bound, LossSummary};
+use crate::method::{
+    Bits, BlockName, BlockRange, ChosenMethod, Content, Decode, Encoding, Location, Method, Population, layers_through,
+};
+use crate::run::History;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -82,6 +82,10 @@ impl View {
         &self.edition.bound
     }
 
+    pub fn chosen_method(&self) -> ChosenMethod {
+        ChosenMethod { bound: self.bound().clone(), layout: self.edition.layout.clone(), method: self.method.clone() }
+    }
+
     pub fn is_complete(&self) -> bool {
         self.layers == self.bound().last_layer()
     }
@@ -102,11 +106,11 @@ impl View {
         /// Blocks are uneven in their share of losses, and a list grows by doubling.
         const MARGIN: f64 = 2.0;
         let largest_layer = self.stored_layers().max_by_key(|&layer| self.method.positions(layer));
-        let extents = largest_layer.map(|layer| self.method.extents(layer)).unwrap_or_default();
-        let slots = extents.iter().map(|extent| extent.size).max().unwrap_or(0) as f64;
+        let block_ranges = largest_layer.map(|layer| self.method.block_ranges(layer)).unwrap_or_default();
+        let bits = block_ranges.iter().map(|range| range.size).max().unwrap_or(0) as f64;
         let size = self.method.size();
         let decoded = self.content().decoded_bytes(size);
-        (slots * (size.bytes + decoded) / size.slots * MARGIN) as u64
+        (bits * (size.bytes + decoded) / size.bits * MARGIN) as u64
     }
 
     /// The edition's files, in order.
@@ -114,14 +118,15 @@ impl View {
         self.store.files().into_iter().filter(|file| file.first.edition == self.edition.number).collect()
     }
 
-    pub fn damage(&self, layer: u32, finding: impl Into<String>, mend: Mend) -> Error {
+    pub fn damage(&self, layer: u32, finding: impl Into<String>, repair: Repair) -> Error {
         let path = self.store.path.clone();
         let bound = self.bound().clone();
-        Trouble::Damaged { path, bound, layer, finding: finding.into(), mend, content: self.content() }.into_error()
+        TableError::Damaged { path, bound, layer, finding: finding.into(), repair, content: self.content() }
+            .into_error()
     }
 
     pub(super) fn fault(&self, layer: u32, fault: Fault) -> Error {
-        fault.into_error(&self.store.path, |finding| self.damage(layer, finding, Mend::Repair))
+        fault.into_error(&self.store.path, |finding| self.damage(layer, finding, Repair::CheckFiles))
     }
 
     pub fn key(&self, block: BlockName, chunk: u64) -> Key {
@@ -137,71 +142,71 @@ impl View {
         value.map_err(|fault| self.fault(layer, fault))
     }
 
-    /// The slot must be in a committed layer, and `E` must be the encoding of this edition's content.
-    pub fn item<E: Encoding>(&self, slot: Slot) -> Result<E::Item> {
+    /// The location must be in a committed layer, and `E` must be the encoding of this edition's content.
+    pub fn item<E: Encoding>(&self, location: Location) -> Result<E::Item> {
         let shift = self.method.chunk_shift();
-        let offset = (slot.index & ((1 << shift) - 1)) as u32;
-        self.value(slot.layer, self.key(slot.name(), slot.index >> shift), |chunk| Ok(E::item(chunk, offset)?))
+        let offset = (location.index & ((1 << shift) - 1)) as u32;
+        self.value(location.layer, self.key(location.name(), location.index >> shift), |chunk| {
+            Ok(E::item(chunk, offset)?)
+        })
     }
 
     /// What is stored for a shape, or `None` if it is outside the bound or not yet committed.
     pub fn look_up<E: Encoding>(&self, shape: &[u32]) -> Result<Option<E::Item>> {
-        let slot = self.method.locate(shape).filter(|slot| slot.layer <= self.layers);
-        slot.map(|slot| self.item::<E>(slot)).transpose()
+        let location = self.method.locate(shape).filter(|location| location.layer <= self.layers);
+        location.map(|location| self.item::<E>(location)).transpose()
     }
 
     pub fn record(&self, layer: u32) -> Result<LayerRecord> {
         self.value(layer, self.record_key(layer), decode_record)
     }
 
-    pub fn block<E: Encoding>(&self, extent: Extent) -> Result<E::Block> {
-        self.decoded::<E>(extent, &self.coded(extent)?)
+    pub fn block<E: Encoding>(&self, range: BlockRange) -> Result<E::Block> {
+        self.decoded::<E>(range, &self.coded(range)?)
     }
 
-    /// The same for a caller that does the decoding.
-    pub fn decode_with(&self, extent: Extent, decode: Decode<'_>) -> Result<()> {
-        decode(&self.coded(extent)?).map_err(|fault| self.fault(extent.layer, fault.into()))
-    }
-
-    fn decoded<E: Encoding>(&self, extent: Extent, block: &[u8]) -> Result<E::Block> {
-        E::block(block, extent.size, self.method.chunk_shift()).map_err(|fault| self.fault(extent.layer, fault.into()))
+    fn decoded<E: Encoding>(&self, range: BlockRange, block: &[u8]) -> Result<E::Block> {
+        E::block(block, range.size, self.method.chunk_shift()).map_err(|fault| self.fault(range.layer, fault.into()))
     }
 
     /// A block's chunks, each after its length.
-    fn coded(&self, extent: Extent) -> Result<Vec<u8>> {
-        let first = self.key(extent.name(), 0);
-        self.next_block(&mut self.store.cursor(first, Key { block: first.block + 1, ..first }), extent)
+    fn coded(&self, range: BlockRange) -> Result<Vec<u8>> {
+        let first = self.key(range.name(), 0);
+        self.next_block(&mut self.store.cursor(first, Key { block: first.block + 1, ..first }), range)
     }
 
     /// Visits the losing indexes of each of a layer's blocks.
-    pub fn read_layer(&self, layer: u32, mut visit: impl FnMut(Extent, Vec<u64>) -> Result<()>) -> Result<LayerRecord> {
-        self.read_coded_layer(layer, |extent, block| visit(extent, self.decoded::<Bits>(extent, &block)?))
+    pub fn read_layer(
+        &self,
+        layer: u32,
+        mut visit: impl FnMut(BlockRange, Vec<u64>) -> Result<()>,
+    ) -> Result<LayerRecord> {
+        self.read_coded_layer(layer, |range, block| visit(range, self.decoded::<Bits>(range, &block)?))
     }
 
     /// A layer that is a stage is read in one pass, which also finds any entry that is extra.
     pub(super) fn read_coded_layer(
         &self,
         layer: u32,
-        mut visit: impl FnMut(Extent, Vec<u8>) -> Result<()>,
+        mut visit: impl FnMut(BlockRange, Vec<u8>) -> Result<()>,
     ) -> Result<LayerRecord> {
         let edition = self.edition.number;
-        let extents = self.method.extents(layer);
+        let block_ranges = self.method.block_ranges(layer);
         if self.method.profile().cuts_across_layers {
-            extents.into_iter().try_for_each(|extent| visit(extent, self.coded(extent)?))?;
+            block_ranges.into_iter().try_for_each(|range| visit(range, self.coded(range)?))?;
             return self.record(layer);
         }
         let mut cursor = self.store.cursor(Key::first(edition, layer), Key::first(edition, layer + 1));
-        for extent in extents {
-            visit(extent, self.next_block(&mut cursor, extent)?)?;
+        for range in block_ranges {
+            visit(range, self.next_block(&mut cursor, range)?)?;
         }
         cursor.expect(self.record_key(layer)).and_then(decode_record).map_err(|fault| self.fault(layer, fault))
     }
 
-    fn next_block(&self, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Vec<u8>> {
+    fn next_block(&self, cursor: &mut Cursor<'_>, range: BlockRange) -> Result<Vec<u8>> {
         let mut block = Vec::new();
-        for chunk in 0..extent.size.div_ceil(1 << self.method.chunk_shift()) {
-            let bytes =
-                cursor.expect(self.key(extent.name(), chunk)).map_err(|fault| self.fault(extent.layer, fault))?;
+        for chunk in 0..range.size.div_ceil(1 << self.method.chunk_shift()) {
+            let bytes = cursor.expect(self.key(range.name(), chunk)).map_err(|fault| self.fault(range.layer, fault))?;
             block.extend_from_slice(&(bytes.len() as u32).to_le_bytes());
             block.extend_from_slice(bytes);
         }
@@ -214,7 +219,7 @@ impl View {
         for file in self.files() {
             if file.first.stage > expected || file.is_lost()? {
                 let layer = layers_through(&*self.method, expected - 1) + 1;
-                return Err(self.damage(layer, "its file is missing or has the wrong length", Mend::Repair));
+                return Err(self.damage(layer, "its file is missing or has the wrong length", Repair::CheckFiles));
             }
             expected = self.next_stage(file.last.stage).unwrap_or(file.last.stage + 1);
         }
@@ -222,6 +227,21 @@ impl View {
     }
 }
 
+impl History for View {
+    fn edition_number(&self) -> u32 {
+        self.edition.number
+    }
+
+    fn decode_with(&self, range: BlockRange, decode: Decode<'_>) -> Result<()> {
+        decode(&self.coded(range)?).map_err(|fault| self.fault(range.layer, fault.into()))
+    }
+
+    fn confirm(&self, layer: u32, summary: LossSummary) -> Result<()> {
+        let differs = || self.damage(layer, "its losses do not match its digest", Repair::CheckFiles);
+        if self.record(layer)?.summary == summary { Ok(()) } else { Err(differs()) }
+    }
+}
+
 fn decode_record(bytes: &[u8]) -> Result<LayerRecord, Fault> {
-    format::decode(bytes).ok_or_else(|| Fault::Damage("its record is malformed".into()))
+    coding::decode(bytes).ok_or_else(|| Fault::Damage("its record is malformed".into()))
 }

@@ -1,33 +1,35 @@
 //! Solves a table's bound again, and compares every layer's count and digest.
 
 use crate::error::Result;
-use crate::game::digest::Tally;
-use crate::generate::assembly::Subject;
-use crate::generate::unstored::Unstored;
-use crate::method::cost::Resources;
-use crate::table::trouble::Mend;
-use crate::table::view::View;
+use crate::game::LossSummary;
+use crate::method::{ChosenMethod, Resources};
+use crate::run::{History, Unstored, choose_to_fit};
+use crate::table::{Repair, View};
 use std::sync::Arc;
 
-/// Fails unless a layer's record has the tally that `source` found. Layers below it must have passed.
-pub fn compare(view: &View, layer: u32, found: Tally, source: &str) -> Result<()> {
-    if view.record(layer)?.tally == found {
+/// Fails unless a layer's record has the summary that `source` found. Layers below it must have passed.
+pub fn compare(view: &View, layer: u32, found: LossSummary, source: &str) -> Result<()> {
+    if view.record(layer)?.summary == found {
         return Ok(());
     }
-    Err(view.damage(layer, format!("its digest differs from that of {source}"), Mend::RebuildFrom(layer)))
+    Err(view.damage(layer, format!("its digest differs from that of {source}"), Repair::RebuildFrom(layer)))
 }
 
 /// A way to solve a table's bound that shares no solver with the table's own.
-pub fn by_other_method(view: &View, mut resources: Resources) -> Result<Subject> {
+pub fn by_other_method(view: &View, mut resources: Resources) -> Result<ChosenMethod> {
     resources.disk = crate::system::free_disk(&resources.scratch_or_temporary());
-    Subject::new(view.bound(), view.edition.layout.other_method(view.bound(), resources)?)
+    let choose =
+        |choosing_for| ChosenMethod::new(view.bound(), view.edition.layout.other_method(view.bound(), choosing_for)?);
+    choose_to_fit(resources, choose, |other| {
+        run(view, other, resources).forecast().is_ok_and(|forecast| forecast.fits_memory())
+    })
 }
 
 /// A run over the table's committed layers that stores nothing.
-pub fn run<'a>(view: &'a View, subject: &'a Subject, resources: Resources) -> Unstored<'a> {
-    let mut resources = resources.for_method(&*subject.method);
+pub fn run<'a>(view: &'a View, chosen: &'a ChosenMethod, mut resources: Resources) -> Unstored<'a> {
     // Other steps may follow, and each is planned as if alone.
-    resources.may_keep_freed = subject.method.cost(resources).is_ok_and(|cost| cost.memory * 4 <= resources.memory());
-    let history = Arc::ptr_eq(&subject.method, &view.method).then_some(view);
-    Unstored { last_layer: view.layers, history, ..Unstored::new(subject, resources) }
+    resources.may_keep_freed =
+        chosen.method.cost(resources).is_ok_and(|cost| resources.has_room_to_spare(2.0 * cost.memory as f64));
+    let history = Arc::ptr_eq(&chosen.method, &view.method).then_some(view as &dyn History);
+    Unstored { chosen, last_layer: view.layers, history, resources, counter: None, network: None }
 }

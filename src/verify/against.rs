@@ -2,10 +2,8 @@
 
 use super::again;
 use crate::error::{Error, Result};
-use crate::game::digest::Tally;
-use crate::table::info::Layer;
-use crate::table::trouble::Mend;
-use crate::table::view::View;
+use crate::game::LossSummary;
+use crate::table::{Layer, Repair, View};
 
 pub struct Agreement {
     /// Those that both cover alike.
@@ -23,7 +21,7 @@ pub fn compare(view: &View, layers: &[Layer], source: &str) -> Result<Agreement>
     let is_whole = alike.len() == layers.len() && alike.len() == view.stored_layers().count();
     // The first layer is the poison alone, so its digest says only which game it is.
     let is_same_game =
-        alike.first().map(|first| view.record(1).map(|ours| ours.tally.digest == first.digest)).transpose()?;
+        alike.first().map(|first| view.record(1).map(|ours| ours.summary.digest == first.digest)).transpose()?;
     if is_same_game != Some(true) || alike.len() < 2 && !is_whole {
         let path = view.store.path.display();
         let game = view.bound().kind();
@@ -34,10 +32,10 @@ pub fn compare(view: &View, layers: &[Layer], source: &str) -> Result<Agreement>
     let has_digests = alike.len() >= view.bound().game().layers_that_fix_digests(view.bound());
     for layer in &alike {
         if has_digests {
-            again::compare(view, layer.squares, Tally { losing: layer.losing, digest: layer.digest }, source)?;
-        } else if view.record(layer.squares)?.tally.losing != layer.losing {
+            again::compare(view, layer.squares, LossSummary { losing: layer.losing, digest: layer.digest }, source)?;
+        } else if view.record(layer.squares)?.summary.losing != layer.losing {
             let finding = format!("its count of losing positions differs from that of {source}");
-            return Err(view.damage(layer.squares, finding, Mend::RebuildFrom(layer.squares)));
+            return Err(view.damage(layer.squares, finding, Repair::RebuildFrom(layer.squares)));
         }
     }
     Ok(Agreement { layers: alike.len(), has_digests })

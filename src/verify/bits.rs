@@ -5,10 +5,8 @@ use super::costs;
 use super::deep::{self, Audit, Definition, Examined, Pick, Sample, label};
 use crate::error::Result;
 use crate::game::rules::Move;
-use crate::method::Slot;
-use crate::method::encoding::Bits;
-use crate::method::index::positions_in_layers;
-use crate::table::view::View;
+use crate::method::{Bits, Location, positions_in_layers};
+use crate::table::View;
 
 pub const AUDIT: Audit = Audit {
     is_small,
@@ -75,8 +73,8 @@ impl Definition for Bits {
         Bitmap::load(view)
     }
 
-    fn unpacked(bitmap: &Bitmap, slot: Slot) -> bool {
-        bitmap.is_losing(slot)
+    fn unpacked(bitmap: &Bitmap, location: Location) -> bool {
+        bitmap.is_losing(location)
     }
 
     fn fault(
@@ -99,15 +97,14 @@ impl Definition for Bits {
         if random.u64(..sample.layer_step) > 0 {
             return Ok(());
         }
-        let mut losses = draw(random, sample.per_layer, view.record(layer)?.tally.losing);
+        let mut losses = draw(random, sample.per_layer, view.record(layer)?.summary.losing);
         let mut others = draw(random, sample.per_layer, view.method.positions(layer));
-        let read = view.read_layer(layer, |extent, losing| {
-            let weight = extent.weight();
+        let read = view.read_layer(layer, |range, losing| {
+            let weight = range.weight();
             let losses = losses(losing.len() as u64 * weight).map(|drawn| losing[(drawn / weight) as usize]);
-            let others =
-                others(view.method.count(extent) * weight).map(|drawn| view.method.nth(extent, drawn / weight));
+            let others = others(view.method.count(range) * weight).map(|drawn| view.method.nth(range, drawn / weight));
             let picks: Vec<u64> = losses.chain(others).collect();
-            if picks.is_empty() { Ok(()) } else { pick(extent, picks) }
+            if picks.is_empty() { Ok(()) } else { pick(range, picks) }
         });
         read.map(drop)
     }

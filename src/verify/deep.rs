@@ -2,18 +2,16 @@
 
 use super::bitmap::runs;
 use crate::error::Result;
-use crate::game::rules::Rules;
-use crate::method::encoding::Encoding;
-use crate::method::{Extent, Slot};
+use crate::game::Rules;
+use crate::method::{BlockRange, Encoding, Location};
 use crate::progress::{Progress, check_cancelled};
-use crate::table::check::each_layer;
-use crate::table::trouble::Mend;
-use crate::table::view::View;
+use crate::table::{Repair, View, each_layer};
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Takes a block, and some of its indexes to check.
-pub type Pick<'a> = &'a mut dyn FnMut(Extent, Vec<u64>) -> Result<()>;
+pub type Pick<'a> = &'a mut dyn FnMut(BlockRange, Vec<u64>) -> Result<()>;
 
 /// What the rules of a game demand of one encoding.
 pub trait Definition: Encoding {
@@ -24,7 +22,7 @@ pub trait Definition: Encoding {
 
     fn unpack(part: &View) -> Result<Self::Unpacked>;
 
-    fn unpacked(all: &Self::Unpacked, slot: Slot) -> Self::Item;
+    fn unpacked(all: &Self::Unpacked, location: Location) -> Self::Item;
 
     /// What is wrong with a position, to follow its name. `after` looks up what a move leaves.
     fn fault(
@@ -58,38 +56,38 @@ struct Checker<'a, D: Definition, F> {
     part: &'a View,
     rules: &'a dyn Rules,
     look_up: F,
-    mend: Mend,
+    repair: Repair,
     notes: D::Notes,
 }
 
-impl<'a, D: Definition, F: Fn(Slot) -> Result<D::Item>> Checker<'a, D, F> {
+impl<'a, D: Definition, F: Fn(Location) -> Result<D::Item>> Checker<'a, D, F> {
     fn new(part: &'a View, rules: &'a dyn Rules, look_up: F, rebuild_from: u32) -> Self {
-        Self { part, rules, look_up, mend: Mend::RebuildFrom(rebuild_from), notes: D::Notes::default() }
+        Self { part, rules, look_up, repair: Repair::RebuildFrom(rebuild_from), notes: D::Notes::default() }
     }
 
     /// Returns how many positions the indexes stand for.
-    fn check_all(&mut self, extent: Extent, mut indexes: impl Iterator<Item = u64>) -> Result<u64> {
+    fn check_all(&mut self, range: BlockRange, mut indexes: impl Iterator<Item = u64>) -> Result<u64> {
         let mut verdict = Ok(());
         let mut checked = 0;
-        self.part.method.each_shape(extent, &mut indexes, &mut |index, shape| {
+        self.part.method.each_shape(range, &mut indexes, &mut |index, shape| {
             if verdict.is_ok() {
-                verdict = self.check(extent.slot(index), shape);
-                checked += extent.weight();
+                verdict = self.check(range.location(index), shape);
+                checked += range.weight();
             }
         });
         verdict.map(|()| checked)
     }
 
-    fn check(&mut self, slot: Slot, shape: &[u32]) -> Result<()> {
+    fn check(&mut self, location: Location, shape: &[u32]) -> Result<()> {
         let Self { part, rules, ref look_up, .. } = *self;
-        let fault = if part.method.locate(shape) == Some(slot) {
+        let fault = if part.method.locate(shape) == Some(location) {
             let after = |child: &[u32]| look_up(part.method.locate(child).expect("a move stays within the bound"));
-            D::fault(&mut self.notes, Examined { shape, stored: look_up(slot)?, rules, part }, after)?
+            D::fault(&mut self.notes, Examined { shape, stored: look_up(location)?, rules, part }, after)?
         } else {
             Some("is not found where it is stored".into())
         };
         let Some(fault) = fault else { return Ok(()) };
-        Err(part.damage(slot.layer, format!("position {} {fault}", label(part, shape)), self.mend))
+        Err(part.damage(location.layer, format!("position {} {fault}", label(part, shape)), self.repair))
     }
 }
 
@@ -99,14 +97,15 @@ pub fn exhaustive<D: Definition>(table: &View, part: &View, progress: &dyn Progr
     let rules = &*part.bound().game().rules(part.bound());
     let total = AtomicU64::new(0);
     each_layer(part, progress, |layer| {
-        let check_run = |(extent, indexes)| {
+        let check_run = |(range, indexes)| {
             check_cancelled(progress)?;
-            Checker::<D, _>::new(part, rules, |slot| Ok(D::unpacked(&all, slot)), layer).check_all(extent, indexes)
+            Checker::<D, _>::new(part, rules, |location| Ok(D::unpacked(&all, location)), layer)
+                .check_all(range, indexes)
         };
         let checked = runs(part, layer).map(check_run).collect::<Vec<_>>().into_iter().sum::<Result<u64>>()?;
         if checked != part.method.positions(layer) {
             let finding = format!("its blocks hold {checked} positions, not all of them");
-            return Err(part.damage(layer, finding, Mend::RebuildFrom(1)));
+            return Err(part.damage(layer, finding, Repair::RebuildFrom(1)));
         }
         total.fetch_add(checked, Relaxed);
         D::cross_check(table, part, layer)
@@ -130,10 +129,10 @@ pub fn sampled<D: Definition>(table: &View, part: &View, sample: Sample, progres
     each_layer(part, progress, |layer| {
         let mut random = fastrand::Rng::with_seed(sample.seed ^ u64::from(layer) << 32);
         // What is wrong may be a child's, in any earlier layer.
-        let mut checker = Checker::<D, _>::new(part, rules, |slot| part.item::<D>(slot), 1);
-        D::sample(part, layer, sample, &mut random, &mut |extent, picks| {
+        let mut checker = Checker::<D, _>::new(part, rules, |location| part.item::<D>(location), 1);
+        D::sample(part, layer, sample, &mut random, &mut |range, picks| {
             total.fetch_add(picks.len() as u64, Relaxed);
-            checker.check_all(extent, picks.into_iter()).map(drop)
+            checker.check_all(range, picks.into_iter()).map(drop)
         })?;
         D::cross_check(table, part, layer)
     })?;
@@ -147,7 +146,6 @@ pub struct Audit {
     /// A sample that takes minutes at most, or has as many positions a layer as were asked for.
     pub sample: fn(&View, Option<usize>, u64) -> Sample,
     pub unpacked_bytes: fn(&View) -> u64,
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only a dry run predicts a check"))]
     pub seconds_per_move: f64,
     pub exhaustive: fn(&View, &View, &dyn Progress) -> Result<u64>,
     pub sampled: fn(&View, &View, Sample, &dyn Progress) -> Result<u64>,

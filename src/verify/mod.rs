@@ -1,23 +1,20 @@
 //! Checks a table: its bytes against its records, and its bits against the rules of the game.
 
 pub mod again;
-#[cfg(feature = "app")]
 pub mod against;
 pub mod bitmap;
 mod bits;
 mod costs;
 pub mod deep;
-#[cfg(feature = "app")]
-mod needs;
 pub mod steps;
 #[cfg(test)]
 mod tests;
 mod values;
 
 use crate::error::Result;
-use crate::generate::options::{Options, in_pool};
-use crate::method::cost::Purpose;
+use crate::method::Purpose;
 use crate::progress::Progress;
+use crate::run::Options;
 use crate::table::Table;
 use steps::{Request, Step, Verifier};
 
@@ -80,24 +77,23 @@ impl Table {
             samples: None,
             seed: 1,
         };
-        let (view, resources) = self.pinned_within(options.resources(Purpose::Tallies)?)?;
-        let (verifier, planned) = Verifier { view: &view, resources, network: None, progress }.fitted(request)?;
+        let (view, resources) = self.pinned_within(options.resources(Purpose::Summaries)?)?;
+        let verifier = Verifier { view: &view, resources, network: None, progress };
+        let planned = verifier.plan(request)?;
         verifier.check_all_fit(&planned)?;
-        in_pool(verifier.resources, progress, || {
-            for planned in &planned {
-                if let Step::NotSolvedAgain(cause) = &planned.step {
-                    progress.note(&format!("The table was only sampled: {cause}."));
-                }
-                verifier.run(planned)?;
+        for planned in &planned {
+            if let Step::NotSolvedAgain(cause) = &planned.step {
+                progress.note(&format!("The table was only sampled: {cause}."));
             }
-            let has = |is_wanted: fn(&Step) -> bool| planned.iter().any(|planned| is_wanted(&planned.step));
-            let is_sampled = has(|step| matches!(step, Step::Sample(_)));
-            Ok(Verified {
-                is_exhaustive: has(|step| matches!(step, Step::Exhaustive)) && !is_sampled,
-                is_sampled,
-                is_solved_again: has(|step| matches!(step, Step::SolveAgain(_) | Step::Recompute(_)))
-                    && !has(|step| matches!(step, Step::NotSolvedAgain(_))),
-            })
+            verifier.run(planned)?;
+        }
+        let has = |is_wanted: fn(&Step) -> bool| planned.iter().any(|planned| is_wanted(&planned.step));
+        let is_sampled = has(|step| matches!(step, Step::Sample(_)));
+        Ok(Verified {
+            is_exhaustive: has(|step| matches!(step, Step::Exhaustive)) && !is_sampled,
+            is_sampled,
+            is_solved_again: has(|step| matches!(step, Step::SolveAgain(_) | Step::Recompute(_)))
+                && !has(|step| matches!(step, Step::NotSolvedAgain(_))),
         })
     }
 }

@@ -1,16 +1,12 @@
 //! Lays out the steps of a check, so that all of them are known to fit before the first is run.
 
 use super::deep::{Audit, Sample};
-use super::{again, bits, values};
+use super::{again, bits, costs, values};
 use crate::error::{Error, Result};
-use crate::generate::assembly::Subject;
-use crate::generate::unstored::Unstored;
-use crate::method::cost::Resources;
-use crate::method::encoding::Content;
-use crate::method::network::Network;
+use crate::method::{ChosenMethod, Content, Network, Resources, positions_in_layers};
 use crate::progress::Progress;
-use crate::table::check::check_records;
-use crate::table::view::View;
+use crate::run::{Forecast, Unstored};
+use crate::table::{View, check_records};
 
 #[derive(Clone, Copy)]
 pub struct Request {
@@ -28,11 +24,11 @@ pub enum Step {
     Sample(Sample),
     /// One wrong bit breaks the rules at one position, and all that is solved from it agrees with it. No sample finds
     /// that, but a second run does.
-    SolveAgain(Subject),
+    SolveAgain(ChosenMethod),
     /// In its place, if memory is too short.
     NotSolvedAgain(Error),
     /// The table's own method finds a fault of the machine that made it. Another finds a fault of either method too.
-    Recompute(Subject),
+    Recompute(ChosenMethod),
 }
 
 pub struct Planned {
@@ -40,7 +36,6 @@ pub struct Planned {
     pub content: Content,
 }
 
-#[derive(Clone, Copy)]
 pub struct Verifier<'a> {
     pub view: &'a View,
     pub resources: Resources,
@@ -55,38 +50,8 @@ pub fn audit(content: Content) -> &'static Audit {
     }
 }
 
-impl Step {
-    /// What it solves, if anything.
-    pub fn subject(&self) -> Option<&Subject> {
-        match self {
-            Self::SolveAgain(subject) | Self::Recompute(subject) => Some(subject),
-            Self::Records | Self::Exhaustive | Self::Sample(_) | Self::NotSolvedAgain(_) => None,
-        }
-    }
-
-    pub fn unpacked_bytes(&self, part: &View) -> u64 {
-        if matches!(self, Self::Exhaustive) { (audit(part.content()).unpacked_bytes)(part) } else { 0 }
-    }
-}
-
 impl Verifier<'_> {
-    /// The steps, and a verifier with as many threads as all of them have memory for.
-    pub fn fitted(self, request: Request) -> Result<(Self, Vec<Planned>)> {
-        let plan = |resources| {
-            let verifier = Self { resources, ..self };
-            Ok((verifier, verifier.plan(request)?))
-        };
-        let check = |(verifier, planned): &(Self, Vec<Planned>)| {
-            let left_out = planned.iter().find_map(|planned| match &planned.step {
-                Step::NotSolvedAgain(cause) => Some(cause.clone()),
-                _ => None,
-            });
-            left_out.map_or_else(|| verifier.check_all_fit(planned), Err)
-        };
-        self.resources.fit_threads(plan, check)
-    }
-
-    fn plan(&self, request: Request) -> Result<Vec<Planned>> {
+    pub fn plan(&self, request: Request) -> Result<Vec<Planned>> {
         let mut planned = Vec::new();
         for part in self.view.parts()? {
             let steps = self.steps_for(part, request);
@@ -114,21 +79,27 @@ impl Verifier<'_> {
     }
 
     fn second_run(&self, part: &View) -> Step {
-        let subject = Subject::of(part);
-        match again::run(part, &subject, self.resources).check_fits() {
+        let chosen = part.chosen_method();
+        match again::run(part, &chosen, self.resources).forecast().and_then(|forecast| forecast.check_fits()) {
             Err(error) if error.is_lack_of_memory() => Step::NotSolvedAgain(error),
-            _ => Step::SolveAgain(subject),
+            _ => Step::SolveAgain(chosen),
         }
     }
 
-    pub fn check_all_fit(&self, planned: &[Planned]) -> Result<()> {
-        Error::check_all(planned.iter().map(|Planned { step, content }| {
-            let part = self.view.part(*content)?;
-            match step.subject() {
-                Some(subject) => again::run(part, subject, self.resources).check_fits(),
-                None => self.resources.check_room("this check", step.unpacked_bytes(part)),
+    pub fn forecast(&self, Planned { step, content }: &Planned) -> Result<Forecast> {
+        let part = self.view.part(*content)?;
+        let unpacked_bytes = match step {
+            Step::SolveAgain(chosen) | Step::Recompute(chosen) => {
+                return again::run(part, chosen, self.resources).forecast();
             }
-        }))
+            Step::Exhaustive => (audit(*content).unpacked_bytes)(part),
+            Step::Records | Step::Sample(_) | Step::NotSolvedAgain(_) => 0,
+        };
+        Forecast::of_reading("this check", self.resources, unpacked_bytes, one_threads_seconds(step, part))
+    }
+
+    pub fn check_all_fit(&self, planned: &[Planned]) -> Result<()> {
+        Error::check_all(planned.iter().map(|planned| self.forecast(planned)?.check_fits()))
     }
 
     /// Returns how many positions it checked by the rules.
@@ -137,18 +108,35 @@ impl Verifier<'_> {
         let part = view.part(planned.content)?;
         let audit = audit(planned.content);
         crate::system::release_freed_memory();
-        match &planned.step {
+        self.forecast(planned)?.run(progress, || match &planned.step {
             Step::Records => check_records(part, progress).map(|()| 0),
             Step::Exhaustive => (audit.exhaustive)(view, part, progress),
             Step::Sample(sample) => (audit.sampled)(view, part, *sample, progress),
             Step::SolveAgain(own) => self.solve(part, own, "a second run"),
             Step::Recompute(other) => self.solve(part, other, &format!("a run by {}", other.method.profile().name)),
             Step::NotSolvedAgain(_) => Ok(0),
-        }
+        })
     }
 
-    fn solve(&self, part: &View, subject: &Subject, source: &str) -> Result<u64> {
-        let run = Unstored { network: self.network, ..again::run(part, subject, self.resources) };
-        run.run(&|layer, tally| again::compare(part, layer, tally, source), self.progress).map(|()| 0)
+    fn solve(&self, part: &View, chosen: &ChosenMethod, source: &str) -> Result<u64> {
+        let run = Unstored { network: self.network, ..again::run(part, chosen, self.resources) };
+        run.run(&|layer, summary| again::compare(part, layer, summary, source), self.progress).map(|()| 0)
+    }
+}
+
+/// Of a step that solves nothing.
+fn one_threads_seconds(step: &Step, part: &View) -> f64 {
+    let reading = part.files().iter().map(|file| file.bytes as f64).sum::<f64>() * costs::PER_DECODED_BYTE;
+    let positions = positions_in_layers(&*part.method, 1..=part.layers) as f64;
+    let stored_share = positions / positions_in_layers(&*part.method, 1..=part.method.last_layer()) as f64;
+    let moves = part.mean_moves() as f64;
+    match step {
+        Step::Records => reading + part.method.seconds_to_summarise() * stored_share,
+        Step::Exhaustive => reading + positions * moves * audit(part.content()).seconds_per_move,
+        Step::Sample(sample) => {
+            let samples = f64::from(part.layers) * sample.per_layer as f64 / sample.layer_step as f64;
+            reading / 4.0 + samples * moves * costs::PER_SAMPLED_MOVE
+        }
+        Step::SolveAgain(_) | Step::NotSolvedAgain(_) | Step::Recompute(_) => 0.0,
     }
 }

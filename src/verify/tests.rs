@@ -2,17 +2,12 @@
 
 use super::again;
 use super::steps::{Planned, Step, Verifier, audit};
-use crate::game::digest::Tally;
-use crate::generate::assembly::Subject;
-use crate::method::chunk::{chunks_of, encode_block};
-use crate::method::cost::Purpose;
-use crate::method::encoding::{Content, Pairs};
-use crate::table::check::check_records;
+use crate::game::LossSummary;
+use crate::method::{Content, Pairs, Purpose, chunks_of, encode_block};
 use crate::table::directory::Lock;
-use crate::table::format::{self, LayerRecord};
-use crate::table::view::View;
 use crate::table::writer::Writer;
-use crate::{Bound, ErrorKind, Options, generate};
+use crate::table::{LayerRecord, View, check_records};
+use crate::{Bound, ErrorKind, Options, coding, generate};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Forgery {
@@ -27,29 +22,29 @@ fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
     let [sound, forged] = ["sound", "forged"].map(|name| directory.path().join(name));
     generate(&sound, &Bound::in_box(8, 8), &Options::default(), &()).unwrap();
     let view = View::open(&sound, &sound, 0).unwrap();
-    let slot = view.method.locate(rows).unwrap();
+    let location = view.method.locate(rows).unwrap();
     let lock = Lock::take(&forged).unwrap();
     let writer = Writer::open(&lock).unwrap();
     writer.set_header(&view.header().unwrap(), None).unwrap();
     for layer in view.stored_layers() {
         let commit = writer.store.commit(|put| {
-            let mut tallies = Vec::new();
-            let mut record = view.read_layer(layer, |extent, mut losing| {
-                if (layer, extent.block) == (slot.layer, slot.block) {
-                    match losing.binary_search(&slot.index) {
+            let mut summaries = Vec::new();
+            let mut record = view.read_layer(layer, |range, mut losing| {
+                if (layer, range.block) == (location.layer, location.block) {
+                    match losing.binary_search(&location.index) {
                         _ if forgery == Forgery::LostChunk => return Ok(()),
                         Ok(at) => drop(losing.remove(at)),
-                        Err(at) => losing.insert(at, slot.index),
+                        Err(at) => losing.insert(at, location.index),
                     }
                 }
-                tallies.push(view.method.tally(extent, &losing));
-                let block = encode_block(&losing, |&index| index, extent.size, view.method.chunk_shift());
-                (0..).zip(chunks_of(&block)).try_for_each(|(chunk, bytes)| put(view.key(extent.name(), chunk), bytes))
+                summaries.push(view.method.summarise(range, &losing));
+                let block = encode_block(&losing, |&index| index, range.size, view.method.chunk_shift());
+                (0..).zip(chunks_of(&block)).try_for_each(|(chunk, bytes)| put(view.key(range.name(), chunk), bytes))
             })?;
             if forgery == Forgery::FlippedBitAndDigest {
-                record = LayerRecord { tally: tallies.into_iter().sum::<Tally>(), ..record };
+                record = LayerRecord { summary: summaries.into_iter().sum::<LossSummary>(), ..record };
             }
-            put(view.record_key(layer), &format::encode(record))
+            put(view.record_key(layer), &coding::encode(record))
         });
         commit.unwrap();
     }
@@ -59,7 +54,7 @@ fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
 }
 
 fn run(view: &View, content: Content, step: Step) -> crate::error::Result<u64> {
-    let resources = Options::default().resources(Purpose::Tallies).unwrap();
+    let resources = Options::default().resources(Purpose::Summaries).unwrap();
     Verifier { view, resources, network: None, progress: &() }.run(&Planned { step, content })
 }
 
@@ -93,13 +88,15 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
         check_records(&view, &()).unwrap();
         assert_damage(run(&view, Content::Bits, Step::Exhaustive), saying);
         assert_damage(run_sample(&view, Content::Bits), saying);
-        let resources = Options::default().resources(Purpose::Tallies).unwrap();
-        assert_damage(run(&view, Content::Bits, Step::SolveAgain(Subject::of(&view))), "layer 13: its digest differs");
+        let resources = Options::default().resources(Purpose::Summaries).unwrap();
+        assert_damage(
+            run(&view, Content::Bits, Step::SolveAgain(view.chosen_method())),
+            "layer 13: its digest differs",
+        );
         assert_damage(
             run(&view, Content::Bits, Step::Recompute(again::by_other_method(&view, resources).unwrap())),
             "layer 13: its digest differs from that of a run by rows",
         );
-        #[cfg(feature = "app")]
         {
             let sound = crate::Table::open(directory.path().join("sound")).unwrap().layers().unwrap();
             assert_damage(
@@ -117,29 +114,29 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
 
 #[test]
 fn a_wrong_value_with_a_valid_digest_breaks_its_definition() {
-    use crate::method::values::packed;
+    use crate::method::packed;
     for part in [0, 1] {
         let directory = tempfile::tempdir().unwrap();
         generate(directory.path(), &Bound::in_box(5, 5), &Options { values: true, ..Options::default() }, &()).unwrap();
         let sound = View::open(directory.path(), directory.path(), 0).unwrap();
         let values = sound.part(Content::Values).unwrap();
-        let slot = values.method.locate(&[5, 5, 5]).unwrap();
+        let location = values.method.locate(&[5, 5, 5]).unwrap();
         let mut entries = Vec::new();
         for layer in values.stored_layers() {
-            let mut tally = Tally::default();
-            for extent in values.method.extents(layer) {
-                let mut pairs = values.block::<Pairs>(extent).unwrap();
+            let mut summary = LossSummary::default();
+            for range in values.method.block_ranges(layer) {
+                let mut pairs = values.block::<Pairs>(range).unwrap();
                 let mut block = Vec::new();
-                if (layer, extent.block) == (slot.layer, slot.block) {
-                    pairs[slot.index as usize][part] += 1;
+                if (layer, range.block) == (location.layer, location.block) {
+                    pairs[location.index as usize][part] += 1;
                 }
                 packed::encode(&pairs, &mut block);
-                tally += values.method.tally_coded(extent, &block).unwrap();
-                entries.push((values.key(extent.name(), 0), block.split_off(4)));
+                summary += values.method.summarise_coded(range, &block).unwrap();
+                entries.push((values.key(range.name(), 0), block.split_off(4)));
             }
             entries.push((
                 values.record_key(layer),
-                format::encode(LayerRecord { tally, ..values.record(layer).unwrap() }),
+                coding::encode(LayerRecord { summary, ..values.record(layer).unwrap() }),
             ));
         }
         let lock = Lock::take(directory.path()).unwrap();

@@ -4,12 +4,8 @@ use super::costs;
 use super::deep::{self, Audit, Definition, Examined, Pick, Sample};
 use crate::error::Result;
 use crate::game::Values;
-use crate::method::Slot;
-use crate::method::encoding::Pairs;
-use crate::method::stages::BlockName;
-use crate::method::values::packed::{self, Pair};
-use crate::table::trouble::Mend;
-use crate::table::view::View;
+use crate::method::{BlockName, Location, Pair, Pairs, packed};
+use crate::table::{Repair, View};
 use rustc_hash::FxHashMap;
 
 pub const AUDIT: Audit = Audit {
@@ -37,8 +33,8 @@ fn sample(values: &View, _asked: Option<usize>, seed: u64) -> Sample {
 fn unpacked_bytes(values: &View) -> u64 {
     /// Its entry in a hash map, at the moment when that doubles.
     const BYTES_PER_BLOCK: u64 = 160;
-    let extents = values.stored_layers().flat_map(|layer| values.method.extents(layer));
-    extents.map(|extent| extent.size * size_of::<Pair>() as u64 + BYTES_PER_BLOCK).sum()
+    let block_ranges = values.stored_layers().flat_map(|layer| values.method.block_ranges(layer));
+    block_ranges.map(|range| range.size * size_of::<Pair>() as u64 + BYTES_PER_BLOCK).sum()
 }
 
 fn by_definition(results: &[Values]) -> Values {
@@ -58,12 +54,12 @@ impl Definition for Pairs {
     type Notes = Vec<u32>;
 
     fn unpack(values: &View) -> Result<Self::Unpacked> {
-        let extents = values.stored_layers().flat_map(|layer| values.method.extents(layer));
-        extents.map(|extent| Ok((extent.name(), values.block::<Self>(extent)?))).collect()
+        let block_ranges = values.stored_layers().flat_map(|layer| values.method.block_ranges(layer));
+        block_ranges.map(|range| Ok((range.name(), values.block::<Self>(range)?))).collect()
     }
 
-    fn unpacked(blocks: &Self::Unpacked, slot: Slot) -> Values {
-        packed::values(blocks[&slot.name()][slot.index as usize])
+    fn unpacked(blocks: &Self::Unpacked, location: Location) -> Values {
+        packed::values(blocks[&location.name()][location.index as usize])
     }
 
     fn fault(
@@ -83,16 +79,16 @@ impl Definition for Pairs {
     }
 
     fn sample(values: &View, layer: u32, sample: Sample, random: &mut fastrand::Rng, pick: Pick<'_>) -> Result<()> {
-        let extents = values.method.extents(layer);
-        let slots: u64 = extents.iter().map(|extent| extent.size).sum();
+        let block_ranges = values.method.block_ranges(layer);
+        let bits: u64 = block_ranges.iter().map(|range| range.size).sum();
         for _ in 0..sample.per_layer {
-            let mut index = random.u64(..slots);
-            for &extent in &extents {
-                if index < extent.size {
-                    pick(extent, vec![index])?;
+            let mut index = random.u64(..bits);
+            for &range in &block_ranges {
+                if index < range.size {
+                    pick(range, vec![index])?;
                     break;
                 }
-                index -= extent.size;
+                index -= range.size;
             }
         }
         Ok(())
@@ -101,8 +97,9 @@ impl Definition for Pairs {
     /// Where the bits and the values cover a layer alike, as many positions must lose as have the value 0.
     fn cross_check(bits: &View, values: &View, layer: u32) -> Result<()> {
         let is_alike = layer <= bits.layers && bits.method.positions(layer) == values.method.positions(layer);
-        if is_alike && bits.record(layer)?.tally.losing != values.record(layer)?.tally.losing {
-            return Err(values.damage(layer, "its positions of value 0 are not its losses", Mend::RebuildFrom(layer)));
+        if is_alike && bits.record(layer)?.summary.losing != values.record(layer)?.summary.losing {
+            let finding = "its positions of value 0 are not its losses";
+            return Err(values.damage(layer, finding, Repair::RebuildFrom(layer)));
         }
         Ok(())
     }

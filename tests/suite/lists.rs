@@ -3,6 +3,7 @@
 use crate::naive::{self, Solver};
 use crate::support::{Ran, Site, json_lines, numbers};
 use std::collections::BTreeSet;
+use std::io::Write;
 
 const FORMS: [&str; 2] = ["lists", "strands"];
 
@@ -40,8 +41,14 @@ fn every_kernel_gives_the_same_digests() {
         site.run_with(&[("CHOMP_ROW_STATE", "lists"), ("CHOMP_KERNEL", kernel)], "bars --box 12x17 --layers -")
     };
     let expected = with("portable").ok();
-    for ran in ["avx2", "avx512"].map(with).into_iter().filter(|ran| !ran.err.contains("this CPU's kernels")) {
-        assert_eq!(ran.ok(), expected);
+    for kernel in ["avx2", "avx512"] {
+        match with(kernel) {
+            // Straight to the terminal, since what a passing test prints is hidden.
+            ran if ran.err.contains("this CPU's kernels") => {
+                writeln!(std::io::stderr(), "skipped: this CPU has no {kernel}").unwrap()
+            }
+            ran => assert_eq!(ran.ok(), expected),
+        }
     }
 }
 

@@ -15,6 +15,7 @@ mod failures;
 mod figures;
 mod files;
 mod format;
+mod layout;
 mod library;
 mod limits;
 mod lists;

@@ -6,7 +6,7 @@ use std::fs;
 
 fn planned(site: &Site, flags: &str) -> Vec<Value> {
     let plan = site.json(&format!("search {flags} --dry-run --json --threads 2 --memory 64GiB"));
-    plan["boxes"].as_array().unwrap().iter().map(|stint| stint["box"].clone()).collect()
+    plan["boxes"].as_array().unwrap().iter().map(|planned| planned["box"].clone()).collect()
 }
 
 #[test]

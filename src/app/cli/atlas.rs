@@ -1,13 +1,9 @@
-use super::meter::Meter;
 use super::output::{Output, say};
+use super::progress::ProgressDisplay;
 use crate::app::render::{atlas as render, bars as render_bars};
+use crate::atlas::{self, ABRIDGED, Bar, bars_csv, bars_in, published};
 use crate::error::Result;
-use crate::files::csv;
-use crate::files::results::ABRIDGED;
-use crate::files::sources::bars_in;
-use crate::game::chomp::DIAGRAMS;
-use crate::research::bars::Bar;
-use crate::research::{atlas, published};
+use crate::game::DIAGRAMS;
 use crate::table::Table;
 use crate::text::joined;
 use std::borrow::Cow;
@@ -47,7 +43,7 @@ pub fn join(sources: &[PathBuf]) -> Result<Cow<'static, atlas::Atlas>> {
     }
     let mut atlas = atlas::Atlas::default();
     for source in sources {
-        let mut lists = bars_in(source, &Meter::new())?;
+        let mut lists = bars_in(source, &ProgressDisplay::new())?;
         if lists.is_empty() {
             let table = Table::open(source)?;
             table.view().expect_game(DIAGRAMS, "an atlas")?;
@@ -77,9 +73,9 @@ impl Atlas {
             Format::Text => format!("{}\n{coverage}\n", render_bars::text(&bars)),
             Format::Csv if self.abridge.is_some() && self.min_moves <= 2 => {
                 let boxes = joined(corners.iter().map(|sides| joined(sides, "x")), " ");
-                format!("{}{ABRIDGED} {boxes}\n", csv::bars(&bars, 2))
+                format!("{}{ABRIDGED} {boxes}\n", bars_csv(&bars, 2))
             }
-            Format::Csv => csv::bars(&bars, 2),
+            Format::Csv => bars_csv(&bars, 2),
             Format::Json => render_bars::json(&bars),
             Format::Latex => render::latex(&bars, &coverage),
         })

@@ -1,20 +1,15 @@
-use super::meter::Meter;
 use super::output::{Output, check_writable};
-use super::plan::Forecast;
-use super::{ResourceArgs, TableArg, TableFormat, ranks, signals};
+use super::progress::ProgressDisplay;
+use super::{ResourceArgs, TableArg, TableFormat, plan, ranks, signals};
 use crate::app::render::bars as render;
+use crate::atlas::{BYTES_PER_BAR, Bar, bars_csv, layers_csv};
 use crate::error::{Error, Result};
-use crate::files::csv;
-use crate::game::Bound;
-use crate::game::notation::parse_box;
-use crate::generate::checkpoint::Place;
-use crate::generate::options::in_pool;
-use crate::generate::search::Search;
-use crate::generate::{Options, cluster};
-use crate::method::cost::{Purpose, Resources};
-use crate::method::network::Network;
-use crate::research::bars::{self, BYTES_PER_BAR, Bar};
-use crate::research::search::{Searched, hold_bars};
+use crate::game::{Bound, parse_box};
+use crate::method::{Network, Purpose, Resources, positions_in_layers};
+use crate::research::bars;
+use crate::run::{CheckpointPlace, Forecast, Options};
+use crate::search::job::Saving;
+use crate::search::{SearchJob, Searched, hold_bars};
 use crate::text::grouped;
 use std::path::PathBuf;
 
@@ -56,7 +51,7 @@ pub struct Bars {
 impl Bars {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let options = Options { plan_only: self.dry_run, ..self.resources.options() };
-        let mut resources = options.resources(Purpose::Tallies)?;
+        let mut resources = options.resources(Purpose::Summaries)?;
         resources.ranks = ranks::launched();
         ranks::run(&options, self.table.path(), |network| {
             match self.sides.as_deref().map(parse_box).transpose()?.as_deref() {
@@ -82,8 +77,8 @@ impl Bars {
         }
         let max_side = self.max_side.unwrap_or(u32::MAX);
         let listed_bytes = bars::count(&view, max_side) * BYTES_PER_BAR;
-        let resources = resources.passing(|resources| resources.check_room("listing these bars", listed_bytes))?;
-        let bars = in_pool(resources, &Meter::new(), || bars::list(&view, max_side, usize::MAX, &()))?;
+        let forecast = Forecast::of_reading("listing these bars", resources, listed_bytes, 0.0)?;
+        let bars = forecast.run(&ProgressDisplay::new(), || bars::list(&view, max_side, usize::MAX, &()))?;
         self.print(bars, view.bound(), out)
     }
 
@@ -94,22 +89,15 @@ impl Bars {
     }
 
     fn plan(&self, bound: &Bound, resources: Resources, out: &mut Output) -> Result<()> {
-        let search = Search::plan(bound, self.checkpoint.as_deref().map(Place::named_by_user).as_ref(), resources)?;
-        out.line(format_args!("bound      {bound}\npositions  {}", grouped(search.positions())))?;
-        if search.positions_left() < search.positions() {
-            out.line(format_args!("to do      {} positions", grouped(search.positions_left())))?;
+        let place = self.checkpoint.as_deref().map(CheckpointPlace::named_by_user);
+        let job = SearchJob::for_moves(bound, place.as_ref().map_or(Saving::Nowhere, Saving::Planned), resources)?;
+        let positions = positions_in_layers(&*job.chosen.method, 1..=bound.last_layer());
+        out.line(format_args!("bound      {bound}\npositions  {}", grouped(positions)))?;
+        if job.forecast.positions_left < positions {
+            out.line(format_args!("to do      {} positions", grouped(job.forecast.positions_left)))?;
         }
-        let forecast = Forecast {
-            method: search.subject.method.profile().name,
-            cost: search.cost,
-            resources: search.resources,
-            table_bytes: 0,
-            free_disk: search.resources.disk,
-            scratch_of_other_ranks: cluster::scratch_of_other_ranks(&*search.subject.method, search.resources),
-            seconds: search.seconds(),
-        };
-        forecast.print(out)?;
-        search.check_fits()
+        plan::print(job.chosen.method.profile().name, &job.forecast, 0, out)?;
+        job.forecast.check_fits()
     }
 
     fn search(
@@ -121,24 +109,24 @@ impl Bars {
     ) -> Result<()> {
         signals::catch(self.checkpoint.is_some() && network.is_none())?;
         self.layers.iter().try_for_each(|file| check_writable(file))?;
-        let claim = self.checkpoint.as_deref().map(|file| Place::named_by_user(file).claim()).transpose()?;
-        let search = Search::claimed(bound, claim.as_ref(), resources)?;
-        let searched = Searched::run(search, claim.as_ref(), network, &Meter::new(), &|_, _| {})?;
-        self.layers.iter().try_for_each(|file| out.write_to(file, csv::layers(&searched.layers)))?;
+        let lock = self.checkpoint.as_deref().map(|file| CheckpointPlace::named_by_user(file).lock()).transpose()?;
+        let search = SearchJob::for_moves(bound, lock.as_ref().map_or(Saving::Nowhere, Saving::Locked), resources)?;
+        let searched = Searched::run(search, lock.as_ref(), network, &ProgressDisplay::new(), &|_, _| {})?;
+        self.layers.iter().try_for_each(|file| out.write_to(file, layers_csv(&searched.layers)))?;
         self.print(searched.moves.bars(), bound, out)?;
         // The checkpoint has the results until they are safe elsewhere.
         out.flush()?;
-        claim.map_or(Ok(()), |claim| out.sync().and_then(|()| claim.remove_checkpoint()))
+        lock.map_or(Ok(()), |lock| out.sync().and_then(|()| lock.remove_checkpoint()))
     }
 
     fn print(&self, bars: impl IntoIterator<Item = Bar>, bound: &Bound, out: &mut Output) -> Result<()> {
-        let shows_outcomes = bound.kind().outline().moves.shows_outcomes() && self.min_moves == 0;
+        let shows_outcomes = bound.kind().facts().moves.shows_outcomes() && self.min_moves == 0;
         let max_side = self.max_side.unwrap_or(u32::MAX);
         let is_wanted = |bar: &Bar| bar.moves.len() >= self.min_moves && bar.sides.iter().all(|&side| side <= max_side);
         let bars: Vec<Bar> = bars.into_iter().filter(is_wanted).collect();
         out.write(match self.format {
             TableFormat::Json => render::json(&bars),
-            TableFormat::Csv => csv::bars(&bars, bound.dimensions()),
+            TableFormat::Csv => bars_csv(&bars, bound.dimensions()),
             TableFormat::Text if self.grid || shows_outcomes => render::grid(&bars),
             TableFormat::Text => render::text(&bars),
         })

@@ -1,12 +1,11 @@
-use super::meter::Meter;
 use super::output::Output;
+use super::progress::ProgressDisplay;
 use super::{ResourceArgs, TableArg, TableFormat};
 use crate::app::render::census as render;
 use crate::error::Result;
-use crate::generate::options::in_pool;
-use crate::method::cost::Purpose;
-use crate::method::encoding::Content;
+use crate::method::{Content, Purpose};
 use crate::research::{census, values};
+use crate::run::Forecast;
 
 /// Count, in each layer, the positions with 0, 1, 2, … winning moves
 #[derive(clap::Args)]
@@ -29,16 +28,16 @@ impl Census {
         let (view, resources) = self.table.open_within(resources)?;
         if self.values {
             let resources = resources.hold_for_each_thread(values::BYTES_A_THREAD);
-            let resources = resources.passing(|resources| resources.check_room("reading these values", 0))?;
-            let meter = &Meter::new();
-            let layers = in_pool(resources, meter, || values::layers(view.part(Content::Values)?, u32::MAX, meter))?;
+            let forecast = Forecast::of_reading("reading these values", resources, 0, 0.0)?;
+            let display = &ProgressDisplay::new();
+            let layers = forecast.run(display, || values::layers(view.part(Content::Values)?, u32::MAX, display))?;
             return match self.format {
                 TableFormat::Text => render::values_text(&layers).try_for_each(|line| out.line(line)),
                 TableFormat::Csv => render::values_csv(&layers).try_for_each(|line| out.line(line)),
                 TableFormat::Json => out.write(render::values_json(&layers)),
             };
         }
-        let census = census::take(&view, resources, &Meter::new())?;
+        let census = census::take(&view, resources, &ProgressDisplay::new())?;
         match self.format {
             TableFormat::Text => render::text(&census, view.bound()).try_for_each(|line| out.line(line)),
             TableFormat::Csv => render::csv(&census).try_for_each(|line| out.line(line)),

@@ -1,15 +1,14 @@
-use super::meter::Meter;
 use super::output::{Output, say};
+use super::progress::ProgressDisplay;
 use super::{ResourceArgs, TableArg};
 use crate::app::render::export::{self, Format};
 use crate::error::{Error, Result};
-use crate::game::outline::ArrayForm;
-use crate::generate::options::in_pool;
-use crate::method::cost::Purpose;
+use crate::game::ArrayForm;
+use crate::method::Purpose;
 use crate::research::census::Counting;
 use crate::research::multiplicity;
-use crate::table::losing::Filter;
-use crate::table::view::View;
+use crate::run::Forecast;
+use crate::table::{Filter, View};
 use std::sync::Mutex;
 
 /// Stream the losing positions or others, or their number for each count of squares
@@ -61,8 +60,7 @@ impl Export {
         let view = filter.source(&table)?;
         let resources = resources.hold(export::batch_bytes(view)).hold_for_each_thread(export::BYTES_A_THREAD);
         let bound = view.bound();
-        if self.columns == Columns::Rows && !(format == Format::Csv && bound.kind().outline().array == ArrayForm::Rows)
-        {
+        if self.columns == Columns::Rows && !(format == Format::Csv && bound.kind().facts().array == ArrayForm::Rows) {
             return Err(Error::bad_input("--columns rows is for CSV of Chomp in two dimensions"));
         }
         if is_wider_than_table(filter, view) {
@@ -72,16 +70,16 @@ impl Export {
             (self.columns == Columns::Rows).then(|| bound.game().array_sides(bound, filter.most_rows())[0]);
         let mut write = |text: &[u8]| out.write(text);
         let export = export::Export { view, filter, format, row_columns, out: Mutex::new(&mut write) };
-        let meter = &Meter::new();
+        let display = &ProgressDisplay::new();
         match self.winning_moves {
             Some(moves @ 1..) => {
                 let resources = resources.hold(multiplicity::held_bytes(view, moves.into(), filter.layers(view)));
-                let counting = Counting::new(view, *filter.layers(view).end(), resources)?;
-                in_pool(counting.resources, meter, || export.with_winning_moves(moves.into(), &counting, meter))
+                let counting = Counting::new(view, resources);
+                counting
+                    .forecast(*filter.layers(view).end())?
+                    .run(display, || export.with_winning_moves(moves.into(), &counting, display))
             }
-            _ => in_pool(resources.passing(|resources| resources.check_room("this export", 0))?, meter, || {
-                export.stored()
-            }),
+            _ => Forecast::of_reading("this export", resources, 0, 0.0)?.run(display, || export.stored()),
         }
     }
 }

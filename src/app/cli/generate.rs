@@ -1,17 +1,13 @@
-use super::meter::{Meter, rate};
 use super::output::{Output, say};
-use super::plan::Forecast;
-use super::{ResourceArgs, TableArg, ranks, signals};
+use super::progress::{ProgressDisplay, rate};
+use super::{ResourceArgs, TableArg, plan, ranks, signals};
 use crate::error::{Error, Result};
-use crate::game::chomp::DIAGRAMS;
-use crate::game::notation::parse_box;
-use crate::game::{Bound, Family};
-use crate::generate::checkpoint::Finding;
-use crate::generate::survey::Survey;
+use crate::game::{Bound, DIAGRAMS, Family, parse_box};
+use crate::generate::steps;
+use crate::generate::table_plan::TablePlan;
 use crate::generate::target::Part;
-use crate::generate::{Options, cluster, run};
-use crate::method::MethodChoice;
-use crate::method::network::Network;
+use crate::method::{MethodChoice, Network};
+use crate::run::{CheckpointState, Options};
 use crate::text::{bytes, grouped};
 
 /// Make a table, or resume, grow or repair one. With no bound, it finishes the table that is there
@@ -108,20 +104,20 @@ impl Generate {
 
     fn plan(&self, bound: Option<&Bound>, options: &Options, ranks: usize, out: &mut Output) -> Result<()> {
         let mut fits = Vec::new();
-        for survey in Survey::of_all(self.table.path(), bound, options, ranks, &())? {
-            let is_of_values = survey.target.fills == Part::Values;
+        for planned in TablePlan::of_all(self.table.path(), bound, options, ranks, &())? {
+            let is_of_values = planned.target.fills == Part::Values;
             if is_of_values {
                 out.line("\nThen the values:")?;
             }
-            fits.push(print_plan(&survey, if is_of_values { 1 } else { ranks }, out));
+            fits.push(print_plan(&planned, if is_of_values { 1 } else { ranks }, out));
         }
         Error::check_all(fits)
     }
 
     fn lead(&self, bound: Option<&Bound>, options: &Options, network: Option<&dyn Network>) -> Result<()> {
-        let meter = Meter::new();
-        run::lead(self.table.path(), bound, options, network, &meter)?;
-        if let (positions @ 1.., time) = meter.finish() {
+        let display = ProgressDisplay::new();
+        steps::lead(self.table.path(), bound, options, network, &display)?;
+        if let (positions @ 1.., time) = display.finish() {
             let seconds = time.as_secs_f64();
             let path = self.table.path().display();
             say(format_args!(
@@ -134,56 +130,47 @@ impl Generate {
     }
 }
 
-fn print_plan(survey: &Survey, ranks: usize, out: &mut Output) -> Result<()> {
-    out.line(format_args!("bound      {}", survey.bound()))?;
-    out.line(format_args!("positions  {}", grouped(survey.positions())))?;
-    if survey.positions_left() < survey.positions() {
-        let to_solve = grouped(survey.positions_to_solve());
+fn print_plan(planned: &TablePlan, ranks: usize, out: &mut Output) -> Result<()> {
+    out.line(format_args!("bound      {}", planned.bound()))?;
+    out.line(format_args!("positions  {}", grouped(planned.positions())))?;
+    if planned.positions_left() < planned.positions() {
+        let to_solve = grouped(planned.forecast.as_ref().map_or(0, |forecast| forecast.positions_left));
         out.line(format_args!(
             "to do      {to_solve} positions, of which {} are not stored",
-            grouped(survey.positions_left())
+            grouped(planned.positions_left())
         ))?;
     }
-    if matches!(survey.checkpoint, Finding::Damaged) {
+    if matches!(planned.checkpoint, CheckpointState::Damaged) {
         out.line("checkpoint damaged, so the solving starts again")?;
     }
-    if let Some(salvage) = &survey.salvage {
+    if let Some(salvage) = &planned.salvage {
         out.line(format_args!("recover    {} files that are whole", salvage.store.files().len()))?;
     }
-    for (file, reason) in survey.deletions() {
+    for (file, reason) in planned.deletions() {
         out.line(format_args!("delete     {}: {reason}", file.display()))?;
     }
-    if survey.unused_bytes > 0 {
-        out.line(format_args!("delete     {} of a replaced or discarded table", bytes(survey.unused_bytes)))?;
+    if planned.unused_bytes > 0 {
+        out.line(format_args!("delete     {} of a replaced or discarded table", bytes(planned.unused_bytes)))?;
     }
-    let Some(cost) = survey.cost else { return Ok(()) };
-    if ranks > survey.resources.ranks {
+    let Some(forecast) = &planned.forecast else { return Ok(()) };
+    if ranks > forecast.resources.ranks {
         out.line("ranks      this method is not shared: rank 0 works alone")?;
     }
-    let forecast = Forecast {
-        method: survey.method.profile().name,
-        cost,
-        resources: survey.resources,
-        table_bytes: survey.disk(),
-        free_disk: survey.disk_room(),
-        scratch_of_other_ranks: cluster::scratch_of_other_ranks(&*survey.method, survey.resources),
-        seconds: survey.seconds(),
-    };
-    forecast.print(out)?;
-    if let Some(hint) = shorter_box_hint(survey) {
+    plan::print(planned.method.profile().name, forecast, planned.disk(), out)?;
+    if let Some(hint) = shorter_box_hint(planned) {
         out.line(format_args!("note       {hint}"))?;
     }
-    survey.check_fits()
+    planned.check_fits()
 }
 
 /// The only winning move of a square bar is known, so a square box's last row adds no other bar.
-fn shorter_box_hint(survey: &Survey) -> Option<String> {
+fn shorter_box_hint(planned: &TablePlan) -> Option<String> {
     /// A smaller table is made before the hint is read.
     const LEAST_POSITIONS: u64 = 1_000_000_000;
-    let bound = survey.bound();
+    let bound = planned.bound();
     let [rows, cols] = bound.sides[..] else { return None };
-    let is_new = survey.positions_left() == survey.positions() && survey.target.fills != Part::Values;
-    (bound.kind() == DIAGRAMS && !bound.is_cut() && rows == cols && is_new && survey.positions() >= LEAST_POSITIONS).then(|| {
+    let is_new = planned.positions_left() == planned.positions() && planned.target.fills != Part::Values;
+    (bound.kind() == DIAGRAMS && !bound.is_cut() && rows == cols && is_new && planned.positions() >= LEAST_POSITIONS).then(|| {
         let shorter = rows - 1;
         format!("--box {shorter}x{cols} has half the positions, and all the same bars but {rows}x{cols}, whose only winning move is (2,2)")
     })

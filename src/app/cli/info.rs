@@ -21,10 +21,10 @@ pub struct Info {
 impl Info {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let info = info::Info::read(&*self.table.open()?.pinned()?, &())?;
-        let running = crate::generate::pulse::of_generator(self.table.path());
+        let running = crate::generate::progress_of(self.table.path());
         out.write(match if self.json { TableFormat::Json } else { self.format } {
             TableFormat::Json => render::json(&info, running, true),
-            TableFormat::Csv => crate::files::csv::layers(&info.layers),
+            TableFormat::Csv => crate::atlas::write::layers_csv(&info.layers),
             TableFormat::Text => render::text(&info, running, self.table.path()),
         })
     }

@@ -7,11 +7,11 @@ mod export;
 mod generate;
 mod info;
 mod manual;
-pub(crate) mod meter;
 pub(super) mod output;
 mod plan;
 mod play;
 mod plot;
+pub(crate) mod progress;
 mod query;
 mod ranks;
 mod search;
@@ -26,8 +26,8 @@ mod verify;
 use super::advice::exit_code;
 use super::oracle::{Oracle, Solving};
 use crate::error::{Error, ErrorKind, Result};
-use crate::generate::Options;
-use crate::method::cost::{Purpose, Resources};
+use crate::method::{Purpose, Resources};
+use crate::run::Options;
 use crate::system;
 use crate::table::{Pinned, Table};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -110,7 +110,7 @@ impl SolveArgs {
         };
         let options = Options { memory: self.memory, ..Options::default() };
         let memory = if matches!(solving, Solving::Small | Solving::Anything) {
-            options.resources(Purpose::Tallies)?.budget
+            options.resources(Purpose::Summaries)?.budget
         } else {
             0
         };

@@ -5,8 +5,7 @@ use crate::app::oracle::{Oracle, Solving};
 use crate::app::render::board::drawn;
 use crate::app::render::finite::Findings;
 use crate::error::{Error, Result};
-use crate::game::notation::{self, MAX_TEXT};
-use crate::game::{AnyBoard, Family, GamePosition, Play as Move};
+use crate::game::{AnyBoard, Family, GamePosition, MAX_TEXT, Play as Move, notation};
 use crate::text::quoted;
 use std::io::{BufRead, Read};
 
@@ -62,13 +61,13 @@ fn typed_move(board: &AnyBoard, text: &str) -> Option<Move> {
 }
 
 fn game(mut board: AnyBoard, first: Player, out: &mut Output, oracle: &Oracle<'_>) -> Result<()> {
-    let outline = board.kind().outline();
+    let facts = board.kind().facts();
     if oracle.answer(&board)?.moves.len() > MAX_GAME_MOVES {
         return Err(Error::bad_input(format!(
             "a game may start with at most {MAX_GAME_MOVES} possible moves. Choose a smaller position"
         )));
     }
-    out.line(format_args!("Whoever is left with X loses. Type {}; or hint, undo or quit.", outline.move_help))?;
+    out.line(format_args!("Whoever is left with X loses. Type {}; or hint, undo or quit.", facts.move_help))?;
     let mut turn = first;
     let mut earlier = Vec::new();
     let mut is_new = true;
@@ -83,7 +82,7 @@ fn game(mut board: AnyBoard, first: Player, out: &mut Output, oracle: &Oracle<'_
         };
         if turn == Player::Computer {
             board = board.left_by(&best);
-            out.line(format_args!("The computer plays {}, leaving {}.", outline.moves.label(&best), board.label()))?;
+            out.line(format_args!("The computer plays {}, leaving {}.", facts.moves.label(&best), board.label()))?;
             turn = Player::You;
             is_new = true;
             continue;
@@ -113,7 +112,7 @@ fn game(mut board: AnyBoard, first: Player, out: &mut Output, oracle: &Oracle<'_
                 None => out.line(format_args!(
                     "{} is not a move here. Type {}; or hint, undo or quit.",
                     quoted(text),
-                    outline.move_help
+                    facts.move_help
                 ))?,
             },
         }

@@ -1,14 +1,12 @@
 use super::TableArg;
-use super::meter::Meter;
 use super::output::{Output, say};
+use super::progress::ProgressDisplay;
 use crate::app::render::figure::FigureFormat;
 use crate::app::render::plot::{self, Plot as Data, Style};
+use crate::atlas::{Bar, layers_in};
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::sources::layers_in;
-use crate::game::chomp::CHOMP;
-use crate::game::notation::parse_box;
-use crate::method::encoding::Content;
-use crate::research::bars::Bar;
+use crate::game::{CHOMP, parse_box};
+use crate::method::Content;
 use crate::research::{bars, three_rows};
 use crate::table::info::Info;
 use std::path::PathBuf;
@@ -133,7 +131,7 @@ impl Plot {
 
     fn of_results(&self, sources: &[PathBuf], max_side: u32) -> Result<Data> {
         if let (Kind::LosingShare, [source]) = (self.kind, sources)
-            && let Ok([(_, layers)]) = <[_; 1]>::try_from(layers_in(source, &Meter::new())?)
+            && let Ok([(_, layers)]) = <[_; 1]>::try_from(layers_in(source, &ProgressDisplay::new())?)
         {
             return Ok(Data::LosingShare(layers));
         }

@@ -7,10 +7,9 @@ use crate::app::oracle::{Oracle, Solving};
 use crate::app::render::finite::{csv_failure, csv_header};
 use crate::app::render::{self, error_json};
 use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
-use crate::game::outline::ArrayForm;
-use crate::game::{Family, GamePosition, Position, Source};
+use crate::game::{ArrayForm, Family, GamePosition, Position, Source};
 use crate::research::sum;
-use crate::table::trouble::Trouble;
+use crate::table::TableError;
 use crate::text::joined;
 use std::path::PathBuf;
 
@@ -96,7 +95,7 @@ impl Query {
         }
         self.solving.with_oracle(&self.table, Solving::Nothing, !outcome_only, |oracle| {
             let takes_heights =
-                &|| (oracle.table)().is_ok_and(|table| table.bound().kind().outline().array == ArrayForm::Heights);
+                &|| (oracle.table)().is_ok_and(|table| table.bound().kind().facts().array == ArrayForm::Heights);
             let texts: Vec<String> =
                 self.grouped_positions().into_iter().flat_map(|text| lists::in_argument(text, takes_heights)).collect();
             if self.sum {
@@ -217,7 +216,7 @@ impl Batch<'_, '_> {
 
     fn fail(&mut self, entry: &Entry, error: Error) -> Result<()> {
         // What stops one position may not stop the next, which could be solved, proved or smaller.
-        let is_of_position = matches!(error.facts(), Some(Trouble::NoTableFor(_))) || error.is_lack_of_memory();
+        let is_of_position = matches!(error.facts(), Some(TableError::NoTableFor(_))) || error.is_lack_of_memory();
         if exit_code(&error) == 1 && !is_of_position {
             return Err(error);
         }

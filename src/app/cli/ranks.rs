@@ -1,8 +1,8 @@
 //! Runs a command's work in one process, or as rank 0 of those that an MPI launcher has started.
 
 use crate::error::{Error, Result};
-use crate::generate::Options;
-use crate::method::network::Network;
+use crate::method::Network;
+use crate::run::Options;
 use std::path::Path;
 
 /// The variable by which an MPI launcher shows itself, and how many ranks it says that it started.
@@ -33,10 +33,12 @@ pub fn run(options: &Options, table: &Path, lead: impl FnOnce(Option<&dyn Networ
     }
     #[cfg(feature = "mpi")]
     return run_as_rank(|network| {
-        use crate::generate::cluster;
+        use crate::run::{cluster, follower};
         options.check_scratch()?;
         if network.rank() > 0 {
-            return cluster::follow(table, options, network);
+            return follower::follow(options, network, &|number, chosen| {
+                crate::generate::open_history(table, number, chosen)
+            });
         }
         lead(Some(network)).and_then(|()| cluster::dismiss(network))
     });
@@ -49,7 +51,7 @@ pub fn run(options: &Options, table: &Path, lead: impl FnOnce(Option<&dyn Networ
 
 #[cfg(feature = "mpi")]
 fn run_as_rank(work: impl FnOnce(&dyn Network) -> Result<()>) -> Result<()> {
-    let network = crate::generate::mpi::Mpi::start()?;
+    let network = crate::run::mpi::Mpi::start()?;
     if network.ranks() != launched() {
         return Err(refusal(&format!(
             "the launcher started {} ranks, but MPI counts {}. For a cluster, use the mpirun of the MPI that chomp was built with",

@@ -1,14 +1,14 @@
-use super::meter::Meter;
 use super::output::{Output, say};
+use super::progress::ProgressDisplay;
 use super::{ResourceArgs, TableFormat, ranks, signals};
-use crate::app::render::{bars as render, campaign};
+use crate::app::render::{bars as render, search as shown};
+use crate::atlas::bars_csv;
 use crate::error::{Error, Result};
-use crate::files::csv;
-use crate::game::notation::parse_box;
-use crate::generate::Options;
-use crate::method::cost::Purpose;
-use crate::research::campaign::status::Status;
-use crate::research::campaign::{Campaign, Goal, Stint};
+use crate::game::parse_box;
+use crate::method::Purpose;
+use crate::run::Options;
+use crate::search::status::Status;
+use crate::search::{Campaign, Goal, PlannedBox};
 use crate::text::grouped;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -74,26 +74,22 @@ impl Search {
         }
         let is_json = format == TableFormat::Json;
         if self.status {
-            let status = Status::read(&self.out, self.min_moves, &Meter::new())?;
-            return out.write(if is_json { campaign::status_json(&status) } else { campaign::status_text(&status) });
+            let status = Status::read(&self.out, self.min_moves, &ProgressDisplay::new())?;
+            return out.write(if is_json { shown::status_json(&status) } else { shown::status_text(&status) });
         }
         let campaign =
             Campaign { fresh: self.fresh, min_moves: self.min_moves, ..Campaign::new(self.goal()?, &self.out) };
         let options = Options { plan_only: self.dry_run, ..self.resources.options() };
-        let mut resources = options.resources(Purpose::Tallies)?;
+        let mut resources = options.resources(Purpose::Summaries)?;
         resources.ranks = self.ranks.map_or_else(ranks::launched, usize::from);
         ranks::run(&options, &self.out, |network| {
             if self.dry_run {
-                let (stints, squares) = campaign.plan(self.values, resources, &Meter::new())?;
-                out.write(if is_json {
-                    campaign::plan_json(&stints, squares)
-                } else {
-                    campaign::plan_text(&stints, squares)
-                })?;
-                return Error::check_all(stints.iter().map(Stint::check_fits));
+                let (boxes, squares) = campaign.plan(self.values, resources, &ProgressDisplay::new())?;
+                out.write(if is_json { shown::plan_json(&boxes, squares) } else { shown::plan_text(&boxes, squares) })?;
+                return Error::check_all(boxes.iter().map(PlannedBox::check_fits));
             }
             signals::catch(network.is_none())?;
-            let settled = campaign.lead(self.values, resources, network, &Meter::new())?;
+            let settled = campaign.lead(self.values, resources, network, &ProgressDisplay::new())?;
             let squares = grouped(settled.squares);
             say(format_args!(
                 "Proved so far: every bar of up to {squares} squares. The results are in {}.",
@@ -101,7 +97,7 @@ impl Search {
             ));
             out.write(match format {
                 TableFormat::Text => render::text(&settled.bars),
-                TableFormat::Csv => csv::bars(&settled.bars, 2),
+                TableFormat::Csv => bars_csv(&settled.bars, 2),
                 TableFormat::Json => render::json(&settled.bars),
             })
         })

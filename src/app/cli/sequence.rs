@@ -1,10 +1,10 @@
-use super::meter::Meter;
 use super::output::{Output, say};
+use super::progress::ProgressDisplay;
 use super::{ResourceArgs, TableArg};
 use crate::error::{Error, Result};
-use crate::generate::options::in_pool;
-use crate::method::cost::Purpose;
+use crate::method::Purpose;
 use crate::research::sequence::ALL;
+use crate::run::Forecast;
 use crate::text::{joined, quoted};
 use std::path::PathBuf;
 
@@ -50,9 +50,9 @@ impl Sequence {
             }
             None => {
                 let (view, resources) = self.table.open_within(self.resources.checked(Purpose::CountingMoves)?)?;
-                let resources = resources.passing(|resources| resources.check_room("this sequence", 0))?;
+                let forecast = Forecast::of_reading("this sequence", resources, 0, 0.0)?;
                 (
-                    in_pool(resources, &Meter::new(), || sequence.terms(&view, resources))?,
+                    forecast.run(&ProgressDisplay::new(), || sequence.terms(&view, forecast.resources))?,
                     format!("a table of {}", view.bound()),
                 )
             }

@@ -27,11 +27,7 @@ fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
 impl Serve {
     pub fn run(self) -> Result<()> {
         let announce = |address| say(format_args!("Serving {} at http://{address}", self.table.path().display()));
-        crate::app::server::serve(
-            self.table.open()?,
-            self.listen,
-            std::time::Duration::from_secs(self.timeout),
-            announce,
-        )
+        let timeout = std::time::Duration::from_secs(self.timeout);
+        crate::app::server::serve(self.table.open()?, self.listen, timeout, announce)
     }
 }

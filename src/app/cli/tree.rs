@@ -1,8 +1,7 @@
 use super::output::Output;
 use crate::app::render::tree as render;
 use crate::error::Result;
-use crate::game::Family;
-use crate::game::notation::Written;
+use crate::game::{Family, Written};
 use crate::research::tree;
 
 /// Print a small position's game tree, labelled W and L. It needs no table

@@ -1,18 +1,13 @@
-use super::meter::Meter;
 use super::output::Output;
 use super::plan::disk_text;
+use super::progress::ProgressDisplay;
 use super::{ResourceArgs, TableArg, ranks};
+use crate::atlas::layers_in;
 use crate::error::{ErrorKind, Result};
-use crate::files::sources::layers_in;
 use crate::game::Bound;
-use crate::generate::Options;
-use crate::generate::options::in_pool;
-use crate::method::cost::Purpose;
-use crate::method::encoding::Content;
-use crate::method::network::Network;
-use crate::table::Table;
-use crate::table::info::Layer;
-use crate::table::view::View;
+use crate::method::{Content, Network, Purpose};
+use crate::run::Options;
+use crate::table::{Layer, Table, View};
 use crate::text::{at_least_bytes, bytes, grouped};
 use crate::verify::against;
 use crate::verify::deep::Sample;
@@ -53,21 +48,21 @@ pub struct Verify {
 impl Verify {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let options = Options { plan_only: self.dry_run, ..self.resources.options() };
-        let resources = options.resources(Purpose::Tallies)?;
+        let resources = options.resources(Purpose::Summaries)?;
         ranks::run(&options, self.table.path(), |network| {
             let mut resources = resources;
             resources.ranks = network.map_or_else(ranks::launched, Network::ranks);
             let (view, resources) = self.table.open_within(resources)?;
-            self.check(Verifier { view: &view, resources, network, progress: &Meter::new() }, out)
+            self.check(&Verifier { view: &view, resources, network, progress: &ProgressDisplay::new() }, out)
         })
     }
 
-    fn check(&self, verifier: Verifier<'_>, out: &mut Output) -> Result<()> {
+    fn check(&self, verifier: &Verifier<'_>, out: &mut Output) -> Result<()> {
         let view = verifier.view;
         let samples = self.samples.map(|samples| samples as usize);
         let Self { deep, exhaustive, recompute, seed, .. } = *self;
         let others = self.against.as_deref().map(|path| lists_in(path, view.bound())).transpose()?.unwrap_or_default();
-        let (ref verifier, planned) = verifier.fitted(Request { deep, exhaustive, recompute, samples, seed })?;
+        let planned = verifier.plan(Request { deep, exhaustive, recompute, samples, seed })?;
         if self.dry_run {
             return print_plan(verifier, &planned, out).and_then(|()| verifier.check_all_fit(&planned));
         }
@@ -77,17 +72,15 @@ impl Verify {
             let verdict = verdict(step, verifier.run(step)?, view)?;
             out.line(verdict).and_then(|()| out.flush())
         };
-        in_pool(verifier.resources, verifier.progress, || {
-            own.iter().try_for_each(|step| run(step, out))?;
-            compare_with_all(view, &others, out)?;
-            recomputed.iter().try_for_each(|step| run(step, out))
-        })
+        own.iter().try_for_each(|step| run(step, out))?;
+        compare_with_all(view, &others, out)?;
+        recomputed.iter().try_for_each(|step| run(step, out))
     }
 }
 
 /// The layers of a table, of a file as `info --format csv` writes it, of a run's folder, or of each in a search's.
 fn lists_in(path: &Path, bound: &Bound) -> Result<Vec<(String, Vec<Layer>)>> {
-    let lists = layers_in(path, &Meter::new())?;
+    let lists = layers_in(path, &ProgressDisplay::new())?;
     if !lists.is_empty() {
         return Ok(lists);
     }
@@ -133,10 +126,10 @@ fn print_plan(verifier: &Verifier<'_>, planned: &[Planned], out: &mut Output) ->
                 continue;
             }
         };
-        let needs = verifier.needs(planned)?;
-        let [memory, scratch] = [needs.memory, needs.scratch_disk].map(bytes);
-        let least = at_least_bytes(needs.least_memory);
-        let time = crate::text::time(needs.seconds);
+        let forecast = verifier.forecast(planned)?;
+        let [memory, scratch] = [forecast.cost.memory, forecast.cost.scratch_disk].map(bytes);
+        let least = at_least_bytes(forecast.cost.least_memory);
+        let time = crate::text::time(forecast.seconds());
         out.line(format_args!("{part}{name}: roughly {time}; memory {memory} (least {least}); scratch {scratch}"))?;
     }
     let scratch = verifier.resources.scratch_or_temporary();
@@ -151,19 +144,12 @@ fn print_plan(verifier: &Verifier<'_>, planned: &[Planned], out: &mut Output) ->
 fn verdict(planned: &Planned, positions: u64, view: &View) -> Result<String> {
     let ok = if planned.content == Content::Values { "ok: values:" } else { "ok:" };
     let positions = grouped(positions);
+    let layers = grouped(view.part(planned.content)?.stored_layers().count() as u64);
     Ok(match &planned.step {
         Step::Records if planned.content == Content::Values => {
-            format!(
-                "ok: the values of {} layers match their digests",
-                grouped(view.part(Content::Values)?.layers.into())
-            )
+            format!("ok: the values of {layers} layers match their digests")
         }
-        Step::Records => {
-            format!(
-                "ok: every chunk of {} layers matches its counts and digest",
-                grouped(view.stored_layers().count() as u64)
-            )
-        }
+        Step::Records => format!("ok: every chunk of {layers} layers matches its counts and digest"),
         Step::Exhaustive => format!("{ok} all {positions} positions follow the rules (exhaustive)"),
         Step::Sample(_) if planned.content == Content::Values => {
             format!("{ok} a sample of {positions} positions follows the rules")

@@ -1,7 +1,7 @@
 //! Decides which cells of a line are the position. It never guesses: what is unclear is an error.
 
 use crate::files::cells::{cleaned, name};
-use crate::game::notation::plain_number;
+use crate::game::{ArrayForm, Family, plain_number};
 use crate::text::quoted;
 use serde_json::Value;
 
@@ -148,8 +148,11 @@ pub fn from_json(line: &str, wanted: &[String], are_sides: bool) -> Result<Strin
         [] => "it has no \"position\", and no \"rows\" and \"cols\". Pick its keys with --column",
         _ => "it lacks a key that --column names",
     })?;
+    let game = object.get("game").and_then(Value::as_str).and_then(Family::named);
     let lists_sides = |key: &str| {
-        are_sides || ["box", "bar"].contains(&&*name(key)) || object.get("game").is_some_and(|game| game == "yucky")
+        are_sides
+            || ["box", "bar"].contains(&&*name(key))
+            || game.is_some_and(|game| game.flat().facts().array == ArrayForm::Sides)
     };
     let cell = |(key, value): (&String, &Value)| match value {
         Value::Array(_) if lists_sides(key) => text(value).0.replace(',', "x"),

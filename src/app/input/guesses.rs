@@ -1,7 +1,7 @@
 //! What kind of line a line seems to be.
 
 use super::columns;
-use crate::files::cells::is_comment;
+use crate::files::is_comment;
 use crate::game::notation;
 
 pub fn has_open_quote(line: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Reads a list of positions as Sage, Mathematica, Maple, GAP and Python print one, on lines of any number and length.
 
-use crate::game::notation::MAX_TEXT;
+use crate::game::MAX_TEXT;
 use crate::text::quoted;
 
 const OPENERS: [char; 3] = ['[', '(', '{'];

@@ -1,6 +1,7 @@
 //! Reads positions from files as people save them: plain lists, CSV in its dialects, JSON lines and lists of lists.
 
 mod columns;
+mod entries;
 mod extra_column;
 mod guesses;
 pub mod lists;
@@ -9,8 +10,8 @@ mod reader;
 pub use columns::json_position;
 
 use crate::error::{Error, Result};
-use crate::files::lines::{Line, Lines};
-use crate::files::read_failure;
+use crate::files::lines::Line;
+use crate::files::{Lines, read_failure};
 use reader::Reader;
 use std::fs::File;
 use std::os::fd::AsFd;
@@ -66,7 +67,7 @@ pub fn read(path: &Path, settings: &Settings<'_>, visitor: &mut dyn Visitor) -> 
     let mut reader = Reader::new(settings, visitor);
     loop {
         if lines.would_wait() {
-            reader.catch_up()?;
+            reader.entries.catch_up()?;
         }
         match lines.next().map_err(failed)? {
             None => return reader.finish(),

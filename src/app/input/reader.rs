@@ -1,19 +1,26 @@
-//! Turns each line of a file into a position, a title, a header or nothing.
+//! Turns each line of a file into positions, a title, a header or nothing, by the state that the lines before it left.
 
-use super::columns::{self, Columns, HEADER_HELP};
-use super::extra_column::{self, ExtraColumn};
+use super::columns::{self, Columns};
+use super::entries::{Entries, refusal};
 use super::guesses::{has_open_quote, is_one_cell, is_plain_rows, is_title, may_be_header};
 use super::lists::List;
-use super::{Entry, Form, Settings, Visitor};
-use crate::app::cli::output::say;
+use super::{Form, Settings, Visitor};
 use crate::error::{Error, Result};
-use crate::files::cells::{self, Delimiter, Splitter, is_blank, is_comment};
 use crate::files::lines::Line;
-use crate::game::notation::{self, MAX_TEXT};
-use crate::text::{grouped, quoted};
+use crate::files::{Delimiter, Splitter, cells, is_blank, is_comment};
+use crate::game::{MAX_TEXT, notation};
+use crate::text::{grouped, joined, quoted};
 
-/// The most lines of title above the first position.
-const MAX_TITLES: usize = 20;
+enum State {
+    /// Before the header that `--column` names.
+    SeekingColumns,
+    UnderHeader(Header),
+    /// Each line stands by itself.
+    NoHeader,
+    /// The last line was a lone opening bracket, as in indented JSON. The next shows what it opens.
+    AfterBracket,
+    InList(List),
+}
 
 struct Header {
     columns: Columns,
@@ -21,325 +28,217 @@ struct Header {
     width: usize,
 }
 
-impl Header {
-    fn position_in(&self, cells: &[String]) -> Result<String, String> {
-        if cells.len() > self.width {
-            let found = cells.len();
-            let width = self.width;
-            return Err(format!(
-                "it has {found} cells, but the header has {width}. Put a position with commas in quotes"
-            ));
-        }
-        self.columns.position(cells)
-    }
-}
-
 pub struct Reader<'a> {
     settings: &'a Settings<'a>,
-    visitor: &'a mut dyn Visitor,
+    pub entries: Entries<'a>,
     splitter: Splitter,
-    header: Option<Header>,
-    /// Lines of words before any position. What follows shows whether they are a title or a header that we lack.
-    titles: Vec<(u64, String, Vec<String>)>,
-    entries: u64,
-    /// The first entry's line and value, if it is a lone number.
-    first_number: Option<(u64, u64)>,
+    state: State,
+    /// The empty columns at the left of the first position.
     margin: Option<usize>,
-    doubt: Option<(ExtraColumn, Vec<Entry>)>,
-    list: Option<List>,
-    /// The last line was a lone opening bracket. The next shows what it opens.
-    is_after_bracket: bool,
     /// The rest of this line is being passed over.
     overlong_line: u64,
 }
 
-/// Two numbers as a bar's rows and columns.
-fn as_bar(text: String) -> Result<String, String> {
-    let sides: Vec<&str> = text
-        .split(|symbol: char| symbol.is_whitespace() || ",;xX×*()[]{}".contains(symbol))
-        .filter(|side| !side.is_empty())
-        .collect();
-    if sides.len() == 2 {
-        Ok(sides.join("x"))
-    } else {
-        Err("under --input bars a line has two numbers: rows, then columns".into())
-    }
-}
-
-fn refusal(line: u64, cause: impl std::fmt::Display) -> Error {
-    Error::bad_input(format!("line {line}: {cause}"))
-}
-
 impl<'a> Reader<'a> {
     pub fn new(settings: &'a Settings<'a>, visitor: &'a mut dyn Visitor) -> Self {
-        Self {
-            settings,
-            visitor,
-            splitter: Splitter::new(),
-            header: None,
-            titles: Vec::new(),
-            entries: 0,
-            first_number: None,
-            margin: None,
-            doubt: (settings.form == Form::Auto).then(Default::default),
-            list: None,
-            is_after_bracket: false,
-            overlong_line: 0,
-        }
+        let state = if settings.columns.is_empty() { State::NoHeader } else { State::SeekingColumns };
+        let entries = Entries::new(visitor, settings.form == Form::Auto);
+        Self { settings, entries, splitter: Splitter::new(), state, margin: None, overlong_line: 0 }
     }
 
     /// Whether the line opens a quoted cell that later lines may close.
     pub fn may_span(&self, line: &Line) -> bool {
-        (self.header.is_some() || self.entries == 0)
-            && !line.goes_on
-            && has_open_quote(&line.text)
-            && !is_comment(&line.text)
+        let may_be_table = matches!(self.state, State::UnderHeader(_)) || self.entries.count == 0;
+        may_be_table && !line.goes_on && has_open_quote(&line.text) && !is_comment(&line.text)
     }
 
-    /// Lines that were held back for a look at the next ones cannot wait for those.
-    pub fn catch_up(&mut self) -> Result<()> {
-        if self.entries > 0 {
-            self.settle_doubt()?;
-        }
-        self.visitor.catch_up()
+    pub fn take(&mut self, line: Line) -> Result<()> {
+        let is_json = line.text.trim_start().starts_with("{\"") && !line.goes_on;
+        self.state = match std::mem::replace(&mut self.state, State::NoHeader) {
+            State::InList(list) => self.in_list(list, &line)?,
+            state if line.number == self.overlong_line || line.text.trim().is_empty() && !line.goes_on => state,
+            _ if is_json => self.json(&line)?,
+            State::SeekingColumns => self.seek_columns(&line)?,
+            State::UnderHeader(header) => self.under_header(header, &line)?,
+            State::NoHeader => self.without_header(line)?,
+            State::AfterBracket => self.after_bracket(line)?,
+        };
+        Ok(())
     }
 
-    pub fn take(&mut self, Line { number, text, goes_on }: Line) -> Result<()> {
-        if number == self.overlong_line {
-            return Ok(());
-        }
-        if text.trim_start().starts_with("{\"") && !goes_on && self.list.is_none() {
-            let position = columns::from_json(text.trim(), self.settings.columns, self.settings.form == Form::Bars);
-            return self.emit(number, text.trim(), position);
-        }
-        if self.header.is_none() && !self.settings.columns.is_empty() && self.entries == 0 {
-            return self.seek_named_columns(number, &text);
-        }
-        if self.header.is_none() && self.list.is_none() && !text.trim().is_empty() {
-            self.open_indented_list(number, cells::uncommented(&text).trim())?;
-        }
-        let is_bare = self.header.is_none() && self.list.is_none() && self.settings.form != Form::Bars;
-        if is_bare && !goes_on && self.margin == Some(0) && is_plain_rows(&text) {
-            return self.emit(number, "", Ok(text));
-        }
-        let line = cells::uncommented(&text);
-        if is_bare && let Some(list) = List::starting_with(line) {
-            match serde_json::from_str(line.trim().trim_end_matches(',')) {
-                Ok(heights @ serde_json::Value::Array(_)) if (self.settings.takes_heights)() => {
-                    return self.emit(number, line, Ok(columns::json_position(&heights)));
-                }
-                _ => self.list = Some(list),
+    pub fn finish(self) -> Result<()> {
+        match &self.state {
+            State::SeekingColumns => Err(self.lacks_named_columns()),
+            State::InList(list) if list.is_open() => {
+                self.entries.finish().and(Err(Error::bad_input("the file ends within a list. Close its brackets")))
             }
+            _ => self.entries.finish(),
         }
-        if self.list.is_some() { self.take_list(number, line, goes_on) } else { self.take_line(number, &text, goes_on) }
+    }
+
+    fn json(&mut self, line: &Line) -> Result<State> {
+        let position = columns::from_json(line.text.trim(), self.settings.columns, self.settings.form == Form::Bars);
+        self.entries.add(line.number, line.text.trim(), position).map(|()| State::NoHeader)
     }
 
     /// Takes the line for the header if it has every name that was asked for, and otherwise for a title.
-    fn seek_named_columns(&mut self, number: u64, line: &str) -> Result<()> {
-        if is_blank(line.trim()) {
-            return Ok(());
-        }
-        let delimiter = cells::delimiter_of(line);
-        let cells = self.splitter.split(line, delimiter);
+    fn seek_columns(&mut self, Line { number, text, .. }: &Line) -> Result<State> {
+        let delimiter = cells::delimiter_of(text);
+        let cells = self.splitter.split(text, delimiter);
         let named = Columns::named(&cells, self.settings.columns, self.settings.form == Form::Bars);
-        if let Some(columns) = named.map_err(|cause| refusal(number, cause))? {
-            self.header = Some(Header { columns, delimiter, width: cells.len() });
-            self.doubt = None;
-            self.titles.clear();
-        } else if self.titles.len() < MAX_TITLES {
-            self.titles.push((number, line.into(), cells));
-        } else {
-            return Err(self.lacks_named_columns());
+        match named.map_err(|cause| refusal(*number, cause))? {
+            Some(columns) => return self.open_table(Header { columns, delimiter, width: cells.len() }),
+            None if is_blank(text.trim()) => {}
+            None if self.entries.has_room_for_title() => self.entries.add_title(*number, text, &cells),
+            None => return Err(self.lacks_named_columns()),
         }
-        Ok(())
+        Ok(State::SeekingColumns)
     }
 
     fn lacks_named_columns(&self) -> Error {
-        let names = crate::text::joined(self.settings.columns.iter().map(|name| quoted(name)), ", ");
+        let names = joined(self.settings.columns.iter().map(|name| quoted(name)), ", ");
         Error::bad_input(format!("no line near the top has all the columns {names}. Check --column against the header"))
     }
 
-    /// Indented JSON has each bracket and each number on a line of its own.
-    fn open_indented_list(&mut self, number: u64, line: &str) -> Result<()> {
-        if !std::mem::replace(&mut self.is_after_bracket, line == "[") {
-            return Ok(());
-        }
-        let is_whole =
-            serde_json::from_str::<serde_json::Value>(line.trim_end_matches(',')).is_ok_and(|item| item.is_array());
-        let Some(list) = List::after_lone_bracket(line).filter(|_| !is_whole) else { return Ok(()) };
-        if (self.settings.takes_heights)() {
-            return Err(refusal(number, "a solid's heights must be on one line. Write the JSON without indenting"));
-        }
-        self.is_after_bracket = false;
-        self.list = Some(list);
-        Ok(())
+    fn open_table(&mut self, header: Header) -> Result<State> {
+        self.entries.meet_header().map(|()| State::UnderHeader(header))
     }
 
-    fn take_list(&mut self, number: u64, line: &str, goes_on: bool) -> Result<()> {
-        let mut list = self.list.take().unwrap_or_default();
-        let positions = list.feed(line, goes_on).map_err(|cause| refusal(number, cause))?;
-        self.list = (list.is_open() || goes_on).then_some(list);
-        let is_of_bars = self.settings.form == Form::Bars;
-        positions
-            .into_iter()
-            .try_for_each(|text| self.emit(number, "", if is_of_bars { as_bar(text) } else { Ok(text) }))
-    }
-
-    fn take_line(&mut self, number: u64, text: &str, too_long: bool) -> Result<()> {
-        let line = cells::uncommented(text);
-        let trimmed = line.trim();
-        if too_long {
-            self.overlong_line = number;
-            let start: String = text.chars().take(40).collect();
-            self.emit(number, &start, Err(format!("it is longer than {} bytes, the limit", grouped(MAX_TEXT as u64))))
-        } else if let Some(header) = self.header.as_ref().filter(|_| !self.settings.columns.is_empty()) {
-            if is_blank(trimmed) || is_comment(line) {
-                return Ok(());
+    fn under_header(&mut self, header: Header, line: &Line) -> Result<State> {
+        let is_named = !self.settings.columns.is_empty();
+        if let Some(next_header) = if is_named { None } else { self.header_in(line)? } {
+            return self.open_table(next_header);
+        }
+        match self.data_in(line)? {
+            None => {}
+            Some(text) if header.width == 1 && !is_named => self.take_plain(line.number, text, false)?,
+            Some(text) => {
+                let position = header.position_in(&self.splitter.split(text, header.delimiter));
+                self.entries.add(line.number, text.trim(), position)?;
             }
-            let position = header.position_in(&self.splitter.split(line, header.delimiter));
-            self.emit(number, trimmed, position)
-        } else if self.settings.form != Form::Auto {
-            if is_blank(trimmed) || is_comment(line) { Ok(()) } else { self.take_plain(number, line) }
-        } else if trimmed == "{" || trimmed.starts_with("[{") {
-            Err(refusal(number, "JSON must have one whole object on each line"))
-        } else if is_blank(trimmed) || may_be_header(line) && self.take_header(number, line)? || is_comment(line) {
-            Ok(())
-        } else if let Some(header) = self.header.as_ref().filter(|header| header.width > 1) {
-            let position = header.position_in(&self.splitter.split(line, header.delimiter));
-            self.emit(number, trimmed, position)
-        } else {
-            self.take_plain(number, line)
+        }
+        Ok(State::UnderHeader(header))
+    }
+
+    fn without_header(&mut self, line: Line) -> Result<State> {
+        let holds_rows = self.settings.form != Form::Bars;
+        if holds_rows && !line.goes_on && self.margin == Some(0) && is_plain_rows(&line.text) {
+            return self.entries.add(line.number, "", Ok(line.text)).map(|()| State::NoHeader);
+        }
+        let text = cells::uncommented(&line.text).trim();
+        if text == "[" {
+            return Ok(State::AfterBracket);
+        } else if let Some(list) = List::starting_with(text).filter(|_| holds_rows) {
+            match serde_json::from_str(text.trim_end_matches(',')) {
+                Ok(heights) if (self.settings.takes_heights)() => {
+                    self.entries.add(line.number, text, Ok(columns::json_position(&heights)))?
+                }
+                _ => return self.in_list(list, &line),
+            }
+        } else if let Some(header) = self.header_in(&line)? {
+            return self.open_table(header);
+        } else if let Some(text) = self.data_in(&line)? {
+            self.take_plain(line.number, text, self.settings.form == Form::Auto)?;
+        }
+        Ok(State::NoHeader)
+    }
+
+    fn after_bracket(&mut self, line: Line) -> Result<State> {
+        let text = cells::uncommented(&line.text).trim();
+        let is_whole_item = serde_json::from_str::<Vec<serde_json::Value>>(text.trim_end_matches(',')).is_ok();
+        match List::after_lone_bracket(text).filter(|_| !is_whole_item) {
+            None => self.without_header(line),
+            Some(_) if (self.settings.takes_heights)() => {
+                Err(refusal(line.number, "a solid's heights must be on one line. Write the JSON without indenting"))
+            }
+            Some(list) => self.in_list(list, &line),
         }
     }
 
-    /// A line with no header above it: a title, or one position in one cell or with a row in each.
-    fn take_plain(&mut self, number: u64, line: &str) -> Result<()> {
-        let trimmed = line.trim();
-        let mut cells = self.splitter.split(line, cells::delimiter_of(line).filter(|_| !is_one_cell(trimmed)));
+    fn in_list(&mut self, mut list: List, line: &Line) -> Result<State> {
+        let positions =
+            list.feed(cells::uncommented(&line.text), line.goes_on).map_err(|cause| refusal(line.number, cause))?;
+        positions.into_iter().try_for_each(|text| self.entries.add(line.number, "", self.settings.form.read(text)))?;
+        Ok(if list.is_open() || line.goes_on { State::InList(list) } else { State::NoHeader })
+    }
+
+    /// The line's text, unless it is blank, a comment or too long.
+    fn data_in<'l>(&mut self, line: &'l Line) -> Result<Option<&'l str>> {
+        let text = cells::uncommented(&line.text);
+        if line.goes_on {
+            self.overlong_line = line.number;
+            let cause = format!("it is longer than {} bytes, the limit", grouped(MAX_TEXT as u64));
+            self.entries.add(line.number, &String::from_iter(line.text.chars().take(40)), Err(cause))?;
+        } else if text.trim() == "{" || text.trim().starts_with("[{") {
+            return Err(refusal(line.number, "JSON must have one whole object on each line"));
+        }
+        Ok(Some(text).filter(|text| !line.goes_on && !is_blank(text.trim()) && !is_comment(text)))
+    }
+
+    fn header_in(&mut self, line: &Line) -> Result<Option<Header>> {
+        let text = cells::uncommented(&line.text);
+        let has_letters = text.contains(|symbol: char| symbol.is_alphabetic() && !"xXw".contains(symbol));
+        if self.settings.form != Form::Auto || line.goes_on || !has_letters || !may_be_header(text) {
+            return Ok(None);
+        }
+        for delimiter in [cells::delimiter_of(text), Some(Delimiter::Spaces)] {
+            let cells = self.splitter.split(text, delimiter);
+            // A line of data may have a note that reads like a column's name.
+            if cells.iter().any(|cell| notation::parse(cell).is_ok()) {
+                break;
+            } else if let Some(columns) = Columns::from_header(&cells).map_err(|cause| refusal(line.number, cause))? {
+                return Ok(Some(Header { columns, delimiter, width: cells.len() }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A title, or one position in one cell or with a row in each.
+    fn take_plain(&mut self, number: u64, text: &str, may_be_title: bool) -> Result<()> {
+        let mut cells = self.splitter.split(text, cells::delimiter_of(text).filter(|_| !is_one_cell(text.trim())));
         let margin = cells.drain(..cells.iter().take_while(|cell| cell.is_empty()).count()).count();
-        if self.settings.form == Form::Auto
-            && self.entries == 0
-            && self.header.is_none()
-            && self.titles.len() < MAX_TITLES
-            && is_title(line, &cells)
-        {
-            self.titles.push((number, trimmed.into(), cells));
+        if may_be_title && self.entries.has_room_for_title() && is_title(text, &cells) {
+            self.entries.add_title(number, text.trim(), &cells);
             return Ok(());
         }
-        let position = self.check_margin(margin).and_then(|()| match &cells[..] {
-            [only] => Ok(only.clone()),
-            _ => columns::row_list(&cells.iter().map(String::as_str).collect::<Vec<_>>()),
-        });
-        self.emit(number, trimmed, if self.settings.form == Form::Bars { position.and_then(as_bar) } else { position })
-    }
-
-    /// Empty columns at the left are a margin only if every line has them. Otherwise a row has been lost.
-    fn check_margin(&mut self, margin: usize) -> Result<(), String> {
-        match *self.margin.get_or_insert(margin) {
-            usual if usual == margin => Ok(()),
-            usual => Err(format!(
+        // Empty columns at the left are a margin only if every line has them. Otherwise a row has been lost.
+        let usual = *self.margin.get_or_insert(margin);
+        let position = match &cells[..] {
+            _ if margin != usual => Err(format!(
                 "it starts in column {}, but the first position starts in column {}",
                 margin + 1,
                 usual + 1
             )),
-        }
-    }
-
-    fn take_header(&mut self, number: u64, line: &str) -> Result<bool> {
-        if !line.contains(|symbol: char| symbol.is_alphabetic() && !"xXw".contains(symbol)) {
-            return Ok(false);
-        }
-        for delimiter in [cells::delimiter_of(line), Some(Delimiter::Spaces)] {
-            let cells = self.splitter.split(line, delimiter);
-            // A line of data may have a note that reads like a column's name.
-            if cells.iter().any(|cell| notation::parse(cell).is_ok()) {
-                return Ok(false);
-            }
-            if let Some(columns) = Columns::from_header(&cells).map_err(|cause| refusal(number, cause))? {
-                self.settle_doubt()?;
-                self.header = Some(Header { columns, delimiter, width: cells.len() });
-                self.titles.clear();
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    fn emit(&mut self, line: u64, raw: &str, position: Result<String, String>) -> Result<()> {
-        if let Some((number, text, _)) =
-            self.titles.last().filter(|(.., cells)| cells.len() > 1 || columns::names_other_data(&cells[0]))
-        {
-            return Err(refusal(
-                *number,
-                format!(
-                    "{} does not say which column holds the position. {HEADER_HELP}. To pass over it, add --skip-lines {number}",
-                    quoted(text)
-                ),
-            ));
-        }
-        for (number, text, _) in self.titles.drain(..) {
-            say(format_args!(
-                "line {number}: {} is taken for a title. --input rows would read it as a position",
-                quoted(&text)
-            ));
-        }
-        self.entries += 1;
-        if self.entries == 1 && self.header.is_none() && self.settings.form == Form::Auto {
-            self.first_number = position.as_ref().ok().and_then(|text| Some((line, text.parse().ok()?)));
-        }
-        let entry = match position.and_then(|text| {
-            if text.contains('\u{2028}') { Err("its quotes span several lines".into()) } else { Ok(text) }
-        }) {
-            Ok(text) => Entry { line: Some(line), text, fault: None },
-            Err(cause) => Entry { line: Some(line), text: raw.into(), fault: Some(Error::bad_input(cause)) },
+            [only] => Ok(only.clone()),
+            _ => columns::row_list(&Vec::from_iter(cells.iter().map(String::as_str))),
         };
-        let Some((doubt, held)) = &mut self.doubt else {
-            return self.visitor.take(entry);
-        };
-        let persists = doubt.persists(&entry.text);
-        held.push(entry);
-        match (persists, held.len()) {
-            (false, _) => self.release(),
-            (true, extra_column::ENOUGH) => self.settle_doubt(),
-            (true, _) => Ok(()),
-        }
+        self.entries.add(number, text.trim(), position.and_then(|text| self.settings.form.read(text)))
     }
+}
 
-    fn settle_doubt(&mut self) -> Result<()> {
-        let suspect = self.doubt.as_ref().filter(|(_, held)| held.len() >= extra_column::ENOUGH_AT_END);
-        match suspect.and_then(|(doubt, held)| held[0].line.zip(doubt.finding())) {
-            Some((line, finding)) => {
-                Err(refusal(line, format!("from here on {finding}, and there is no header. {HEADER_HELP}")))
-            }
-            None => self.release(),
+impl Header {
+    fn position_in(&self, cells: &[String]) -> Result<String, String> {
+        if cells.len() <= self.width {
+            return self.columns.position(cells);
         }
+        Err(format!(
+            "it has {} cells, but the header has {}. Put a position with commas in quotes",
+            cells.len(),
+            self.width
+        ))
     }
+}
 
-    fn release(&mut self) -> Result<()> {
-        self.doubt.take().into_iter().flat_map(|(_, held)| held).try_for_each(|entry| self.visitor.take(entry))
-    }
-
-    /// Words with no position below them were no title.
-    pub fn finish(mut self) -> Result<()> {
-        if self.header.is_none() && !self.settings.columns.is_empty() && self.entries == 0 {
-            return Err(self.lacks_named_columns());
+impl Form {
+    /// The position that a line's numbers stand for.
+    fn read(self, text: String) -> Result<String, String> {
+        if self != Self::Bars {
+            return Ok(text);
         }
-        if self.entries == 0 && self.titles.is_empty() {
-            say("The file holds no positions.");
+        let is_separator = |symbol: char| symbol.is_whitespace() || ",;xX×*()[]{}".contains(symbol);
+        match Vec::from_iter(text.split(is_separator).filter(|side| !side.is_empty()))[..] {
+            [rows, cols] => Ok(format!("{rows}x{cols}")),
+            _ => Err("under --input bars a line has two numbers: rows, then columns".into()),
         }
-        self.settle_doubt()?;
-        if self.list.as_ref().is_some_and(List::is_open) {
-            return Err(Error::bad_input("the file ends within a list. Close its brackets"));
-        } else if let Some((line, count)) =
-            self.first_number.filter(|&(_, count)| count > 0 && count + 1 == self.entries)
-        {
-            self.visitor.catch_up()?;
-            say(format_args!(
-                "warning: line {line} was read as a position, but {count} is also how many follow. If it is a count, add --skip-lines {line}"
-            ));
-        }
-        self.titles
-            .into_iter()
-            .try_for_each(|(line, text, _)| self.visitor.take(Entry { line: Some(line), text, fault: None }))
     }
 }

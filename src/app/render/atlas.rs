@@ -1,7 +1,6 @@
 //! The region that an atlas covers, and its bars as a LaTeX table.
 
-use crate::research::atlas::Atlas;
-use crate::research::bars::Bar;
+use crate::atlas::{Atlas, Bar};
 use crate::text::joined;
 
 pub fn coverage(atlas: &Atlas) -> String {

@@ -1,8 +1,7 @@
 //! Lists of bars, as text, a grid or JSON.
 
 use super::board::MoveJson;
-use crate::files::csv::moves;
-use crate::research::bars::Bar;
+use crate::atlas::{Bar, moves_text};
 use crate::text::joined;
 use serde_json::{Value, json};
 
@@ -36,7 +35,7 @@ pub fn text(bars: &[Bar]) -> String {
             [values.grundy, values.distance].map(|number| number.to_string())
         });
         let values = if has_values { format!("{grundy:>6}  {distance:>8}  ") } else { String::new() };
-        format!("{:<width$}  {:>5}  {values}{}", joined(&bar.sides, "x"), bar.moves.len(), moves(bar))
+        format!("{:<width$}  {:>5}  {values}{}", joined(&bar.sides, "x"), bar.moves.len(), moves_text(bar))
     };
     let header =
         format!("{:<width$}  count  {}winning moves", "bar", if has_values { "Grundy  distance  " } else { "" });

@@ -1,8 +1,7 @@
 //! Positions and moves of any game, as JSON and as pictures.
 
 use super::drawing;
-use crate::game::outline::MoveForm;
-use crate::game::{Array, Bite, GamePosition, Play};
+use crate::game::{Array, Bite, GamePosition, MoveForm, Play};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -41,7 +40,7 @@ impl MoveJson {
 
 /// The square of the position's picture that stands for a move, if any does.
 pub fn square_of(board: &dyn GamePosition, play: &Play) -> Option<Bite> {
-    (board.kind().outline().moves == MoveForm::Bite).then(|| Bite::from_numbers(play))
+    (board.kind().facts().moves == MoveForm::Bite).then(|| Bite::from_numbers(play))
 }
 
 /// Lines of text, or nothing if it is not flat or is too large to draw.

@@ -1,7 +1,7 @@
 //! A census of winning moves or of values, as lines of text or CSV, or as JSON.
 
 use super::to_json;
-use crate::files::csv::digest_text;
+use crate::atlas::digest_text;
 use crate::game::{AnyBoard, Bound, GamePosition};
 use crate::research::census::Census;
 use crate::research::values::ValueLayer;

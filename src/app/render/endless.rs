@@ -3,8 +3,7 @@
 use super::board::{Json, MoveJson};
 use super::finite::MoveReport;
 use super::to_json;
-use crate::game::GamePosition;
-use crate::game::endless::{Endless, EndlessAnswer, EndlessBite};
+use crate::game::{Endless, EndlessAnswer, EndlessBite, GamePosition};
 use crate::text::joined;
 use serde_json::{Value, json};
 

@@ -2,14 +2,12 @@
 
 use crate::error::Result;
 use crate::game::{Bound, Game};
-use crate::method::encoding::Content;
-use crate::method::{Extent, Index};
+use crate::method::{BlockRange, Content, Index};
 use crate::progress::Progress;
 use crate::research::census::Counting;
 use crate::research::multiplicity::{self, Chosen};
 use crate::system::lock;
-use crate::table::losing::{self, Filter};
-use crate::table::view::View;
+use crate::table::{Filter, View, losing};
 use crate::text::joined;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -39,10 +37,10 @@ pub const BYTES_A_THREAD: u64 = (RUNS_A_THREAD * RUN_NUMBERS * BYTES_PER_NUMBER)
 pub fn batch_bytes(view: &View) -> u64 {
     let size = view.method.size();
     let share = match view.content() {
-        Content::Bits => 2.0 * size.losing / size.slots,
+        Content::Bits => 2.0 * size.losing / size.bits,
         Content::Values => 0.1,
     };
-    (size.slots.min(BATCH_BITS as f64) * share * 8.0) as u64
+    (size.bits.min(BATCH_BITS as f64) * share * 8.0) as u64
 }
 
 type Writer<'a> = &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send);
@@ -62,12 +60,12 @@ impl Export<'_> {
         lock(&self.out)(text.as_ref())
     }
 
-    fn write_header(&self, subject: &str) -> Result<()> {
+    fn write_header(&self, chosen: &str) -> Result<()> {
         let limits = [("rows", self.filter.max_rows), ("columns", self.filter.max_cols)];
         let limits: String =
             limits.iter().filter_map(|(name, limit)| limit.map(|limit| format!(", at most {limit} {name}"))).collect();
         self.write(match (self.format, self.row_columns) {
-            (Format::Bfile, _) => format!("# {subject} with n squares, within {}{limits}.\n", self.view.bound()),
+            (Format::Bfile, _) => format!("# {chosen} with n squares, within {}{limits}.\n", self.view.bound()),
             (Format::Csv, None) => "position,squares\n".into(),
             (Format::Csv, Some(rows)) => {
                 format!("{},squares\n", joined((1..=rows).map(|row| format!("row{row}")), ","))
@@ -85,17 +83,17 @@ impl Export<'_> {
         if self.format == Format::Bfile {
             return filter.layers(view).try_for_each(|layer| self.write(format!("{layer} {}\n", self.count(layer)?)));
         }
-        let mut extents = filter.layers(view).flat_map(|layer| view.method.extents(layer)).peekable();
-        while extents.peek().is_some() {
+        let mut block_ranges = filter.layers(view).flat_map(|layer| view.method.block_ranges(layer)).peekable();
+        while block_ranges.peek().is_some() {
             let mut batch = Vec::new();
             let mut bits = 0;
-            while let Some(extent) =
-                extents.next_if(|extent| bits + extent.size <= BATCH_BITS || batch.len() < rayon::current_num_threads())
+            while let Some(range) = block_ranges
+                .next_if(|range| bits + range.size <= BATCH_BITS || batch.len() < rayon::current_num_threads())
             {
-                bits += extent.size.max(BATCH_BITS >> 10);
-                batch.push(extent);
+                bits += range.size.max(BATCH_BITS >> 10);
+                batch.push(range);
             }
-            let read = |extent| Ok((extent, losing::chosen(view, extent, filter)?));
+            let read = |range| Ok((range, losing::chosen(view, range, filter)?));
             let chosen: Vec<Result<Chosen>> = batch.into_par_iter().with_max_len(1).map(read).collect();
             // What precedes a damaged block is still written.
             self.write_positions(&*view.method, chosen.iter().map_while(|chosen| chosen.as_ref().ok()))?;
@@ -109,14 +107,14 @@ impl Export<'_> {
         let bound = self.view.bound();
         let numbers: usize = bound.game().array_sides(bound, u32::MAX).iter().product();
         let run_length = (RUN_NUMBERS / (numbers + 8)).max(1);
-        let runs = chosen.flat_map(|(extent, indexes)| indexes.chunks(run_length).map(|run| (*extent, run)));
+        let runs = chosen.flat_map(|(range, indexes)| indexes.chunks(run_length).map(|run| (*range, run)));
         let mut runs = runs.peekable();
         while runs.peek().is_some() {
             let mut room = run_length * RUNS_A_THREAD * rayon::current_num_threads();
             let take = || runs.next_if(|(_, run)| room.checked_sub(run.len()).map(|left| room = left).is_some());
-            let format = |(extent, run): (Extent, &[u64])| {
-                let mut lines = Lines::new(self, extent.layer);
-                losing::unfold(index, bound, extent, run, self.filter, &mut |shape| lines.add(shape));
+            let format = |(range, run): (BlockRange, &[u64])| {
+                let mut lines = Lines::new(self, range.layer);
+                losing::unfold(index, bound, range, run, self.filter, &mut |shape| lines.add(shape));
                 lines.text
             };
             let texts: Vec<Vec<u8>> = Vec::from_iter(std::iter::from_fn(take)).into_par_iter().map(format).collect();
@@ -128,13 +126,13 @@ impl Export<'_> {
     fn count(&self, layer: u32) -> Result<u64> {
         let Self { view, filter, .. } = *self;
         if !filter.limits_sides() && filter.grundy.is_none() && view.method.positions(layer) > 0 {
-            return Ok(view.record(layer)?.tally.losing);
+            return Ok(view.record(layer)?.summary.losing);
         }
-        let count_block = |extent| {
+        let count_block = |range| {
             let mut count = 0;
-            losing::each(view, extent, filter, &mut |_| count += 1).map(|()| count)
+            losing::each(view, range, filter, &mut |_| count += 1).map(|()| count)
         };
-        view.method.extents(layer).into_par_iter().map(count_block).sum()
+        view.method.block_ranges(layer).into_par_iter().map(count_block).sum()
     }
 
     pub fn with_winning_moves(&self, moves: usize, counting: &Counting<'_>, progress: &dyn Progress) -> Result<()> {
@@ -145,10 +143,10 @@ impl Export<'_> {
             if self.format != Format::Bfile {
                 return self.write_positions(counting.index(), [&chosen].into_iter());
             }
-            let (extent, indexes) = chosen;
+            let (range, indexes) = chosen;
             let mut count = 0;
-            losing::unfold(counting.index(), self.view.bound(), extent, &indexes, self.filter, &mut |_| count += 1);
-            *lock(&counts).entry(extent.layer).or_default() += count;
+            losing::unfold(counting.index(), self.view.bound(), range, &indexes, self.filter, &mut |_| count += 1);
+            *lock(&counts).entry(range.layer).or_default() += count;
             Ok(())
         };
         multiplicity::each(counting, moves, layers.clone(), &visit, progress)?;
@@ -175,7 +173,7 @@ impl<'a> Lines<'a> {
         let bound = export.view.bound();
         let is_json = export.format != Format::Csv;
         let (start, end) = if is_json {
-            let game = bound.kind().outline().json_name().map(|name| format!(",\"game\":\"{name}\""));
+            let game = bound.kind().facts().json_name().map(|name| format!(",\"game\":\"{name}\""));
             ("{\"position\":", format!(",\"squares\":{layer}{}}}\n", game.unwrap_or_default()))
         } else if export.row_columns.is_some() {
             ("", format!(",{layer}\n"))

@@ -4,9 +4,8 @@ use super::board::{Json, MoveJson, drawn, square_of};
 use super::figure::Figure;
 use super::{drawing, to_json};
 use crate::error::{Error, Result};
-use crate::game::outline::MoveForm;
-use crate::game::{AnyBoard, Array, Bite, GamePosition, Outcome, Play, Source, Values};
-use crate::table::probe::{Answer, Reply};
+use crate::game::{AnyBoard, Array, Bite, GamePosition, MoveForm, Outcome, Play, Source, Values};
+use crate::table::{Answer, Reply};
 use crate::text::joined;
 use serde::Serialize;
 
@@ -111,7 +110,7 @@ impl Findings {
     }
 
     fn move_form(&self) -> MoveForm {
-        self.board.kind().outline().moves
+        self.board.kind().facts().moves
     }
 
     pub fn csv(&self) -> String {
@@ -176,7 +175,7 @@ impl Findings {
             moves.as_ref().map(|moves| self.results(moves, in_turn).map(report).collect())
         };
         to_json(&Report {
-            game: self.board.kind().outline().json_name(),
+            game: self.board.kind().facts().json_name(),
             position: self.board.array(),
             squares: self.board.size(),
             outcome: self.outcome.to_string(),

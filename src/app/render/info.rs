@@ -2,10 +2,11 @@
 
 use super::to_json;
 use crate::app::advice::generate_command;
-use crate::files::csv::digest_text;
+use crate::atlas::digest_text;
 use crate::game::Bound;
-use crate::generate::pulse::Reading;
-use crate::table::info::{Info, Layer, whole_digest};
+use crate::run::progress_file::Reading;
+use crate::table::info::Info;
+use crate::table::{Layer, whole_digest};
 use crate::text::{bytes, grouped, time};
 use serde::Serialize;
 use serde_json::{Value, json};

@@ -3,7 +3,6 @@
 pub mod atlas;
 pub mod bars;
 pub mod board;
-pub mod campaign;
 mod canvas;
 pub mod census;
 pub mod drawing;
@@ -13,6 +12,7 @@ pub mod figure;
 pub mod finite;
 pub mod info;
 pub mod plot;
+pub mod search;
 pub mod sum;
 pub mod tree;
 

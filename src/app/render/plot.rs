@@ -2,9 +2,9 @@
 
 use super::canvas::Canvas;
 use super::figure::Figure;
+use crate::atlas::Bar;
 use crate::error::{Error, ErrorKind, Result};
-use crate::research::bars::Bar;
-use crate::table::info::Layer;
+use crate::table::Layer;
 use plotters::coord::Shift;
 use plotters::coord::ranged1d::{Ranged, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
@@ -234,20 +234,20 @@ impl<'b> Sheet<'b> {
         legend(&mut chart, SeriesLabelPosition::LowerRight)
     }
 
-    /// A panel for each height.
+    /// A column group for each height.
     fn bite_columns(&self, bars: &[Bar], heights: &[u32]) -> Drawn {
         let area = match &self.style.title {
             Some(title) => self.area.titled(title, (FONT, 26))?,
             None => self.area.clone(),
         };
         let across = heights.len().isqrt();
-        for (panel, &height) in area.split_evenly((heights.len().div_ceil(across), across)).iter().zip(heights) {
+        for (group, &height) in area.split_evenly((heights.len().div_ceil(across), across)).iter().zip(heights) {
             let points = bars.iter().filter(|bar| bar.sides[0] == height).flat_map(|bar| {
                 let length = f64::from(bar.sides[1]);
                 bar.moves.iter().map(move |bite| (length, f64::from(bite[1]) / length))
             });
             let ranges = self.ranges(points.clone().chain([(0.0, 0.0)]), 0.0);
-            let mut builder = ChartBuilder::on(panel);
+            let mut builder = ChartBuilder::on(group);
             builder.margin(20).x_label_area_size(55).y_label_area_size(75);
             let mut chart = builder.build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
             axes(&mut chart, [&format!("length, with {height} rows"), "column / length"], false)?;

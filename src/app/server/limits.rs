@@ -3,7 +3,8 @@
 use crate::progress::Progress;
 use axum::body::Bytes;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 pub const MAX_CONNECTIONS: usize = 512;

@@ -9,12 +9,11 @@ use crate::app::input;
 use crate::app::oracle::{Oracle, Solving, is_small};
 use crate::app::render::board::Json;
 use crate::app::render::{self, error_json, to_json};
+use crate::atlas::{Bar, published};
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::endless::Endless;
-use crate::game::outline::ArrayForm;
-use crate::game::{Family, GamePosition, notation};
+use crate::game::{ArrayForm, Endless, Family, GamePosition, notation};
 use crate::progress::{Progress, check_cancelled};
-use crate::research::{bars, published};
+use crate::research::bars;
 use crate::table::Table;
 use crate::table::info::Info;
 use axum::Router;
@@ -58,7 +57,8 @@ pub fn router(table: Table, timeout: Duration, costly_at_once: usize) -> Router 
     let shared =
         Arc::new(Shared { table, timeout, unsent: Unsent::new(), costly_turns: Semaphore::new(costly_at_once).into() });
     Router::new()
-        .route("/", file("text/html; charset=utf-8", include_str!("page/index.html")))
+        .route("/", get(async || ([(header::CONTENT_TYPE, "text/html; charset=utf-8")], page())))
+        .route("/games.js", script(include_str!("page/games.js")))
         .route("/style.css", file("text/css; charset=utf-8", include_str!("page/style.css")))
         .route("/explorer.js", script(include_str!("page/explorer.js")))
         .route("/board.js", script(include_str!("page/board.js")))
@@ -82,15 +82,28 @@ pub fn router(table: Table, timeout: Duration, costly_at_once: usize) -> Router 
         .with_state(shared)
 }
 
+/// The page learns of the games from its list of them.
+fn page() -> String {
+    let option = |family: Family| {
+        let snaps = family.flat().facts().array == ArrayForm::Sides;
+        let title = family.flat().to_string().replace(" in 2 dimensions", "");
+        format!(
+            r#"<option value="{}" data-snaps="{snaps}">{}{}</option>"#,
+            family.name,
+            title[..1].to_uppercase(),
+            &title[1..]
+        )
+    };
+    include_str!("page/index.html").replace("<!-- games -->", &String::from_iter(Family::all().into_iter().map(option)))
+}
+
 async fn guard(State(shared): App, request: Request, next: Next) -> Response {
     let mut response = if request.uri().path_and_query().is_some_and(|url| url.as_str().len() > MAX_URL) {
         refuse(StatusCode::URI_TOO_LONG, &format!("a URL may have at most {MAX_URL} bytes. Use POST /api/positions"))
     } else {
         let late = |_| {
-            refuse(
-                StatusCode::REQUEST_TIMEOUT,
-                &format!("the request took more than {} s. Ask for less at once", shared.timeout.as_secs()),
-            )
+            let message = format!("the request took more than {} s. Ask for less at once", shared.timeout.as_secs());
+            refuse(StatusCode::REQUEST_TIMEOUT, &message)
         };
         tokio::time::timeout(shared.timeout, next.run(request)).await.unwrap_or_else(late)
     };
@@ -181,26 +194,16 @@ async fn position(
     text: Result<Path<String>, PathRejection>,
     query: Result<Query<Parameters>, QueryRejection>,
 ) -> Response {
-    match text {
-        Ok(Path(text)) => {
-            reply(
-                shared,
-                Cost::of(std::slice::from_ref(&text), may_solve(&query)),
-                text,
-                move |table, text, abandoned| {
-                    let parameters = parameters(query)?;
-                    with_oracle(table, parameters, abandoned, |oracle| {
-                        ask::answer(notation::parse(text)?, request(parameters), oracle)
-                    })
-                },
-            )
-            .await
-        }
-        Err(_) => {
-            reply(shared, Cost::Cheap, String::new(), |_, _, _| Err(Error::bad_input("the position is not UTF-8 text")))
-                .await
-        }
-    }
+    let Ok(Path(text)) = text else {
+        return json(StatusCode::BAD_REQUEST, error_json("", &Error::bad_input("the position is not UTF-8 text")));
+    };
+    let cost = Cost::of(std::slice::from_ref(&text), may_solve(&query));
+    let answer = move |table: &Table, text: &str, abandoned: &dyn Progress| {
+        let parameters = parameters(query)?;
+        let answer = |oracle: &Oracle<'_>| ask::answer(notation::parse(text)?, request(parameters), oracle);
+        with_oracle(table, parameters, abandoned, answer)
+    };
+    reply(shared, cost, text, answer).await
 }
 
 async fn positions(
@@ -211,27 +214,21 @@ async fn positions(
     let body = match body {
         Ok(body) => body,
         Err(rejection) => {
-            return refuse(
-                rejection.status(),
-                &format!("the body must arrive whole, and have at most {MAX_BODY} bytes"),
-            );
+            let message = &format!("the body must arrive whole, and have at most {MAX_BODY} bytes");
+            return refuse(rejection.status(), message);
         }
     };
     let parsed = serde_json::from_slice::<Value>(&body).unwrap_or_default();
     let Some(items) = parsed.get("positions").unwrap_or(&parsed).as_array() else {
-        return refuse(
-            StatusCode::BAD_REQUEST,
-            r#"the body must be a JSON array of positions, such as ["6x13", [5,5,3]]"#,
-        );
+        let message = r#"the body must be a JSON array of positions, such as ["6x13", [5,5,3]]"#;
+        return refuse(StatusCode::BAD_REQUEST, message);
     };
     if items.len() > MAX_BATCH {
-        return refuse(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            &format!("a batch may have at most {MAX_BATCH} positions. Split it"),
-        );
+        let message = &format!("a batch may have at most {MAX_BATCH} positions. Split it");
+        return refuse(StatusCode::PAYLOAD_TOO_LARGE, message);
     }
     let game = query.as_ref().ok().and_then(|query| query.game).unwrap_or(shared.table.view().bound().family);
-    let texts = Vec::from_iter(items.iter().map(|item| position_text(item, game.flat().outline().array)));
+    let texts = Vec::from_iter(items.iter().map(|item| position_text(item, game.flat().facts().array)));
     let cost = Cost::of(&texts, may_solve(&query));
     reply(shared, cost, String::new(), move |table, _, abandoned| {
         answer_batch(&texts, table, parameters(query)?, abandoned)
@@ -324,9 +321,8 @@ async fn bars(State(shared): App, query: Result<Query<Parameters>, QueryRejectio
 async fn atlas(State(shared): App, query: Result<Query<Parameters>, QueryRejection>) -> Response {
     reply(shared, Cost::Costly, String::new(), move |_, _, _| {
         let Parameters { max_side, min_moves, .. } = parameters(query)?;
-        let is_wanted = |bar: &&bars::Bar| {
-            bar.sides[1] <= max_side.unwrap_or(u32::MAX) && bar.moves.len() >= min_moves.unwrap_or(0)
-        };
+        let is_wanted =
+            |bar: &&Bar| bar.sides[1] <= max_side.unwrap_or(u32::MAX) && bar.moves.len() >= min_moves.unwrap_or(0);
         Ok(render::bars::json(&Vec::from_iter(published::atlas().bars().filter(is_wanted).cloned())))
     })
     .await

@@ -5,11 +5,11 @@ mod rules;
 pub mod within;
 
 pub use position::{Bite, Position};
-pub(crate) use position::{area, column_heights, is_near_bar};
+pub use position::{area, column_heights, is_near_bar};
 
-use super::notation::Written;
-use super::outline::{ArrayForm, MoveForm, Outline, Solver};
+use super::facts::{ArrayForm, GameFacts, MoveForm, Solver};
 use super::rules::Rules;
+use super::written::Written;
 use super::{AddMove, AnyBoard, Bound, Family, Game, Kind, MAX_SIDE};
 use crate::error::Result;
 
@@ -19,8 +19,8 @@ pub const DIAGRAMS: Kind = CHOMP.flat();
 pub struct Chomp;
 
 impl Game for Chomp {
-    fn outline(&self) -> &'static Outline {
-        &Outline {
+    fn facts(&self) -> &'static GameFacts {
+        &GameFacts {
             family: CHOMP,
             dimensions: 2..=2,
             solver: Solver::Diagrams,

@@ -3,10 +3,9 @@
 use super::DIAGRAMS;
 use super::within::{MAX_SUB_DIAGRAMS, sub_diagrams};
 use crate::error::{Error, Result};
-use crate::game::{AnyBoard, Array, Board, Bound, GamePosition, Kind, MAX_SIDE, Play, notation};
+use crate::game::{AnyBoard, Array, Board, Bound, GamePosition, Kind, MAX_SIDE, Play, written};
 use std::borrow::Cow;
 use std::fmt;
-use std::str::FromStr;
 
 /// A move. It removes every square in row `row` or later and column `col` or later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -68,8 +67,8 @@ impl Position {
     /// [`BadInput`](crate::ErrorKind::BadInput) if the rows rise and fall, are empty, or pass 1,000,000 in number or
     /// length.
     pub fn new(rows: impl IntoIterator<Item = u32>) -> Result<Self> {
-        let runs = rows.into_iter().take(MAX_SIDE as usize + 1).map(notation::Run::single).collect();
-        notation::from_runs(runs).map_err(Error::bad_input)?.into_position()
+        let runs = rows.into_iter().take(MAX_SIDE as usize + 1).map(written::Run::single).collect();
+        written::from_runs(runs).map_err(Error::bad_input)?.into_position()
     }
 
     /// The whole bar of `rows` rows, each of `cols` squares.
@@ -229,25 +228,17 @@ impl fmt::Display for Position {
     }
 }
 
-impl FromStr for Position {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        notation::parse(text)?.into_position()
-    }
-}
-
-pub(crate) fn area(rows: &[u32]) -> u64 {
+pub fn area(rows: &[u32]) -> u64 {
     rows.iter().map(|&length| u64::from(length)).sum()
 }
 
 /// Whether a diagram is one move from a bar: a rectangle, or one with a rectangle bitten out.
-pub(crate) fn is_near_bar(rows: &[u32]) -> bool {
+pub fn is_near_bar(rows: &[u32]) -> bool {
     rows.iter().all(|&row| row == rows[0] || row == rows[rows.len() - 1])
 }
 
 /// The rows of the mirror image.
-pub(crate) fn column_heights(rows: &[u32]) -> impl Iterator<Item = u32> + '_ {
+pub fn column_heights(rows: &[u32]) -> impl Iterator<Item = u32> + '_ {
     let mut height = rows.len();
     (0..rows.first().copied().unwrap_or(0)).map(move |col| {
         while rows[height - 1] <= col {

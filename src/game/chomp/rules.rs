@@ -1,6 +1,7 @@
 //! The verifier's rules of Chomp in two dimensions.
 
-use crate::game::rules::{Move, Rules};
+use crate::game::Rules;
+use crate::game::rules::Move;
 
 pub struct Bites;
 

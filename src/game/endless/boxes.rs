@@ -3,8 +3,7 @@
 
 use super::{EndlessAnswer, EndlessBite};
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::ordinal::Ordinal;
-use crate::game::{Outcome, Position, Source};
+use crate::game::{Ordinal, Outcome, Position, Source};
 use crate::text::joined;
 
 const CITATION: &str = "Huddleston and Shurman, Transfinite Chomp, 2002";

@@ -3,10 +3,9 @@
 mod boxes;
 mod long_row;
 
+use super::written::{Length, Run, Written, from_runs};
 use crate::error::{Error, Result};
-use crate::game::chomp::column_heights;
-use crate::game::notation::{self, Length, Run, Written, from_runs};
-use crate::game::{Bite, GamePosition, Outcome, Position, Source};
+use crate::game::{Bite, GamePosition, Outcome, Position, Source, column_heights};
 use crate::text::{grouped, joined};
 use long_row::MAX_WORK;
 
@@ -82,15 +81,6 @@ impl Endless {
             Written::Infinite(runs) => decide(runs),
             _ => unreachable!("an endless position is not finite"),
         }
-    }
-}
-
-impl std::str::FromStr for Endless {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Self::new(&notation::parse(text)?)
-            .ok_or_else(|| Error::bad_input("this needs an infinite position, such as 3xw"))
     }
 }
 

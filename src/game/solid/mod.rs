@@ -6,9 +6,9 @@ mod rules;
 pub use position::{Cell, MAX_CELLS, Solid, box_cells, removes};
 
 use super::chomp::{CHOMP, Chomp};
-use super::notation::Written;
-use super::outline::{ArrayForm, MoveForm, Outline, Solver};
+use super::facts::{ArrayForm, GameFacts, MoveForm, Solver};
 use super::rules::Rules;
+use super::written::Written;
 use super::{AnyBoard, Bound, Game, MAX_DIMENSIONS};
 use crate::error::{Error, Result};
 
@@ -20,8 +20,8 @@ fn base_of(bound: &Bound) -> Vec<usize> {
 }
 
 impl Game for SolidChomp {
-    fn outline(&self) -> &'static Outline {
-        &Outline {
+    fn facts(&self) -> &'static GameFacts {
+        &GameFacts {
             family: CHOMP,
             dimensions: 3..=MAX_DIMENSIONS,
             solver: Solver::Solids,

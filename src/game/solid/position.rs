@@ -1,8 +1,7 @@
 //! Positions in three or more dimensions.
 
-use crate::error::{Error, Result};
-use crate::game::chomp::CHOMP;
-use crate::game::{AnyBoard, Array, Board, Bound, GamePosition, Kind, MAX_DIMENSIONS, Play, notation};
+use crate::error::Result;
+use crate::game::{AnyBoard, Array, Board, Bound, CHOMP, GamePosition, Kind, MAX_DIMENSIONS, Play};
 use crate::text::joined;
 use std::borrow::Cow;
 
@@ -85,10 +84,10 @@ impl Solid {
 
     /// Its heights, turned to fit a box with these sides, which rise. `None` if no turn fits.
     fn heights_in(&self, sides: &[u32]) -> Option<Vec<u32>> {
-        let extents = self.sides();
-        let mut axes: Vec<usize> = (0..extents.len()).collect();
-        axes.sort_by_key(|&axis| extents[axis]);
-        if axes.iter().zip(sides).any(|(&axis, &side)| extents[axis] > side) {
+        let block_ranges = self.sides();
+        let mut axes: Vec<usize> = (0..block_ranges.len()).collect();
+        axes.sort_by_key(|&axis| block_ranges[axis]);
+        if axes.iter().zip(sides).any(|(&axis, &side)| block_ranges[axis] > side) {
             return None;
         }
         let base = &sides[..axes.len() - 1];
@@ -122,14 +121,6 @@ impl Board for Solid {
 
     fn play(&self, bite: &Cell) -> Option<Self> {
         self.cells[1..].binary_search(bite).is_ok().then(|| self.after(bite))
-    }
-}
-
-impl std::str::FromStr for Solid {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        notation::parse(text)?.into_solid()
     }
 }
 

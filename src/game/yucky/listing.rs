@@ -1,8 +1,8 @@
 //! Numbers and solves yucky choccy. A layer has an index for each number of rows, and those that do not divide its area
 //! are gaps.
 
-use crate::game::Bound;
-use crate::game::listing::{Listing, Place};
+use crate::game::listing::Place;
+use crate::game::{Bound, Listing};
 
 pub struct Bars {
     most_rows: u32,

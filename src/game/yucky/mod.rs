@@ -5,9 +5,9 @@ mod position;
 
 pub use position::YuckyBar;
 
-use super::notation::Written;
-use super::outline::{ArrayForm, MoveForm, Outline, Solver};
+use super::facts::{ArrayForm, GameFacts, MoveForm, Solver};
 use super::rules::{Move, Rules};
+use super::written::Written;
 use super::{AddMove, AnyBoard, Bound, Family, Game};
 use crate::error::{Error, Result};
 
@@ -16,8 +16,8 @@ pub const YUCKY: Family = Family { number: 1, name: "yucky", about: "Yucky chocc
 pub struct Yucky;
 
 impl Game for Yucky {
-    fn outline(&self) -> &'static Outline {
-        &Outline {
+    fn facts(&self) -> &'static GameFacts {
+        &GameFacts {
             family: YUCKY,
             dimensions: 2..=2,
             solver: Solver::Listed(|bound| Box::new(listing::Bars::new(bound))),

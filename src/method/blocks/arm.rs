@@ -1,6 +1,6 @@
 //! Numbering the partitions that can lie along one side of a core.
 
-use crate::game::counts::Counts;
+use crate::game::Counts;
 use std::ops::Range;
 use std::sync::Arc;
 

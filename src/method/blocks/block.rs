@@ -1,14 +1,13 @@
 //! Solves one block: a position loses if no bite wins in its right arm, its top arm or its core.
 
 use super::arm_state::{ArmState, Tuning};
-use super::core_bites::{CopyPieces, Corner, Frame, Piece, growth};
+use super::core_bites::{Corner, Frame, Piece, copy_pieces, growth};
 use super::index::{Block, Blocks, RIGHT, TOP};
 use super::moves::Bites;
-use crate::game::digest::Tally;
+use crate::game::LossSummary;
 use crate::kernel::gather::Gather;
-use crate::kernel::matrix::{Band, Loss, RowLayout, add_counters, increment};
-use crate::kernel::scan::Scan;
-use crate::kernel::transpose::Transpose;
+use crate::kernel::matrix::{Band, Loss, increment};
+use crate::kernel::{RowLayout, Transpose, add_counters, losses_of, vectorised};
 use crate::system::zeroed_buffer;
 use rayon::prelude::*;
 
@@ -26,14 +25,13 @@ pub struct Task<'a> {
 
 impl Task<'_> {
     /// The losing positions, in order. `inspect` sees every band.
-    pub fn losses(&self, inspect: &(dyn Fn(Band<'_>) + Sync)) -> Vec<Loss> {
+    pub fn losses(&self, inspect: &(dyn Fn(&Band<'_>) + Sync)) -> Vec<Loss> {
         let cols = self.blocks.sizes(self.block)[TOP];
         let shape = RowLayout::padded(cols, self.tuning.planes);
         let mut bands = self.sweep(Bites::All, [0, 0], |first_row, wins| {
-            let mut losses = Vec::new();
-            self.tuning.kernel.run(Scan { wins, shape, first_row, cols, losses: &mut losses });
-            inspect(Band { first_row, wins, shape });
-            losses
+            let band = Band { first_row, wins, shape };
+            inspect(&band);
+            vectorised!(self.tuning.kernel, |_| losses_of(&band, cols))
         });
         if bands.len() == 1 { bands.swap_remove(0) } else { bands.concat() }
     }
@@ -65,19 +63,19 @@ impl Task<'_> {
         (Frame { from: [from[RIGHT], kept.start * 64], shape }, words)
     }
 
-    pub fn tally(&self, losses: &[Loss]) -> Tally {
+    pub fn summarise(&self, losses: &[Loss]) -> LossSummary {
         let own = self.blocks.cores[self.block.core].own_fingerprint();
-        let mut tally = Tally::default();
+        let mut summary = LossSummary::default();
         let mut record = |of_rows: &[u64], of_cols: &[u64]| {
             for &[row, col] in losses {
-                tally.record(own.wrapping_add(of_rows[row as usize]).wrapping_add(of_cols[col as usize]));
+                summary.record(own.wrapping_add(of_rows[row as usize]).wrapping_add(of_cols[col as usize]));
             }
         };
         record(&self.arms[RIGHT].fingerprints[RIGHT], &self.arms[TOP].fingerprints[TOP]);
-        if self.blocks.extent(self.block).mirrored {
+        if self.blocks.range(self.block).mirrored {
             record(&self.arms[RIGHT].fingerprints[TOP], &self.arms[TOP].fingerprints[RIGHT]);
         }
-        tally
+        summary
     }
 
     /// Adds up the winning core bites and `bites` of both arms, and passes each band to `finish` with its first row.
@@ -98,16 +96,17 @@ impl Task<'_> {
             let rows = first_row..rows.min(first_row + BAND);
             wins.clear();
             wins.resize(rows.len() * shape.row_words(), 0);
-            kernel.run(CopyPieces { pieces: &self.pieces, from, rows, band: wins, shape });
+            vectorised!(kernel, |_| copy_pieces(&self.pieces, from, rows, wins, shape));
             let turn_into = |target: &mut [u64]| {
-                kernel.run(Transpose {
+                Transpose {
                     source: &turned,
                     source_shape: turned_shape,
                     source_word: first_row / 64,
                     target,
                     target_shape: shape,
                     target_word: start_col / 64,
-                });
+                }
+                .run(kernel);
             };
             if planes == 1 {
                 turn_into(wins);
@@ -130,7 +129,7 @@ impl Task<'_> {
         if per_row > 0 {
             let out = &mut band[(serials.start - first) * shape.row_words()..];
             let children = &self.arms[side].children(self.blocks, bites, serials);
-            self.tuning.kernel.run(Gather { children, per_row, strip: &self.arms[1 - side].strip.rows, out, shape });
+            Gather { children, per_row, strip: &self.arms[1 - side].strip.rows, out, shape }.run(self.tuning.kernel);
         }
     }
 }

@@ -6,9 +6,7 @@
 //! such an edge throughout are asked for, and they serial last, so the matrix is a *corner* of the block.
 
 use super::index::{Block, Blocks, RIGHT, TOP};
-use crate::kernel::matrix::{RowLayout, or_bits};
-use crate::kernel::transpose::Transpose;
-use crate::kernel::{Isa, Kernel, Loop};
+use crate::kernel::{Kernel, RowLayout, Transpose, or_bits};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -122,48 +120,44 @@ impl Corner<'_> {
         };
         let length = (sizes[TOP] - frame.from[RIGHT]) * frame.shape.row_words();
         let mut words = vec![0; length + 1];
-        kernel.run(Transpose {
+        Transpose {
             source: &self.words[(from[RIGHT] - origin[RIGHT]) * shape.row_words()..self.words.len() - 1],
             source_shape: shape,
             source_word,
             target: &mut words[..length],
             target_shape: frame.shape,
             target_word: 0,
-        });
+        }
+        .run(kernel);
         Corner { frame, words: words.into() }
     }
 }
 
-/// ORs pieces into a band of a block's rows, leaving out rows and columns before `from`.
-pub struct CopyPieces<'a> {
-    pub pieces: &'a [(Piece, Corner<'a>)],
-    pub from: [usize; 2],
-    pub rows: Range<usize>,
-    pub band: &'a mut [u64],
-    pub shape: RowLayout,
-}
-
-impl Loop for CopyPieces<'_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        for (piece, corner) in self.pieces {
-            let [rows, cols] = &piece.serials;
-            let first_row = rows.start.max(self.rows.start).max(self.from[RIGHT]);
-            let first_col = cols.start.max(self.from[TOP]);
-            let end_row = rows.end.min(self.rows.end);
-            if first_row >= end_row || first_col >= cols.end {
-                continue;
-            }
-            let Frame { from: origin, shape } = corner.frame;
-            let source_row = piece.from[RIGHT] + (first_row - rows.start) - origin[RIGHT];
-            let mut from =
-                source_row * shape.row_words() * 64 + piece.from[TOP] + (first_col - cols.start) - origin[TOP];
-            let mut to = (first_row - self.rows.start) * self.shape.row_words() * 64 + first_col;
-            for _ in 0..(end_row - first_row) * shape.planes {
-                or_bits(self.band, to, &corner.words, from, cols.end - first_col);
-                from += shape.stride * 64;
-                to += self.shape.stride * 64;
-            }
+/// ORs pieces into a band of a block's rows, leaving out rows and columns before `wanted`.
+#[inline(always)]
+pub fn copy_pieces(
+    pieces: &[(Piece, Corner<'_>)],
+    wanted: [usize; 2],
+    band_rows: Range<usize>,
+    band: &mut [u64],
+    layout: RowLayout,
+) {
+    for (piece, corner) in pieces {
+        let [rows, cols] = &piece.serials;
+        let first_row = rows.start.max(band_rows.start).max(wanted[RIGHT]);
+        let first_col = cols.start.max(wanted[TOP]);
+        let end_row = rows.end.min(band_rows.end);
+        if first_row >= end_row || first_col >= cols.end {
+            continue;
+        }
+        let Frame { from: origin, shape } = corner.frame;
+        let source_row = piece.from[RIGHT] + (first_row - rows.start) - origin[RIGHT];
+        let mut from = source_row * shape.row_words() * 64 + piece.from[TOP] + (first_col - cols.start) - origin[TOP];
+        let mut to = (first_row - band_rows.start) * layout.row_words() * 64 + first_col;
+        for _ in 0..(end_row - first_row) * shape.planes {
+            or_bits(band, to, &corner.words, from, cols.end - first_col);
+            from += shape.stride * 64;
+            to += layout.stride * 64;
         }
     }
 }

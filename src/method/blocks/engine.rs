@@ -8,11 +8,10 @@ use super::core_bites::{self, Corner, Frame, Piece};
 use super::index::{Block, Blocks, RIGHT, TOP};
 use super::replay::{self, Replays};
 use crate::error::Result;
-use crate::kernel::histogram::{COUNTS, Histogram};
+use crate::kernel::histogram::histogram;
 use crate::kernel::matrix::{Band, Loss};
-use crate::method::encoding::Bits;
-use crate::method::job::{Job, MoveCounter};
-use crate::method::shelf::Shelved;
+use crate::kernel::vectorised;
+use crate::method::{Bits, Job, MoveCounter, Spillable};
 use crate::system::lock;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -20,7 +19,7 @@ use std::sync::Mutex;
 
 pub struct KeptCorner<'a> {
     pub frame: Frame,
-    pub words: Shelved<'a, u64>,
+    pub words: Spillable<'a, u64>,
     expiry: u32,
 }
 
@@ -60,8 +59,8 @@ impl<'a> Engine<'a> {
 
     /// The positions that a block adds to the table.
     pub fn new_positions(&self, block: Block) -> u64 {
-        let extent = self.blocks.extent(block);
-        if extent.layer > self.job.done { extent.size << u32::from(extent.mirrored) } else { 0 }
+        let range = self.blocks.range(block);
+        if range.layer > self.job.done { range.size << u32::from(range.mirrored) } else { 0 }
     }
 
     pub fn corner_start(&self, block: Block) -> Option<[usize; 2]> {
@@ -73,12 +72,9 @@ impl<'a> Engine<'a> {
         core_bites::pieces(self.blocks, block, self.replays.get(&block).copied().unwrap_or_default())
     }
 
-    pub fn shelve_corner(&self, block: Block, frame: Frame, words: Vec<u64>) -> Result<KeptCorner<'a>> {
-        Ok(KeptCorner {
-            frame,
-            words: self.job.shelf.put(words)?,
-            expiry: core_bites::corner_expiry(self.blocks, block),
-        })
+    pub fn keep_corner(&self, block: Block, frame: Frame, words: Vec<u64>) -> Result<KeptCorner<'a>> {
+        let expiry = core_bites::corner_expiry(self.blocks, block);
+        Ok(KeptCorner { frame, words: self.job.spill_store.put(words)?, expiry })
     }
 
     /// Frees what is no longer needed now that `core` is solved up to `layer`.
@@ -121,47 +117,42 @@ impl<'a> Engine<'a> {
             arms.push(&*arm);
         }
         let pieces = self.pieces(block).into_iter().map(|piece| self.source(&piece).map(|corner| (piece, corner)));
-        let task = Task {
-            blocks,
-            tuning,
-            block,
-            arms: [arms[0], arms[arms.len() - 1]],
-            pieces: pieces.collect::<Result<_>>()?,
-        };
-        let extent = blocks.extent(block);
-        let losses = if extent.layer > self.job.done {
-            let losses = task.losses(&|band| self.count_moves(block, &band));
+        let pieces = pieces.collect::<Result<_>>()?;
+        let task = Task { blocks, tuning, block, arms: [arms[0], arms[arms.len() - 1]], pieces };
+        let range = blocks.range(block);
+        let losses = if range.layer > self.job.done {
+            let losses = task.losses(&|band| self.count_moves(block, band));
             let cols = blocks.sizes(block)[TOP] as u64;
-            self.job.add(extent, task.tally(&losses), &losses, |&[row, col]| u64::from(row) * cols + u64::from(col))?;
+            self.job
+                .add(range, task.summarise(&losses), &losses, |&[row, col]| u64::from(row) * cols + u64::from(col))?;
             losses
         } else {
             self.earlier(block)?
         };
         if let Some(from) = self.corner_start(block) {
             let (frame, words) = task.corner(from, &losses);
-            work.corner = Some(self.shelve_corner(block, frame, words)?);
+            work.corner = Some(self.keep_corner(block, frame, words)?);
         }
-        work.arms.retain(|(key, _)| key.last_layer(blocks) > extent.layer);
+        work.arms.retain(|(key, _)| key.last_layer(blocks) > range.layer);
         work.arms.iter_mut().filter_map(|(_, arm)| arm.as_mut()).for_each(|arm| arm.append(blocks, &losses));
         Ok(())
     }
 
     fn count_moves(&self, block: Block, band: &Band<'_>) {
         let Some(counter) = self.counter else { return };
-        let extent = self.blocks.extent(block);
+        let range = self.blocks.range(block);
         let cols = self.blocks.sizes(block)[TOP];
-        let mut totals = [0; COUNTS];
         let mut found = Vec::new();
         let report = |moves, row, col| found.push((moves, (row * cols + col) as u64));
-        let wanted = counter.wanted(extent.layer);
-        self.budget.tuning.kernel.run(Histogram { band, cols, totals: &mut totals, wanted, report });
-        counter.add(extent, &totals, found);
+        let wanted = counter.wanted(range.layer);
+        let totals = vectorised!(self.budget.tuning.kernel, |_| histogram(band, cols, wanted, report));
+        counter.add(range, &totals, found);
     }
 
     fn earlier(&self, block: Block) -> Result<Vec<Loss>> {
         let cols = self.blocks.sizes(block)[TOP] as u64;
         let place = |index: u64| [(index / cols) as u32, (index % cols) as u32];
-        Ok(self.job.earlier::<Bits>(self.blocks, self.blocks.extent(block))?.into_iter().map(place).collect())
+        Ok(self.job.earlier::<Bits>(self.blocks, self.blocks.range(block))?.into_iter().map(place).collect())
     }
 
     fn source(&self, piece: &Piece) -> Result<Corner<'_>> {

@@ -14,11 +14,10 @@
 use super::arm::Arm;
 use super::spine::{self, Link};
 use crate::error::Result;
-use crate::game::Bound;
-use crate::game::chomp::column_heights;
-use crate::game::counts::Counts;
-use crate::game::digest::{Tally, span};
-use crate::method::index::{Diagrams, Extent, Index, Slot};
+use crate::game::digest::span;
+use crate::game::{Bound, Counts, LossSummary, column_heights};
+use crate::method::index::{Indexes, VisitShape};
+use crate::method::{BlockRange, Diagrams, Index, Location};
 use std::sync::Arc;
 
 pub const RIGHT: usize = 0;
@@ -157,16 +156,16 @@ impl Blocks {
         (0..self.cores.len()).flat_map(of_core).sum()
     }
 
-    pub fn extent(&self, block: Block) -> Extent {
+    pub fn range(&self, block: Block) -> BlockRange {
         let [rows, cols] = self.sizes(block);
         let mirrored = self.symmetric && block.areas[RIGHT] != block.areas[TOP];
-        Extent { layer: self.layer(block), block: block.id(), size: rows as u64 * cols as u64, mirrored }
+        BlockRange { layer: self.layer(block), block: block.id(), size: rows as u64 * cols as u64, mirrored }
     }
 
-    pub fn block(&self, extent: Extent) -> Block {
-        let core = (extent.block >> 32) as usize;
-        let right = extent.block as u32 as usize;
-        Block { core, areas: [right, extent.layer as usize - self.cores[core].area() - right] }
+    pub fn block(&self, range: BlockRange) -> Block {
+        let core = (range.block >> 32) as usize;
+        let right = range.block as u32 as usize;
+        Block { core, areas: [right, range.layer as usize - self.cores[core].area() - right] }
     }
 
     /// The last core that lacks a square, whose row and column are counted from 0.
@@ -178,41 +177,37 @@ impl Blocks {
         spine::block_cost(self.sizes(block).map(|size| size as f64), block.areas.map(|area| area as f64))
     }
 
-    fn place(&self, layer: u32, rows: &[u32]) -> Slot {
+    fn place(&self, layer: u32, rows: &[u32]) -> Location {
         let contains = |core: &Core| rows.get(core.link.rows as usize - 1).is_some_and(|&row| row >= core.link.cols);
         let core = self.cores.partition_point(contains) - 1;
         let Core { link, arms } = &self.cores[core];
         let (beside, above) = rows.split_at(link.rows as usize);
-        self.slot(
-            layer,
-            core,
-            arms[RIGHT].serial(beside.iter().map(|row| row - link.cols)),
-            arms[TOP].serial(column_heights(above)),
-        )
+        let right = arms[RIGHT].serial(beside.iter().map(|row| row - link.cols));
+        self.location(layer, core, right, arms[TOP].serial(column_heights(above)))
     }
 
     /// Each arm is given as its area and serial.
     #[inline]
-    fn slot(&self, layer: u32, core: usize, mut right: (usize, usize), mut top: (usize, usize)) -> Slot {
+    fn location(&self, layer: u32, core: usize, mut right: (usize, usize), mut top: (usize, usize)) -> Location {
         let arms = &self.cores[core].arms;
         if self.symmetric && right.0 < top.0 {
             (right, top) = (top, right);
         }
         let block = Block { core, areas: [right.0, top.0] };
-        Slot { layer, block: block.id(), index: right.1 as u64 * arms[TOP].size(top.0) as u64 + top.1 as u64 }
+        Location { layer, block: block.id(), index: right.1 as u64 * arms[TOP].size(top.0) as u64 + top.1 as u64 }
     }
 
     /// Visits each index with `describe(side, parts)` of its two arms, which is worked out once for a run of indexes
     /// in one row and, while the column's place in a small cache lasts, once for a column.
     fn each_pair<T: Clone + Default>(
         &self,
-        extent: Extent,
+        range: BlockRange,
         indexes: &mut dyn Iterator<Item = u64>,
         describe: impl Fn(usize, &[u32], &mut T),
         mut visit: impl FnMut(u64, &T, &T),
     ) {
         const CACHED_COLUMNS: usize = 1 << 16;
-        let block = self.block(extent);
+        let block = self.block(range);
         let cols = self.sizes(block)[TOP];
         let mut parts = Vec::new();
         let mut refresh = |side: usize, serial: usize, cached: &mut (usize, T)| {
@@ -249,16 +244,16 @@ impl Index for Blocks {
         self.diagrams.positions(layer)
     }
 
-    fn extents(&self, layer: u32) -> Vec<Extent> {
-        self.of_layer(layer).map(|block| self.extent(block)).collect()
+    fn block_ranges(&self, layer: u32) -> Vec<BlockRange> {
+        self.of_layer(layer).map(|block| self.range(block)).collect()
     }
 
-    fn locate(&self, rows: &[u32]) -> Option<Slot> {
+    fn locate(&self, rows: &[u32]) -> Option<Location> {
         self.diagrams.locate(rows, |layer, rows| self.place(layer, rows))
     }
 
     /// A bite in one arm leaves the other's serial alone, and no child needs to be written out.
-    fn locate_children(&self, rows: &[u32], visit: &mut dyn FnMut(Option<Slot>)) {
+    fn locate_children(&self, rows: &[u32], visit: &mut dyn FnMut(Option<Location>)) {
         if rows.len() > self.diagrams.sides[0] as usize || rows[0] > self.diagrams.sides[1] {
             return crate::method::index::locate_each_child(self, rows, visit);
         }
@@ -282,12 +277,12 @@ impl Index for Blocks {
             let core = if bite[0] < sides[0] && bite[1] < sides[1] { self.last_core_without(bite) } else { own };
             let [right, top] =
                 [RIGHT, TOP].map(|side| if bite[side] < sides[side] { serial(core, side, bite) } else { whole[side] });
-            visit(Some(self.slot((self.cores[core].area() + right.0 + top.0) as u32, core, right, top)));
+            visit(Some(self.location((self.cores[core].area() + right.0 + top.0) as u32, core, right, top)));
         }
     }
 
-    fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {
-        let link = self.cores[self.block(extent).core].link;
+    fn each_shape(&self, range: BlockRange, indexes: Indexes<'_>, visit: VisitShape<'_>) {
+        let link = self.cores[self.block(range).core].link;
         let arm_rows = |side, parts: &[u32], rows: &mut Vec<u32>| {
             rows.clear();
             if side == RIGHT {
@@ -298,34 +293,34 @@ impl Index for Blocks {
             }
         };
         let mut rows = Vec::new();
-        self.each_pair(extent, indexes, arm_rows, |index, beside, above| {
+        self.each_pair(range, indexes, arm_rows, |index, beside, above| {
             rows.clone_from(beside);
             rows.extend_from_slice(above);
             visit(index, &rows);
         });
     }
 
-    fn tally(&self, extent: Extent, losing: &[u64]) -> Tally {
-        let core = &self.cores[self.block(extent).core];
+    fn summarise(&self, range: BlockRange, losing: &[u64]) -> LossSummary {
+        let core = &self.cores[self.block(range).core];
         let on_either_side = |_, parts: &[u32], fingerprints: &mut [u64; 2]| {
             *fingerprints = [RIGHT, TOP].map(|side| {
                 let of_part = |(place, &part): (usize, &u32)| core.part_fingerprint(side, place, part as usize);
                 parts.iter().enumerate().map(of_part).fold(0, u64::wrapping_add)
             });
         };
-        let mut tally = Tally::default();
+        let mut summary = LossSummary::default();
         let own = core.own_fingerprint();
-        self.each_pair(extent, &mut losing.iter().copied(), on_either_side, |_, right, top| {
-            tally.record(own.wrapping_add(right[RIGHT]).wrapping_add(top[TOP]));
-            if extent.mirrored {
-                tally.record(own.wrapping_add(right[TOP]).wrapping_add(top[RIGHT]));
+        self.each_pair(range, &mut losing.iter().copied(), on_either_side, |_, right, top| {
+            summary.record(own.wrapping_add(right[RIGHT]).wrapping_add(top[TOP]));
+            if range.mirrored {
+                summary.record(own.wrapping_add(right[TOP]).wrapping_add(top[RIGHT]));
             }
         });
-        tally
+        summary
     }
 
-    fn may_fit(&self, extent: Extent, sides: [u32; 2]) -> bool {
-        let block = self.block(extent);
+    fn may_fit(&self, range: BlockRange, sides: [u32; 2]) -> bool {
+        let block = self.block(range);
         let core = &self.cores[block.core];
         [RIGHT, TOP].into_iter().all(|side| {
             let room = (sides[1 - side] as usize).checked_sub(core.sides()[1 - side]);

@@ -1,45 +1,33 @@
 //! The block method, for any bound of two-dimensional Chomp. `docs/design.md` explains it.
-//!
-//! Each file here uses only those listed before it.
-
-mod costs;
 
 mod arm;
-mod spine;
-
-mod index;
-
-mod moves;
-
+mod arm_cache;
 mod arm_state;
-mod core_bites;
-
 mod block;
 mod budget;
+mod cluster;
+mod core_bites;
+mod costs;
+mod engine;
+mod index;
+mod moves;
+mod peaks;
+mod plan;
 mod replay;
 mod shares;
-
-mod arm_cache;
-mod peaks;
-
-mod engine;
-mod plan;
-
-mod cluster;
+mod spine;
 mod waves;
 
 pub use arm::Arm;
-#[cfg(feature = "app")]
 pub use budget::MAX_WAVE;
 pub use index::{Block, Blocks, MAX_WIDTH, RIGHT, TOP, choose_bends};
 pub use moves::{Bites, children};
 pub use plan::least_seconds;
 
-use super::cost::{Cost, Population, Resources, Size};
-use super::encoding::Content;
-use super::job::{Job, MoveCounter};
-use super::{Index, Method, MethodChoice, Profile};
 use crate::error::Result;
+use crate::method::{
+    Content, Cost, Index, Job, Method, MethodChoice, MoveCounter, Population, Profile, Resources, Size,
+};
 use crate::system;
 use engine::Engine;
 
@@ -61,8 +49,8 @@ impl Method for Blocks {
     }
 
     fn size(&self) -> Size {
-        let slots = Population::of(self).positions * if self.symmetric { 0.52 } else { 1.0 };
-        Size::of_losses(slots * self.density(), slots, self.block_count())
+        let bits = Population::of(self).positions * if self.symmetric { 0.52 } else { 1.0 };
+        Size::of_losses(bits * self.density(), bits, self.block_count())
     }
 
     fn cost(&self, resources: Resources) -> Result<Cost> {

@@ -96,11 +96,11 @@ impl Walk<'_> {
 
     /// The distances to the children in which the part at `place`, and each later one, is cut to 0, 1, 2, ….
     #[inline(always)]
-    fn find_distances(&mut self, place: usize, before: usize, last_row: u32, slots: Range<usize>) {
+    fn find_distances(&mut self, place: usize, before: usize, last_row: u32, bits: Range<usize>) {
         let arm = self.arm;
         let span = self.area + 1;
         let mut uncut = place + 1;
-        for (cut, distance) in self.distances[slots].iter_mut().enumerate().rev() {
+        for (cut, distance) in self.distances[bits].iter_mut().enumerate().rev() {
             while self.parts[uncut] > cut {
                 uncut += 1;
             }
@@ -134,9 +134,9 @@ fn serials_and_children_match_a_sorted_list_of_partitions() {
         for pick in picks {
             let row = pick.index(all.len());
             let (area, serial) = arm.serial(all[row].iter().copied());
-            let mut fill_from_serialed = vec![0; parts];
-            arm.fill_from_serial(area, serial, &mut fill_from_serialed);
-            assert_eq!((arm.start(area) + serial, &fill_from_serialed), (row, &all[row]));
+            let mut found = vec![0; parts];
+            arm.fill_from_serial(area, serial, &mut found);
+            assert_eq!((arm.start(area) + serial, &found), (row, &all[row]));
             for bites in [Bites::All, Bites::Edge].into_iter().filter(|bites| bites.serials(&arm, area).contains(&serial)) {
                 let cuts = |place: usize| {
                     (0..if bites == Bites::All { all[row][place] } else { 1 }).map(move |cut| (place, cut))

@@ -6,8 +6,8 @@ use super::budget::MAX_WAVE;
 use super::core_bites::{corner_expiry, corner_start};
 use super::index::{Block, Blocks, RIGHT, TOP};
 use super::shares::share_out;
-use crate::kernel::matrix::RowLayout;
-use crate::method::cost::BYTES_PER_BLOCK;
+use crate::kernel::RowLayout;
+use crate::method::BYTES_PER_BLOCK;
 
 /// In bytes, for one rank, over a whole run with nothing dropped.
 #[derive(Default)]

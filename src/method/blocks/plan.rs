@@ -7,18 +7,15 @@ use super::index::{Blocks, RIGHT};
 use super::peaks::Peaks;
 use crate::error::Result;
 use crate::game::Bound;
-use crate::method::cost::{BASE_BYTES, Cost, MPI_BYTES, Purpose, Resources, Resume};
-use crate::method::index::{Diagrams, Index};
+use crate::method::{BASE_BYTES, Cost, Diagrams, Index, MPI_BYTES, Purpose, Resources, Resume, spill_room};
 use crate::text::grouped;
 
-/// What a thread holds in part-filled huge pages, in a run that has room for them.
-const HUGE_PAGE_SLACK: f64 = (10 << 20) as f64;
 /// What mimalloc takes for each byte of a rank's history, which comes and goes.
 const HOLES: f64 = 1.15;
 /// Smaller runs would gain nothing from huge pages.
 const LEAST_ROOMY_BYTES: f64 = (2 << 20) as f64;
 const MAX_BLOCKS: u64 = 100_000_000;
-/// Strips number their rows in 32 bits, and their panels their entries.
+/// Strips number their rows in 32 bits, and their column groups their entries.
 const MAX_ARM_PARTITIONS: usize = 1 << 30;
 /// The share of memory left after allocators have rounded up and held on to a little.
 const USABLE: f64 = 0.9;
@@ -57,7 +54,7 @@ pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
         least_memory,
         scratch_disk: division.scratch_disk() as u64,
         seconds: division.seconds(),
-        shelf_bytes: division.shelf() as u64,
+        spill_room: division.spill_room() as u64,
         reads_back: division.is_in_waves(),
         checkpoint_disk: 0,
         busy_share: None,
@@ -123,14 +120,14 @@ fn tuning(blocks: &Blocks, resources: Resources) -> Tuning {
     }
 }
 
-/// One rank's memory, in bytes: a fixed part, the running blocks, and room for arm states and the shelf.
+/// One rank's memory, in bytes: a fixed part, the running blocks, and room for arm states and the spill store.
 struct Division<'a> {
     peaks: &'a Peaks,
     resources: Resources,
     fixed: f64,
     blocks_at_once: usize,
     room: f64,
-    /// The arm states and the shelf do not all fit in the room.
+    /// The arm states and the spill store do not all fit in the room.
     outgrows: bool,
 }
 
@@ -142,7 +139,7 @@ impl<'a> Division<'a> {
         let fixed = BASE_BYTES + blocks.arm(0, RIGHT).counts.bytes() as f64 + peaks.bookkeeping + passing;
         let mut division = Self { peaks, resources, fixed, blocks_at_once: 1, room: 0.0, outgrows: false };
         division.divide(USABLE);
-        division.outgrows = (peaks.arms + division.whole_shelf()) * MARGIN > division.room / USABLE;
+        division.outgrows = (peaks.arms + division.waiting_bytes()) * MARGIN > division.room / USABLE;
         if division.is_in_waves() {
             let reserve = RESERVE_IN_WAVES / (resources.memory() as f64 - fixed).max(1.0);
             division.divide(USABLE_IN_WAVES - reserve.min(0.1));
@@ -169,8 +166,8 @@ impl<'a> Division<'a> {
         self.peaks.block_scratch * SCRATCH_WITH_PIECES
     }
 
-    /// What the shelf holds if layers are solved one by one.
-    fn whole_shelf(&self) -> f64 {
+    /// What the spill store holds if layers are solved one by one.
+    fn waiting_bytes(&self) -> f64 {
         self.peaks.corners + self.peaks.layer_output / self.resources.ranks as f64
     }
 
@@ -179,16 +176,14 @@ impl<'a> Division<'a> {
         MARGIN * if self.is_cluster() { self.peaks.arms } else { self.peaks.block_arms }
     }
 
-    fn shelf(&self) -> f64 {
-        if self.outgrows {
-            (self.room / 4.0).min(self.room - self.least_arms()).max(0.0)
-        } else {
-            self.whole_shelf() + (self.room - self.whole_shelf() - self.peaks.arms) / 4.0
-        }
+    fn spill_room(&self) -> f64 {
+        spill_room(self.room, self.peaks.arms * MARGIN, self.waiting_bytes())
+            .min(self.room - self.least_arms())
+            .max(0.0)
     }
 
     fn arms(&self) -> f64 {
-        self.room - self.shelf()
+        self.room - self.spill_room()
     }
 
     fn least_memory(&self) -> f64 {
@@ -203,9 +198,9 @@ impl<'a> Division<'a> {
     /// The peak of a run that trades memory for speed, if the budget is at least twice that.
     fn roomy_memory(&self) -> Option<f64> {
         let history = if self.is_cluster() { self.peaks.both * HOLES } else { self.peaks.both_in_waves };
-        let memory = self.memory_with(history) + HUGE_PAGE_SLACK * self.resources.threads as f64;
+        let memory = self.memory_with(history);
         let gains = !self.outgrows && self.peaks.both > LEAST_ROOMY_BYTES;
-        (gains && memory * 2.0 <= self.resources.memory() as f64).then_some(memory)
+        (gains && self.resources.has_room_to_spare(memory)).then(|| self.resources.with_huge_pages(memory))
     }
 
     /// The layers in a wave, and the width of its tiles.
@@ -216,8 +211,8 @@ impl<'a> Division<'a> {
     fn scratch_disk(&self) -> f64 {
         // A wave holds the corners of two neighbouring cores, which make about half of a layer.
         let in_waves = self.peaks.corners + self.peaks.layer_output * self.wave().0 as f64 / 2.0;
-        let shelved = if self.is_in_waves() { in_waves } else { self.whole_shelf() };
-        (shelved - self.shelf()).max(0.0) * self.resources.ranks as f64
+        let spillable = if self.is_in_waves() { in_waves } else { self.waiting_bytes() };
+        (spillable - self.spill_room()).max(0.0) * self.resources.ranks as f64
     }
 
     fn seconds(&self) -> f64 {

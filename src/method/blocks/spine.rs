@@ -5,7 +5,7 @@
 //! leaves one arm with nearly all the variety, so the chain is bent to keep the two arms alike.
 
 use super::costs::visits::{COLUMNS_PER_VISIT, PER_BLOCK, PER_ROW};
-use crate::game::counts::partitions_by_area;
+use crate::game::partitions_by_area;
 use rustc_hash::FxHashMap;
 
 /// A core's size, and whether the next core has another row.

@@ -9,7 +9,7 @@ use super::budget::{MAX_WAVE, wave_shape};
 use super::engine::Engine;
 use super::index::{Block, RIGHT, TOP};
 use crate::error::Result;
-use crate::method::job::Job;
+use crate::method::Job;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;

@@ -2,5 +2,4 @@
 
 pub const PER_POSITION: f64 = 5e-7;
 /// On two threads, all told, for a quick estimate.
-#[cfg(feature = "app")]
 pub const ROUGHLY_PER_LAYER: f64 = 1e-7;

@@ -2,13 +2,13 @@
 
 pub mod costs;
 
-use super::cost::{Cost, Population, Resources, Resume, Size};
-use super::encoding::Content;
-use super::job::Job;
-use super::{Extent, Index, Method, Profile, Slot, Stages};
+use super::index::{Indexes, VisitShape};
 use crate::error::Result;
-use crate::game::Bound;
-use crate::game::listing::{Listing, Place};
+use crate::game::listing::Place;
+use crate::game::{Bound, Listing};
+use crate::method::{
+    BlockRange, Content, Cost, Index, Job, Location, Method, Population, Profile, Resources, Resume, Size, Stages,
+};
 
 pub const PROFILE: Profile = Profile {
     name: "induction",
@@ -31,8 +31,8 @@ impl Listed {
         Ok(Self { listing, last_layer: bound.last_layer() })
     }
 
-    fn extent(&self, layer: u32) -> Extent {
-        Extent { layer, block: 0, size: self.listing.indexes(layer).into(), mirrored: false }
+    fn range(&self, layer: u32) -> BlockRange {
+        BlockRange { layer, block: 0, size: self.listing.indexes(layer).into(), mirrored: false }
     }
 }
 
@@ -49,27 +49,27 @@ impl Index for Listed {
         self.listing.positions(layer)
     }
 
-    fn extents(&self, layer: u32) -> Vec<Extent> {
-        if self.positions(layer) == 0 { Vec::new() } else { vec![self.extent(layer)] }
+    fn block_ranges(&self, layer: u32) -> Vec<BlockRange> {
+        if self.positions(layer) == 0 { Vec::new() } else { vec![self.range(layer)] }
     }
 
-    fn locate(&self, shape: &[u32]) -> Option<Slot> {
-        self.listing.locate(shape).map(|Place { layer, index }| Slot { layer, block: 0, index: index.into() })
+    fn locate(&self, shape: &[u32]) -> Option<Location> {
+        self.listing.locate(shape).map(|Place { layer, index }| Location { layer, block: 0, index: index.into() })
     }
 
-    fn count(&self, extent: Extent) -> u64 {
-        self.positions(extent.layer)
+    fn count(&self, range: BlockRange) -> u64 {
+        self.positions(range.layer)
     }
 
-    fn nth(&self, extent: Extent, number: u64) -> u64 {
+    fn nth(&self, range: BlockRange, number: u64) -> u64 {
         let mut indexes = Vec::new();
-        self.each_shape(extent, &mut (0..extent.size), &mut |index, _| indexes.push(index));
+        self.each_shape(range, &mut (0..range.size), &mut |index, _| indexes.push(index));
         indexes[number as usize]
     }
 
-    fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {
+    fn each_shape(&self, range: BlockRange, indexes: Indexes<'_>, visit: VisitShape<'_>) {
         for index in indexes {
-            self.listing.visit(Place { layer: extent.layer, index: index as u32 }, &mut |shape| visit(index, shape));
+            self.listing.visit(Place { layer: range.layer, index: index as u32 }, &mut |shape| visit(index, shape));
         }
     }
 }
@@ -99,8 +99,8 @@ impl Method for Listed {
             let later = &losses[losses.partition_point(|loss| loss.layer < layer)..];
             let in_layer = later.iter().take_while(|loss| loss.layer == layer);
             let losing: Vec<u64> = in_layer.map(|loss| loss.index.into()).collect();
-            let extent = self.extent(layer);
-            job.add(extent, self.tally(extent, &losing), &losing, |&index| index)?;
+            let range = self.range(layer);
+            job.add(range, self.summarise(range, &losing), &losing, |&index| index)?;
             job.sink.close(layer)?;
             job.progress.advance(self.positions(layer));
         }

@@ -5,11 +5,12 @@
 use super::index::Rows;
 use super::output::{Batch, NearBar, Task, near_bars};
 use super::tables::Level;
-use super::tile::{Node, SolveTile, Source, Tiles, Widen};
+use super::tile::{Node, Source, Tiles, widen_with};
 use crate::error::Result;
 use crate::game::digest::fingerprint;
 use crate::kernel::bitmap::Bits;
-use crate::method::job::Job;
+use crate::kernel::vectorised;
+use crate::method::Job;
 use std::ops::Range;
 
 /// A thread hands its losses on once it holds this many, so that a large head takes little memory.
@@ -112,7 +113,7 @@ impl<'a> Solver<'a> {
         }
         let sizes = &self.index.sizes;
         let mut words = std::mem::take(&mut self.tiles.by_row[node.rows]);
-        self.job.resources.kernel.run(Widen { words: &mut words, sizes, rows: node.rows - 1, width: length - 1 });
+        widen_with(self.job.resources.kernel, &mut words, sizes, node.rows - 1, length - 1);
         let origin = start + sizes.before(node.rows, length);
         self.tiles.sources.push(Source { words, origin, is_read_again: length < node.width });
         let rest = self.tiles.fix(node, length);
@@ -125,7 +126,7 @@ impl<'a> Solver<'a> {
         self.job.check_cancelled()?;
         let end = start + self.index.sizes.of(node.rows, node.width.min(self.levels[node.rows].tile_width));
         let more_wins = feed.wins(start..end, &mut self.tiles.sources[0])?;
-        self.job.resources.kernel.run(SolveTile { tiles: &mut self.tiles, node, start, more_wins });
+        vectorised!(self.job.resources.kernel, |isa| self.tiles.solve(isa, node, start, more_wins));
         let found = &self.tiles.found;
         feed.add_losses(start, found);
         while let Some(near_bar) = self.watched.pop_if(|near_bar| near_bar.serial < end) {
@@ -140,7 +141,7 @@ impl<'a> Solver<'a> {
     fn make_batch(&mut self) -> Result<()> {
         if std::mem::take(&mut self.unbatched) > 0 && self.job.sink.chunk_shift().is_some() {
             let buckets = &mut self.tiles.buckets[..=self.index.body_rows * self.task.width];
-            self.batches.push(Batch::take(self.task, buckets, self.job.shelf)?);
+            self.batches.push(Batch::take(self.task, buckets, self.job.spill_store)?);
         }
         Ok(())
     }

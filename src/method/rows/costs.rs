@@ -10,10 +10,8 @@ pub const PER_NEW_BYTE: f64 = 5e-10;
 pub const PER_WRITTEN_BYTE: f64 = 1.2e-9;
 pub const TO_START: f64 = 4e-3;
 /// To find a stored loss's rows, when a table is checked.
-#[cfg(feature = "app")]
-pub const PER_TALLIED_LOSS: f64 = 6e-8;
+pub const PER_SUMMARISED_LOSS: f64 = 6e-8;
 /// On two threads, all told, for a quick estimate.
-#[cfg(feature = "app")]
 pub const ROUGHLY_PER_POSITION: f64 = 2e-10;
 
 pub mod strands {

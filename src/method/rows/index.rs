@@ -5,12 +5,12 @@
 //! head the bodies of the right area, by serial.
 
 use super::boxes::{Areas, Seeker, Sizes};
-use super::tally::Fingerprints;
+use super::digests::Fingerprints;
 use crate::error::Result;
-use crate::game::Bound;
-use crate::game::digest::Tally;
-use crate::method::index::{Diagrams, Extent, Index, Slot};
-use crate::method::stages::{Address, BlockName, Stages};
+use crate::game::{Bound, LossSummary};
+use crate::method::index::{Indexes, VisitShape};
+use crate::method::stages::Address;
+use crate::method::{BlockName, BlockRange, Diagrams, Index, Location, Stages};
 use crate::text::grouped;
 use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
@@ -53,13 +53,14 @@ impl Rows {
         let sizes = Sizes::new(most_rows, width);
         let areas = Areas::new(most_rows, width);
         let body_width = width.min(diagrams.last_layer() as usize / head_rows);
+        let is_cut = bound.is_cut();
         Ok(Self {
             diagrams,
             head_rows,
             body_rows,
             width,
             body_width,
-            is_cut: bound.is_cut(),
+            is_cut,
             sizes,
             areas,
             fingerprints: OnceLock::new(),
@@ -69,6 +70,11 @@ impl Rows {
     /// The lengths that the last row of a front's heads can have. Each is the width of those heads' bodies.
     pub fn body_widths(&self, front: usize) -> RangeInclusive<usize> {
         front.saturating_sub((self.head_rows - 1) * self.width)..=front / self.head_rows
+    }
+
+    /// In all fronts, the empty one included.
+    pub fn head_count(&self) -> usize {
+        self.sizes.of(self.head_rows, self.width)
     }
 
     /// How many heads of a front have a last row of this length.
@@ -98,12 +104,12 @@ impl Rows {
         (body_area.div_ceil(self.body_rows).max(*widths.start())..=*widths.end()).map(size)
     }
 
-    pub fn extent(&self, front: usize, body_area: usize) -> Extent {
+    pub fn range(&self, front: usize, body_area: usize) -> BlockRange {
         let size = self.parts(front, body_area).map(|(_, size)| size).sum();
-        Extent { layer: (front + body_area) as u32, block: front as u64, size, mirrored: false }
+        BlockRange { layer: (front + body_area) as u32, block: front as u64, size, mirrored: false }
     }
 
-    fn place(&self, layer: u32, rows: &[u32]) -> Slot {
+    fn place(&self, layer: u32, rows: &[u32]) -> Location {
         let (head, body) = rows.split_at(self.head_rows.min(rows.len()));
         let width = head.get(self.head_rows - 1).map_or(0, |&last| last as usize);
         let overhangs = head.iter().take(self.head_rows - 1).map(|&length| length as usize - width);
@@ -113,7 +119,7 @@ impl Rows {
         let part = |(other, size)| (other < width).then_some(size);
         let before: u64 = self.parts(front, body_area).map_while(part).sum();
         let index = before + head_serial * self.areas.count(self.body_rows, width, body_area) + body_serial;
-        Slot { layer, block: front as u64, index }
+        Location { layer, block: front as u64, index }
     }
 }
 
@@ -134,9 +140,9 @@ struct Part {
 }
 
 impl<'a> BlockHeads<'a> {
-    pub fn new(index: &'a Rows, extent: Extent) -> Self {
-        let front = extent.block as usize;
-        let body_area = extent.layer as usize - front;
+    pub fn new(index: &'a Rows, range: BlockRange) -> Self {
+        let front = range.block as usize;
+        let body_area = range.layer as usize - front;
         let mut parts: Vec<Part> = Vec::new();
         for (width, size) in index.parts(front, body_area) {
             let start = parts.last().map_or(0, |part| part.indexes.end);
@@ -179,18 +185,18 @@ impl Index for Rows {
         self.diagrams.positions(layer)
     }
 
-    fn extents(&self, layer: u32) -> Vec<Extent> {
+    fn block_ranges(&self, layer: u32) -> Vec<BlockRange> {
         let fronts = (1..=self.closing_stage(layer) as usize)
             .filter(|&front| front + self.largest_body(front) >= layer as usize);
-        fronts.map(|front| self.extent(front, layer as usize - front)).collect()
+        fronts.map(|front| self.range(front, layer as usize - front)).collect()
     }
 
-    fn locate(&self, rows: &[u32]) -> Option<Slot> {
+    fn locate(&self, rows: &[u32]) -> Option<Location> {
         self.diagrams.locate(rows, |layer, rows| self.place(layer, rows))
     }
 
-    fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {
-        let mut heads = BlockHeads::new(self, extent);
+    fn each_shape(&self, range: BlockRange, indexes: Indexes<'_>, visit: VisitShape<'_>) {
+        let mut heads = BlockHeads::new(self, range);
         let mut body = Seeker::new(&self.areas, self.body_rows, heads.body_area);
         let mut rows = Vec::new();
         for index in indexes {
@@ -204,15 +210,15 @@ impl Index for Rows {
         }
     }
 
-    fn tally(&self, extent: Extent, losing: &[u64]) -> Tally {
-        self.fingerprints.get_or_init(|| Fingerprints::new(self)).tally(self, extent, losing)
+    fn summarise(&self, range: BlockRange, losing: &[u64]) -> LossSummary {
+        self.fingerprints.get_or_init(|| Fingerprints::new(self)).summarise(self, range, losing)
     }
 
-    fn may_fit(&self, extent: Extent, [rows, cols]: [u32; 2]) -> bool {
+    fn may_fit(&self, range: BlockRange, [rows, cols]: [u32; 2]) -> bool {
         let [rows, cols, head_rows] = [rows.into(), cols.into(), self.head_rows as u64];
-        let body_area = u64::from(extent.layer) - extent.block;
-        extent.block <= rows.min(head_rows) * cols
-            && body_area <= rows.saturating_sub(head_rows) * cols.min(extent.block / head_rows)
+        let body_area = u64::from(range.layer) - range.block;
+        range.block <= rows.min(head_rows) * cols
+            && body_area <= rows.saturating_sub(head_rows) * cols.min(range.block / head_rows)
     }
 }
 
@@ -233,7 +239,7 @@ impl Stages for Rows {
     fn stage_positions(&self, front: u32) -> u64 {
         if self.is_cut {
             let front = front as usize;
-            return (0..=self.largest_body(front)).map(|body_area| self.extent(front, body_area).size).sum();
+            return (0..=self.largest_body(front)).map(|body_area| self.range(front, body_area).size).sum();
         }
         let of_width = |width| self.heads(front as usize, width) * self.sizes.of(self.body_rows, width) as u64;
         self.body_widths(front as usize).map(of_width).sum()

@@ -1,8 +1,9 @@
 //! The tables for the *leaves* in which the recursion ends: the narrowest boxes of some number of rows.
 
 use super::boxes::{Sizes, advance};
-use crate::game::digest::row_fingerprint;
-use crate::kernel::leaf::{MAX_LEAF, MAX_SPAN, SHORT_SPAN, path};
+use crate::game::row_fingerprint;
+use crate::kernel::leaf::path;
+use crate::kernel::{MAX_LEAF, MAX_SPAN, SHORT_SPAN};
 
 /// What some of a position's last rows add to a loss.
 #[derive(Clone, Copy, Default)]

@@ -3,7 +3,7 @@
 mod body;
 pub mod boxes;
 pub mod costs;
-mod fronts;
+mod digests;
 mod index;
 mod leaves;
 mod lists;
@@ -11,20 +11,19 @@ mod output;
 mod plan;
 mod strands;
 mod tables;
-mod tally;
 #[cfg(test)]
 mod tests;
 mod tile;
 mod work;
+mod workers;
 
 pub use index::{MAX_ROWS, Rows};
 pub use plan::choose_head;
 
-use super::cost::{Cost, Population, Resources, Size};
-use super::encoding::Content;
-use super::job::{Job, StateForm};
-use super::{Method, MethodChoice, Profile, Stages};
 use crate::error::{Error, Result};
+use crate::method::{
+    Content, Cost, Job, Method, MethodChoice, Population, Profile, Resources, Size, Stages, StateForm,
+};
 use crate::system;
 use plan::{Plan, State};
 use tables::{Level, Tuning};
@@ -59,15 +58,14 @@ impl Method for Rows {
         &PROFILE
     }
 
-    #[cfg(feature = "app")]
-    fn seconds_to_tally(&self) -> f64 {
-        self.size().losing * costs::PER_TALLIED_LOSS
+    fn seconds_to_summarise(&self) -> f64 {
+        self.size().losing * costs::PER_SUMMARISED_LOSS
     }
 
     fn size(&self) -> Size {
-        let slots = Population::of(self).positions;
+        let bits = Population::of(self).positions;
         let blocks = (1..=self.last_stage()).map(|front| self.largest_body(front as usize) as u64 + 1).sum();
-        Size::of_losses(slots * plan::density(self), slots, blocks)
+        Size::of_losses(bits * plan::density(self), bits, blocks)
     }
 
     fn cost(&self, resources: Resources) -> Result<Cost> {
@@ -85,7 +83,7 @@ impl Method for Rows {
     }
 
     fn is_shared(&self, resources: Resources) -> bool {
-        resources.state_form != Some(StateForm::Bitmaps)
+        resources.state_form != Some(StateForm::Strands)
     }
 
     fn reports_bars(&self) -> bool {

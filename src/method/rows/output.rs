@@ -3,12 +3,8 @@
 use super::index::Rows;
 use super::tile::Bucket;
 use crate::error::Result;
-use crate::game::chomp::is_near_bar;
-use crate::game::digest::Tally;
-use crate::method::Index;
-use crate::method::chunk::BlockCoder;
-use crate::method::job::{Coded, Job};
-use crate::method::shelf::{Shelf, Shelved};
+use crate::game::{LossSummary, is_near_bar};
+use crate::method::{BlockCoder, Coded, Index, Job, SpillStore, Spillable};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -29,17 +25,17 @@ impl Task {
     }
 }
 
-/// Some of a task's losses, by the body's area, then serial. They wait on the shelf for the rest of their front.
+/// Some of a task's losses, by the body's area, then serial. They wait on the spill store for the rest of their front.
 pub struct Batch<'a> {
     pub task: Task,
     /// By area: where its serials end.
     pub ends: Vec<u32>,
-    pub serials: Shelved<'a, u32>,
+    pub serials: Spillable<'a, u32>,
 }
 
 impl<'a> Batch<'a> {
     /// Empties the buckets' lists.
-    pub fn take(task: Task, buckets: &mut [Bucket], shelf: &'a Shelf) -> Result<Self> {
+    pub fn take(task: Task, buckets: &mut [Bucket], spill_store: &'a SpillStore) -> Result<Self> {
         /// Each area has its turn to be the fullest, so none may keep much room for itself.
         const KEPT_SERIALS: usize = 1 << 12;
         let mut serials = Vec::with_capacity(buckets.iter().map(|bucket| bucket.serials.len()).sum());
@@ -49,7 +45,7 @@ impl<'a> Batch<'a> {
             serials.len() as u32
         };
         let ends = buckets.iter_mut().map(take).collect();
-        Ok(Self { task, ends, serials: shelf.put(serials)? })
+        Ok(Self { task, ends, serials: spill_store.put(serials)? })
     }
 
     pub fn of_area(&self, area: usize) -> Range<usize> {
@@ -114,7 +110,7 @@ pub struct Solved<'a> {
     /// Those of one task are in order.
     pub batches: Vec<Batch<'a>>,
     /// By the body's area.
-    pub tallies: Vec<Tally>,
+    pub summaries: Vec<LossSummary>,
     pub losing_near_bars: Vec<Vec<u32>>,
 }
 
@@ -123,11 +119,11 @@ impl Solved<'_> {
         /// Neighbouring areas share cache lines.
         const AREAS_TOGETHER: usize = 8;
         self.batches.sort_by_key(|batch| (batch.task.width, batch.task.first_head));
-        let areas = self.tallies.par_iter().enumerate().with_min_len(AREAS_TOGETHER).with_max_len(2 * AREAS_TOGETHER);
-        areas.try_for_each(|(area, &tally)| {
+        let areas = self.summaries.par_iter().enumerate().with_min_len(AREAS_TOGETHER).with_max_len(2 * AREAS_TOGETHER);
+        areas.try_for_each(|(area, &summary)| {
             let bytes = job.sink.chunk_shift().map(|shift| self.code(index, area, shift, job)).transpose()?;
             let layer = (self.front + area) as u32;
-            job.sink.add(Coded { layer, block: self.front as u64, tally, bytes: bytes.unwrap_or_default() })
+            job.sink.add(Coded { layer, block: self.front as u64, summary, bytes: bytes.unwrap_or_default() })
         })?;
         self.losing_near_bars.into_iter().for_each(|rows| job.sink.add_near_bar(rows));
         job.sink.close(self.front as u32)

@@ -2,8 +2,8 @@
 
 use super::index::Rows;
 use super::leaves::{LastRows, Leaves};
-use crate::game::digest::row_fingerprint;
-use crate::kernel::leaf::{MAX_LEAF, SHORT_SPAN};
+use crate::game::row_fingerprint;
+use crate::kernel::{MAX_LEAF, SHORT_SPAN};
 use rayon::prelude::*;
 
 /// Lists of counts are read this many at a time.

@@ -1,16 +1,12 @@
 //! The row method, in every manner and with every kernel, against a solver that looks at each move.
 
+use super::Rows;
+use super::plan::State;
 use super::tables::Tuning;
-use super::{Rows, State};
 use crate::error::Result;
-use crate::game::Bound;
-use crate::game::digest::Tally;
+use crate::game::{Bound, LossSummary};
 use crate::kernel::Kernel;
-use crate::method::chunk::decode_block;
-use crate::method::cost::{Purpose, Resources};
-use crate::method::job::{Coded, Job, Sink};
-use crate::method::shelf::Shelf;
-use crate::method::{Extent, Index, Stages};
+use crate::method::{BlockRange, Coded, Index, Job, Purpose, Resources, Sink, SpillStore, Stages, decode_block};
 use crate::system::lock;
 use proptest::prelude::*;
 use std::collections::BTreeSet;
@@ -53,14 +49,11 @@ impl Sink for Collector<'_> {
     }
 
     fn add(&self, coded: Coded) -> Result<()> {
-        let extent = self.index.extent(coded.block as usize, (coded.layer - coded.block as u32) as usize);
-        let indexes = decode_block(&coded.bytes, extent.size, 12).unwrap();
-        assert_eq!(self.index.tally(extent, &indexes), coded.tally);
-        self.index.each_shape(extent, &mut indexes.into_iter(), &mut |index, rows| {
-            assert_eq!(
-                self.index.locate(rows).map(|slot| (slot.layer, slot.block, slot.index)),
-                Some((coded.layer, coded.block, index))
-            );
+        let range = self.index.range(coded.block as usize, (coded.layer - coded.block as u32) as usize);
+        let indexes = decode_block(&coded.bytes, range.size, 12).unwrap();
+        assert_eq!(self.index.summarise(range, &indexes), coded.summary);
+        self.index.each_shape(range, &mut indexes.into_iter(), &mut |index, rows| {
+            assert_eq!(self.index.locate(rows), Some(range.location(index)));
             lock(&self.losing).insert(rows.to_vec());
         });
         Ok(())
@@ -70,11 +63,11 @@ impl Sink for Collector<'_> {
         Ok(())
     }
 
-    fn earlier(&self, _: Extent, _: crate::method::job::Decode<'_>) -> Result<()> {
+    fn earlier(&self, _: BlockRange, _: crate::method::job::Decode<'_>) -> Result<()> {
         unreachable!("the row method reads nothing back")
     }
 
-    fn confirm(&self, _: u32, _: Tally) -> Result<()> {
+    fn confirm(&self, _: u32, _: LossSummary) -> Result<()> {
         unreachable!("the row method reads nothing back")
     }
 
@@ -97,8 +90,8 @@ fn any_head_leaf_tile_and_room_give_the_plain_solvers_losses() {
         let index = Rows::new(&bound, head.index(rows as usize - 2) as u32 + 1).unwrap();
         let sink = Collector { index: &index, losing: Mutex::default(), near_bars: Mutex::default() };
         let resources = Resources::new(u64::MAX, 2, kernel, Purpose::Table);
-        let shelf = &Shelf::new(room, std::env::temp_dir());
-        let job = Job::new(index.last_stage(), resources, &sink, shelf, &());
+        let spill_store = &SpillStore::new(room, std::env::temp_dir());
+        let job = Job::new(index.last_stage(), resources, &sink, spill_store, &());
         let state = if has_lists { State::Lists { rooms: vec![room; job.stop as usize] } } else { State::Strands { room } };
         index.solve_with(&job, Tuning { leaf: 1 << leaf_bits, least_short_leaf: 1 << (tile_bits * 3), tile: 1 << (leaf_bits + tile_bits) }, &state).unwrap();
         let expected = plain_losses(rows as usize, cols, bound.last_layer());

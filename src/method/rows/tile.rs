@@ -5,11 +5,10 @@ use super::boxes::Sizes;
 use super::index::Rows;
 use super::leaves::{Ending, Leaves};
 use super::tables::{Level, SPARE_COUNTS};
-use crate::game::digest::Tally;
-use crate::kernel::bitmap::{Bits, append_tails, clear, merge, merge_two, next_open_pair, set, words_for};
-use crate::kernel::leaf::{Leaf, MAX_LEAF};
-use crate::kernel::page::PAGE_BITS;
-use crate::kernel::{Isa, Loop};
+use crate::game::LossSummary;
+use crate::kernel::bitmap::{Bits, clear, merge, set};
+use crate::kernel::leaf::Leaf;
+use crate::kernel::{Isa, Kernel, MAX_LEAF, PAGE_BITS, append_tails, merge_two, next_open_pair, vectorised, words_for};
 
 /// Lets the losses be shifted up, to any place in a source.
 const MARGIN: usize = 64;
@@ -18,7 +17,7 @@ const MARGIN: usize = 64;
 #[derive(Clone, Default)]
 pub struct Bucket {
     /// For the current front.
-    pub tally: Tally,
+    pub summary: LossSummary,
     /// Each loss's serial among the positions of that area, under the heads of the current task.
     pub serials: Vec<u32>,
 }
@@ -74,66 +73,12 @@ pub struct Tiles<'a> {
 /// Carries a bitmap from the box of `rows` rows and `width` columns to the next wider: each new diagram takes the bit
 /// of itself cut to the old width. Those are the box's last diagrams, for each number of rows that are cut.
 #[inline(always)]
-pub fn widen<I: Isa>(words: &mut [u64], sizes: &Sizes, rows: usize, width: usize) {
+pub fn widen<I: Isa>(_: I, words: &mut [u64], sizes: &Sizes, rows: usize, width: usize) {
     append_tails::<I>(words, sizes.of(rows, width), (0..rows).rev().map(|uncut| sizes.of(uncut, width)));
 }
 
-pub struct Widen<'a> {
-    pub words: &'a mut [u64],
-    pub sizes: &'a Sizes,
-    pub rows: usize,
-    pub width: usize,
-}
-
-impl Loop for Widen<'_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        widen::<I>(self.words, self.sizes, self.rows, self.width);
-    }
-}
-
-/// Solves the first tile of a box, whose first body has serial `start`.
-pub struct SolveTile<'s, 'a> {
-    pub tiles: &'s mut Tiles<'a>,
-    pub node: Node,
-    pub start: usize,
-    /// Wins that are in none of the sources.
-    pub more_wins: Option<Bits<'s>>,
-}
-
-impl Loop for SolveTile<'_, '_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self { tiles, node, start, more_wins } = self;
-        let width = node.width.min(tiles.levels[node.rows].tile_width);
-        let count = tiles.sizes.of(node.rows, width);
-        tiles.gather_wins::<I>(node.rows, start, count, more_wins);
-        tiles.lost[..words_for(count + MARGIN)].fill(0);
-        tiles.found.clear();
-        tiles.next_tile = start + count;
-        I::enter(SolvePart { tiles, node: Node { width, ..node }, place: 0 });
-        for source in tiles.sources.iter_mut().filter(|source| source.is_read_again) {
-            let at = start - source.origin;
-            merge::<I>(&mut source.words[at / 64..], &tiles.lost, MARGIN - at % 64, None, count + at % 64);
-        }
-        if width < node.width {
-            tiles.gather_by_row::<I>(node.rows, width, 0, 0);
-        }
-    }
-}
-
-/// Solves a box that starts at `place` in the tile, and whose wins by a fixed row are in `won`.
-struct SolvePart<'s, 'a> {
-    tiles: &'s mut Tiles<'a>,
-    node: Node,
-    place: usize,
-}
-
-impl Loop for SolvePart<'_, '_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        self.tiles.solve_part::<I>(self.node, self.place);
-    }
+pub fn widen_with(kernel: Kernel, words: &mut [u64], sizes: &Sizes, rows: usize, width: usize) {
+    vectorised!(kernel, |isa| widen(isa, words, sizes, rows, width));
 }
 
 impl<'a> Tiles<'a> {
@@ -189,8 +134,27 @@ impl<'a> Tiles<'a> {
         Node { rows: rows - 1, width: length, area: area + length, fingerprint }
     }
 
+    /// Solves the first tile of a box, whose first body has serial `start`. `more_wins` are in none of the sources.
     #[inline(always)]
-    fn gather_wins<I: Isa>(&mut self, rows: usize, start: usize, count: usize, more_wins: Option<Bits<'_>>) {
+    pub fn solve<I: Isa>(&mut self, isa: I, node: Node, start: usize, more_wins: Option<Bits<'_>>) {
+        let width = node.width.min(self.levels[node.rows].tile_width);
+        let count = self.sizes.of(node.rows, width);
+        self.gather_wins(isa, node.rows, start, count, more_wins);
+        self.lost[..words_for(count + MARGIN)].fill(0);
+        self.found.clear();
+        self.next_tile = start + count;
+        self.solve_part(isa, Node { width, ..node }, 0);
+        for source in self.sources.iter_mut().filter(|source| source.is_read_again) {
+            let at = start - source.origin;
+            merge(isa, &mut source.words[at / 64..], &self.lost, MARGIN - at % 64, None, count + at % 64);
+        }
+        if width < node.width {
+            self.gather_by_row(isa, node.rows, width, 0, 0);
+        }
+    }
+
+    #[inline(always)]
+    fn gather_wins<I: Isa>(&mut self, isa: I, rows: usize, start: usize, count: usize, more_wins: Option<Bits<'_>>) {
         let won = &mut self.won[rows];
         let (own, earlier) = self.sources.split_last().expect("some row is fixed");
         // The last source starts with the box, so it needs no shift, and the first pass takes it along.
@@ -201,7 +165,7 @@ impl<'a> Tiles<'a> {
         while let Some(first) = others.next() {
             match others.next() {
                 Some(second) => merge_two::<I>(won, [first, second], with.take(), count),
-                None => merge::<I>(won, first.words, first.at, with.take(), count),
+                None => merge(isa, won, first.words, first.at, with.take(), count),
             }
         }
         if let Some(words) = with {
@@ -212,7 +176,7 @@ impl<'a> Tiles<'a> {
     /// Makes the bitmap for the first row of a box that was solved in one piece, from its losses. Those follow the
     /// `earlier` ones of the tile.
     #[inline(always)]
-    fn gather_by_row<I: Isa>(&mut self, rows: usize, width: usize, place: usize, earlier: usize) {
+    fn gather_by_row<I: Isa>(&mut self, isa: I, rows: usize, width: usize, place: usize, earlier: usize) {
         let sizes = self.sizes;
         // The bitmap is clear up to the first loss, and most of the widening would be before that.
         let first_loss = self.found.get(earlier).map_or(usize::MAX, |&found| found as usize - place);
@@ -221,15 +185,24 @@ impl<'a> Tiles<'a> {
         clear(words, sizes.of(rows - 1, shortest));
         for length in shortest..=width {
             if length > shortest {
-                widen::<I>(words, sizes, rows - 1, length - 1);
+                widen(isa, words, sizes, rows - 1, length - 1);
             }
             let start = MARGIN + place + sizes.before(rows, length);
-            merge::<I>(words, &self.lost, start, None, sizes.of(rows - 1, length));
+            merge(isa, words, &self.lost, start, None, sizes.of(rows - 1, length));
         }
     }
 
+    /// Solves a box that starts at `place` in the tile, and whose wins by a fixed row are in `won`.
     #[inline(always)]
-    fn solve_part<I: Isa>(&mut self, node: Node, place: usize) {
+    fn solve_part<I: Isa>(&mut self, isa: I, node: Node, place: usize) {
+        isa.recurse(
+            #[inline(always)]
+            move || self.solve_lengths(isa, node, place),
+        );
+    }
+
+    #[inline(always)]
+    fn solve_lengths<I: Isa>(&mut self, isa: I, node: Node, place: usize) {
         let rows = node.rows;
         if rows == 2 {
             return self.solve_two_rows::<I>(node, place);
@@ -241,17 +214,17 @@ impl<'a> Tiles<'a> {
         if node.width <= leaf_width {
             return;
         }
-        self.gather_by_row::<I>(rows, leaf_width, place, earlier);
+        self.gather_by_row(isa, rows, leaf_width, place, earlier);
         for length in leaf_width + 1..=node.width.min(self.largest_body - node.area) {
             let start = sizes.before(rows, length);
             let count = sizes.of(rows - 1, length);
-            widen::<I>(&mut self.by_row[rows], sizes, rows - 1, length - 1);
+            widen(isa, &mut self.by_row[rows], sizes, rows - 1, length - 1);
             let (inner, outer) = self.won.split_at_mut(rows);
-            merge::<I>(&mut inner[rows - 1], &outer[0], start, Some(&self.by_row[rows]), count);
+            merge(isa, &mut inner[rows - 1], &outer[0], start, Some(&self.by_row[rows]), count);
             let rest = self.fix(node, length);
-            I::enter(SolvePart { tiles: self, node: rest, place: place + start });
+            self.solve_part(isa, rest, place + start);
             if length < node.width {
-                merge::<I>(&mut self.by_row[rows], &self.lost, MARGIN + place + start, None, count);
+                merge(isa, &mut self.by_row[rows], &self.lost, MARGIN + place + start, None, count);
             }
         }
     }
@@ -352,7 +325,7 @@ impl<'r> Recorder<'r> {
     #[inline(always)]
     fn record(&mut self, ending: Ending) {
         let bucket = &mut self.buckets[ending.area as usize];
-        bucket.tally.record(self.fingerprint.wrapping_add(ending.fingerprint));
+        bucket.summary.record(self.fingerprint.wrapping_add(ending.fingerprint));
         if let Some(terms) = self.serial_terms {
             bucket.serials.push(terms[ending.area as usize].wrapping_add(ending.serial));
         }

@@ -8,5 +8,4 @@ pub const MOST_WORDS: u32 = 160;
 pub const PER_LOSS: f64 = 2.5e-8;
 pub const PER_BLOCK: f64 = 1.5e-6;
 /// On two threads, all told, for a quick estimate.
-#[cfg(feature = "app")]
 pub const ROUGHLY_PER_LINE: f64 = 3e-8;

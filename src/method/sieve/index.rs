@@ -8,8 +8,9 @@
 
 use crate::error::Result;
 use crate::game::Bound;
-use crate::method::index::{Diagrams, Extent, Index, Slot};
-use crate::method::stages::{Address, BlockName, Stages};
+use crate::method::index::{Indexes, VisitShape};
+use crate::method::stages::Address;
+use crate::method::{BlockName, BlockRange, Diagrams, Index, Location, Stages};
 use std::ops::Range;
 
 pub const MAX_ROWS: u32 = 4;
@@ -101,8 +102,8 @@ impl FewRows {
         u64::from(pass) + u64::from(self.is_staged)
     }
 
-    fn pass_of(&self, extent: Extent) -> u32 {
-        extent.block as u32 - u32::from(self.is_staged)
+    fn pass_of(&self, range: BlockRange) -> u32 {
+        range.block as u32 - u32::from(self.is_staged)
     }
 
     pub fn rectangle(&self, layer: u32, pass: u32) -> Rectangle {
@@ -127,24 +128,24 @@ impl FewRows {
     }
 
     /// For each third row, the indexes that are positions.
-    fn filled_runs(&self, extent: Extent) -> impl Iterator<Item = Range<u64>> {
-        let pass = self.pass_of(extent);
-        let rectangle = self.rectangle(extent.layer, pass);
+    fn filled_runs(&self, range: BlockRange) -> impl Iterator<Item = Range<u64>> {
+        let pass = self.pass_of(range);
+        let rectangle = self.rectangle(range.layer, pass);
         let fourth = self.pass(pass).fourth;
         let cols = self.diagrams.sides[1];
         rectangle.thirds.clone().map(move |third| {
             let third = third as u32;
-            let in_two_rows = extent.layer - fourth - third;
+            let in_two_rows = range.layer - fourth - third;
             let least_second = third.max(in_two_rows.saturating_sub(cols));
             let most_second = (in_two_rows / 2).min(rectangle.seconds.end as u32 - 1);
             rectangle.index(least_second, third)..rectangle.index(most_second, third) + 1
         })
     }
 
-    pub fn extent(&self, layer: u32, pass: u32) -> Extent {
+    pub fn range(&self, layer: u32, pass: u32) -> BlockRange {
         let rectangle = self.rectangle(layer, pass);
         let size = (rectangle.thirds.end - rectangle.thirds.start) * rectangle.width();
-        Extent { layer, block: self.block(pass), size, mirrored: false }
+        BlockRange { layer, block: self.block(pass), size, mirrored: false }
     }
 }
 
@@ -161,44 +162,44 @@ impl Index for FewRows {
         self.diagrams.positions(layer)
     }
 
-    fn extents(&self, layer: u32) -> Vec<Extent> {
-        self.passes_of(layer).map(|pass| self.extent(layer, pass)).collect()
+    fn block_ranges(&self, layer: u32) -> Vec<BlockRange> {
+        self.passes_of(layer).map(|pass| self.range(layer, pass)).collect()
     }
 
-    fn locate(&self, rows: &[u32]) -> Option<Slot> {
+    fn locate(&self, rows: &[u32]) -> Option<Location> {
         self.diagrams.locate(rows, |layer, rows| {
             let [second, third, fourth] = [1, 2, 3].map(|row| rows.get(row).copied().unwrap_or(0));
             let pass = fourth + third / self.band;
-            Slot { layer, block: self.block(pass), index: self.rectangle(layer, pass).index(second, third) }
+            Location { layer, block: self.block(pass), index: self.rectangle(layer, pass).index(second, third) }
         })
     }
 
-    fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {
-        let fourth = self.pass(self.pass_of(extent)).fourth;
-        let rectangle = self.rectangle(extent.layer, self.pass_of(extent));
+    fn each_shape(&self, range: BlockRange, indexes: Indexes<'_>, visit: VisitShape<'_>) {
+        let fourth = self.pass(self.pass_of(range)).fourth;
+        let rectangle = self.rectangle(range.layer, self.pass_of(range));
         for index in indexes {
             let third = (rectangle.thirds.start + index / rectangle.width()) as u32;
             let second = (rectangle.seconds.start + index % rectangle.width()) as u32;
-            let rows = [extent.layer.saturating_sub(second + third + fourth), second, third, fourth];
+            let rows = [range.layer.saturating_sub(second + third + fourth), second, third, fourth];
             if third <= second && (second..=self.diagrams.sides[1]).contains(&rows[0]) {
                 visit(index, &rows[..rows.partition_point(|&row| row > 0)]);
             }
         }
     }
 
-    fn count(&self, extent: Extent) -> u64 {
-        self.filled_runs(extent).map(|run| run.end - run.start).sum()
+    fn count(&self, range: BlockRange) -> u64 {
+        self.filled_runs(range).map(|run| run.end - run.start).sum()
     }
 
-    fn nth(&self, extent: Extent, number: u64) -> u64 {
-        self.filled_runs(extent).flatten().nth(number as usize).expect("the number is below the count")
+    fn nth(&self, range: BlockRange, number: u64) -> u64 {
+        self.filled_runs(range).flatten().nth(number as usize).expect("the number is below the count")
     }
 
-    fn may_fit(&self, extent: Extent, [rows, cols]: [u32; 2]) -> bool {
+    fn may_fit(&self, range: BlockRange, [rows, cols]: [u32; 2]) -> bool {
         let rows = u64::from(rows);
         let cols = u64::from(cols);
-        let fourth = self.pass(self.pass_of(extent)).fourth;
-        (fourth == 0 || rows >= 4) && u64::from(extent.layer - fourth) <= rows.min(3) * cols
+        let fourth = self.pass(self.pass_of(range)).fourth;
+        (fourth == 0 || rows >= 4) && u64::from(range.layer - fourth) <= rows.min(3) * cols
     }
 }
 

@@ -9,12 +9,10 @@ mod sweep;
 
 pub use index::{FewRows, MAX_ROWS};
 
-use super::cost::{Cost, Population, Resources, Size};
-use super::encoding::Content;
-use super::job::{Job, Put, StateForm};
-use super::{Index, Method, MethodChoice, Profile};
 use crate::error::Result;
 use crate::game::Bound;
+use crate::method::checkpoints::Put;
+use crate::method::{Content, Cost, Index, Job, Method, MethodChoice, Payload, Population, Profile, Resources, Size};
 use output::Output;
 use pipeline::Pipeline;
 
@@ -88,7 +86,7 @@ impl Method for FewRows {
             })?;
             job.pause_after(last, |checkpoints| {
                 let write = &mut |put: Put<'_>| pipeline.each_part(&mut |words| put(words));
-                checkpoints.save(last, StateForm::Bitmaps, Vec::new(), write)
+                checkpoints.save(last, Payload::Sieve, write)
             })?;
             first = last;
         }

@@ -3,10 +3,8 @@
 use super::index::{FewRows, MAX_ROWS};
 use super::sweep::Lane;
 use crate::error::Result;
-use crate::game::chomp::is_near_bar;
-use crate::game::digest::{RowFactors, Tally};
-use crate::method::Stages;
-use crate::method::job::Job;
+use crate::game::{LossSummary, RowFactors, is_near_bar};
+use crate::method::{Job, Stages};
 use crate::system::lock;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -46,9 +44,9 @@ impl<'a> Output<'a> {
             if !index.is_staged && !(job.done + 1..=job.stop).contains(&layer) {
                 continue;
             }
-            let tally = self.tally(layer, fourth, losses);
+            let summary = self.summarise(layer, fourth, losses);
             let rectangle = index.rectangle(layer, pass);
-            job.add(index.extent(layer, pass), tally, losses, |&[second, third]| rectangle.index(second, third))?;
+            job.add(index.range(layer, pass), summary, losses, |&[second, third]| rectangle.index(second, third))?;
             // A lone pass may have millions of layers, which must not all wait.
             if index.passes() == 1 && !index.is_staged {
                 self.close_through(&mut lock(&self.order), layer)?;
@@ -70,13 +68,13 @@ impl<'a> Output<'a> {
     }
 
     /// `losses` are second and third rows.
-    fn tally(&self, layer: u32, fourth: u32, losses: &[[u32; 2]]) -> Tally {
-        let mut tally = Tally::default();
+    fn summarise(&self, layer: u32, fourth: u32, losses: &[[u32; 2]]) -> LossSummary {
+        let mut summary = LossSummary::default();
         for &[second, third] in losses {
             let first = layer - second - third - fourth;
-            tally.record(self.factors.fingerprint(&[first, second, third, fourth]));
+            summary.record(self.factors.fingerprint(&[first, second, third, fourth]));
         }
-        tally
+        summary
     }
 
     /// Closes the stages that are whole now that this pass is.

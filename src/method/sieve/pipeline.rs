@@ -7,8 +7,8 @@
 use super::index::{FewRows, Pass};
 use super::sweep::{Lane, Packing, Sets, Sweep};
 use crate::error::Result;
-use crate::kernel::Kernel;
-use crate::kernel::bitmap::{SPARE_WORDS, set};
+use crate::kernel::bitmap::set;
+use crate::kernel::{Kernel, SPARE_WORDS, vectorised};
 use crate::system::lock;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
@@ -73,13 +73,8 @@ impl<'a> Pipeline<'a> {
             by_deep_third_bite: packing.empty_sets(0..if has_fourth { end } else { 0 }),
             is_settled: false,
         };
-        let pipeline = Self {
-            index,
-            kernel,
-            packing,
-            entrance: Mutex::new(entrance),
-            stations: stations.into_iter().map(Mutex::new).collect(),
-        };
+        let stations = stations.into_iter().map(Mutex::new).collect();
+        let pipeline = Self { index, kernel, packing, entrance: Mutex::new(entrance), stations };
         pipeline.retire();
         pipeline
     }
@@ -96,8 +91,7 @@ impl<'a> Pipeline<'a> {
     /// Visits all of the state, to save it or to restore it. No lane may be running.
     pub fn each_part(&self, visit: &mut dyn FnMut(&mut [u64]) -> Result<()>) -> Result<()> {
         let entrance = &mut *lock(&self.entrance);
-        let mut is_settled = [0];
-        is_settled[0] = entrance.is_settled.into();
+        let mut is_settled = [entrance.is_settled.into()];
         [&mut is_settled[..], &mut entrance.by_deepest_second_bite, &mut entrance.by_deep_third_bite.words]
             .into_iter()
             .try_for_each(&mut *visit)?;
@@ -108,7 +102,8 @@ impl<'a> Pipeline<'a> {
     }
 
     fn sweep(&self, lane: &mut Lane, end: usize, by_third_bite: Option<&mut Sets>, by_fourth_bite: Option<&mut Sets>) {
-        self.kernel.run(Sweep { index: self.index, packing: &self.packing, lane, end, by_third_bite, by_fourth_bite });
+        let sweep = Sweep { index: self.index, packing: &self.packing, lane, end, by_third_bite, by_fourth_bite };
+        vectorised!(self.kernel, |isa| sweep.run(isa));
     }
 
     /// Runs some passes, and gives `finish` each one's lanes, on any thread and not quite in order.
@@ -153,12 +148,8 @@ impl<'a> Pipeline<'a> {
                 station = lock(&self.stations[self.station_of(third)]);
             }
             let mut lane = Lane::new(third, fourth, &by_deep_second_bite);
-            self.sweep(
-                &mut lane,
-                usize::MAX,
-                Some(&mut by_third_bite),
-                Some(&mut station[third as usize % THIRDS_A_STATION]),
-            );
+            let by_fourth_bite = &mut station[third as usize % THIRDS_A_STATION];
+            self.sweep(&mut lane, usize::MAX, Some(&mut by_third_bite), Some(by_fourth_bite));
             let deep_loss = lane.deep_loss();
             deep_loss.into_iter().for_each(|first| set(&mut by_deep_second_bite, first));
             if let Some(mut entrance) = entrance.take() {

@@ -3,8 +3,7 @@
 use super::costs::{MOST_WORDS, PER_BLOCK, PER_LOSS, PER_PAIR, PER_PAIR_AND_WORD};
 use super::index::FewRows;
 use super::pipeline::Pipeline;
-use crate::method::cost::{BYTES_PER_BLOCK, Cost, MAX_WAITING_STAGES, Purpose, Resources, Resume, Size};
-use crate::method::{Index, Method};
+use crate::method::{BYTES_PER_BLOCK, Cost, Index, MAX_WAITING_STAGES, Method, Purpose, Resources, Resume, Size};
 
 struct Model<'a> {
     index: &'a FewRows,

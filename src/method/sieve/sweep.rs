@@ -5,8 +5,7 @@
 //! *sets* of first-row lengths, one for each way that a bite in the second, third or fourth row can arrive.
 
 use super::index::FewRows;
-use crate::kernel::bitmap::{SPARE_WORDS, first_clear};
-use crate::kernel::{Isa, Loop};
+use crate::kernel::{Isa, SPARE_WORDS, first_clear};
 use crate::method::Index;
 use std::ops::Range;
 
@@ -106,9 +105,9 @@ pub struct Sweep<'a> {
     pub by_fourth_bite: Option<&'a mut Sets>,
 }
 
-impl Loop for Sweep<'_> {
+impl Sweep<'_> {
     #[inline(always)]
-    fn run<I: Isa>(self) {
+    pub fn run<I: Isa>(self, _: I) {
         let Self { index, packing, lane, end, mut by_third_bite, mut by_fourth_bite } = self;
         let longest = index.longest(1) as usize;
         let room = (index.last_layer() - lane.third - lane.fourth) as usize;

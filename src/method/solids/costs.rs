@@ -1,7 +1,6 @@
 //! One thread's seconds for each step of solving solids. `cargo bench -- costs` shows how well they fit.
 
 /// On two threads, all told, for a quick estimate.
-#[cfg(feature = "app")]
 pub const ROUGHLY_PER_POSITION: f64 = 1e-7;
 
 pub mod split {

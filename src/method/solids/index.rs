@@ -4,12 +4,11 @@
 //! within the one below. A layer has a block for each bottom slice, and serials its stacks in lexicographic order.
 
 use crate::error::Result;
-use crate::game::Bound;
 use crate::game::chomp::area;
-use crate::game::counts::MAX_POSITIONS;
-use crate::game::solid::{Cell, MAX_CELLS, box_cells, removes};
-use crate::method::cost::BYTES_PER_BLOCK;
-use crate::method::index::{Extent, Index, Slot};
+use crate::game::solid::removes;
+use crate::game::{Bound, Cell, MAX_CELLS, MAX_POSITIONS, box_cells};
+use crate::method::index::{Indexes, VisitShape};
+use crate::method::{BYTES_PER_BLOCK, BlockRange, Index, Location};
 use crate::text::grouped;
 use rustc_hash::FxHashMap;
 
@@ -164,16 +163,16 @@ impl Index for Solids {
     }
 
     fn positions(&self, layer: u32) -> u64 {
-        self.extents(layer).iter().map(|extent| extent.size).fold(0, u64::saturating_add)
+        self.block_ranges(layer).iter().map(|range| range.size).fold(0, u64::saturating_add)
     }
 
-    fn extents(&self, layer: u32) -> Vec<Extent> {
+    fn block_ranges(&self, layer: u32) -> Vec<BlockRange> {
         let size = |slice| self.starting_with(0, slice, layer as usize);
-        let extent = |slice: u16| Extent { layer, block: slice.into(), size: size(slice), mirrored: false };
-        (1..self.slices.len() as u16).map(extent).filter(|extent| extent.size > 0).collect()
+        let range = |slice: u16| BlockRange { layer, block: slice.into(), size: size(slice), mirrored: false };
+        (1..self.slices.len() as u16).map(range).filter(|range| range.size > 0).collect()
     }
 
-    fn locate(&self, heights: &[u32]) -> Option<Slot> {
+    fn locate(&self, heights: &[u32]) -> Option<Location> {
         let layer = Some(area(heights) as usize).filter(|layer| (1..=self.last_layer).contains(layer))?;
         let slice_at = |level: usize| {
             let filled = self.cells.iter().enumerate().filter(|(_, (place, _))| heights[*place] as usize > level);
@@ -190,15 +189,15 @@ impl Index for Solids {
             below = slice;
             left -= self.area(slice);
         }
-        (left == 0).then_some(Slot { layer: layer as u32, block: bottom.into(), index })
+        (left == 0).then_some(Location { layer: layer as u32, block: bottom.into(), index })
     }
 
-    fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {
-        let mut stack = vec![extent.block as u16; self.height()];
+    fn each_shape(&self, range: BlockRange, indexes: Indexes<'_>, visit: VisitShape<'_>) {
+        let mut stack = vec![range.block as u16; self.height()];
         let mut shape = Vec::new();
         for index in indexes {
             let mut serial = index;
-            let mut left = extent.layer as usize - self.area(stack[0]);
+            let mut left = range.layer as usize - self.area(stack[0]);
             for level in 1..self.height() {
                 for &slice in &self.within[usize::from(stack[level - 1])] {
                     stack[level] = slice;

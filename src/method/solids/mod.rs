@@ -9,11 +9,8 @@ mod tests;
 
 pub use index::Solids;
 
-use super::cost::{Cost, Population, Resources, Resume, Size};
-use super::encoding::Content;
-use super::job::Job;
-use super::{Index, Method, Profile};
 use crate::error::Result;
+use crate::method::{Content, Cost, Index, Job, Method, Population, Profile, Resources, Resume, Size, Suitability};
 use split::Split;
 
 /// The name is that of the numbering, whichever solver filled it. Its slices change with the limit on squares.
@@ -31,8 +28,9 @@ impl Solids {
     /// The fastest way that fits in memory, or else the smallest. Without a split, it is marking.
     fn plan(&self, resources: Resources) -> (Option<Split>, Cost) {
         let splits = Split::all(self).into_iter().map(|split| (Some(split), split.cost(self, resources)));
-        let merit = |cost: &Cost| (cost.least_memory.saturating_sub(resources.memory()), cost.seconds);
-        let better = |best: (_, Cost), next: (_, Cost)| if merit(&next.1) < merit(&best.1) { next } else { best };
+        let suitability = |cost: &Cost| Suitability::of(cost, 0.0, resources);
+        let better =
+            |best: (_, Cost), next: (_, Cost)| if suitability(&next.1) < suitability(&best.1) { next } else { best };
         splits.fold((None, marking::cost(self, resources)), better)
     }
 }
@@ -47,7 +45,7 @@ impl Method for Solids {
     fn size(&self) -> Size {
         let population = Population::of(self);
         let density = population.density(if self.is_cut() { 1.6 } else { 2.2 });
-        let blocks = (1..=self.last_layer()).map(|layer| self.extents(layer).len() as u64).sum();
+        let blocks = (1..=self.last_layer()).map(|layer| self.block_ranges(layer).len() as u64).sum();
         Size::of_losses(population.positions * density, population.positions, blocks)
     }
 
@@ -58,9 +56,7 @@ impl Method for Solids {
 
     fn solve(&self, job: &Job<'_>) -> Result<()> {
         let (split, cost) = self.plan(job.resources);
-        if cost.memory * 2 + (40 << 20) <= job.resources.memory() {
-            job.resources.prefer_speed();
-        }
+        job.resources.prefer_speed_beside(cost.memory);
         split.map_or_else(|| marking::solve(self, job), |split| split.solve(self, job))
     }
 }

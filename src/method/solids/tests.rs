@@ -3,13 +3,9 @@
 use super::split::Split;
 use super::{Solids, marking};
 use crate::error::Result;
-use crate::game::Bound;
-use crate::game::digest::Tally;
+use crate::game::{Bound, LossSummary};
 use crate::kernel::Kernel;
-use crate::method::cost::{Purpose, Resources};
-use crate::method::job::{Coded, Job, Sink};
-use crate::method::shelf::Shelf;
-use crate::method::{Extent, Index};
+use crate::method::{BlockRange, Coded, Index, Job, Purpose, Resources, Sink, SpillStore};
 use crate::system::lock;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -17,7 +13,7 @@ use std::sync::Mutex;
 #[derive(Default)]
 struct Collector {
     blocks: Mutex<BTreeMap<(u32, u64), Vec<u8>>>,
-    tallies: Mutex<BTreeMap<u32, Tally>>,
+    summaries: Mutex<BTreeMap<u32, LossSummary>>,
 }
 
 impl Sink for Collector {
@@ -27,19 +23,19 @@ impl Sink for Collector {
 
     fn add(&self, coded: Coded) -> Result<()> {
         lock(&self.blocks).insert((coded.layer, coded.block), coded.bytes);
-        self.confirm(coded.layer, coded.tally)
+        self.confirm(coded.layer, coded.summary)
     }
 
     fn close(&self, _: u32) -> Result<()> {
         Ok(())
     }
 
-    fn earlier(&self, _: Extent, _: crate::method::job::Decode<'_>) -> Result<()> {
+    fn earlier(&self, _: BlockRange, _: crate::method::job::Decode<'_>) -> Result<()> {
         unreachable!("marking is not resumed here")
     }
 
-    fn confirm(&self, layer: u32, tally: Tally) -> Result<()> {
-        *lock(&self.tallies).entry(layer).or_default() += tally;
+    fn confirm(&self, layer: u32, summary: LossSummary) -> Result<()> {
+        *lock(&self.summaries).entry(layer).or_default() += summary;
         Ok(())
     }
 }
@@ -53,27 +49,15 @@ fn every_split_writes_what_marking_writes_from_any_layer() {
             let sink = Collector::default();
             let kernel = Kernel::choose().unwrap();
             let resources = Resources::new(u64::MAX, 2, kernel, Purpose::Table);
-            let shelf = &Shelf::new(0, std::env::temp_dir());
-            let stop = index.last_layer();
-            solve(&Job {
-                done,
-                stop,
-                resources,
-                sink: &sink,
-                shelf,
-                progress: &(),
-                network: None,
-                checkpoints: None,
-                is_stoppable: true,
-            })
-            .unwrap();
-            (sink.blocks.into_inner().unwrap(), sink.tallies.into_inner().unwrap())
+            let spill_store = &SpillStore::new(0, std::env::temp_dir());
+            solve(&Job { done, ..Job::new(index.last_layer(), resources, &sink, spill_store, &()) }).unwrap();
+            (sink.blocks.into_inner().unwrap(), sink.summaries.into_inner().unwrap())
         };
-        let (blocks, tallies) = collect(0, &|job| marking::solve(&index, job));
+        let (blocks, summaries) = collect(0, &|job| marking::solve(&index, job));
         let splits = Split::all(&index);
         assert!(!splits.is_empty(), "{sides:?}");
         for (split, done) in splits.into_iter().flat_map(|split| [(split, 0), (split, index.last_layer() / 2)]) {
-            let expected = (blocks.clone().split_off(&(done + 1, 0)), tallies.clone());
+            let expected = (blocks.clone().split_off(&(done + 1, 0)), summaries.clone());
             assert!(collect(done, &|job| split.solve(&index, job)) == expected, "{sides:?}, {split:?}, {done}");
         }
     }

@@ -6,9 +6,9 @@ pub const PER_LONE_MOVE: f64 = 1e-8;
 pub const PER_BLOCK: f64 = 1e-5;
 pub const PER_STORED_POSITION: f64 = 3e-8;
 
-/// For a position, and for each of its rows and quads.
+/// For a position, and for each of its rows and vectors.
 pub mod sweep {
     pub const PER_POSITION: f64 = 1.4e-8;
     pub const PER_ROW: f64 = 3.5e-9;
-    pub const PER_QUAD: f64 = 2.5e-9;
+    pub const PER_VECTOR: f64 = 2.5e-9;
 }

@@ -4,7 +4,8 @@
 //! that depends on the bite alone, a right arm that does not depend on the top arm, and the other way round. So a move's
 //! place is the sum of a row's start and a column, and each is worked out once for many positions.
 
-use crate::method::blocks::{Arm, Bites, Blocks, RIGHT, TOP, children};
+use crate::method::blocks::children;
+use crate::method::{Arm, Bites, Blocks, RIGHT, TOP};
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;

@@ -1,31 +1,28 @@
 //! Grundy values and distances, in the numbering of the block method. `docs/values.md` explains them.
 
+pub mod bars;
 mod costs;
 mod grid;
-pub mod packed;
 mod plan;
 mod solver;
-pub mod sweep;
+mod sweep;
 mod swept;
 
-use super::blocks::{Block, Blocks, RIGHT, TOP};
-use super::chunk::Malformed;
-use super::cost::{Cost, Population, Resources, Size};
-use super::encoding::{Content, Encoding, Pairs};
-use super::job::{Coded, Job};
-use super::{Extent, Index, Method, Profile, Slot};
+use super::index::{Indexes, VisitShape};
 use crate::error::Result;
-use crate::game::Bound;
-use crate::game::chomp::DIAGRAMS;
-use crate::game::digest::{Tally, mix, span};
+use crate::game::digest::{mix, span};
+use crate::game::{Bound, DIAGRAMS, LossSummary};
 use crate::kernel::mex::Cell;
+use crate::method::{
+    Block, BlockRange, Blocks, Coded, Content, Cost, Encoding, Index, Job, Location, Malformed, Method, Pair, Pairs,
+    Population, Profile, RIGHT, Resources, Size, TOP, packed,
+};
 use crate::text::grouped;
-use packed::Pair;
 use plan::Way;
 use rayon::prelude::*;
 use solver::Solver;
 use std::ops::Range;
-use sweep::Shape;
+use sweep::SweptBox;
 use swept::Swept;
 
 pub const PROFILE: Profile = Profile {
@@ -44,14 +41,6 @@ pub const MAX_SQUARES: u32 = 65_535;
 /// A sweep's layers are coded in parallel, about this many positions at a time.
 const BATCH_POSITIONS: u64 = 1 << 22;
 const BATCH_LAYERS: usize = 16;
-
-/// `bytes` is what a solver of values needs.
-pub fn prefer_speed_if_roomy(bytes: u64, resources: Resources) {
-    const ALLOCATOR_BYTES: u64 = 40 << 20;
-    if bytes + bytes / 4 + ALLOCATOR_BYTES <= resources.memory() {
-        resources.prefer_speed();
-    }
-}
 
 pub struct ValueBlocks {
     blocks: Blocks,
@@ -78,10 +67,10 @@ impl ValueBlocks {
     }
 
     /// The count is of the positions with value 0. The digest is of every position, with its values.
-    fn tally_of(&self, block: Block, pairs: &[Pair]) -> Tally {
+    fn summary_of(&self, block: Block, pairs: &[Pair]) -> LossSummary {
         let core = &self.blocks.cores[block.core];
-        let mut tally = Tally::default();
-        for turn in 0..=usize::from(self.blocks.extent(block).mirrored) {
+        let mut summary = LossSummary::default();
+        for turn in 0..=usize::from(self.blocks.range(block).mirrored) {
             let of_arm = |side: usize| {
                 let axis = side ^ turn;
                 let across = &self.marks[axis][..];
@@ -101,46 +90,46 @@ impl ValueBlocks {
                     let hash = mix(of_row
                         .wrapping_add(*of_col)
                         .wrapping_add(u64::from(values.distance) << 32 | u64::from(values.grundy)));
-                    tally += Tally { losing: u64::from(values.grundy == 0), digest: hash };
+                    summary += LossSummary { losing: u64::from(values.grundy == 0), digest: hash };
                 }
             }
         }
-        tally
+        summary
     }
 
     /// Hands a block to the sink, unless an earlier run has stored it.
-    fn add(&self, job: &Job<'_>, block: Block, pairs: &[Pair]) -> Result<Tally> {
-        let extent = self.blocks.extent(block);
-        let tally = self.tally_of(block, pairs);
-        if extent.layer > job.done {
+    fn add(&self, job: &Job<'_>, block: Block, pairs: &[Pair]) -> Result<LossSummary> {
+        let range = self.blocks.range(block);
+        let summary = self.summary_of(block, pairs);
+        if range.layer > job.done {
             let mut bytes = Vec::new();
             if job.sink.chunk_shift().is_some() {
                 pairs.chunks(1 << CHUNK_SHIFT).for_each(|chunk| packed::encode(chunk, &mut bytes));
             }
             bytes.shrink_to_fit();
-            job.sink.add(Coded { layer: extent.layer, block: extent.block, tally, bytes })?;
+            job.sink.add(Coded { layer: range.layer, block: range.block, summary, bytes })?;
         }
-        Ok(tally)
+        Ok(summary)
     }
 
-    fn shape(&self) -> Shape {
-        Shape::new(self.blocks.diagrams.sides.map(|side| side.min(self.last_layer())))
+    fn swept_box(&self) -> SweptBox {
+        SweptBox::new(self.blocks.diagrams.sides.map(|side| side.min(self.last_layer())))
     }
 
     fn solve_by_rows(&self, job: &Job<'_>) -> Result<()> {
-        let shape = self.shape();
-        let swept = self.sweep(&shape, job)?;
+        let swept_box = self.swept_box();
+        let swept = self.sweep(&swept_box, job)?;
         let mut first = 1;
         while first <= job.stop {
             let batch = self.batch_from(first, job.stop);
             first = batch.end;
-            for (layer, tally) in batch.clone().zip(self.add_swept(job, &swept, batch)?) {
+            for (layer, summary) in batch.clone().zip(self.add_swept(job, &swept, batch)?) {
                 job.check_cancelled()?;
                 if layer > job.done {
                     job.sink.close(layer)?;
                     job.progress.advance(self.positions(layer).div_ceil(2));
                 } else {
-                    job.sink.confirm(layer, tally)?;
+                    job.sink.confirm(layer, summary)?;
                 }
             }
         }
@@ -148,12 +137,12 @@ impl ValueBlocks {
     }
 
     /// It counts as half of the job's progress, and the storing as the other half.
-    fn sweep<'s>(&self, shape: &'s Shape, job: &Job<'_>) -> Result<Swept<'s>> {
-        let all = u128::from(shape.positions_through(shape.width));
+    fn sweep<'s>(&self, swept_box: &'s SweptBox, job: &Job<'_>) -> Result<Swept<'s>> {
+        let all = u128::from(swept_box.positions_through(swept_box.width));
         let half_of_work: u64 = (job.done + 1..=job.stop).map(|layer| self.positions(layer) / 2).sum();
         let share = |positions: u64| (u128::from(positions) * u128::from(half_of_work) / all) as u64;
         let mut swept_positions = 0;
-        Swept::solve(shape, job, |more| {
+        Swept::solve(swept_box, job, |more| {
             job.progress.advance(share(swept_positions + more) - share(swept_positions));
             swept_positions += more;
         })
@@ -169,18 +158,18 @@ impl ValueBlocks {
         batch
     }
 
-    /// Hands some layers' blocks to the sink, and returns each layer's tally.
-    fn add_swept(&self, job: &Job<'_>, swept: &Swept<'_>, layers: Range<u32>) -> Result<Vec<Tally>> {
+    /// Hands some layers' blocks to the sink, and returns each layer's summary.
+    fn add_swept(&self, job: &Job<'_>, swept: &Swept<'_>, layers: Range<u32>) -> Result<Vec<LossSummary>> {
         let mut blocks = Vec::from_iter(layers.clone().flat_map(|layer| self.blocks.of_layer(layer)));
         blocks.sort_by_key(|&block| swept.neighbourhood(&self.blocks, block));
         let add_block = |&block: &Block| {
             job.check_cancelled()?;
             self.add(job, block, &swept.of_block(&self.blocks, block))
         };
-        let tallies = blocks.par_iter().with_max_len(16).map(add_block).collect::<Result<Vec<_>>>()?;
-        let mut by_layer = vec![Tally::default(); layers.len()];
-        for (&block, tally) in blocks.iter().zip(tallies) {
-            by_layer[(self.blocks.layer(block) - layers.start) as usize] += tally;
+        let summaries = blocks.par_iter().with_max_len(16).map(add_block).collect::<Result<Vec<_>>>()?;
+        let mut by_layer = vec![LossSummary::default(); layers.len()];
+        for (&block, summary) in blocks.iter().zip(summaries) {
+            by_layer[(self.blocks.layer(block) - layers.start) as usize] += summary;
         }
         Ok(by_layer)
     }
@@ -194,17 +183,17 @@ impl ValueBlocks {
                 let pairs = if layer > job.done {
                     solver.solve(block)
                 } else {
-                    job.earlier::<Pairs>(self, self.blocks.extent(block))?
+                    job.earlier::<Pairs>(self, self.blocks.range(block))?
                 };
                 Ok((self.add(job, block, &pairs)?, (block, pairs)))
             });
-            let (tallies, solved): (Vec<Tally>, Vec<_>) = solved.collect::<Result<_>>()?;
+            let (summaries, solved): (Vec<LossSummary>, Vec<_>) = solved.collect::<Result<_>>()?;
             solver.keep(&solved);
             if layer > job.done {
                 job.sink.close(layer)?;
                 job.progress.advance(self.positions(layer));
             } else {
-                job.sink.confirm(layer, tallies.into_iter().sum())?;
+                job.sink.confirm(layer, summaries.into_iter().sum())?;
             }
         }
         Ok(())
@@ -224,20 +213,20 @@ impl Index for ValueBlocks {
         self.blocks.positions(layer)
     }
 
-    fn extents(&self, layer: u32) -> Vec<Extent> {
-        self.blocks.extents(layer)
+    fn block_ranges(&self, layer: u32) -> Vec<BlockRange> {
+        self.blocks.block_ranges(layer)
     }
 
-    fn locate(&self, rows: &[u32]) -> Option<Slot> {
+    fn locate(&self, rows: &[u32]) -> Option<Location> {
         self.blocks.locate(rows)
     }
 
-    fn each_shape(&self, extent: Extent, indexes: &mut dyn Iterator<Item = u64>, visit: &mut dyn FnMut(u64, &[u32])) {
-        self.blocks.each_shape(extent, indexes, visit);
+    fn each_shape(&self, range: BlockRange, indexes: Indexes<'_>, visit: VisitShape<'_>) {
+        self.blocks.each_shape(range, indexes, visit);
     }
 
-    fn may_fit(&self, extent: Extent, sides: [u32; 2]) -> bool {
-        self.blocks.may_fit(extent, sides)
+    fn may_fit(&self, range: BlockRange, sides: [u32; 2]) -> bool {
+        self.blocks.may_fit(range, sides)
     }
 }
 
@@ -248,14 +237,14 @@ impl Method for ValueBlocks {
         &PROFILE
     }
 
-    fn tally_coded(&self, extent: Extent, block: &[u8]) -> Result<Tally, Malformed> {
-        Ok(self.tally_of(self.blocks.block(extent), &Pairs::block(block, extent.size, CHUNK_SHIFT)?))
+    fn summarise_coded(&self, range: BlockRange, block: &[u8]) -> Result<LossSummary, Malformed> {
+        Ok(self.summary_of(self.blocks.block(range), &Pairs::block(block, range.size, CHUNK_SHIFT)?))
     }
 
     fn size(&self) -> Size {
         let bits_each = 2.0 * Population::of(self).mean_squares.log2() - 1.0;
         let size = self.blocks.size();
-        Size { bytes: size.slots * bits_each.max(1.0) / 8.0, ..size }
+        Size { bytes: size.bits * bits_each.max(1.0) / 8.0, ..size }
     }
 
     fn cost(&self, resources: Resources) -> Result<Cost> {
@@ -264,7 +253,7 @@ impl Method for ValueBlocks {
 
     fn solve(&self, job: &Job<'_>) -> Result<()> {
         let (way, cost) = self.plan(job.resources);
-        prefer_speed_if_roomy(cost.memory, job.resources);
+        job.resources.prefer_speed_beside(cost.memory);
         match way {
             Way::Rows => self.solve_by_rows(job),
             Way::Moves if self.fits_bytes() => self.solve_by_moves::<u16>(job),

@@ -2,11 +2,8 @@
 
 use super::costs::{PER_BLOCK, PER_LONE_MOVE, PER_MOVE, PER_STORED_POSITION};
 use super::grid::{Grid, partitions};
-use super::packed::Pair;
 use super::{BATCH_LAYERS, BATCH_POSITIONS, ValueBlocks};
-use crate::method::blocks::RIGHT;
-use crate::method::cost::{BYTES_PER_BLOCK, Cost, Merit, Population, Resources, Resume};
-use crate::method::{Index, Method};
+use crate::method::{BYTES_PER_BLOCK, Cost, Index, Method, Pair, Population, RIGHT, Resources, Resume, Suitability};
 
 #[derive(Clone, Copy)]
 pub enum Way {
@@ -26,17 +23,17 @@ struct Largest {
 impl ValueBlocks {
     pub(super) fn plan(&self, resources: Resources) -> (Way, Cost) {
         let mut largest = Largest::default();
-        for extents in (1..=self.last_layer()).map(|layer| self.extents(layer)) {
-            let sizes = extents.iter().map(|extent| extent.size);
+        for block_ranges in (1..=self.last_layer()).map(|layer| self.block_ranges(layer)) {
+            let sizes = block_ranges.iter().map(|range| range.size);
             largest.block = sizes.clone().fold(largest.block, u64::max);
             largest.layer = largest.layer.max(sizes.sum());
-            largest.blocks_in_layer = largest.blocks_in_layer.max(extents.len() as u64);
+            largest.blocks_in_layer = largest.blocks_in_layer.max(block_ranges.len() as u64);
         }
         let bookkeeping = largest.blocks_in_layer * BYTES_PER_BLOCK * 16 + self.blocks.arm(0, RIGHT).counts.bytes();
         let by_moves = self.cost_by_moves(resources, &largest, bookkeeping as f64);
         let by_rows = self.cost_by_rows(resources, &largest, bookkeeping as f64);
-        let merit = |cost| Merit::of(cost, 0.0, resources);
-        if merit(&by_rows) < merit(&by_moves) { (Way::Rows, by_rows) } else { (Way::Moves, by_moves) }
+        let suitability = |cost| Suitability::of(cost, 0.0, resources);
+        if suitability(&by_rows) < suitability(&by_moves) { (Way::Rows, by_rows) } else { (Way::Moves, by_moves) }
     }
 
     fn cost_by_moves(&self, resources: Resources, largest: &Largest, bookkeeping: f64) -> Cost {
@@ -52,7 +49,7 @@ impl ValueBlocks {
             partitions(self.blocks.arm(core, RIGHT)) as f64
                 * (self.blocks.cores[core].area() as f64 + mean_squares / 2.0)
         };
-        let seconds = size.slots * (mean_squares + 20.0) * PER_MOVE
+        let seconds = size.bits * (mean_squares + 20.0) * PER_MOVE
             + (0..self.blocks.cores.len()).map(lone_moves).sum::<f64>() * PER_LONE_MOVE
             + size.blocks as f64 * PER_BLOCK;
         Cost::in_memory(resources, own, size.bytes / 20.0, seconds / threads)
@@ -62,17 +59,17 @@ impl ValueBlocks {
         /// Its addresses or fingerprints, its values, and their code.
         const BYTES_IN_BLOCK: f64 = 20.0;
         const ARENA_BYTES: f64 = (5 << 20) as f64;
-        let shape = self.shape();
+        let swept_box = self.swept_box();
         let size = self.size();
         let threads = resources.threads as f64;
-        let values = shape.positions_through(shape.width) as f64 * size_of::<Pair>() as f64;
-        let thread = shape.thread_bytes() + largest.block as f64 * BYTES_IN_BLOCK;
+        let values = swept_box.positions_through(swept_box.width) as f64 * size_of::<Pair>() as f64;
+        let thread = swept_box.thread_bytes() + largest.block as f64 * BYTES_IN_BLOCK;
         // A batch's blocks wait together, and the threads' arenas keep what the sweep has freed.
         let batch = (largest.blocks_in_layer * BATCH_LAYERS as u64 * BYTES_PER_BLOCK) as f64 + ARENA_BYTES;
-        let own = values + shape.slab_bytes() + thread * threads + bookkeeping + batch;
-        let storing = size.slots * PER_STORED_POSITION + size.blocks as f64 * PER_BLOCK;
+        let own = values + swept_box.row_state_bytes() + thread * threads + bookkeeping + batch;
+        let storing = size.bits * PER_STORED_POSITION + size.blocks as f64 * PER_BLOCK;
         let waiting = size.bytes.min(size.bytes / 20.0 + BATCH_POSITIONS as f64 * 8.0);
-        let cost = Cost::in_memory(resources, own, waiting, shape.seconds(resources.threads) + storing / threads);
+        let cost = Cost::in_memory(resources, own, waiting, swept_box.seconds(resources.threads) + storing / threads);
         Cost { resume: Resume::SolvesAgain, manner: Some("by rows"), ..cost }
     }
 }

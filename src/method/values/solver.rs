@@ -1,10 +1,9 @@
 //! Finds the values of a block's positions from those of their moves.
 
 use super::grid::Grid;
-use super::packed::Pair;
-use crate::kernel::Kernel;
-use crate::kernel::mex::{Cell, LANES, Lanes, Mex};
-use crate::method::blocks::{Block, Blocks, RIGHT, TOP};
+use crate::kernel::mex::{Cell, Lanes, Mex};
+use crate::kernel::{Kernel, LANES, vectorised};
+use crate::method::{Block, Blocks, Pair, RIGHT, TOP};
 use rayon::prelude::*;
 
 /// The most rows, and the most columns, whose moves are listed at once.
@@ -27,6 +26,39 @@ fn pair_of<C: Cell>(grundy: u32, best: u32) -> Pair {
     [grundy as u16, if grundy == 0 { appeal + 1 } else { C::LIMIT - 1 - appeal } as u16]
 }
 
+/// A block's values, or their mirror image, as a rectangle of its core's matrix. Each array is for rows, then columns.
+#[derive(Clone, Copy)]
+struct Image<'a> {
+    core: usize,
+    first: [usize; 2],
+    size: [usize; 2],
+    /// From one of `pairs` to the next.
+    step: [usize; 2],
+    pairs: &'a [Pair],
+}
+
+impl<'a> Image<'a> {
+    fn of(blocks: &Blocks, block: Block, pairs: &'a [Pair]) -> Self {
+        let size = blocks.sizes(block);
+        let first = [RIGHT, TOP].map(|side| blocks.arm(block.core, side).start(block.areas[side]));
+        Self { core: block.core, first, size, step: [size[TOP], 1], pairs }
+    }
+
+    fn mirrored(self) -> Self {
+        let [first, size, step] = [self.first, self.size, self.step].map(|[rows, cols]| [cols, rows]);
+        Self { first, size, step, ..self }
+    }
+}
+
+/// Where the moves of one row's positions lead.
+#[derive(Default)]
+struct RowMoves {
+    /// For the bites in the core, then in the top arm: the row that each leads to. A column's own list gives the rest.
+    starts: Vec<usize>,
+    /// For each bite in the right arm, which keeps the column: the cell for the first column of the band.
+    runs: Vec<usize>,
+}
+
 pub struct Solver<'a, C> {
     blocks: &'a Blocks,
     kernel: Kernel,
@@ -43,24 +75,24 @@ impl<'a, C: Cell> Solver<'a, C> {
     /// Makes one layer's values, and their mirror images', known to later layers.
     pub fn keep(&mut self, layer: &[(Block, Vec<Pair>)]) {
         let Self { blocks, grid, cells, .. } = self;
-        // No two of them share a row of a matrix.
         let mut images = Vec::new();
         for (block, pairs) in layer {
-            let firsts = [RIGHT, TOP].map(|side| blocks.arm(block.core, side).start(block.areas[side]));
-            for turn in 0..=usize::from(blocks.extent(*block).mirrored) {
-                images.push((grid.row_start(block.core, firsts[turn]), *block, firsts, turn, pairs));
-            }
+            let image = Image::of(blocks, *block, pairs);
+            images.extend([image].into_iter().chain(blocks.range(*block).mirrored.then(|| image.mirrored())));
         }
-        images.sort_unstable_by_key(|image| std::cmp::Reverse(image.0));
+        // No two images share a row of a matrix, so each can be given the cells from its first row to the next one's.
+        let start = |image: &Image<'_>| grid.row_start(image.core, image.first[0]);
+        images.sort_unstable_by_key(|image| std::cmp::Reverse(start(image)));
         let mut earlier = &mut cells[..];
-        let parts: Vec<&mut [C]> = images.iter().filter_map(|image| earlier.split_off_mut(image.0..)).collect();
-        parts.into_par_iter().zip_eq(images).for_each(|(cells, (start, block, firsts, turn, pairs))| {
-            let sizes = blocks.sizes(block);
-            let steps = [sizes[TOP], 1];
-            for row in 0..sizes[turn] {
-                let cells = &mut cells[grid.row_start(block.core, firsts[turn] + row) - start + firsts[1 - turn]..];
-                let pairs = pairs[row * steps[turn]..].iter().step_by(steps[1 - turn]);
-                cells[..sizes[1 - turn]].iter_mut().zip(pairs).for_each(|(cell, &pair)| *cell = cell_of(pair));
+        let parts: Vec<&mut [C]> = images.iter().filter_map(|image| earlier.split_off_mut(start(image)..)).collect();
+        parts.into_par_iter().zip_eq(images).for_each(|(cells, image)| {
+            for row in 0..image.size[0] {
+                let first_cell = grid.row_start(image.core, image.first[0] + row) + image.first[1] - start(&image);
+                let pairs = image.pairs[row * image.step[0]..].iter().step_by(image.step[1]);
+                cells[first_cell..][..image.size[1]]
+                    .iter_mut()
+                    .zip(pairs)
+                    .for_each(|(cell, &pair)| *cell = cell_of(pair));
             }
         });
     }
@@ -83,52 +115,49 @@ impl<'a, C: Cell> Solver<'a, C> {
         let Block { core, areas } = block;
         let cols = self.blocks.sizes(block)[TOP];
         let grid = &self.grid;
-        let lists = |side, serials| grid.after_bites(core, side, areas[side], serials, bites);
         let [own_row, own_col] = [RIGHT, TOP].map(|side| self.blocks.arm(core, side).start(areas[side]));
-        let [of_row, of_col] = areas.map(|area| bites.len() + area);
-        let row_lists = lists(RIGHT, first_row..first_row + pairs.len() / cols);
+        let [moves_a_row, moves_a_col] = areas.map(|area| bites.len() + area);
+        let row_lists = grid.after_bites(core, RIGHT, areas[RIGHT], first_row..first_row + pairs.len() / cols, bites);
         let mut marks = Marks::new::<C>(self.blocks.layer(block));
-        let mut starts = Vec::new();
-        let mut arm_rows = Vec::new();
+        let mut moves = RowMoves::default();
         let mut scratch = Vec::new();
-        let out = &mut [[0; LANES]; 2];
         for first_col in (0..cols).step_by(BAND) {
             let width = BAND.min(cols - first_col);
-            let col_lists = lists(TOP, first_col..first_col + width);
+            let col_lists = grid.after_bites(core, TOP, areas[TOP], first_col..first_col + width, bites);
             let groups = if self.kernel.has_vectors() { (width + LANES - LEAST_LANES) / LANES } else { 0 };
-            let offsets = in_lanes(&col_lists, of_col, groups);
+            let group_lists = in_lanes(&col_lists, moves_a_col, groups);
             for (row, pairs) in pairs.chunks_mut(cols).enumerate() {
-                let (by_core, by_arm) = row_lists[row * of_row..][..of_row].split_at(bites.len());
-                starts.clear();
-                starts.extend(bites.iter().zip(by_core).map(|(&(_, left), &row)| grid.row_start(left, row as usize)));
-                starts.resize(of_col, grid.row_start(core, own_row + first_row + row));
-                arm_rows.clear();
-                arm_rows.extend(by_arm.iter().map(|&row| grid.row_start(core, row as usize) + own_col + first_col));
+                let (by_core, by_arm) = row_lists[row * moves_a_row..][..moves_a_row].split_at(bites.len());
+                moves.starts.clear();
+                moves
+                    .starts
+                    .extend(bites.iter().zip(by_core).map(|(&(_, left), &row)| grid.row_start(left, row as usize)));
+                moves.starts.resize(moves_a_col, grid.row_start(core, own_row + first_row + row));
+                moves.runs.clear();
+                moves.runs.extend(by_arm.iter().map(|&row| grid.row_start(core, row as usize) + own_col + first_col));
+
                 let pairs = &mut pairs[first_col..][..width];
                 for (group, pairs) in pairs.chunks_mut(LANES).take(groups).enumerate() {
-                    let offsets = &offsets[group * of_col..];
-                    let shift = group * LANES;
-                    let scratch = &mut scratch;
-                    self.kernel.run(Mex {
-                        cells: &self.cells,
-                        starts: &starts,
-                        offsets,
-                        runs: &arm_rows,
-                        shift,
-                        scratch,
-                        out,
-                    });
-                    (0..pairs.len()).for_each(|lane| pairs[lane] = pair_of::<C>(out[0][lane], out[1][lane]));
+                    let RowMoves { starts, runs } = &moves;
+                    let offsets = &group_lists[group * moves_a_col..];
+                    let mex =
+                        Mex { cells: &self.cells, starts, offsets, runs, shift: group * LANES, scratch: &mut scratch };
+                    let [grundy, best] = vectorised!(self.kernel, |isa| mex.run(isa));
+                    (0..pairs.len()).for_each(|lane| pairs[lane] = pair_of::<C>(grundy[lane], best[lane]));
                 }
                 for (col, pair) in pairs.iter_mut().enumerate().skip(groups * LANES) {
-                    let scattered =
-                        starts.iter().zip(&col_lists[col * of_col..]).map(|(start, &col)| start + col as usize);
-                    let best = marks.add(&self.cells, scattered);
-                    let best = best.max(marks.add(&self.cells, arm_rows.iter().map(|start| start + col)));
-                    *pair = pair_of::<C>(marks.take_least_missing() as u32, best);
+                    *pair = self.solve_one(&moves, col, &col_lists[col * moves_a_col..], &mut marks);
                 }
             }
         }
+    }
+
+    #[inline(always)]
+    fn solve_one(&self, moves: &RowMoves, col: usize, offsets: &[u32], marks: &mut Marks) -> Pair {
+        let changing_column = moves.starts.iter().zip(offsets).map(|(start, &offset)| start + offset as usize);
+        let keeping_column = moves.runs.iter().map(|start| start + col);
+        let best = marks.add(&self.cells, changing_column).max(marks.add(&self.cells, keeping_column));
+        pair_of::<C>(marks.take_least_missing() as u32, best)
     }
 }
 

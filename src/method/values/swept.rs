@@ -1,35 +1,36 @@
 //! The values of a whole box, as a sweep leaves them, read out in the order of a table's blocks.
 
-use super::packed::Pair;
-use super::sweep::{Shape, Sweep};
+use super::sweep::{Sweep, SweptBox};
 use crate::error::Result;
-use crate::method::blocks::{Block, Blocks, RIGHT, TOP};
-use crate::method::job::Job;
+use crate::method::{Block, Blocks, Job, Pair, RIGHT, TOP};
 use std::sync::OnceLock;
 
 /// A position's *address* is its first row, shifted by this, plus the serial of its other rows.
 const FIRST_ROW_SHIFT: u32 = 48;
 
 pub struct Swept<'a> {
-    shape: &'a Shape,
+    swept_box: &'a SweptBox,
     by_first_row: Vec<Vec<Pair>>,
 }
 
 impl<'a> Swept<'a> {
     /// `on_solved` hears how many more positions are solved.
-    pub fn solve(shape: &'a Shape, job: &Job<'_>, mut on_solved: impl FnMut(u64)) -> Result<Self> {
-        let kept = vec![OnceLock::new(); shape.width + 1];
-        let mut sweep = Sweep::new(shape, 0);
+    pub fn solve(swept_box: &'a SweptBox, job: &Job<'_>, mut on_solved: impl FnMut(u64)) -> Result<Self> {
+        let kept = vec![OnceLock::new(); swept_box.width + 1];
+        let mut sweep = Sweep::new(swept_box, 0);
         let mut done = 0;
-        while done < shape.width {
+        while done < swept_box.width {
             job.check_cancelled()?;
             let band = sweep.band_after(done, job.resources.threads);
             let keep = &|first_row: usize, pairs| drop(kept[first_row].set(pairs));
             sweep.solve(band.clone(), job.resources.threads, job.resources.kernel, keep);
-            on_solved(shape.positions_through(*band.end()) - shape.positions_through(done));
+            on_solved(swept_box.positions_through(*band.end()) - swept_box.positions_through(done));
             done = *band.end();
         }
-        Ok(Self { shape, by_first_row: kept.into_iter().map(|pairs| pairs.into_inner().unwrap_or_default()).collect() })
+        Ok(Self {
+            swept_box,
+            by_first_row: kept.into_iter().map(|pairs| pairs.into_inner().unwrap_or_default()).collect(),
+        })
     }
 
     /// One row's part of an address.
@@ -37,14 +38,14 @@ impl<'a> Swept<'a> {
     fn term(&self, row: usize, length: usize) -> u64 {
         match row {
             0 => (length as u64) << FIRST_ROW_SHIFT,
-            _ => self.shape.sizes.before(self.shape.rows - row, length) as u64,
+            _ => self.swept_box.sizes.before(self.swept_box.rows - row, length) as u64,
         }
     }
 
     /// Blocks with the same key differ in the last row alone, and so are read from the same lines of the cache.
     pub fn neighbourhood(&self, blocks: &Blocks, block: Block) -> [usize; 2] {
         let [core_rows, core_cols] = blocks.cores[block.core].sides();
-        if core_rows == self.shape.rows {
+        if core_rows == self.swept_box.rows {
             [usize::MAX, blocks.layer(block) as usize - core_cols]
         } else {
             [block.core, block.areas[RIGHT]]

@@ -56,8 +56,8 @@ class Table:
     @property
     def bound(self) -> Bound:
         """What the table covers once it is complete."""
-        is_yucky, sides, squares = self._table.bound()
-        return Bound("yucky" if is_yucky else "chomp", tuple(sides) or None, squares)
+        game, sides, squares = self._table.bound()
+        return Bound(game, tuple(sides) or None, squares)
 
     @property
     def digest(self) -> str:

@@ -1,7 +1,7 @@
 // The server's replies.
 
 /**
- * @typedef {"chomp" | "yucky"} Game
+ * @typedef {string} Game
  * @typedef {{row?: number | string, col?: number | string, at?: number[], result: unknown, outcome?: string, grundy?: number,
  *   distance?: number}} Move
  * @typedef {{position: unknown, outcome: "win" | "loss", winning_moves: Move[], moves?: Move[], reason?: string,

@@ -1,5 +1,7 @@
 // Positions, and the cells that show them. A shape is a list of row lengths or, in more dimensions, nested heights.
 
+import { snaps } from "./games.js";
+
 /**
  * @typedef {import("./api.js").Answer} Answer
  * @typedef {import("./api.js").Game} Game
@@ -17,7 +19,7 @@ export const rowsOf = (shape) => (depth(shape) === 1 ? /** @type {number[]} */ (
 /** @type {(position: unknown, game: Game) => Shape | undefined} */
 export function shapeOf(position, game) {
   if (!Array.isArray(position)) return undefined;
-  return game === "yucky" ? Array(position[0]).fill(position[1]) : position;
+  return snaps(game) ? Array(position[0]).fill(position[1]) : position;
 }
 
 /** @type {(shape: unknown) => number[]} */
@@ -99,12 +101,12 @@ export function biteCells(shape, game, hints, take) {
         const title = prefix.length && !below && !before ? { text: `Slice ${prefix}`, cols: length } : undefined;
         const place = { row: below + 1, col: left + before + 1, at, heading: String(before + 1), title };
         if (at.every((line) => line === 1)) return { ...place, text: "✕", label: "The poisoned square", style: "poison" };
-        // In yucky choccy each line has one square to choose it by.
-        if (game === "yucky" && below && before) return { ...place, text: "", label: "Choose a line from the bottom row or the left column", style: "inert" };
+        // Where moves snap, each line has one square to choose it by.
+        if (snaps(game) && below && before) return { ...place, text: "", label: "Choose a line from the bottom row or the left column", style: "inert" };
         const move = known.get(String(at));
         const wins = move?.outcome === "loss";
-        const name = game === "chomp" ? `Bite (${at})` : `Snap to ${label(bitten(shape, at))}`;
-        const plain = game === "yucky" ? (below ? "↑" : "→") : String(move?.grundy ?? "");
+        const name = !snaps(game) ? `Bite (${at})` : `Snap to ${label(bitten(shape, at))}`;
+        const plain = snaps(game) ? (below ? "↑" : "→") : String(move?.grundy ?? "");
         return {
           ...place,
           text: wins ? "★" : plain,
@@ -128,7 +130,7 @@ export function frameOf(shape) {
 }
 
 /** @type {(shape: Shape | undefined, cell: number[], game: Game) => boolean} */
-export const isMove = (shape, cell, game) => has(shape, cell) && cell.some((line) => line > 1) && (game === "chomp" || cell.includes(1));
+export const isMove = (shape, cell, game) => has(shape, cell) && cell.some((line) => line > 1) && (!snaps(game) || cell.includes(1));
 
 /** @type {(rows: number[], game: Game, maxSide: number, draw: (rows: number[]) => void) => Cell[]} */
 export function drawingCells(rows, game, maxSide, draw) {
@@ -139,7 +141,7 @@ export function drawingCells(rows, game, maxSide, draw) {
     /** @type {(_: unknown, at: number) => number} */
     const length = (_, at) => {
       const now = rows[at] ?? 0;
-      if (game === "yucky") return at < row ? col : 0;
+      if (snaps(game)) return at < row ? col : 0;
       if (isFilled) return at + 1 < row ? now : Math.min(now, col - 1);
       return at < row ? Math.max(now, col) : now;
     };

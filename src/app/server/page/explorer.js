@@ -3,6 +3,7 @@
 import { getPosition, getShape } from "./api.js";
 import { drawGrid, element } from "./board.js";
 import { biteCells, bitten, cellCount, cellOfMove, drawingCells, frameOf, isMove, label, rowsOf, shapeOf } from "./cells.js";
+import { GAMES, snaps } from "./games.js";
 import { showTable } from "./map.js";
 import { drawOverview, scrollToCorner, scrollToWins } from "./overview.js";
 import { afterMove, cellOf, isTablesTurn, readState, redone, startingAt, undone, urlOf } from "./state.js";
@@ -27,7 +28,7 @@ const gameChoice = /** @type {HTMLSelectElement} */ (element("game"));
 const modeChoices = [...element("modes").querySelectorAll("input")];
 
 /** @type {import("./map.js").Start} */
-let table = { game: "chomp", position: "6x13", dimensions: 2, stamp: "" };
+let table = { game: GAMES[0], position: "6x13", dimensions: 2, stamp: "" };
 /** Counts changes of state, so that a late reply about an earlier one is dropped. */
 let showing = 0;
 /** The position that the field was last given. Anything else in it is the user's. */
@@ -119,16 +120,16 @@ function drawBoard(now, first, shape, answer) {
   element("pass").ariaDisabled = String(!canMove);
 
   const help = [
-    drawn ? HELP.draw : canMove && (rowsOf(shape) ? HELP[now.game] : HELP.solid),
+    drawn ? HELP.draw : canMove && (rowsOf(shape) ? HELP[snaps(now.game) ? "snap" : "bite"] : HELP.solid),
     hints.some(({ outcome }) => outcome === "loss") && HELP.stars,
-    now.game === "chomp" && hints.some(({ grundy }) => grundy) && HELP.values,
+    !snaps(now.game) && hints.some(({ grundy }) => grundy) && HELP.values,
   ];
   element("help").textContent = isTooLarge ? HELP.tooLarge : cells.length ? help.filter(Boolean).join(" ") : "";
 }
 
 const HELP = {
-  chomp: "Choose a square to bite it and all above and right of it. ✕ is the poison.",
-  yucky: "Choose a square on the bottom or left edge to snap the bar just before it. ✕ is the poison.",
+  bite: "Choose a square to bite it and all above and right of it. ✕ is the poison.",
+  snap: "Choose a square on the bottom or left edge to snap the bar just before it. ✕ is the poison.",
   solid: "Choose a cell to bite it and all beyond it, in its slice and the later ones. A move is written (slice, row, column). ✕ is the poison.",
   draw: "Choose an empty square to fill up to it, or a full one to cut back.",
   stars: "★ marks a winning move.",
@@ -200,7 +201,7 @@ const stateAsTyped = () => (isTyped() ? startingAt(state(), input.value.trim()) 
 /** @type {(game: Game) => void} */
 function changeGame(game) {
   const rows = isTyped() ? undefined : rowsOf(shown.shape);
-  const asBar = game === "yucky" && rows && `${rows.length}x${rows[0]}`;
+  const asBar = snaps(game) && rows && `${rows.length}x${rows[0]}`;
   open(asBar || input.value.trim() || state().position, game);
 }
 
@@ -230,7 +231,7 @@ element("typed-move").onsubmit = (event) => {
   if (field.reportValidity() && !isBusy()) go(afterMove(state(), cell.join(".")));
   field.oninput = () => field.setCustomValidity("");
 };
-gameChoice.onchange = () => changeGame(gameChoice.value === "yucky" ? "yucky" : "chomp");
+gameChoice.onchange = () => changeGame(gameChoice.value);
 modeChoices.forEach((choice) => (choice.onchange = () => go({ ...stateAsTyped(), mode: /** @type {State["mode"]} */ (choice.value) })));
 onPress("undo", (now) => (now.moves.length || now.tableStarts ? go(undone(now)) : history.back()));
 onPress("redo", (now) => (now.undone.length ? go(redone(now)) : history.forward()));

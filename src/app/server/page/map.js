@@ -2,6 +2,7 @@
 
 import { getAtlas, getBars, getInfo, textOf } from "./api.js";
 import { drawGrid, element } from "./board.js";
+import { snaps, titleOf } from "./games.js";
 import { drawOverview, scrollToCorner } from "./overview.js";
 
 /**
@@ -11,8 +12,8 @@ import { drawOverview, scrollToCorner } from "./overview.js";
  *   stamp changes with the table.
  */
 
-/** @type {Record<Game, number>} */
-const MAX_SIDE = { chomp: 1000, yucky: 50 };
+/** @type {(game: Game) => number} */
+const maxSide = (game) => (snaps(game) ? 50 : 1000);
 
 /**
  * @param {Start} known What was shown last, which is kept unless the table has changed.
@@ -41,7 +42,7 @@ export async function showTable(known, open) {
 
 /** @type {(game: Game, open: (position: string, game: Game) => void) => Promise<void>} */
 async function showMap(game, open) {
-  const [own, published] = await Promise.all([getBars(MAX_SIDE[game]), game === "chomp" ? getAtlas(MAX_SIDE[game]) : []]);
+  const [own, published] = await Promise.all([getBars(maxSide(game)), !snaps(game) ? getAtlas(maxSide(game)) : []]);
   /** @type {(bars: Bar[] | object, isOwn: boolean) => [string, import("./board.js").Cell][]} */
   const cells = (bars, isOwn) =>
     (Array.isArray(bars) ? bars : []).map(({ rows, cols, winning_moves: { length } }) => [
@@ -56,10 +57,10 @@ async function showMap(game, open) {
       },
     ]);
   const all = [...new Map([...cells(published, false), ...cells(own, true)]).values()];
-  element("map-title").textContent = `${game === "yucky" ? "Yucky choccy" : "Chomp"} bars by winning moves`;
-  const note = `Rows go up, columns across, as far as ${MAX_SIDE[game]}. Choose a bar to open it.`;
+  element("map-title").textContent = `${titleOf(game)} bars by winning moves`;
+  const note = `Rows go up, columns across, as far as ${maxSide(game)}. Choose a bar to open it.`;
   element("map-note").textContent = "error" in own ? `${textOf(own)}. ${note}` : note;
-  element("key-published").hidden = game !== "chomp";
+  element("key-published").hidden = snaps(game);
   const isFirst = !element("map").childElementCount;
   drawGrid(element("map"), all);
   if (isFirst) scrollToCorner(element("map"));

@@ -1,5 +1,7 @@
 // All that the page shows follows from one value, which is kept in the URL.
 
+import { GAMES } from "./games.js";
+
 /**
  * @typedef {import("./api.js").Game} Game
  * @typedef {object} State
@@ -20,7 +22,7 @@ export function readState(defaults) {
   const list = (name) => (query.get(name) ?? "").split("_").filter(Boolean);
   return {
     position: query.get("position") || defaults.position,
-    game: (query.get("game") ?? defaults.game) === "yucky" ? "yucky" : "chomp",
+    game: GAMES.find((game) => game === query.get("game")) ?? defaults.game,
     mode: mode === "play" || mode === "draw" ? mode : "explore",
     moves: list("moves"),
     tableStarts: query.has("pass"),

@@ -3,6 +3,7 @@
 import { textOf } from "./api.js";
 import { element } from "./board.js";
 import { bitten, cellCount, cellOfMove, label, valuesText } from "./cells.js";
+import { snaps } from "./games.js";
 import { cellOf, isTablesMove, isTablesTurn } from "./state.js";
 
 /**
@@ -24,7 +25,7 @@ const PROBLEMS = {
 const SOURCES = { table: "", solved: "Solved just now", published: "As published", theorem: "By a theorem" };
 
 /** @type {(cell: number[], left: Shape, game: State["game"]) => string} */
-const moveName = (cell, left, game) => (game === "yucky" ? `a snap to ${label(left)}` : `(${cell})`);
+const moveName = (cell, left, game) => (snaps(game) ? `a snap to ${label(left)}` : `(${cell})`);
 
 /** @type {(verdict: string, detail: string, answer?: Answer) => void} */
 function say(verdict, detail, answer) {

@@ -2,8 +2,8 @@
 
 use super::parcel::Parcel;
 use crate::error::Result;
-use crate::kernel::page::{self, HEADER_BYTES, SPARE_BYTES};
-use crate::method::scratch::{PIECE, Spilled};
+use crate::kernel::{HEADER_BYTES, SPARE_BYTES, page};
+use crate::method::{PIECE, Spilled};
 
 /// Reads start with one piece, since most lists are short, and double up to this.
 pub const MOST_READ_BYTES: usize = 32 << 10;

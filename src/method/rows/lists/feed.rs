@@ -7,9 +7,8 @@
 use super::cursor::Cursor;
 use super::store::Store;
 use crate::error::Result;
-use crate::kernel::bitmap::{Bits, merge, words_for};
-use crate::kernel::page::{self, PAGE_BITS, PAGE_WORDS, Scatter};
-use crate::kernel::{Isa, Kernel, Loop};
+use crate::kernel::bitmap::{Bits, merge};
+use crate::kernel::{Isa, Kernel, PAGE_BITS, PAGE_WORDS, Scatter, page, vectorised, words_for};
 use crate::method::rows::body::{Feed, Solver};
 use crate::method::rows::index::Rows;
 use crate::method::rows::tables::Level;
@@ -51,6 +50,14 @@ struct ListWriter {
     /// The serial of the first body in the page that is being filled.
     page_start: usize,
     offsets: Vec<u16>,
+}
+
+impl ListWriter {
+    fn close_page(&mut self, kernel: Kernel) {
+        vectorised!(kernel, |_| page::encode(&self.offsets, &mut self.pages));
+        self.offsets.clear();
+        self.page_start += PAGE_BITS;
+    }
 }
 
 impl<'a> ListFeed<'a> {
@@ -108,20 +115,16 @@ impl<'a> ListFeed<'a> {
     fn solve_first_tile(&mut self, solver: &mut Solver<'_>, width: usize) -> Result<()> {
         let Rows { body_rows, ref sizes, .. } = *self.index;
         let tile_width = width.min(self.tile_width);
-        let mut outcome = Ok(());
-        self.kernel.run(ReadNarrow { feed: self, tile_width, outcome: &mut outcome });
-        outcome?;
+        vectorised!(self.kernel, |isa| self.read_narrow(isa, tile_width))?;
         self.wider_children = self.children.len();
         let words = std::mem::take(&mut self.narrow_wins);
         solver.tiles.sources.push(Source { words, origin: 0, is_read_again: false });
         let solved = self.solve_segment(solver, 0, 0..sizes.of(body_rows, tile_width));
         self.narrow_wins = solver.tiles.sources.pop().expect("it was pushed above").words;
         if tile_width < width {
-            self.kernel.run(Merge {
-                target: &mut solver.tiles.by_row[body_rows],
-                source: Bits { words: &self.narrow_wins, at: sizes.before(body_rows, tile_width) },
-                count: sizes.of(body_rows - 1, tile_width),
-            });
+            let [at, count] = [sizes.before(body_rows, tile_width), sizes.of(body_rows - 1, tile_width)];
+            let first_row = &mut solver.tiles.by_row[body_rows];
+            vectorised!(self.kernel, |isa| merge(isa, first_row, &self.narrow_wins, at, None, count));
         }
         solved
     }
@@ -134,7 +137,45 @@ impl<'a> ListFeed<'a> {
         // A limit on squares may have left the segment's end unsolved.
         self.skip_pages_before(bodies.end + PAGE_BITS - 1)?;
         while self.writer.page_start < bodies.end {
-            self.kernel.run(ClosePage(&mut self.writer));
+            self.writer.close_page(self.kernel);
+        }
+        Ok(())
+    }
+
+    /// Reads the lists that end within the first tile, narrowest first, and widens their wins as it goes.
+    #[inline(always)]
+    fn read_narrow<I: Isa>(&mut self, isa: I, tile_width: usize) -> Result<()> {
+        let Rows { body_rows, ref sizes, .. } = *self.index;
+        self.narrow_wins[0] = 0;
+        for width in 0..=tile_width {
+            if width > 0 {
+                widen(isa, &mut self.narrow_wins, sizes, body_rows, width - 1);
+            }
+            let wider = self.children.partition_point(|child| child.width > width);
+            for page in 0..sizes.of(body_rows, width).div_ceil(PAGE_BITS) {
+                let target = &mut self.narrow_wins[page * PAGE_WORDS..];
+                set_pages::<I>(&mut self.children[wider..], &mut self.scatter, target)?;
+            }
+            self.children.truncate(wider);
+        }
+        Ok(())
+    }
+
+    /// Reads pages up to the body `end`.
+    #[inline(always)]
+    fn read_pages<I: Isa>(&mut self, _: I, end: usize, first_row: &mut Source) -> Result<()> {
+        let (wider, ending) = self.children.split_at_mut(self.wider_children);
+        while self.next_read < end {
+            if !wider.is_empty() {
+                let target = &mut self.window[(self.next_read - self.window_start) / 64..][..PAGE_WORDS];
+                target.fill(0);
+                set_pages::<I>(wider, &mut self.scatter, target)?;
+            }
+            if !ending.is_empty() {
+                let target = &mut first_row.words[(self.next_read - first_row.origin) / 64..];
+                set_pages::<I>(ending, &mut self.scatter, target)?;
+            }
+            self.next_read += PAGE_BITS;
         }
         Ok(())
     }
@@ -163,9 +204,7 @@ impl Feed for ListFeed<'_> {
         if bodies.end > self.next_read {
             self.skip_pages_before(bodies.start)?;
             self.slide_window(bodies.start);
-            let mut outcome = Ok(());
-            self.kernel.run(ReadPages { feed: self, end: bodies.end, first_row: first_source, outcome: &mut outcome });
-            outcome?;
+            vectorised!(self.kernel, |isa| self.read_pages(isa, bodies.end, first_source))?;
         }
         Ok((self.wider_children > 0).then(|| Bits { words: &self.window, at: bodies.start - self.window_start }))
     }
@@ -181,7 +220,7 @@ impl Feed for ListFeed<'_> {
             if later.is_empty() {
                 return;
             }
-            self.kernel.run(ClosePage(writer));
+            writer.close_page(self.kernel);
             places = later;
         }
     }
@@ -200,87 +239,4 @@ fn set_pages<I: Isa>(children: &mut [Child<'_>], scatter: &mut Scatter, target: 
     }
     scatter.finish(target);
     Ok(())
-}
-
-/// Reads pages up to the body `end`.
-struct ReadPages<'s, 'a> {
-    feed: &'s mut ListFeed<'a>,
-    end: usize,
-    first_row: &'s mut Source,
-    outcome: &'s mut Result<()>,
-}
-
-impl Loop for ReadPages<'_, '_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self { feed, end, first_row, outcome } = self;
-        let (wider, ending) = feed.children.split_at_mut(feed.wider_children);
-        while feed.next_read < end && outcome.is_ok() {
-            if !wider.is_empty() {
-                let target = &mut feed.window[(feed.next_read - feed.window_start) / 64..][..PAGE_WORDS];
-                target.fill(0);
-                *outcome = set_pages::<I>(wider, &mut feed.scatter, target);
-            }
-            if !ending.is_empty() && outcome.is_ok() {
-                let target = &mut first_row.words[(feed.next_read - first_row.origin) / 64..];
-                *outcome = set_pages::<I>(ending, &mut feed.scatter, target);
-            }
-            feed.next_read += PAGE_BITS;
-        }
-    }
-}
-
-/// Reads the lists that end within the first tile, narrowest first, and widens their wins as it goes.
-struct ReadNarrow<'s, 'a> {
-    feed: &'s mut ListFeed<'a>,
-    tile_width: usize,
-    outcome: &'s mut Result<()>,
-}
-
-impl Loop for ReadNarrow<'_, '_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self { feed, tile_width, outcome } = self;
-        let Rows { body_rows, ref sizes, .. } = *feed.index;
-        feed.narrow_wins[0] = 0;
-        for width in 0..=tile_width {
-            if width > 0 {
-                widen::<I>(&mut feed.narrow_wins, sizes, body_rows, width - 1);
-            }
-            let wider = feed.children.partition_point(|child| child.width > width);
-            for page in 0..sizes.of(body_rows, width).div_ceil(PAGE_BITS) {
-                let target = &mut feed.narrow_wins[page * PAGE_WORDS..];
-                if let Err(error) = set_pages::<I>(&mut feed.children[wider..], &mut feed.scatter, target) {
-                    *outcome = Err(error);
-                    return;
-                }
-            }
-            feed.children.truncate(wider);
-        }
-    }
-}
-
-struct Merge<'a> {
-    target: &'a mut [u64],
-    source: Bits<'a>,
-    count: usize,
-}
-
-impl Loop for Merge<'_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        merge::<I>(self.target, self.source.words, self.source.at, None, self.count);
-    }
-}
-
-struct ClosePage<'a>(&'a mut ListWriter);
-
-impl Loop for ClosePage<'_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self(writer) = self;
-        page::encode(&writer.offsets, &mut writer.pages);
-        writer.offsets.clear();
-        writer.page_start += PAGE_BITS;
-    }
 }

@@ -1,31 +1,30 @@
 //! The row method with lists as its state: each head's losing bodies, written once and never changed.
 
 mod cursor;
+mod exchange;
 mod feed;
 mod parcel;
 mod rounds;
 mod store;
-mod team;
 
 pub use cursor::MOST_READ_BYTES;
+pub use exchange::EXCHANGE_BYTES;
 pub use parcel::LIST_HEADER_BYTES;
 pub use store::BYTES_PER_HEAD;
-pub use team::EXCHANGE_BYTES;
 
-use super::fronts::Crew;
 use super::index::Rows;
 use super::output::Task;
 use super::tables::Level;
+use super::workers::WorkerPool;
 use crate::error::{ErrorKind, Result};
-use crate::method::Stages;
-use crate::method::job::Job;
+use crate::method::{Job, Label, Stages};
 use crate::system::lock;
+use exchange::ListExchange;
 use feed::ListFeed;
-use parcel::{Label, Parcel, SHORT_LIST_BYTES};
+use parcel::{Parcel, SHORT_LIST_BYTES};
 use rounds::Queue;
 use std::sync::Mutex;
 use store::Store;
-use team::Team;
 
 /// Lives are rounded up, so that there are at most this many files.
 const MOST_FILES: u32 = 256;
@@ -50,11 +49,11 @@ pub fn death_step(index: &Rows) -> u32 {
 /// `room` gives, for each front, what the lists may hold in memory while it is solved, its own included.
 pub fn solve<'a>(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>, room: &dyn Fn(u32) -> u64) -> Result<()> {
     let tile_width = levels[index.body_rows].tile_width;
-    let mut store = Store::new(job, index.sizes.of(index.head_rows, index.width));
+    let mut store = Store::new(job, index.head_count());
     store.restore(tile_width, room(job.done + 1))?;
-    let mut team = job.network.map(|network| Team::join(network, job.resources.threads)).transpose()?;
-    team.iter().try_for_each(|team| team.spread(&mut store, room(job.done + 1)))?;
-    let mut crew = Crew::new(index, levels, job);
+    let mut exchange = job.network.map(|network| ListExchange::join(network, job.resources.threads)).transpose()?;
+    exchange.iter().try_for_each(|exchange| exchange.spread(&mut store, room(job.done + 1)))?;
+    let mut workers = WorkerPool::new(index, levels, job);
     let mut bytes_per_position = super::plan::list_bytes_per_position(index);
     for front in job.done + 1..=job.stop {
         let positions = index.stage_positions(front);
@@ -63,12 +62,12 @@ pub fn solve<'a>(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>, room: &
         let checkpoints = job.checkpoints.filter(|_| front > job.done + 1);
         let due = checkpoints.filter(|checkpoints| checkpoints.is_due() || store.unsaved_bytes() > MOST_UNSAVED_BYTES);
         if due.is_some() {
-            crew.store_waiting()?;
+            workers.store_waiting()?;
         }
         let solved = std::thread::scope(|scope| {
             let store = &store;
             let saver = due.map(|checkpoints| scope.spawn(move || store.save(checkpoints, front - 1, tile_width)));
-            let solved = solve_front(index, levels, job, store, &mut crew, front, team.as_mut());
+            let solved = solve_front(index, levels, job, store, &mut workers, front, exchange.as_mut());
             let saved = saver.map(|saver| saver.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             saved.unwrap_or(Ok(())).and(solved)
         });
@@ -85,7 +84,7 @@ pub fn solve<'a>(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>, room: &
         store.retire(front);
         job.progress.advance(positions);
     }
-    crew.store_waiting()
+    workers.store_waiting()
 }
 
 /// A front's heads, in runs that share the threads evenly. The largest go first, so that threads finish together.
@@ -111,13 +110,13 @@ fn solve_front<'a>(
     levels: &[Level],
     job: &Job<'a>,
     store: &Store<'_>,
-    crew: &mut Crew<'a>,
+    workers: &mut WorkerPool<'a>,
     front: u32,
-    team: Option<&mut Team<'_>>,
+    exchange: Option<&mut ListExchange<'_>>,
 ) -> Result<Vec<Parcel>> {
     let fresh = Fresh::new(index, front);
     let mut solve = |queue: &Queue| {
-        crew.work(|solver| {
+        workers.work(|solver| {
             solver.tiles.distant_sources = 1;
             let mut feed = ListFeed::new(index, levels, store, job.resources.kernel);
             std::iter::from_fn(|| queue.take()).try_for_each(|task| {
@@ -127,15 +126,15 @@ fn solve_front<'a>(
             })
         })
     };
-    let Some(team) = team else {
+    let Some(exchange) = exchange else {
         solve(&Queue::new(tasks(index, front, job.resources.threads), None))?;
-        crew.gather(front as usize);
+        workers.gather(front as usize);
         return Ok(fresh.into_parcels());
     };
     // Ranks wait for each other's last task more than once, so theirs are smaller.
-    team.dealer.share(index, tasks(index, front, 2 * team.threads), solve)?;
-    crew.gather(front as usize);
-    team.finish_front(fresh.into_parcels(), &mut crew.waiting, job)
+    exchange.dealer.share(index, tasks(index, front, 2 * exchange.threads), solve)?;
+    workers.gather(front as usize);
+    exchange.finish_front(fresh.into_parcels(), &mut workers.waiting, job)
 }
 
 /// The lists of the front under way.

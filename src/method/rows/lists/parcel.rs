@@ -3,10 +3,9 @@
 //! Each list is its head's serial and its own length, in eight bytes each, and then its [pages](crate::kernel::page).
 
 use crate::error::{Error, Result};
-use crate::kernel::page::SPARE_BYTES;
-use crate::method::job::Attachment;
-use crate::method::scratch::Spilled;
-use crate::system::pages::{Pages, rounded_to_pages};
+use crate::kernel::SPARE_BYTES;
+use crate::method::{Label, SavedParcel, Spilled};
+use crate::system::{Pages, rounded_to_pages};
 use std::sync::OnceLock;
 
 pub const LIST_HEADER_BYTES: usize = 16;
@@ -14,15 +13,6 @@ pub const LIST_HEADER_BYTES: usize = 16;
 pub const SHORT_LIST_BYTES: usize = 8 << 10;
 const LEAST_CAPACITY: usize = 32 << 10;
 const MOST_GROWTH: usize = 16 << 20;
-
-/// What the lists of a parcel share.
-#[derive(Clone, Copy, PartialEq, Eq, bincode::Encode, bincode::Decode)]
-pub struct Label {
-    pub born: u32,
-    /// No later front reads them.
-    pub dies: u32,
-    pub is_short: bool,
-}
 
 pub struct Parcel {
     pub label: Label,
@@ -32,7 +22,7 @@ pub struct Parcel {
     /// Where it is read from once it has left memory.
     pub spilled: OnceLock<Spilled>,
     /// Its place in the checkpoint's files.
-    pub saved: OnceLock<Attachment>,
+    pub saved: OnceLock<SavedParcel>,
 }
 
 impl Parcel {

@@ -4,11 +4,13 @@
 //! that are left are dealt again. Every rank works the same deal out for itself.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::method::network::{Network, swap};
+use crate::method::Network;
+use crate::method::network::swap;
 use crate::method::rows::costs::shares::{PER_BITE, PER_WHOLE_LIST};
 use crate::method::rows::index::Rows;
 use crate::method::rows::output::Task;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// The ranks meet after this share of a round's expected time.

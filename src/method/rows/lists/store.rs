@@ -3,10 +3,9 @@
 //! Spilling and saving a checkpoint are one write, unless the user has named another place for scratch.
 
 use super::cursor::Cursor;
-use super::parcel::{Label, Parcel};
+use super::parcel::Parcel;
 use crate::error::{Error, Result};
-use crate::method::job::{Attachment, Checkpoints, Job, StateForm};
-use crate::method::scratch::{ScratchFile, Spilled};
+use crate::method::{Checkpoints, Job, Payload, SavedParcel, ScratchFile, Spilled};
 use crate::system::lock;
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::{Arc, Mutex};
@@ -124,8 +123,8 @@ impl<'a> Store<'a> {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 let file = match self.job.checkpoints.filter(|_| disk == Disk::Checkpoint) {
-                    Some(checkpoints) => ScratchFile::named(&checkpoints.attached_file(dies))?,
-                    None => ScratchFile::unnamed(&self.job.shelf.directory)?,
+                    Some(checkpoints) => ScratchFile::named(&checkpoints.lists_file(dies))?,
+                    None => ScratchFile::unnamed(&self.job.spill_store.directory)?,
                 };
                 entry.insert(Appended { file, length: 0 })
             }
@@ -145,8 +144,8 @@ impl<'a> Store<'a> {
             parcel.spilled.get_or_init(|| written);
         }
         if disk == Disk::Checkpoint {
-            parcel.saved.get_or_init(|| Attachment {
-                file: parcel.label.dies,
+            parcel.saved.get_or_init(|| SavedParcel {
+                label: parcel.label,
                 offset,
                 length,
                 checksum: crc32fast::hash(bytes),
@@ -161,56 +160,36 @@ impl<'a> Store<'a> {
 
     /// Every front up to this one must be closed. `tile_width` fixes how the lists are cut into pages.
     pub fn save(&self, checkpoints: &dyn Checkpoints, front: u32, tile_width: usize) -> Result<()> {
-        let mut attachments = Vec::new();
-        let mut words = vec![tile_width as u64, self.live().count() as u64];
-        for parcel in self.live() {
-            if parcel.saved.get().is_none() {
-                self.write(parcel, Disk::Checkpoint)?;
-            }
-            let saved = *parcel.saved.get().expect("it has been written");
-            let Label { born, dies, is_short } = parcel.label;
-            attachments.push(saved);
-            words.extend([
-                born.into(),
-                dies.into(),
-                is_short.into(),
-                saved.offset,
-                saved.length,
-                saved.checksum.into(),
-            ]);
-        }
-        checkpoints.save(front, StateForm::Lists, attachments, &mut |put| put(&words))
+        self.live()
+            .filter(|parcel| parcel.saved.get().is_none())
+            .try_for_each(|parcel| self.write(parcel, Disk::Checkpoint))?;
+        let parcels = self.live().map(|parcel| *parcel.saved.get().expect("it has been written")).collect();
+        checkpoints.save(front, Payload::Lists { tile_width: tile_width as u64, parcels }, &mut |_| Ok(()))
     }
 
     /// Takes up the lists of the job's checkpoint, if it has one, and keeps `room` bytes of them in memory.
     pub fn restore(&mut self, tile_width: usize, room: u64) -> Result<()> {
-        let mut entries = Vec::<[u64; 6]>::new();
-        self.job.restore(&mut |get| {
-            let mut counts = [0; 2];
-            get(&mut counts)?;
-            let [saved_tile_width, parcels] = counts;
-            if saved_tile_width != tile_width as u64 {
-                return Err(Error::bad_input("the checkpoint is of another version of chomp. Finish with that one"));
-            }
-            entries = vec![[0; 6]; parcels as usize];
-            get(entries.as_flattened_mut())
-        })?;
+        let Some(Payload::Lists { tile_width: saved_width, mut parcels }) = self.job.restore(&mut |_| Ok(()))? else {
+            return Ok(());
+        };
+        if saved_width != tile_width as u64 {
+            return Err(Error::bad_input("the checkpoint is of another version of chomp. Finish with that one"));
+        }
         let mut resident = 0;
         // Short lists have the first claim on memory.
-        entries.sort_by_key(|&[_, _, is_short, ..]| is_short == 0);
-        for [born, dies, is_short, offset, length, checksum] in entries {
+        parcels.sort_by_key(|saved| !saved.label.is_short);
+        for saved @ SavedParcel { label, offset, length, checksum } in parcels {
             self.job.check_cancelled()?;
-            let label = Label { born: born as u32, dies: dies as u32, is_short: is_short == 1 };
             let (file, _) = self.reserve(label.dies, Disk::Checkpoint, Some(offset), length)?;
             let parcel = Parcel::filled_by(label, length as usize, |bytes| file.read_at(offset, bytes))?;
             let bytes = parcel.bytes().unwrap_or_default();
-            if u64::from(crc32fast::hash(bytes)) != checksum {
+            if crc32fast::hash(bytes) != checksum {
                 return Err(file.changed());
             }
             if self.spilling_disk() == Disk::Checkpoint {
                 parcel.spilled.get_or_init(|| Spilled::existing(file, offset, bytes));
             }
-            parcel.saved.get_or_init(|| Attachment { file: label.dies, offset, length, checksum: checksum as u32 });
+            parcel.saved.get_or_init(|| saved);
             resident += parcel.resident_bytes();
             if resident > room {
                 self.spill(&parcel)?;

@@ -5,17 +5,17 @@
 //! into the bodies' segments. So it widens by gaining a segment, and spills a segment at a time.
 
 use crate::error::Result;
-use crate::kernel::Kernel;
-use crate::kernel::bitmap::words_for;
+use crate::kernel::{Kernel, words_for};
 use crate::method::rows::boxes::Sizes;
-use crate::method::rows::tile::Widen;
-use crate::method::shelf::{Shelf, Shelved};
+use crate::method::rows::tile::widen_with;
+use crate::method::{SpillStore, Spillable};
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub enum Segment<'a> {
     Memory(Vec<u64>),
-    Disk(Shelved<'a, u64>),
+    Disk(Spillable<'a, u64>),
 }
 
 pub type Strand<'a> = Vec<Segment<'a>>;
@@ -24,7 +24,7 @@ impl Segment<'_> {
     pub fn words(&self) -> Result<Cow<'_, [u64]>> {
         match self {
             Self::Memory(words) => Ok(words.into()),
-            Self::Disk(shelved) => shelved.read(0),
+            Self::Disk(spillable) => spillable.read(0),
         }
     }
 }
@@ -35,7 +35,7 @@ pub struct Strands<'a> {
     pub body_rows: usize,
     pub tile_width: usize,
     pub kernel: Kernel,
-    pub shelf: &'a Shelf,
+    pub spill_store: &'a SpillStore,
     pub room: u64,
     pub held: AtomicU64,
 }
@@ -69,7 +69,7 @@ impl<'a> Strands<'a> {
         let bytes = words.capacity() as u64 * 8;
         match self.held.fetch_update(Relaxed, Relaxed, |held| Some(held + bytes).filter(|&held| held <= self.room)) {
             Ok(_) => Ok(Segment::Memory(words)),
-            Err(_) => self.shelf.spill(&words).map(Segment::Disk),
+            Err(_) => self.spill_store.spill(&words).map(Segment::Disk),
         }
     }
 
@@ -79,7 +79,7 @@ impl<'a> Strands<'a> {
                 self.held.fetch_sub(words.capacity() as u64 * 8, Relaxed);
                 Ok(words)
             }
-            Segment::Disk(shelved) => shelved.read(0).map(Cow::into_owned),
+            Segment::Disk(spillable) => spillable.read(0).map(Cow::into_owned),
         }
     }
 
@@ -99,7 +99,7 @@ impl<'a> Strands<'a> {
         }
         words.resize(length, 0);
         drop(last);
-        self.kernel.run(Widen { words: &mut words, sizes: self.sizes, rows, width: width - 1 });
+        widen_with(self.kernel, &mut words, self.sizes, rows, width - 1);
         if width <= self.tile_width {
             strand.drain(..).try_for_each(|narrower| self.take(narrower).map(drop))?;
         }

@@ -8,12 +8,8 @@ mod tops;
 use super::costs::marking::{PER_POSITION, PER_SQUARED_HEIGHT, SLICES_A_THREAD};
 use super::index::Solids;
 use crate::error::Result;
-use crate::game::digest::Tally;
-use crate::method::cost::{Cost, Population, Resources};
-use crate::method::encoding::Bits;
-use crate::method::index::positions_in_layers;
-use crate::method::job::Job;
-use crate::method::{Index, Method};
+use crate::game::LossSummary;
+use crate::method::{Bits, Cost, Index, Job, Method, Population, Resources, positions_in_layers};
 use rayon::prelude::*;
 use solver::Solver;
 
@@ -33,13 +29,13 @@ pub fn solve(index: &Solids, job: &Job<'_>) -> Result<()> {
     let solver = Solver::new(index, positions_in_layers(index, 1..=index.last_layer()));
     for layer in 1..=job.done {
         job.check_cancelled()?;
-        let replay = |extent| Ok(solver.replay(extent, &job.earlier::<Bits>(index, extent)?, job.done));
-        job.sink.confirm(layer, index.extents(layer).into_par_iter().map(replay).sum::<Result<Tally>>()?)?;
+        let replay = |range| Ok(solver.replay(range, &job.earlier::<Bits>(index, range)?, job.done));
+        job.sink.confirm(layer, index.block_ranges(layer).into_par_iter().map(replay).sum::<Result<LossSummary>>()?)?;
     }
     for layer in job.done + 1..=job.stop {
-        index.extents(layer).into_par_iter().with_max_len(1).try_for_each(|extent| {
-            let (losing, tally) = solver.solve(extent);
-            job.add(extent, tally, &losing, |&index| index)
+        index.block_ranges(layer).into_par_iter().with_max_len(1).try_for_each(|range| {
+            let (losing, summary) = solver.solve(range);
+            job.add(range, summary, &losing, |&index| index)
         })?;
         job.sink.close(layer)?;
         job.progress.advance(index.positions(layer));

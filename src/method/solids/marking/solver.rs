@@ -4,10 +4,12 @@
 use super::level::{Level, Prefix, level, level_sizes};
 use super::parents::{Finder, Search};
 use super::tops::Tops;
-use crate::game::digest::{Tally, span};
-use crate::method::Extent;
+use crate::game::LossSummary;
+use crate::game::digest::span;
+use crate::method::BlockRange;
 use crate::method::solids::index::{Mask, Solids};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub struct Solver<'a> {
     index: &'a Solids,
@@ -33,7 +35,7 @@ struct Found<'a> {
     parents: Vec<u64>,
     seen: u64,
     losing: Vec<u64>,
-    tally: Tally,
+    summary: LossSummary,
 }
 
 impl<'a> Solver<'a> {
@@ -68,21 +70,21 @@ impl<'a> Solver<'a> {
     }
 
     /// The losing indexes of a block. All earlier layers must be done; blocks of one layer may run together.
-    pub fn solve(&self, extent: Extent) -> (Vec<u64>, Tally) {
-        let found = self.walk(extent, Found::default());
-        (found.losing, found.tally)
+    pub fn solve(&self, range: BlockRange) -> (Vec<u64>, LossSummary) {
+        let found = self.walk(range, Found::default());
+        (found.losing, found.summary)
     }
 
     /// Restores the marks that a committed block's losses put on the layers after `done`.
-    pub fn replay(&self, extent: Extent, losing: &[u64], done: u32) -> Tally {
-        let least_gain = (done + 1 - extent.layer) as usize;
-        self.walk(extent, Found { known: Some(losing), least_gain, ..Found::default() }).tally
+    pub fn replay(&self, range: BlockRange, losing: &[u64], done: u32) -> LossSummary {
+        let least_gain = (done + 1 - range.layer) as usize;
+        self.walk(range, Found { known: Some(losing), least_gain, ..Found::default() }).summary
     }
 
-    fn walk<'k>(&self, extent: Extent, mut found: Found<'k>) -> Found<'k> {
-        let bottom = extent.block as u16;
+    fn walk<'k>(&self, range: BlockRange, mut found: Found<'k>) -> Found<'k> {
+        let bottom = range.block as u16;
         found.stack = vec![bottom; self.levels.len()];
-        self.visit(Prefix::default().stacked(self.index, &self.levels, bottom), extent.layer as usize, &mut found);
+        self.visit(Prefix::default().stacked(self.index, &self.levels, bottom), range.layer as usize, &mut found);
         self.mark(&mut found.parents);
         found
     }
@@ -127,7 +129,7 @@ impl<'a> Solver<'a> {
         let of_level = |(level, &slice): (usize, &u16)| {
             self.slice_fingerprints[usize::from(slice)].wrapping_mul(self.level_weights[level])
         };
-        found.tally.record(found.stack.iter().enumerate().map(of_level).fold(0, u64::wrapping_add));
+        found.summary.record(found.stack.iter().enumerate().map(of_level).fold(0, u64::wrapping_add));
         let Found { stack, prefixes, parents, least_gain, .. } = found;
         let flush = |parents: &mut Vec<u64>| self.mark(parents);
         Search { finder: &self.finder, levels: &self.levels, loss: stack, prefixes, parents, flush }.run(*least_gain);
@@ -158,7 +160,8 @@ fn replaying_any_number_of_layers_leads_to_the_same_losses() {
     use crate::{game::Bound, method::Index};
     for (sides, squares) in [(vec![3, 3, 4], None), (vec![2, 2, 2, 3], None), (vec![5, 5, 5], Some(13))] {
         let index = Solids::new(&Bound { sides, squares, ..Bound::squares(1) }).unwrap();
-        let blocks: Vec<Extent> = (1..=index.last_layer as u32).flat_map(|layer| index.extents(layer)).collect();
+        let blocks: Vec<BlockRange> =
+            (1..=index.last_layer as u32).flat_map(|layer| index.block_ranges(layer)).collect();
         let fresh = || Solver::new(&index, blocks.iter().map(|block| block.size).sum());
         let unbroken = fresh();
         let expected: Vec<_> = blocks.iter().map(|&block| unbroken.solve(block)).collect();

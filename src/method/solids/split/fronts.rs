@@ -5,10 +5,9 @@ use super::group::{GROUP, Solver, Tables};
 use super::heads::{Found, Head, Losses};
 use super::serials::{BLOCK_SHIFT, Part, Serials};
 use crate::error::Result;
-use crate::game::digest::Tally;
-use crate::method::Index;
-use crate::method::job::Job;
+use crate::game::LossSummary;
 use crate::method::solids::index::Solids;
+use crate::method::{Index, Job};
 use crate::system::lock;
 use rayon::prelude::*;
 use std::sync::Mutex;
@@ -29,9 +28,17 @@ struct Worker<'a> {
     head: Part,
     found: Found,
     /// By layer.
-    tallies: Vec<Tally>,
+    summaries: Vec<LossSummary>,
     /// By layer: the keys of this front's losses.
     keys: Vec<Vec<u64>>,
+}
+
+/// For the losses that wait until their layers are whole.
+pub fn key_bytes(losing: f64, share_of_a_front: f64) -> f64 {
+    const MOST_WAITING: f64 = 0.6;
+    /// A front's keys are gathered in lists that grow by doubling, and a layer's are copied to be sorted.
+    const COPIES_OF_A_FRONT: f64 = 4.0;
+    losing * size_of::<u64>() as f64 * (MOST_WAITING + COPIES_OF_A_FRONT * share_of_a_front)
 }
 
 pub fn solve(split: Split, index: &Solids, job: &Job<'_>) -> Result<()> {
@@ -50,7 +57,7 @@ pub fn solve(split: Split, index: &Solids, job: &Job<'_>) -> Result<()> {
         solver: Solver::new(&tables),
         head: Part::default(),
         found: Found::default(),
-        tallies: vec![Tally::default(); layers],
+        summaries: vec![LossSummary::default(); layers],
         keys: vec![Vec::new(); layers],
     };
     let mut workers: Vec<Worker<'_>> = (0..rayon::current_num_threads()).map(worker).collect();
@@ -65,7 +72,7 @@ pub fn solve(split: Split, index: &Solids, job: &Job<'_>) -> Result<()> {
             }
         }
         let keys = std::mem::take(&mut waiting[front]).concat();
-        run.close(front as u32, keys, workers.iter().map(|worker| worker.tallies[front]).sum())?;
+        run.close(front as u32, keys, workers.iter().map(|worker| worker.summaries[front]).sum())?;
     }
     Ok(())
 }
@@ -106,24 +113,24 @@ impl Run<'_> {
         worker.head.set(self.index.height(), (0..split.head).flat_map(columns));
         for body in losing.iter().map(|&body| &self.bodies[usize::from(body)]) {
             let layer = worker.head.area + body.area;
-            worker.tallies[layer].record(worker.head.fingerprint.wrapping_add(body.fingerprint));
+            worker.summaries[layer].record(worker.head.fingerprint.wrapping_add(body.fingerprint));
             if let Some(serials) = self.serials.as_ref().filter(|_| layer > self.job.done as usize) {
                 worker.keys[layer].push(serials.key(&worker.head, body));
             }
         }
     }
 
-    fn close(&self, layer: u32, mut keys: Vec<u64>, tally: Tally) -> Result<()> {
+    fn close(&self, layer: u32, mut keys: Vec<u64>, summary: LossSummary) -> Result<()> {
         let job = self.job;
         if layer <= job.done {
-            return job.sink.confirm(layer, tally);
+            return job.sink.confirm(layer, summary);
         }
         keys.par_sort_unstable();
-        self.index.extents(layer).into_par_iter().enumerate().try_for_each(|(number, extent)| {
-            let [start, end] = [0, 1].map(|next| keys.partition_point(|key| key >> BLOCK_SHIFT < extent.block + next));
-            // Only the sum of a layer's tallies is kept.
-            let tally = if number == 0 { tally } else { Tally::default() };
-            job.add(extent, tally, &keys[start..end], |key| key % (1 << BLOCK_SHIFT))
+        self.index.block_ranges(layer).into_par_iter().enumerate().try_for_each(|(number, range)| {
+            let [start, end] = [0, 1].map(|next| keys.partition_point(|key| key >> BLOCK_SHIFT < range.block + next));
+            // Only the sum of a layer's summaries is kept.
+            let summary = if number == 0 { summary } else { LossSummary::default() };
+            job.add(range, summary, &keys[start..end], |key| key % (1 << BLOCK_SHIFT))
         })?;
         job.sink.close(layer)?;
         job.progress.advance(self.index.positions(layer));

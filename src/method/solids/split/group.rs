@@ -18,6 +18,11 @@ pub struct Tables {
 }
 
 impl Tables {
+    /// `pairs` are of a sheet and a body that can follow it.
+    pub fn following_bytes(sheets: f64, pairs: f64) -> f64 {
+        sheets * size_of::<Box<[u16]>>() as f64 + pairs * size_of::<u16>() as f64
+    }
+
     pub fn new(split: Split, index: &Solids) -> Self {
         let across = &index.sides[..index.sides.len() - 2];
         let tallest = index.height();
@@ -47,6 +52,12 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
+    pub fn bytes_for(bodies: f64, body_columns: usize) -> f64 {
+        /// Beside those by column: `won`, which grows by doubling, `by_column`, and the losses.
+        const OTHER_WORDS: usize = 4;
+        bodies * ((body_columns + OTHER_WORDS) * size_of::<u64>()) as f64
+    }
+
     pub fn new(tables: &'a Tables) -> Self {
         let Shapes { count, columns, .. } = tables.bodies;
         Self {

@@ -32,6 +32,12 @@ pub struct Heads {
 }
 
 impl Heads {
+    /// `stems` are the heads without their last sheet. Their lists grow by doubling.
+    pub fn bytes_for(sheets: f64, stems: f64) -> f64 {
+        let followers = sheets * (sheets / f64::from(u32::BITS)) * size_of::<Followers>() as f64;
+        followers + stems * (2 * (size_of::<Head>() + 2 * size_of::<u32>())) as f64
+    }
+
     pub fn new(sheets: &Shapes, length: usize) -> Self {
         let words = sheets.count.div_ceil(32);
         let mut followers = vec![Followers::default(); if length > 1 { sheets.count * words } else { 0 }];
@@ -131,6 +137,13 @@ pub struct Losses {
 }
 
 impl Losses {
+    /// With the threads' [`Found`] for the largest front, whose lists grow by doubling and are then copied.
+    pub fn bytes_for(heads: f64, losing: f64, share_of_a_front: f64) -> f64 {
+        const COPIES_OF_A_FRONT: f64 = 4.0;
+        let bytes = heads * size_of::<Span>() as f64 + losing * size_of::<u16>() as f64;
+        bytes * (1.0 + COPIES_OF_A_FRONT * share_of_a_front)
+    }
+
     pub fn new(heads: &Heads) -> Self {
         Self { spans: vec![Span::default(); heads.count], fronts: vec![Vec::new()] }
     }

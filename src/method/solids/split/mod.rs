@@ -1,23 +1,21 @@
 //! Solves a whole box by splitting each position into a head and a body. `docs/design.md` explains it.
 //!
 //! The base's columns stand in *sheets*, one for each step along its last side. The first sheets are the *head*, and
-//! the others the *body*. Each file here uses only those listed before it.
-
-mod shapes;
-
-mod heads;
-mod serials;
-
-mod group;
+//! the others the *body*.
 
 mod fronts;
+mod group;
+mod heads;
+mod serials;
+mod shapes;
 
 use super::costs::split::{PER_HEAD_BITE, PER_LOSS, PER_POSITION, PER_TABLE_BYTE, PER_WORD};
 use super::index::{Mask, Solids};
 use crate::error::Result;
-use crate::method::Method;
-use crate::method::cost::{Cost, Resources};
-use crate::method::job::Job;
+use crate::method::{Cost, Job, Method, Resources};
+use heads::{Heads, Losses};
+use serials::{Part, Serials};
+use shapes::Shapes;
 
 /// The most sheets in a head.
 const MAX_HEAD: usize = 6;
@@ -38,7 +36,7 @@ impl Split {
     /// Every split that the box allows.
     pub fn all(index: &Solids) -> Vec<Self> {
         let is_in_reach = index.height() <= MAX_HEIGHT && index.cells.len() <= MAX_COLUMNS;
-        if index.is_cut() || !is_in_reach || index.size().slots > MAX_POSITIONS {
+        if index.is_cut() || !is_in_reach || index.size().bits > MAX_POSITIONS {
             return Vec::new();
         }
         let sheets = index.sides[index.sides.len() - 2] as usize;
@@ -50,26 +48,27 @@ impl Split {
     }
 
     pub fn cost(self, index: &Solids, resources: Resources) -> Cost {
-        /// The most of all losses that wait for their layers.
-        const WAITING: f64 = 0.6;
         let [sheets, heads, stems, bodies, pairs] =
             [1, self.head, self.head - 1, self.body, self.body + 1].map(|sheets| shapes_of(index, sheets) as f64);
         let size = index.size();
-        let height = index.height() as f64;
+        let height = index.height();
         let threads = resources.threads as f64;
-        let sheet_cells = self.columns as f64 * height;
-        let body_columns = (self.body * self.columns) as f64;
-        let of_bodies = bodies * (sheet_cells * 2.0 + height * 4.0 + body_columns * 4.0 + 200.0) + pairs * 2.0;
-        let of_heads = sheets * (sheet_cells * 2.0 + sheets / 4.0) + stems * 100.0 + heads * 8.0;
-        let tables = of_bodies + of_heads + serials::Serials::bytes_for(index);
-        let at_once = index.largest_layer() as f64 / size.slots;
-        let losses = size.losing * (2.0 + WAITING * 8.0 + at_once * 40.0) + heads * at_once * 32.0;
-        let thread = bodies * (body_columns + 4.0) * 8.0 + 1e6;
+        let body_columns = self.body * self.columns;
+        let tables = sheets * Shapes::bytes_each(self.columns, height, self.columns)
+            + bodies * (Shapes::bytes_each(body_columns, height, self.columns) + Part::bytes(height))
+            + group::Tables::following_bytes(sheets, pairs)
+            + Heads::bytes_for(sheets, stems)
+            + Serials::bytes_for(index);
+        let share_of_a_front = index.largest_layer() as f64 / size.bits;
+        let losses =
+            Losses::bytes_for(heads, size.losing, share_of_a_front) + fronts::key_bytes(size.losing, share_of_a_front);
+        let thread = group::Solver::bytes_for(bodies, body_columns);
 
+        let sheet_cells = (self.columns * height) as f64;
         let group = (heads / sheets / (1.0 + (self.head - 1) as f64 * sheet_cells / 3.0)).clamp(1.0, 40.0);
-        let words = size.slots / group * (sheet_cells / 3.0 + body_columns * 2.0 + self.columns as f64 * 2.0);
+        let words = size.bits / group * (sheet_cells / 3.0 + body_columns as f64 * 2.0 + self.columns as f64 * 2.0);
         let bites = heads * self.head as f64 * sheet_cells / 2.0;
-        let work = bites * PER_HEAD_BITE + size.slots * PER_POSITION + words * PER_WORD + size.losing * PER_LOSS;
+        let work = bites * PER_HEAD_BITE + size.bits * PER_POSITION + words * PER_WORD + size.losing * PER_LOSS;
         let own = index.bytes() as f64 + tables + losses + thread * threads;
         Cost::in_memory(resources, own, 0.0, work / threads + tables * PER_TABLE_BYTE)
     }

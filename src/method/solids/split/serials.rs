@@ -3,7 +3,8 @@
 //! A stack whose slices are all alike is the last of its block. So counting back from there takes a term only for each
 //! level at which the slice changes.
 
-use crate::game::digest::row_fingerprint;
+use crate::game::row_fingerprint;
+use crate::method::ALLOCATION_BYTES;
 use crate::method::solids::index::{Mask, Solids};
 use rayon::prelude::*;
 
@@ -22,6 +23,10 @@ pub struct Part {
 }
 
 impl Part {
+    pub fn bytes(tallest: usize) -> f64 {
+        (size_of::<Self>() + (tallest + 1) * size_of::<u32>() + ALLOCATION_BYTES) as f64
+    }
+
     /// Takes each column's place and height.
     pub fn set(&mut self, tallest: usize, columns: impl Iterator<Item = (usize, u8)>) {
         self.columns.clear();
@@ -59,7 +64,8 @@ fn levels_and_slices(index: &Solids) -> Vec<(usize, usize)> {
 impl<'a> Serials<'a> {
     pub fn bytes_for(index: &Solids) -> f64 {
         let entries = |(level, below): (usize, usize)| areas(index, level, below) * index.within[below].len();
-        (levels_and_slices(index).into_iter().map(entries).sum::<usize>() * 8 + index.slices.len().pow(2) * 2) as f64
+        (levels_and_slices(index).into_iter().map(entries).sum::<usize>() * size_of::<u64>()
+            + index.slices.len().pow(2) * size_of::<u16>()) as f64
     }
 
     pub fn new(index: &'a Solids) -> Self {

@@ -1,6 +1,8 @@
 //! Numbers the ways to fill a few columns, and says what each bite leaves.
 
-use crate::game::solid::{box_cells, removes};
+use crate::game::box_cells;
+use crate::game::solid::removes;
+use crate::method::ALLOCATION_BYTES;
 use rustc_hash::FxHashMap;
 
 /// In lexicographic order of their heights, so a bite always leads to an earlier one.
@@ -16,6 +18,14 @@ pub struct Shapes {
 }
 
 impl Shapes {
+    pub fn bytes_each(columns: usize, tallest: usize, bitten_columns: usize) -> f64 {
+        /// Its entry in the map from heights to numbers, while the lists are made.
+        const WHILE_BUILT: usize = 2 * size_of::<(Vec<u8>, u16)>() + ALLOCATION_BYTES;
+        let [heights, topped, bitten] =
+            [columns, columns * size_of::<u16>(), bitten_columns * tallest * size_of::<u16>()];
+        (2 * heights + topped + bitten + WHILE_BUILT) as f64
+    }
+
     /// The shapes on a base of these sides. [`Self::bitten`] will cover the first `bitten_columns` columns.
     pub fn new(sides: &[u32], tallest: usize, bitten_columns: usize) -> Self {
         let cells = box_cells(sides);

@@ -1,0 +1,146 @@
+//! What is known about bars: folders of results, the published runs and theorems, and the one list that joins them.
+
+pub mod bar;
+pub mod folder;
+pub mod published;
+pub mod read;
+pub mod sources;
+pub mod theorems;
+pub mod write;
+
+pub use bar::{BYTES_PER_BAR, Bar, Sides, is_within};
+pub use folder::Folder;
+pub use read::ABRIDGED;
+pub use sources::{SET_ASIDE, STATE, bars_in, layers_in, note_skipped};
+pub use write::{bars_csv, digest_text, layers_csv, moves_text};
+
+use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::text::joined;
+use bar::{BarList, outermost};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// A list of bars with their winning moves, and the region that it covers. A bar is given shorter side first.
+#[derive(Clone, Debug, Default)]
+pub struct Atlas {
+    /// Each with its source.
+    bars: BTreeMap<Sides, (Bar, Arc<str>)>,
+    abridged: Vec<Abridged>,
+    /// The largest of their boxes.
+    abridged_corners: Vec<Sides>,
+}
+
+/// A list from which bars with one winning move were left out.
+#[derive(Clone, Debug)]
+struct Abridged {
+    source: Arc<str>,
+    boxes: Vec<Sides>,
+    /// In order.
+    listed: Vec<Sides>,
+}
+
+fn describe(bar: &Bar) -> String {
+    let moves = joined(bar.moves.iter().map(|bite| format!("({})", joined(bite, ","))), " ");
+    bar.values.map_or_else(
+        || format!("[{moves}]"),
+        |values| format!("[{moves}], value {} and distance {}", values.grundy, values.distance),
+    )
+}
+
+fn disagreement([rows, cols]: Sides, [(one, says), (other, replies)]: [(&str, String); 2]) -> Error {
+    let message = format!("the sources disagree on {rows}x{cols}: {one} has {says}, and {other} has {replies}");
+    Error::with_remedy(ErrorKind::BadInput, message, Remedy::VerifySources)
+}
+
+impl Atlas {
+    pub(crate) fn add(&mut self, source: &str, list: impl Into<BarList>) -> Result<()> {
+        let BarList { bars, abridged_within } = list.into();
+        let source: Arc<str> = source.into();
+        let mut listed = Vec::new();
+        for bar in bars {
+            let sides = [bar.sides[0], bar.sides[1]];
+            if let Some(proved) = theorems::bar(sides).filter(|proved| proved.moves != bar.moves) {
+                return Err(disagreement(sides, [("a theorem", describe(&proved)), (&source, describe(&bar))]));
+            }
+            listed.push(sides);
+            let (known, first) = self.bars.entry(sides).or_insert_with(|| (bar.clone(), source.clone()));
+            if known.moves != bar.moves || known.values.zip(bar.values).is_some_and(|(a, b)| a != b) {
+                return Err(disagreement(sides, [(first, describe(known)), (&source, describe(&bar))]));
+            }
+            known.values = known.values.or(bar.values);
+        }
+        listed.sort_unstable();
+        if !abridged_within.is_empty() {
+            self.abridged_corners.extend(&abridged_within);
+            self.abridged_corners.sort_unstable();
+            self.abridged_corners = outermost(self.abridged_corners.iter().copied());
+            self.abridged.push(Abridged { source, boxes: abridged_within, listed });
+        }
+        for Abridged { source, boxes, listed } in &self.abridged {
+            let is_routine = |sides: &Sides| {
+                listed.binary_search(sides).is_err() && boxes.iter().any(|&corner| is_within(*sides, corner))
+            };
+            if let Some((&sides, (bar, other))) =
+                self.bars.iter().find(|(sides, (bar, _))| bar.moves.len() > 1 && is_routine(sides))
+            {
+                return Err(disagreement(sides, [(source, "one winning move".into()), (other, describe(bar))]));
+            }
+        }
+        Ok(())
+    }
+
+    /// Every bar that is listed, in order of their sides.
+    pub fn bars(&self) -> impl Iterator<Item = &Bar> {
+        self.bars.values().map(|(bar, _)| bar)
+    }
+
+    /// One bar, if it is listed.
+    pub fn get(&self, sides: Sides) -> Option<&Bar> {
+        self.bars.get(&sides).map(|(bar, _)| bar)
+    }
+
+    /// Whether the number of a bar's winning moves is known, if perhaps not which they are.
+    pub fn covers(&self, sides: Sides) -> bool {
+        self.bars.contains_key(&sides) || self.abridged_corners.iter().any(|&corner| is_within(sides, corner))
+    }
+
+    /// The greatest length up to which the bars with these rows are covered, the square one apart.
+    fn covered_length(&self, rows: u32) -> u32 {
+        let by_omission = self.abridged_corners.iter().filter(|corner| corner[0] >= rows).map(|corner| corner[1]);
+        let mut length = by_omission.fold(rows, u32::max);
+        while self.bars.contains_key(&[rows, length + 1]) {
+            length += 1;
+        }
+        length
+    }
+
+    /// The largest boxes all of whose bars are known. A square bar is, by a theorem.
+    pub fn boxes(&self) -> Vec<Sides> {
+        let mut widest = if self.covers([1, 1]) { u32::MAX } else { 0 };
+        let known_to = |rows: u32| {
+            widest = widest.min(self.covered_length(rows));
+            (widest >= rows).then_some([rows, widest])
+        };
+        outermost((1..).map_while(known_to).collect::<Vec<_>>().into_iter())
+    }
+
+    /// The number of winning moves is known for every bar of up to this many squares, here or by a theorem.
+    pub fn all_squares(&self) -> u64 {
+        let mut least_unknown = u64::MAX;
+        for rows in (3..).filter(|&rows| !theorems::has_one_move([rows, rows])) {
+            if u64::from(rows) * u64::from(rows + 1) >= least_unknown {
+                break;
+            }
+            least_unknown = least_unknown.min(u64::from(rows) * u64::from(self.covered_length(rows) + 1));
+        }
+        least_unknown - 1
+    }
+
+    /// Whether some bars that are covered are not listed. Those have one winning move each.
+    pub fn is_abridged(&self) -> bool {
+        self.boxes().iter().any(|&[rows, cols]| {
+            let longer = |row: u32| self.bars.range([row, row + 1]..[row, cols + 1]).count() as u32;
+            (1..=rows).any(|row| longer(row) < cols - row)
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! The part of a plan that is the same for both forms of state.
+
+use crate::kernel::leaf::Leaf;
+use crate::kernel::{MAX_LEAF, Scatter};
+use crate::method::rows::body::BATCH_LOSSES;
+use crate::method::rows::costs::{
+    PER_FRONT, PER_LOSS, PER_NEW_BYTE, PER_POSITION, PER_STORED_HEAD_AND_AREA, PER_STORED_LOSS, PER_WRITTEN_BYTE,
+    TO_START,
+};
+use crate::method::rows::index::Rows;
+use crate::method::rows::leaves::Ending;
+use crate::method::rows::tables::TUNING;
+use crate::method::rows::work::Front;
+use crate::method::{BASE_BYTES, BYTES_PER_BLOCK, Cost, Population, Purpose, Resources, Resume, spill_room};
+
+/// What an allocator takes for each byte of what comes and goes.
+pub const HOLES: f64 = 1.2;
+/// Losses may be this much more common than expected.
+pub const DENSITY_MARGIN: f64 = 1.2;
+/// A loss waits to be stored first as its serial, and then coded in about a byte.
+const BYTES_PER_WAITING_LOSS: f64 = (size_of::<u32>() + 1) as f64;
+
+pub struct Plan {
+    pub cost: Cost,
+    pub state: State,
+    /// There is so much more memory than is needed that some may be traded for speed.
+    pub is_roomy: bool,
+}
+
+/// What the state may hold in memory.
+pub enum State {
+    Strands {
+        room: u64,
+    },
+    /// For each front in turn. The threads' bitmaps take more as the heads widen.
+    Lists {
+        rooms: Vec<u64>,
+    },
+}
+
+pub fn density(index: &Rows) -> f64 {
+    Population::of(index).diagram_density([index.head_rows + index.body_rows, index.width].map(|side| side as u32))
+}
+
+pub struct Model<'a> {
+    pub index: &'a Rows,
+    pub resources: Resources,
+    pub fronts: Vec<Front>,
+    pub density: f64,
+    pub threads: f64,
+    /// A table is made.
+    pub stores: bool,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(index: &'a Rows, resources: Resources) -> Self {
+        let stores = resources.purpose == Purpose::Table;
+        let threads = resources.threads as f64;
+        Self { index, resources, fronts: Front::all(index), density: density(index), threads, stores }
+    }
+
+    pub fn most(&self, measure: impl Fn(&Front) -> f64) -> f64 {
+        self.fronts.iter().map(measure).fold(0.0, f64::max)
+    }
+
+    /// All but the state: the program, the solver's tables, and each thread's working space.
+    pub fn fixed_bytes(&self) -> f64 {
+        /// Beside one for each row: the losses, and the wins that come from the state.
+        const OTHER_TILE_BITMAPS: usize = 4;
+        let Rows { body_rows, body_width, ref sizes, .. } = *self.index;
+        let leaf_tables = body_rows * MAX_LEAF * (size_of::<u32>() + size_of::<Ending>());
+        let tile_bitmap = sizes.of(2, body_width).max(TUNING.tile) / 8;
+        let thread = tile_bitmap * (body_rows + OTHER_TILE_BITMAPS) + size_of::<Leaf>() + Scatter::BYTES;
+        BASE_BYTES
+            + leaf_tables as f64
+            + thread as f64 * self.threads
+            + if self.stores { self.storing_bytes() } else { 0.0 }
+    }
+
+    /// What a table adds to that.
+    fn storing_bytes(&self) -> f64 {
+        const WAITING_FRONTS: f64 = 16.0;
+        /// A serial is in a list that grows by doubling, then in a batch, and again when that is read back.
+        const BYTES_PER_BATCHED_LOSS: f64 = 4.0 * size_of::<u32>() as f64;
+        const BYTES_PER_CODED_LOSS: f64 = 2.0;
+        let rows = self.index.body_rows as f64;
+        let width = self.index.body_width as f64;
+        // Each level has a count for every width and area, which average half of the most.
+        let counts = (rows / 2.0) * width * (rows * width / 2.0) * size_of::<u32>() as f64;
+        let waiting_blocks = WAITING_FRONTS * rows * width * BYTES_PER_BLOCK as f64;
+        let front_losses = self.most(|front| front.positions) * self.density;
+        let batch = (front_losses / self.threads).min(BATCH_LOSSES as f64) * BYTES_PER_BATCHED_LOSS;
+        // The areas of bodies are spread almost normally, so the largest block has about this share of its front.
+        let largest_share = (2.0 / (rows * width * (rows + width)).sqrt()).min(1.0);
+        let block = front_losses * largest_share * BYTES_PER_CODED_LOSS;
+        counts + waiting_blocks + (self.threads * (batch + block) + block) * HOLES
+    }
+
+    /// The losses of the front under way and of the one before.
+    fn waiting_bytes(&self) -> f64 {
+        if self.stores { 2.0 * self.most(|front| front.positions) * self.density * BYTES_PER_WAITING_LOSS } else { 0.0 }
+    }
+
+    /// What those get of the `spare` memory, if the state would like `wanted` of it.
+    pub fn spill_room(&self, spare: f64, wanted: f64) -> f64 {
+        let waiting = self.waiting_bytes() * DENSITY_MARGIN;
+        waiting.min(spill_room(spare, wanted, waiting * HOLES) / HOLES)
+    }
+
+    /// A front's seconds, given what its state adds to one thread's work.
+    pub fn seconds(&self, front: &Front, state_work: f64) -> f64 {
+        let storing = front.positions * self.density * PER_STORED_LOSS + front.areas * PER_STORED_HEAD_AND_AREA;
+        let solving = front.positions * (PER_POSITION + self.density * PER_LOSS) + state_work;
+        // Only rank 0 stores.
+        let work = solving + if self.stores { storing * self.resources.ranks as f64 } else { 0.0 };
+        // Threads wait for the last head. A rank cannot take over another's, so there that is as good as the largest.
+        let last_head = if self.resources.ranks > 1 { front.largest / front.positions } else { 1.0 / front.heads };
+        let idle = solving * last_head * (1.0 - 1.0 / self.workers()) / 2.0;
+        (work / self.workers() + idle).max(solving * front.largest / front.positions) + PER_FRONT
+    }
+
+    fn workers(&self) -> f64 {
+        self.threads * self.resources.ranks as f64
+    }
+
+    /// A front can keep every thread busy if its largest head is no more than one thread's share.
+    fn busy_share(&self) -> f64 {
+        let busy = self.fronts.iter().filter(|front| front.largest * self.workers() <= front.positions);
+        // An empty sum of floats would be -0.
+        busy.fold(0.0, |sum, front| sum + front.positions) / self.positions()
+    }
+
+    fn positions(&self) -> f64 {
+        self.fronts.iter().map(|front| front.positions).sum()
+    }
+
+    /// `state` is what the state holds in memory beyond the `least`.
+    pub fn cost(&self, manner: &'static str, least: f64, state: f64, spill_room: f64, seconds: f64) -> Cost {
+        let spilled = (self.waiting_bytes() - spill_room).max(0.0);
+        let all_spilled =
+            self.positions() * self.density * BYTES_PER_WAITING_LOSS * spilled / self.waiting_bytes().max(1.0);
+        let memory = least + state + spill_room * HOLES;
+        Cost {
+            memory: memory as u64,
+            least_memory: least as u64,
+            // A scratch file is freed only with the last of its items.
+            scratch_disk: (spilled * 2.0) as u64,
+            checkpoint_disk: 0,
+            seconds: seconds + (all_spilled * PER_WRITTEN_BYTE + memory * PER_NEW_BYTE) / self.threads + TO_START,
+            spill_room: spill_room as u64,
+            reads_back: false,
+            busy_share: Some(self.busy_share()),
+            resume: Resume::FromCheckpoint,
+            manner: Some(manner),
+        }
+    }
+}

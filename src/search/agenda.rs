@@ -1,0 +1,32 @@
+//! What a search has yet to do, as it notes it for `--status`.
+
+use crate::atlas::Sides;
+use crate::coding;
+use std::path::Path;
+
+#[derive(Clone, Default, bincode::Encode, bincode::Decode)]
+pub struct Agenda {
+    pub goal: String,
+    /// Each with its planned seconds. The first is under way.
+    pub boxes: Vec<(Sides, f64)>,
+    /// In the box that is under way: the bars that are proved to have several winning moves, with those.
+    pub finds: Vec<(Sides, Vec<Vec<u32>>)>,
+    pub is_fresh: bool,
+}
+
+impl Agenda {
+    pub fn read(file: &Path) -> Option<Self> {
+        let bytes = std::fs::read(file).ok()?;
+        // Version 0.2 did not write the last field.
+        coding::decode(&bytes).or_else(|| coding::decode(&[bytes, coding::encode(false)].concat()))
+    }
+
+    /// One that cannot be written is only missed.
+    pub fn write(&self, file: &Path) {
+        let _ = if self.boxes.is_empty() {
+            std::fs::remove_file(file)
+        } else {
+            crate::system::files::replace(file, &coding::encode(self))
+        };
+    }
+}

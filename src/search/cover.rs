@@ -1,0 +1,79 @@
+//! Picks the boxes that a goal still needs.
+
+use crate::atlas::bar::outermost;
+use crate::atlas::{Atlas, Bar, Sides, theorems};
+
+/// A set of bars that holds, with each bar, all that fit within it.
+#[derive(Clone)]
+pub struct Region {
+    /// By rising rows.
+    corners: Vec<Sides>,
+}
+
+impl Region {
+    pub fn of_squares(squares: u32) -> Self {
+        Self { corners: outermost((1..=squares.isqrt()).map(|rows| [rows, squares / rows])) }
+    }
+
+    pub fn of_boxes(boxes: &[Sides]) -> Self {
+        let mut sorted: Vec<Sides> = boxes.iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect();
+        sorted.sort_unstable();
+        Self { corners: outermost(sorted.into_iter()) }
+    }
+
+    /// For each number of rows, the longest bar.
+    fn longest(&self) -> impl Iterator<Item = Sides> {
+        let most_rows = self.corners.last().map_or(0, |corner| corner[0]);
+        (1..=most_rows)
+            .filter_map(|rows| self.corners.iter().find(|corner| corner[0] >= rows).map(|corner| [rows, corner[1]]))
+    }
+
+    pub fn bars(&self) -> impl Iterator<Item = Sides> {
+        self.longest().flat_map(|[rows, longest]| (rows..=longest).map(move |cols| [rows, cols]))
+    }
+}
+
+/// What need not be searched for.
+pub struct Known {
+    pub atlas: Atlas,
+    /// Bars with fewer winning moves are not listed, so it is enough to know that they have fewer.
+    pub min_moves: usize,
+    pub needs_values: bool,
+}
+
+impl Known {
+    pub fn bar(&self, sides: Sides) -> Option<Bar> {
+        let bar = self.atlas.get(sides).cloned().or_else(|| theorems::bar(sides))?;
+        let values = bar.values.filter(|_| self.needs_values);
+        Some(bar.with_values(values))
+    }
+
+    fn settles(&self, sides: Sides) -> bool {
+        if self.needs_values {
+            return self.atlas.get(sides).is_some_and(|bar| bar.values.is_some());
+        }
+        let is_counted = self.atlas.covers(sides) || theorems::has_one_move(sides);
+        self.min_moves > 1 && is_counted || self.atlas.get(sides).is_some() || theorems::bar(sides).is_some()
+    }
+
+    /// The boxes with the fewest positions in all that hold the region's unsettled bars.
+    pub fn cover(&self, region: &Region) -> Vec<Sides> {
+        let longest_unsettled = |[rows, longest]: Sides| {
+            (rows..=longest).rev().map(|cols| [rows, cols]).find(|&sides| !self.settles(sides))
+        };
+        let corners = outermost(Vec::from_iter(region.longest().filter_map(longest_unsettled)).into_iter());
+        // For each count of the first corners, their cheapest cover. One box may take a run of neighbours.
+        let mut best: Vec<(f64, Vec<Sides>)> = vec![(0.0, Vec::new())];
+        for (last, corner) in corners.iter().enumerate() {
+            let joint = |first: usize| [corner[0], corners[first][1]];
+            let cost = |first: usize| best[first].0 + positions(joint(first));
+            let first = (0..=last).rev().min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(last);
+            best.push((cost(first), [&best[first].1[..], &[joint(first)]].concat()));
+        }
+        best.pop().map(|(_, boxes)| boxes).unwrap_or_default()
+    }
+}
+
+fn positions([rows, cols]: Sides) -> f64 {
+    (1..=rows).map(|row| f64::from(cols + row) / f64::from(row)).product()
+}

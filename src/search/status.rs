@@ -1,0 +1,71 @@
+//! What a search's directory says of its search, whether or not that is running.
+
+use super::agenda::Agenda;
+use super::directory::Directory;
+use crate::atlas::{Atlas, Bar, Folder, Sides, published};
+use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::progress::Progress;
+use crate::run::progress_file::Reading;
+use std::path::Path;
+
+pub struct Status {
+    pub is_running: bool,
+    /// `None` once it is reached.
+    pub goal: Option<String>,
+    /// The names of the finished boxes' folders.
+    pub done: Vec<String>,
+    /// Each with its seconds. If the search is running, it is at the first.
+    pub boxes: Vec<(Sides, f64)>,
+    /// Of that first box.
+    pub share_done: Option<f64>,
+    /// The bars with several winning moves.
+    pub finds: Vec<Bar>,
+    /// The search took nothing from the published results.
+    pub is_fresh: bool,
+    /// With those, unless it is fresh.
+    pub squares: u64,
+}
+
+impl Status {
+    pub fn read(path: &Path, min_moves: usize, progress: &dyn Progress) -> Result<Self> {
+        let directory = Directory { path: path.into(), has_values: false };
+        let is_running = directory.is_in_use();
+        let agenda = Agenda::read(&directory.agenda());
+        let mut own = Atlas::default();
+        let runs = directory.read_into(&mut own, progress)?;
+        if runs.whole.is_empty() && runs.damaged.is_empty() && agenda.is_none() && !is_running {
+            let message = format!("there is no search in {}", path.display());
+            return Err(Error::with_remedy(ErrorKind::NoTable, message, Remedy::StartSearch));
+        }
+        let goal = agenda.as_ref().map(|agenda| agenda.goal.clone());
+        let is_fresh =
+            agenda.as_ref().map_or(runs.whole.iter().all(Folder::is_of_fresh_search), |agenda| agenda.is_fresh);
+        let Agenda { mut boxes, finds, .. } = agenda.unwrap_or_default();
+        let reading = Reading::read(&directory.progress_file()).filter(|_| is_running);
+        if let Some(((_, seconds), reading)) = boxes.first_mut().zip(reading) {
+            *seconds = reading.seconds_left;
+        }
+        let mut all = if is_fresh { Atlas::default() } else { published::atlas().clone() };
+        all.add(&path.display().to_string(), Vec::from_iter(own.bars().cloned()))?;
+        let finds = finds.into_iter().map(|(sides, moves)| Bar::new(&sides, moves));
+        own.add("the box under way", Vec::from_iter(finds))?;
+        let name = |folder: &Folder| match folder.path.strip_prefix(path) {
+            Ok(inner) if !inner.as_os_str().is_empty() => inner.display().to_string(),
+            _ => path.file_name().unwrap_or_default().display().to_string(),
+        };
+        Ok(Self {
+            is_running,
+            goal,
+            done: runs.whole.iter().map(name).collect(),
+            is_fresh,
+            boxes,
+            share_done: reading.map(|reading| reading.share_done),
+            finds: own.bars().filter(|bar| bar.moves.len() >= min_moves.max(2)).cloned().collect(),
+            squares: all.all_squares(),
+        })
+    }
+
+    pub fn seconds_left(&self) -> f64 {
+        self.boxes.iter().fold(0.0, |sum, (_, seconds)| sum + seconds)
+    }
+}
