@@ -1,6 +1,6 @@
 //! How long jobs report to whoever is watching.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use std::time::Duration;
 
 /// Receives news of a long job, from any thread. Every method does nothing by default, and `()` ignores all news.
@@ -29,5 +29,5 @@ pub trait Progress: Sync {
 impl Progress for () {}
 
 pub(crate) fn check_cancelled(progress: &dyn Progress) -> Result<()> {
-    if progress.is_cancelled() { Err(Error::new(ErrorKind::Cancelled, "the job was cancelled")) } else { Ok(()) }
+    if progress.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
 }

@@ -4,7 +4,9 @@
 
 mod bandwidth;
 mod baselines;
+mod cores;
 mod costs;
+mod estimator;
 mod generating;
 mod long;
 mod ranks;
@@ -13,10 +15,14 @@ mod released;
 mod runs;
 
 fn main() {
-    let parts: [(&str, fn()); 32] = [
+    if cores::run_known_program() {
+        return;
+    }
+    let parts: [(&str, fn()); 33] = [
         ("rival", generating::rival),
         ("baseline", generating::baseline),
         ("threads", generating::threads),
+        ("cores", cores::run),
         ("kernels", generating::kernels),
         ("row-rival", long::rival),
         ("methods", long::methods),

@@ -14,27 +14,34 @@ fn earlier() -> Option<OsString> {
 }
 
 fn run(program: &OsStr, table: &Scratch, words: &str) -> Run {
-    measure(Command::new(program).args(words.split(' ')).env("CHOMP_TABLE", table.0.path()))
+    measure(Command::new(program).args(words.split(' ')).env("CHOMP_TABLE", table.0.path()).current_dir(table.0.path()))
 }
 
 fn compare(bound: &str, [now, before]: [Run; 2]) {
     println!("{bound}: {now}; earlier {before}; {:.2} times its rate", before.seconds / now.seconds);
 }
 
+/// A dozen shapes, which between them use every solver. Run it after any change to one.
 pub fn generating() {
     let Some(earlier) = earlier() else { return };
-    let bounds = [
-        "--box 18x18 --method blocks",
-        "--squares 90",
-        "--box 8x56",
-        "--box 4x800",
-        "--box 5x5x5",
-        "--box 13x13 --values",
-        "--box 1000x1000 --game yucky",
+    let jobs = [
+        "bars --box 16x22 --threads 1",
+        "bars --box 10x42 --threads 1",
+        "bars --box 6x130 --threads 2",
+        "bars --box 4x1000 --threads 2",
+        "generate --box 18x18 --threads 2",
+        "generate --squares 100 --threads 2",
+        "generate --box 8x56 --threads 2",
+        "generate --box 5x170 --threads 2",
+        "generate --box 5x260 --threads 2",
+        "generate --box 4x700 --threads 2",
+        "generate --box 3x3x18 --threads 2",
+        "generate --box 13x13 --values --threads 2",
+        "generate --box 1000x1000 --game yucky --threads 2",
     ];
-    for bound in bounds {
-        let with = |program| move || run(program, &Scratch::new(), &format!("generate {bound} --threads 2"));
-        compare(bound, best_of_three([&with(CHOMP.as_ref()), &with(&earlier)]));
+    for job in jobs {
+        let with = |program| move || run(program, &Scratch::new(), job);
+        compare(job, best_of_three([&with(CHOMP.as_ref()), &with(&earlier)]));
     }
 }
 

@@ -54,6 +54,11 @@ pub fn row_fingerprint(row: usize, length: usize) -> u64 {
     span(0, row, row + 1).wrapping_mul(span(1, 0, length))
 }
 
+/// One column's part of a [`fingerprint`].
+pub fn column_fingerprint(col: usize, height: usize) -> u64 {
+    span(1, col, col + 1).wrapping_mul(span(0, 0, height))
+}
+
 /// The sum, over a diagram's squares, of row weight times column weight. So the fingerprints of its pieces add up.
 #[inline]
 pub fn fingerprint(rows: &[u32]) -> u64 {

@@ -5,6 +5,7 @@
 mod any;
 mod board;
 mod bound;
+pub mod by_size;
 pub mod chomp;
 pub mod counts;
 pub mod digest;
@@ -25,6 +26,7 @@ mod yucky;
 pub use any::AnyBoard;
 pub use board::{Array, Board, GamePosition, Play};
 pub use bound::{Bound, MAX_LAYERS};
+pub use by_size::LossesBySize;
 pub use chomp::{Bite, CHOMP, DIAGRAMS, Position, column_heights, is_near_bar};
 pub use counts::{Counts, MAX_POSITIONS, partitions_by_area};
 pub use digest::{LossSummary, RowFactors, row_fingerprint};

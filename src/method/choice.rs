@@ -58,6 +58,14 @@ impl Layout {
         Err(refusal)
     }
 
+    /// The same for a plan to show, unless that is sure to take over `most_seconds`, and would be slow to plan.
+    pub fn rival(&self, bound: &Bound, resources: Resources, most_seconds: f64) -> Option<Self> {
+        let is_far_slower =
+            matches!(self, Self::Rows { .. }) && blocks::least_seconds(bound, resources).ok()? > most_seconds;
+        let has_rival = matches!(self, Self::Rows { .. } | Self::Blocks { .. }) && !is_far_slower;
+        has_rival.then(|| self.other_method(bound, resources).ok())?
+    }
+
     /// A layout whose method finds the bars as it solves.
     pub fn for_search(bound: &Bound, resources: Resources) -> Result<Self> {
         Self::choose(bound, if suits_sieve(bound) { MethodChoice::Auto } else { MethodChoice::Rows }, resources)
@@ -94,7 +102,7 @@ fn for_diagrams(bound: &Bound, choice: MethodChoice, resources: Resources) -> Re
     Ok(match choice {
         MethodChoice::Auto if suits_sieve(bound) && sieve::gains_from_stages(bound)? => Layout::Sieve,
         MethodChoice::Auto if suits_sieve(bound) => Layout::FewRows,
-        MethodChoice::Auto if has_rows_to_split => faster_of_blocks_and_rows(bound, resources)?,
+        MethodChoice::Auto if has_rows_to_split => better_of_blocks_and_rows(bound, resources)?,
         MethodChoice::Auto | MethodChoice::Blocks => by_blocks(bound)?,
         MethodChoice::Rows if has_rows_to_split => Layout::Rows { head_rows: rows::choose_head(bound, resources)?.0 },
         MethodChoice::Rows => Layout::FewRows,
@@ -105,7 +113,7 @@ fn by_blocks(bound: &Bound) -> Result<Layout> {
     Ok(Layout::Blocks { bends: blocks::choose_bends(bound)? })
 }
 
-fn faster_of_blocks_and_rows(bound: &Bound, resources: Resources) -> Result<Layout> {
+fn better_of_blocks_and_rows(bound: &Bound, resources: Resources) -> Result<Layout> {
     /// Blocks can gain layers in place, every release reads them, and they store a square's mirror images once.
     /// That is worth this much time, and this share more.
     const GRACE_SECONDS: f64 = 0.05;
@@ -113,15 +121,25 @@ fn faster_of_blocks_and_rows(bound: &Bound, resources: Resources) -> Result<Layo
     let Ok((head_rows, row_suitability)) = rows::choose_head(bound, resources) else { return by_blocks(bound) };
     let by_rows = Layout::Rows { head_rows };
     let row_suitability = row_suitability.later_by(GRACE_SECONDS + GRACE_SHARE * row_suitability.seconds);
+    /// A square's table by rows may be no larger than this, in bits a position, if blocks fit.
+    const MOST_BITS_IN_A_SQUARE: f64 = 0.03;
+    let sides = bound.reachable_sides();
+    let is_too_large = sides[0] == sides[1] && !bound.is_cut() && {
+        let method = by_rows.method(bound)?;
+        method.size().disk_bytes(&*method) * 8.0 > method.size().bits * MOST_BITS_IN_A_SQUARE
+    };
     // Planning blocks in a long box can take longer than solving it by rows.
-    if row_suitability.fits() && row_suitability.seconds < blocks::least_seconds(bound, resources)? {
+    if !is_too_large && row_suitability.fits() && row_suitability.seconds < blocks::least_seconds(bound, resources)? {
         return Ok(by_rows);
     }
     let suitability = |layout: &Layout| -> Result<Suitability> {
         let method = layout.method(bound)?;
         Ok(Suitability::of(&method.cost(resources)?, method.size().bytes, resources))
     };
-    let is_better = |layout: &Layout| suitability(layout).is_ok_and(|suitability| suitability <= row_suitability);
+    let is_better = |layout: &Layout| {
+        suitability(layout)
+            .is_ok_and(|suitability| suitability <= row_suitability || is_too_large && suitability.fits())
+    };
     Ok(by_blocks(bound).ok().filter(is_better).unwrap_or(by_rows))
 }
 

@@ -36,11 +36,16 @@ pub struct Suitability {
 impl Suitability {
     /// `table_bytes` counts only if a table is stored.
     pub fn of(cost: &Cost, table_bytes: f64, resources: Resources) -> Self {
+        /// Where times are close the smaller state is better: it is saved, loaded and moved sooner, and leaves room for
+        /// other work. So each doubling of it counts as this much more time.
+        const SHARE_FOR_DOUBLING: f64 = 0.06;
+        const SMALL_BYTES: f64 = (256 << 20) as f64;
+        let doublings = (1.0 + (cost.memory as f64 + cost.passing_disk() as f64) / SMALL_BYTES).log2();
         let table_bytes = if resources.purpose == Purpose::Table { table_bytes as u64 } else { 0 };
         Self {
             lacking_memory: cost.least_memory.saturating_sub(resources.memory()),
             lacking_disk: table_bytes.saturating_add(cost.passing_disk()).saturating_sub(resources.disk),
-            seconds: cost.seconds,
+            seconds: cost.seconds * (1.0 + doublings * SHARE_FOR_DOUBLING),
         }
     }
 
@@ -114,4 +119,9 @@ pub fn spill_room(spare: f64, state: f64, waiting: f64) -> f64 {
     const SHARE: f64 = 0.25;
     let left_over = spare - state - waiting;
     if left_over >= 0.0 { waiting + left_over * SHARE } else { (spare - state).max(spare * SHARE) }
+}
+
+/// By Amdahl's law. Each method's `serial_share` is fitted to the estimates of `cargo bench -- cores`.
+pub fn on_threads(one_threads_seconds: f64, threads: usize, serial_share: f64) -> f64 {
+    one_threads_seconds * (serial_share + (1.0 - serial_share) / threads as f64)
 }

@@ -3,12 +3,13 @@
 use super::checkpoints::{Checkpoints, Get, Payload};
 use super::chunk::{Malformed, encode_block};
 use super::encoding::Encoding;
-use super::index::{BlockRange, Index};
+use super::index::{BlockRange, Index, Indexes};
 use super::network::Network;
 use super::resources::Resources;
 use super::spill::SpillStore;
 use crate::error::Result;
-use crate::game::LossSummary;
+use crate::game::digest::fingerprint;
+use crate::game::{LossSummary, LossesBySize, column_heights, is_near_bar};
 use crate::kernel::vectorised;
 use crate::progress::{Progress, check_cancelled};
 
@@ -85,6 +86,26 @@ impl<'a> Job<'a> {
         Ok(block)
     }
 
+    /// Gives a search what it wants of a block's losses, for a method that does not meet them as rows.
+    pub fn add_for_search(&self, index: &dyn Index, range: BlockRange, losses: Indexes<'_>) {
+        let mut by_size = LossesBySize::default();
+        let mut add = |rows: &[u32]| {
+            let mut summary = LossSummary::default();
+            summary.record(fingerprint(rows));
+            by_size.add([rows.len() as u32, rows[0]], summary);
+            if is_near_bar(rows) {
+                self.sink.add_near_bar(rows.to_vec());
+            }
+        };
+        index.each_shape(range, losses, &mut |_, rows| {
+            add(rows);
+            if range.mirrored {
+                add(&Vec::from_iter(column_heights(rows)));
+            }
+        });
+        self.sink.add_by_size(by_size);
+    }
+
     /// Codes a block from its losses, whose indexes rise, and hands it to the sink.
     pub fn add<T>(
         &self,
@@ -128,12 +149,15 @@ pub trait Sink: Sync {
     /// Fails unless this is the summary that an earlier run recorded for the layer.
     fn confirm(&self, layer: u32, summary: LossSummary) -> Result<()>;
 
-    /// Whether it wants the losses that are one move from a bar: those whose rows have at most two lengths.
+    /// Whether it is a search's. It then wants the losses by size, and those that are one move from a bar: those whose
+    /// rows have at most two lengths.
     fn wants_bars(&self) -> bool {
         false
     }
 
     fn add_near_bar(&self, _rows: Vec<u32>) {}
+
+    fn add_by_size(&self, _losses: LossesBySize) {}
 }
 
 /// Takes the numbers of winning moves.

@@ -27,10 +27,10 @@ pub mod values;
 pub use blocks::{Arm, Bites, Block, Blocks, MAX_WAVE, RIGHT, TOP};
 pub use checkpoints::{Checkpoints, Label, Payload, SECONDS_BETWEEN_SAVES, SavedParcel};
 pub use choice::{MethodChoice, rough_seconds};
-pub use chunk::{BlockCoder, Malformed, chunks_of, decode_block, encode_block};
+pub use chunk::{BlockCoder, Malformed, chunks_of, decode_block};
 pub use cost::{
     ALLOCATION_BYTES, BYTES_PER_BLOCK, Cost, MAX_WAITING_STAGES, MPI_BYTES, READING_BACK, Resume, Suitability,
-    spill_room,
+    on_threads, spill_room,
 };
 pub use encoding::{Bits, Content, Encoding, Pairs, Probe};
 pub use index::{BlockName, BlockRange, Diagrams, Index, Location, positions_in_layers};

@@ -32,6 +32,11 @@ pub trait Stages: Index {
         layer
     }
 
+    /// The rows and columns of a box that is wholly solved after this stage, if the method can tell.
+    fn whole_sides(&self, _stage: u32) -> Option<[u32; 2]> {
+        None
+    }
+
     /// In order.
     fn stage_blocks(&self, stage: u32) -> Vec<BlockName> {
         self.block_ranges(stage).iter().map(|range| range.name()).collect()

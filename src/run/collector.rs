@@ -1,7 +1,7 @@
 //! Collects solved blocks, checks that each stage has them all, and adds up each layer's summary.
 
 use crate::error::{Error, Result};
-use crate::game::LossSummary;
+use crate::game::{LossSummary, LossesBySize};
 use crate::method::stages::Address;
 use crate::method::{BlockName, BlockRange, Coded, Decode, Sink, SpillStore, Spillable, Stages, layers_through};
 use crate::system::lock;
@@ -52,9 +52,22 @@ pub struct LayerCounts {
     pub results: Option<SearchResults>,
 }
 
+/// The same, as releases up to 0.2 saved it.
+pub type EarlierCounts = (
+    BTreeMap<u32, Vec<(BlockName, LossSummary)>>,
+    BTreeMap<u32, LossSummary>,
+    Option<(Vec<(u32, LossSummary)>, Vec<Vec<u32>>)>,
+);
+
 impl LayerCounts {
     pub fn for_search() -> Self {
-        Self { results: Some(SearchResults::default()), ..Self::default() }
+        let results = SearchResults { by_size: Some(LossesBySize::default()), ..SearchResults::default() };
+        Self { results: Some(results), ..Self::default() }
+    }
+
+    pub fn of_earlier_release((added, open_layers, results): EarlierCounts) -> Self {
+        let results = results.map(|(layers, near_bars)| SearchResults { layers, near_bars, ..Default::default() });
+        Self { added, open_layers, results }
     }
 }
 
@@ -62,6 +75,10 @@ impl LayerCounts {
 pub struct SearchResults {
     pub layers: Vec<(u32, LossSummary)>,
     pub near_bars: Vec<Vec<u32>>,
+    /// `None` if an earlier release began the search.
+    pub by_size: Option<LossesBySize>,
+    /// Of the earlier runs of this search, up to the checkpoint.
+    pub cpu_seconds: f64,
 }
 
 impl Sink for BlockCollector<'_, '_> {
@@ -113,6 +130,12 @@ impl Sink for BlockCollector<'_, '_> {
     fn add_near_bar(&self, rows: Vec<u32>) {
         if let Some(results) = &mut lock(self.counts).results {
             results.near_bars.push(rows);
+        }
+    }
+
+    fn add_by_size(&self, losses: LossesBySize) {
+        if let Some(SearchResults { by_size: Some(by_size), .. }) = &mut lock(self.counts).results {
+            by_size.merge(losses);
         }
     }
 

@@ -6,9 +6,9 @@ use crate::game::{Bound, DIAGRAMS, Family, parse_box};
 use crate::generate::steps;
 use crate::generate::table_plan::TablePlan;
 use crate::generate::target::Part;
-use crate::method::{MethodChoice, Network};
-use crate::run::{CheckpointState, Options};
-use crate::text::{bytes, grouped};
+use crate::method::{ChosenMethod, MethodChoice, Network};
+use crate::run::{CheckpointState, Forecast, Options};
+use crate::text::{bytes, grouped, time};
 
 /// Make a table, or resume, grow or repair one. With no bound, it finishes the table that is there
 #[derive(clap::Args)]
@@ -157,10 +157,31 @@ fn print_plan(planned: &TablePlan, ranks: usize, out: &mut Output) -> Result<()>
         out.line("ranks      this method is not shared: rank 0 works alone")?;
     }
     plan::print(planned.method.profile().name, forecast, planned.disk(), out)?;
+    if let Some(other) = other_method(planned, forecast) {
+        out.line(format_args!("or         {other}"))?;
+    }
     if let Some(hint) = shorter_box_hint(planned) {
         out.line(format_args!("note       {hint}"))?;
     }
     planned.check_fits()
+}
+
+/// What a new table would take by the method that was not chosen.
+fn other_method(planned: &TablePlan, own: &Forecast) -> Option<String> {
+    /// A method that takes this many times as long is no choice.
+    const FAR_SLOWER: f64 = 20.0;
+    let is_new = planned.positions_left() == planned.positions();
+    let layout = Some(&planned.target.edition().layout).filter(|_| is_new)?;
+    let rival = layout.rival(planned.bound(), own.resources, own.cost.seconds * FAR_SLOWER)?;
+    let other = ChosenMethod::new(planned.bound(), rival).ok()?;
+    let method = &*other.method;
+    let forecast = Forecast::of_solving(&other, own.resources, &own.home, 0, method.last_stage()).ok()?;
+    let [memory, disk] = [forecast.cost.memory, method.size().disk_bytes(method) as u64].map(bytes);
+    Some(format!(
+        "--method {}: roughly {}, memory {memory}, disk {disk}",
+        method.profile().name,
+        time(forecast.seconds())
+    ))
 }
 
 /// The only winning move of a square bar is known, so a square box's last row adds no other bar.

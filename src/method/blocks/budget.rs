@@ -18,7 +18,7 @@ pub struct Budget {
     pub blocks_at_once: usize,
     /// There is so much more memory than is needed that some may be traded for speed.
     pub is_roomy: bool,
-    /// Empty unless the run is roomy, and has one rank.
+    /// Empty unless the run is roomy, and has one rank and few threads.
     pub quick_wave_ends: Vec<u32>,
 }
 

@@ -123,8 +123,11 @@ impl<'a> Engine<'a> {
         let losses = if range.layer > self.job.done {
             let losses = task.losses(&|band| self.count_moves(block, band));
             let cols = blocks.sizes(block)[TOP] as u64;
-            self.job
-                .add(range, task.summarise(&losses), &losses, |&[row, col]| u64::from(row) * cols + u64::from(col))?;
+            let index_of = |&[row, col]: &Loss| u64::from(row) * cols + u64::from(col);
+            self.job.add(range, task.summarise(&losses), &losses, index_of)?;
+            if self.job.sink.wants_bars() {
+                self.job.add_for_search(blocks, range, &mut losses.iter().map(index_of));
+            }
             losses
         } else {
             self.earlier(block)?

@@ -14,6 +14,8 @@ use crate::text::grouped;
 const HOLES: f64 = 1.15;
 /// Smaller runs would gain nothing from huge pages.
 const LEAST_ROOMY_BYTES: f64 = (2 << 20) as f64;
+/// One core's part of a layer has too few blocks for more.
+const MOST_THREADS_IN_QUICK_WAVES: usize = 4;
 const MAX_BLOCKS: u64 = 100_000_000;
 /// Strips number their rows in 32 bits, and their column groups their entries.
 const MAX_ARM_PARTITIONS: usize = 1 << 30;
@@ -31,7 +33,7 @@ const SCRATCH_WITH_PIECES: f64 = 1.8;
 pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
     check_limits(blocks)?;
     let tuning = tuning(blocks, resources);
-    let wave_ends = if resources.ranks > 1 { Vec::new() } else { quick_wave_ends(blocks) };
+    let wave_ends = if has_quick_waves(resources) { quick_wave_ends(blocks) } else { Vec::new() };
     let peaks = Peaks::new(blocks, &tuning, &wave_ends, resources.ranks);
     let division = Division::new(blocks, &peaks, resources);
     let roomy_memory = division.roomy_memory();
@@ -74,6 +76,10 @@ pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
         quick_wave_ends: if roomy_memory.is_some() { wave_ends } else { Vec::new() },
     };
     Ok((cost, budget))
+}
+
+fn has_quick_waves(resources: Resources) -> bool {
+    resources.ranks == 1 && resources.threads <= MOST_THREADS_IN_QUICK_WAVES
 }
 
 /// A quick bound from below.
@@ -197,7 +203,7 @@ impl<'a> Division<'a> {
 
     /// The peak of a run that trades memory for speed, if the budget is at least twice that.
     fn roomy_memory(&self) -> Option<f64> {
-        let history = if self.is_cluster() { self.peaks.both * HOLES } else { self.peaks.both_in_waves };
+        let history = if has_quick_waves(self.resources) { self.peaks.both_in_waves } else { self.peaks.both * HOLES };
         let memory = self.memory_with(history);
         let gains = !self.outgrows && self.peaks.both > LEAST_ROOMY_BYTES;
         (gains && self.resources.has_room_to_spare(memory)).then(|| self.resources.with_huge_pages(memory))

@@ -3,15 +3,18 @@
 //! The bodies come in *segments*: the first tile, then one for each greater length of the body's first row.
 
 use super::index::Rows;
-use super::output::{Batch, NearBar, Task, near_bars};
+use super::output::{Batch, NearBar, Solved, SolvedFronts, Task, near_bars};
 use super::tables::Level;
 use super::tile::{Node, Source, Tiles, widen_with};
 use crate::error::Result;
-use crate::game::digest::fingerprint;
+use crate::game::{LossesBySize, column_heights};
 use crate::kernel::bitmap::Bits;
 use crate::kernel::vectorised;
 use crate::method::Job;
+use crate::system::lock;
+use std::mem::take;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A thread hands its losses on once it holds this many, so that a large head takes little memory.
 pub const BATCH_LOSSES: usize = 1 << 19;
@@ -50,12 +53,15 @@ pub struct Solver<'a> {
     /// How many serials the buckets hold.
     unbatched: usize,
     /// For the current front.
-    pub batches: Vec<Batch<'a>>,
-    pub losing_near_bars: Vec<Vec<u32>>,
+    batches: Vec<Batch<'a>>,
+    losing_near_bars: Vec<Vec<u32>>,
+    by_size: LossesBySize,
+    /// Of all threads.
+    results: Arc<SolvedFronts<'a>>,
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>) -> Self {
+    pub fn new(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>, results: Arc<SolvedFronts<'a>>) -> Self {
         Self {
             index,
             levels,
@@ -67,6 +73,8 @@ impl<'a> Solver<'a> {
             unbatched: 0,
             batches: Vec::new(),
             losing_near_bars: Vec::new(),
+            by_size: LossesBySize::default(),
+            results,
         }
     }
 
@@ -76,18 +84,52 @@ impl<'a> Solver<'a> {
         task: Task,
         mut solve_head: impl FnMut(&mut Self, &[u32]) -> Result<()>,
     ) -> Result<()> {
+        if task.front != self.task.front {
+            self.hand_in();
+        }
         self.task = task;
         self.tiles.largest_body = self.index.largest_body(task.front);
         let wants_bars = self.job.sink.wants_bars();
         for (earlier_heads, head) in (0..).zip(self.index.head_list(task.front, task.width, task.heads())) {
-            self.whole = Node { width: task.width, fingerprint: fingerprint(&head), ..self.whole };
+            let of_row = |(row, &length): (usize, &u32)| self.index.row_fingerprint()(row, length as usize);
+            let fingerprint = head.iter().enumerate().map(of_row).fold(0, u64::wrapping_add);
+            self.whole = Node { width: task.width, fingerprint, ..self.whole };
             self.tiles.skip_heads(earlier_heads, task.width);
             if wants_bars {
                 self.watched = near_bars(self.index, &head);
             }
             solve_head(self, &head)?;
+            if wants_bars {
+                self.count_by_size(&head);
+            }
         }
         self.make_batch()
+    }
+
+    fn count_by_size(&mut self, head: &[u32]) {
+        let Rows { body_rows, is_mirrored, .. } = *self.index;
+        let most_rows = head.partition_point(|&length| length > 0) + body_rows;
+        for (empty_rows, summary) in self.tiles.by_empty_rows[..=body_rows].iter_mut().enumerate() {
+            let rows = (most_rows - empty_rows) as u32;
+            self.by_size.add(if is_mirrored { [head[0], rows] } else { [rows, head[0]] }, take(summary));
+        }
+    }
+
+    /// Adds what it has found in its current front to the results of all threads.
+    pub fn hand_in(&mut self) {
+        let front @ 1.. = take(&mut self.task).front else { return };
+        let mut results = lock(&self.results);
+        let solved = results.entry(front).or_insert_with(|| Solved::new(self.index, front));
+        solved.batches.append(&mut self.batches);
+        solved.losing_near_bars.append(&mut self.losing_near_bars);
+        solved.by_size.push(take(&mut self.by_size));
+        let mut summaries = self.tiles.buckets.iter_mut().map(|bucket| take(&mut bucket.summary));
+        solved.summaries.iter_mut().zip(&mut summaries).for_each(|(sum, summary)| *sum += summary);
+        drop(results);
+        // A tile may reach past a limit on squares.
+        if self.index.is_cut {
+            summaries.for_each(drop);
+        }
     }
 
     /// The sources hold the segment's bits, and gain its losses.
@@ -112,7 +154,7 @@ impl<'a> Solver<'a> {
             return Ok(());
         }
         let sizes = &self.index.sizes;
-        let mut words = std::mem::take(&mut self.tiles.by_row[node.rows]);
+        let mut words = take(&mut self.tiles.by_row[node.rows]);
         widen_with(self.job.resources.kernel, &mut words, sizes, node.rows - 1, length - 1);
         let origin = start + sizes.before(node.rows, length);
         self.tiles.sources.push(Source { words, origin, is_read_again: length < node.width });
@@ -131,7 +173,8 @@ impl<'a> Solver<'a> {
         feed.add_losses(start, found);
         while let Some(near_bar) = self.watched.pop_if(|near_bar| near_bar.serial < end) {
             if found.binary_search(&((near_bar.serial - start) as u32)).is_ok() {
-                self.losing_near_bars.push(near_bar.rows());
+                let rows = near_bar.rows();
+                self.losing_near_bars.push(if self.index.is_mirrored { column_heights(&rows).collect() } else { rows });
             }
         }
         self.unbatched += found.len();
@@ -139,7 +182,7 @@ impl<'a> Solver<'a> {
     }
 
     fn make_batch(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.unbatched) > 0 && self.job.sink.chunk_shift().is_some() {
+        if take(&mut self.unbatched) > 0 && self.job.sink.chunk_shift().is_some() {
             let buckets = &mut self.tiles.buckets[..=self.index.body_rows * self.task.width];
             self.batches.push(Batch::take(self.task, buckets, self.job.spill_store)?);
         }

@@ -4,7 +4,8 @@ pub const PER_POSITION: f64 = 8e-11;
 pub const PER_LOSS: f64 = 3e-8;
 pub const PER_STORED_LOSS: f64 = 1.4e-8;
 pub const PER_STORED_HEAD_AND_AREA: f64 = 2e-9;
-pub const PER_FRONT: f64 = 1e-4;
+/// For the threads to meet. It grows with the root of their number.
+pub const PER_BAND: f64 = 1e-4;
 /// To have the kernel map and clear a byte.
 pub const PER_NEW_BYTE: f64 = 5e-10;
 pub const PER_WRITTEN_BYTE: f64 = 1.2e-9;

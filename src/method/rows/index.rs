@@ -7,7 +7,8 @@
 use super::boxes::{Areas, Seeker, Sizes};
 use super::digests::Fingerprints;
 use crate::error::Result;
-use crate::game::{Bound, LossSummary};
+use crate::game::digest::column_fingerprint;
+use crate::game::{Bound, LossSummary, row_fingerprint};
 use crate::method::index::{Indexes, VisitShape};
 use crate::method::stages::Address;
 use crate::method::{BlockName, BlockRange, Diagrams, Index, Location, Stages};
@@ -29,6 +30,8 @@ pub struct Rows {
     /// The widest that a body can be, under a limit on squares.
     pub body_width: usize,
     pub is_cut: bool,
+    /// Its rows are the columns of the box. That serves to check a search, and has no table.
+    pub is_mirrored: bool,
     pub sizes: Sizes,
     pub areas: Areas,
     /// Made when a stored block is first checked.
@@ -37,8 +40,17 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(bound: &Bound, head_rows: u32) -> Result<Self> {
-        let diagrams = Diagrams::new(bound)?;
         let sides = bound.reachable_sides();
+        Self::with_sides(bound, [sides[0], sides[1]], head_rows)
+    }
+
+    pub fn mirrored(bound: &Bound, head_rows: u32) -> Result<Self> {
+        let sides = bound.reachable_sides();
+        Ok(Self { is_mirrored: true, ..Self::with_sides(bound, [sides[1], sides[0]], head_rows)? })
+    }
+
+    fn with_sides(bound: &Bound, sides: [u32; 2], head_rows: u32) -> Result<Self> {
+        let diagrams = Diagrams::new(bound)?;
         if sides[0] > MAX_ROWS || sides[1] > MAX_WIDTH {
             return Err(
                 bound.refused(format!("the row method takes up to {MAX_ROWS} rows of {}", grouped(MAX_WIDTH.into())))
@@ -61,10 +73,16 @@ impl Rows {
             width,
             body_width,
             is_cut,
+            is_mirrored: false,
             sizes,
             areas,
             fingerprints: OnceLock::new(),
         })
+    }
+
+    /// What a row of some length adds to the fingerprint of the position as the box has it.
+    pub fn row_fingerprint(&self) -> fn(usize, usize) -> u64 {
+        if self.is_mirrored { column_fingerprint } else { row_fingerprint }
     }
 
     /// The lengths that the last row of a front's heads can have. Each is the width of those heads' bodies.
@@ -192,7 +210,7 @@ impl Index for Rows {
     }
 
     fn locate(&self, rows: &[u32]) -> Option<Location> {
-        self.diagrams.locate(rows, |layer, rows| self.place(layer, rows))
+        if self.is_mirrored { None } else { self.diagrams.locate(rows, |layer, rows| self.place(layer, rows)) }
     }
 
     fn each_shape(&self, range: BlockRange, indexes: Indexes<'_>, visit: VisitShape<'_>) {
@@ -229,6 +247,11 @@ impl Stages for Rows {
 
     fn closing_stage(&self, layer: u32) -> u32 {
         layer.min((self.head_rows * self.width) as u32)
+    }
+
+    fn whole_sides(&self, front: u32) -> Option<[u32; 2]> {
+        let sides = [self.head_rows + self.body_rows, front as usize / self.head_rows].map(|side| side as u32);
+        Some(if self.is_mirrored { [sides[1], sides[0]] } else { sides })
     }
 
     fn stage_blocks(&self, front: u32) -> Vec<BlockName> {

@@ -1,7 +1,6 @@
 //! The tables for the *leaves* in which the recursion ends: the narrowest boxes of some number of rows.
 
 use super::boxes::{Sizes, advance};
-use crate::game::row_fingerprint;
 use crate::kernel::leaf::path;
 use crate::kernel::{MAX_LEAF, MAX_SPAN, SHORT_SPAN};
 
@@ -9,7 +8,8 @@ use crate::kernel::{MAX_LEAF, MAX_SPAN, SHORT_SPAN};
 #[derive(Clone, Copy, Default)]
 pub struct Ending {
     pub fingerprint: u64,
-    pub area: u32,
+    pub area: u16,
+    pub empty_rows: u16,
     /// Among the diagrams of its area.
     pub serial: u32,
 }
@@ -34,7 +34,12 @@ impl ShortLeaves {
     pub fn ending(&self, path: u16) -> Ending {
         let low = self.by_byte[0][usize::from(path as u8)];
         let high = self.by_byte[1][usize::from(path >> 8)];
-        Ending { fingerprint: low.fingerprint.wrapping_add(high.fingerprint), area: low.area + high.area, serial: 0 }
+        Ending {
+            fingerprint: low.fingerprint.wrapping_add(high.fingerprint),
+            area: low.area + high.area,
+            empty_rows: low.empty_rows + high.empty_rows,
+            serial: 0,
+        }
     }
 }
 
@@ -43,6 +48,7 @@ impl ShortLeaves {
 pub struct LastRows {
     pub first_row: usize,
     pub rows: usize,
+    pub row_fingerprint: fn(usize, usize) -> u64,
 }
 
 impl Leaves {
@@ -90,8 +96,9 @@ impl LastRows {
         for after in rows_after..self.rows.min(rows_after + path.count_ones() as usize) {
             let length = (path.trailing_zeros() as usize).saturating_sub(after);
             let row = self.first_row + self.rows - 1 - after;
-            ending.fingerprint = ending.fingerprint.wrapping_add(row_fingerprint(row, length));
-            ending.area += length as u32;
+            ending.fingerprint = ending.fingerprint.wrapping_add((self.row_fingerprint)(row, length));
+            ending.area += length as u16;
+            ending.empty_rows += u16::from(length == 0);
             path &= path - 1;
         }
         ending

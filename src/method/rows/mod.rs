@@ -1,5 +1,6 @@
 //! The row method. `docs/design.md` explains it.
 
+mod bands;
 mod body;
 pub mod boxes;
 pub mod costs;
@@ -25,6 +26,7 @@ use crate::method::{
     Content, Cost, Job, Method, MethodChoice, Population, Profile, Resources, Size, Stages, StateForm,
 };
 use crate::system;
+use bands::Bands;
 use plan::{Plan, State};
 use tables::{Level, Tuning};
 
@@ -44,11 +46,11 @@ impl Rows {
         planned.ok_or_else(|| Error::bad_input("this table's heads are too short for its box"))
     }
 
-    fn solve_with(&self, job: &Job<'_>, tuning: Tuning, state: &State) -> Result<()> {
+    fn solve_with(&self, job: &Job<'_>, tuning: Tuning, bands: &Bands, state: &State) -> Result<()> {
         let levels = Level::all(self, tuning, job.sink.chunk_shift().is_some());
         match state {
-            State::Strands { room } => strands::solve(self, &levels, job, *room),
-            State::Lists { rooms } => lists::solve(self, &levels, job, &|front| rooms[front as usize - 1]),
+            State::Strands { room } => strands::solve(self, &levels, job, bands, *room),
+            State::Lists { rooms } => lists::solve(self, &levels, job, bands, rooms),
         }
     }
 }
@@ -79,7 +81,7 @@ impl Method for Rows {
         } else {
             system::prefer_thrift();
         }
-        self.solve_with(job, tables::TUNING, &plan.state)
+        self.solve_with(job, tables::TUNING, &plan.bands, &plan.state)
     }
 
     fn is_shared(&self, resources: Resources) -> bool {

@@ -3,10 +3,12 @@
 use super::index::Rows;
 use super::tile::Bucket;
 use crate::error::Result;
-use crate::game::{LossSummary, is_near_bar};
+use crate::game::{LossSummary, LossesBySize, is_near_bar};
 use crate::method::{BlockCoder, Coded, Index, Job, SpillStore, Spillable};
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Mutex;
 
 /// Neighbouring heads of one front and width, which one thread solves in order.
 #[derive(Clone, Copy, Default, bincode::Encode, bincode::Decode)]
@@ -112,21 +114,47 @@ pub struct Solved<'a> {
     /// By the body's area.
     pub summaries: Vec<LossSummary>,
     pub losing_near_bars: Vec<Vec<u32>>,
+    /// A part from each thread.
+    pub by_size: Vec<LossesBySize>,
+}
+
+/// By front.
+pub type SolvedFronts<'a> = Mutex<BTreeMap<usize, Solved<'a>>>;
+
+/// Hands neighbouring fronts to the sink, and closes them.
+pub fn store(mut fronts: Vec<Solved<'_>>, index: &Rows, job: &Job<'_>) -> Result<()> {
+    fronts.par_iter_mut().try_for_each(|solved| solved.add_blocks(index, job))?;
+    for Solved { front, losing_near_bars, by_size, .. } in fronts {
+        losing_near_bars.into_iter().for_each(|rows| job.sink.add_near_bar(rows));
+        by_size.into_iter().for_each(|part| job.sink.add_by_size(part));
+        job.sink.close(front as u32)?;
+    }
+    Ok(())
 }
 
 impl Solved<'_> {
-    pub fn store(mut self, index: &Rows, job: &Job<'_>) -> Result<()> {
+    /// With nothing found yet.
+    pub fn new(index: &Rows, front: usize) -> Self {
+        let summaries = vec![LossSummary::default(); index.largest_body(front) + 1];
+        Self { front, batches: Vec::new(), summaries, losing_near_bars: Vec::new(), by_size: Vec::new() }
+    }
+
+    fn add_blocks(&mut self, index: &Rows, job: &Job<'_>) -> Result<()> {
         /// Neighbouring areas share cache lines.
-        const AREAS_TOGETHER: usize = 8;
+        const AREAS_TOGETHER: usize = 16;
         self.batches.sort_by_key(|batch| (batch.task.width, batch.task.first_head));
-        let areas = self.summaries.par_iter().enumerate().with_min_len(AREAS_TOGETHER).with_max_len(2 * AREAS_TOGETHER);
-        areas.try_for_each(|(area, &summary)| {
+        let add = |(area, &summary): (usize, &LossSummary)| {
             let bytes = job.sink.chunk_shift().map(|shift| self.code(index, area, shift, job)).transpose()?;
             let layer = (self.front + area) as u32;
             job.sink.add(Coded { layer, block: self.front as u64, summary, bytes: bytes.unwrap_or_default() })
-        })?;
-        self.losing_near_bars.into_iter().for_each(|rows| job.sink.add_near_bar(rows));
-        job.sink.close(self.front as u32)
+        };
+        if self.batches.is_empty() {
+            return self.summaries.iter().enumerate().try_for_each(add);
+        }
+        let areas = self.summaries.par_iter().enumerate();
+        areas.with_min_len(AREAS_TOGETHER / 2).with_max_len(AREAS_TOGETHER).try_for_each(add)?;
+        self.batches.clear();
+        Ok(())
     }
 
     fn code(&self, index: &Rows, area: usize, shift: u32, job: &Job<'_>) -> Result<Vec<u8>> {

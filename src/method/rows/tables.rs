@@ -2,7 +2,6 @@
 
 use super::index::Rows;
 use super::leaves::{LastRows, Leaves};
-use crate::game::row_fingerprint;
 use crate::kernel::{MAX_LEAF, SHORT_SPAN};
 use rayon::prelude::*;
 
@@ -54,8 +53,9 @@ impl Level {
         let tile_width = Self::tile_width(index, tuning, rows);
         let short_leaf = SHORT_SPAN.checked_sub(rows).map_or(0, |width| index.sizes.of(rows, width.min(tile_width)));
         let is_short = short_leaf >= tuning.least_short_leaf.min(index.sizes.of(rows, tile_width));
+        let row_fingerprint = index.row_fingerprint();
         let (leaves, leaf_width) =
-            Leaves::new(&index.sizes, LastRows { first_row, rows }, tile_width, tuning.leaf, is_short);
+            Leaves::new(&index.sizes, LastRows { first_row, rows, row_fingerprint }, tile_width, tuning.leaf, is_short);
         // Each list runs on to the greatest area that a box one wider has.
         let of_width = |width| {
             (0..=rows * (width + 1) + SPARE_COUNTS).map(|area| index.areas.count(rows, width, area) as u32).collect()

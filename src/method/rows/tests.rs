@@ -1,6 +1,7 @@
 //! The row method, in every manner and with every kernel, against a solver that looks at each move.
 
 use super::Rows;
+use super::bands::Bands;
 use super::plan::State;
 use super::tables::Tuning;
 use crate::error::Result;
@@ -82,18 +83,22 @@ impl Sink for Collector<'_> {
 
 #[test]
 fn any_head_leaf_tile_and_room_give_the_plain_solvers_losses() {
+    const THREADS: usize = 5;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(THREADS).build().unwrap();
     let boxes = prop::sample::select(vec![(3, 3), (3, 70), (4, 24), (5, 13), (6, 9), (7, 7), (8, 8)]);
     let manners =
         (prop::sample::select(Kernel::available()), 1..12_u32, 0..6_u32, prop::sample::select(vec![0, 4000, u64::MAX]));
-    proptest!(crate::property_config(200), |((rows, cols) in boxes, head in any::<prop::sample::Index>(), cut in prop::option::of(8..50_u32), (kernel, leaf_bits, tile_bits, room) in manners, has_lists in any::<bool>())| {
+    proptest!(crate::property_config(200), |((rows, cols) in boxes, head in any::<prop::sample::Index>(), cut in prop::option::of(8..50_u32), (kernel, leaf_bits, tile_bits, room) in manners, has_lists in any::<bool>(), band in 1..20_usize)| {
         let bound = Bound { squares: cut, ..Bound::in_box(rows, cols) };
         let index = Rows::new(&bound, head.index(rows as usize - 2) as u32 + 1).unwrap();
         let sink = Collector { index: &index, losing: Mutex::default(), near_bars: Mutex::default() };
-        let resources = Resources::new(u64::MAX, 2, kernel, Purpose::Table);
+        let resources = Resources::new(u64::MAX, THREADS, kernel, Purpose::Table);
         let spill_store = &SpillStore::new(room, std::env::temp_dir());
         let job = Job::new(index.last_stage(), resources, &sink, spill_store, &());
         let state = if has_lists { State::Lists { rooms: vec![room; job.stop as usize] } } else { State::Strands { room } };
-        index.solve_with(&job, Tuning { leaf: 1 << leaf_bits, least_short_leaf: 1 << (tile_bits * 3), tile: 1 << (leaf_bits + tile_bits) }, &state).unwrap();
+        let bands = Bands { last_fronts: (1..job.stop).step_by(band).chain([job.stop]).collect() };
+        let tuning = Tuning { leaf: 1 << leaf_bits, least_short_leaf: 1 << (tile_bits * 3), tile: 1 << (leaf_bits + tile_bits) };
+        pool.install(|| index.solve_with(&job, tuning, &bands, &state)).unwrap();
         let expected = plain_losses(rows as usize, cols, bound.last_layer());
         prop_assert_eq!(&*lock(&sink.losing), &expected);
         lock(&sink.near_bars).sort();

@@ -8,7 +8,9 @@ use super::tables::{Level, SPARE_COUNTS};
 use crate::game::LossSummary;
 use crate::kernel::bitmap::{Bits, clear, merge, set};
 use crate::kernel::leaf::Leaf;
-use crate::kernel::{Isa, Kernel, MAX_LEAF, PAGE_BITS, append_tails, merge_two, next_open_pair, vectorised, words_for};
+use crate::kernel::{
+    Isa, Kernel, MAX_LEAF, MAX_SPAN, PAGE_BITS, append_tails, merge_two, next_open_pair, vectorised, words_for,
+};
 
 /// Lets the losses be shifted up, to any place in a source.
 const MARGIN: usize = 64;
@@ -21,6 +23,8 @@ pub struct Bucket {
     /// Each loss's serial among the positions of that area, under the heads of the current task.
     pub serials: Vec<u32>,
 }
+
+pub type ByEmptyRows = [LossSummary; MAX_SPAN];
 
 /// A box to solve, under the rows that are fixed.
 #[derive(Clone, Copy)]
@@ -67,6 +71,8 @@ pub struct Tiles<'a> {
     pub largest_body: usize,
     /// By the body's area.
     pub buckets: Vec<Bucket>,
+    /// The current head's losses, by how many rows of the body are empty.
+    pub by_empty_rows: ByEmptyRows,
     keeps_serials: bool,
 }
 
@@ -103,6 +109,7 @@ impl<'a> Tiles<'a> {
             found: Vec::new(),
             largest_body: 0,
             buckets: vec![Bucket::default(); index.body_rows * width + 1],
+            by_empty_rows: ByEmptyRows::default(),
             keeps_serials,
         }
     }
@@ -245,7 +252,7 @@ impl<'a> Tiles<'a> {
         self.prefetch::<I>(place, count);
         let won = &self.won[node.rows];
         let serial_terms = self.keeps_serials.then(|| &self.serial_terms[node.rows][..]);
-        let mut recorder = Recorder::new(node, &mut self.buckets, serial_terms);
+        let mut recorder = Recorder::new(node, &mut self.buckets, &mut self.by_empty_rows, serial_terms);
         let lost = &mut self.lost[..];
         let losses = match &level.leaves {
             Leaves::Long { paths, endings } => {
@@ -285,7 +292,8 @@ impl<'a> Tiles<'a> {
             Some(level) => [&self.serial_terms[3][node.width..], &level.counts[node.width - 1][node.width..]],
             None => [&self.serial_terms[2][..], &self.serial_terms[0][..]],
         };
-        let mut recorder = Recorder::new(node, &mut self.buckets, self.keeps_serials.then_some(terms));
+        let mut recorder =
+            Recorder::new(node, &mut self.buckets, &mut self.by_empty_rows, self.keeps_serials.then_some(terms));
         used.fill(0);
         let mut start = 0;
         let mut first = 0;
@@ -301,7 +309,8 @@ impl<'a> Tiles<'a> {
             self.found.push((place + start + second) as u32);
             let fingerprint = of_first[first].wrapping_add(of_second[second]);
             let serial = last_terms[first + second].wrapping_add(((first - second) / 2) as u32);
-            recorder.record(Ending { fingerprint, area: (first + second) as u32, serial });
+            let empty_rows = u16::from(first == 0) + u16::from(second == 0);
+            recorder.record(Ending { fingerprint, area: (first + second) as u16, empty_rows, serial });
             start += first + 1;
             first += 1;
         }
@@ -313,21 +322,29 @@ struct Recorder<'r> {
     fingerprint: u64,
     /// From the area of the fixed rows on.
     buckets: &'r mut [Bucket],
+    by_empty_rows: &'r mut ByEmptyRows,
     serial_terms: Option<&'r [u32]>,
 }
 
 impl<'r> Recorder<'r> {
     #[inline(always)]
-    fn new(node: Node, buckets: &'r mut [Bucket], serial_terms: Option<&'r [u32]>) -> Self {
-        Self { fingerprint: node.fingerprint, buckets: &mut buckets[node.area..], serial_terms }
+    fn new(
+        node: Node,
+        buckets: &'r mut [Bucket],
+        by_empty_rows: &'r mut ByEmptyRows,
+        serial_terms: Option<&'r [u32]>,
+    ) -> Self {
+        Self { fingerprint: node.fingerprint, buckets: &mut buckets[node.area..], by_empty_rows, serial_terms }
     }
 
     #[inline(always)]
     fn record(&mut self, ending: Ending) {
         let bucket = &mut self.buckets[ending.area as usize];
-        bucket.summary.record(self.fingerprint.wrapping_add(ending.fingerprint));
-        if let Some(terms) = self.serial_terms {
-            bucket.serials.push(terms[ending.area as usize].wrapping_add(ending.serial));
+        let fingerprint = self.fingerprint.wrapping_add(ending.fingerprint);
+        bucket.summary.record(fingerprint);
+        match self.serial_terms {
+            Some(terms) => bucket.serials.push(terms[ending.area as usize].wrapping_add(ending.serial)),
+            None => self.by_empty_rows[usize::from(ending.empty_rows) % MAX_SPAN].record(fingerprint),
         }
     }
 }

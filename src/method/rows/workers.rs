@@ -1,67 +1,68 @@
-//! The threads that solve a front's heads, and code the front before it meanwhile.
+//! The threads that solve a band's heads, and code the band before it meanwhile.
 
 use super::body::Solver;
 use super::index::Rows;
-use super::output::Solved;
+use super::output::{Solved, SolvedFronts, store};
 use super::tables::Level;
-use crate::error::Result;
-use crate::game::LossSummary;
+use crate::error::{ErrorKind, Result};
 use crate::method::Job;
 use crate::system::lock;
 use rayon::prelude::*;
 use std::mem::take;
-use std::sync::Mutex;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 pub struct WorkerPool<'a> {
     index: &'a Rows,
     job: &'a Job<'a>,
-    solvers: Vec<Mutex<Solver<'a>>>,
-    /// The last front that was solved, until it is stored.
-    pub waiting: Option<Solved<'a>>,
+    solvers: Vec<Solver<'a>>,
+    results: Arc<SolvedFronts<'a>>,
+    /// The last band that was solved, until it is stored.
+    pub waiting: Vec<Solved<'a>>,
 }
 
 impl<'a> WorkerPool<'a> {
     pub fn new(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>) -> Self {
-        let solvers = (0..rayon::current_num_threads()).map(|_| Mutex::new(Solver::new(index, levels, job))).collect();
-        Self { index, job, solvers, waiting: None }
+        let results = Arc::<SolvedFronts<'a>>::default();
+        let threads = (0..rayon::current_num_threads()).into_par_iter();
+        let solvers = threads.map(|_| Solver::new(index, levels, job, results.clone())).collect();
+        Self { index, job, solvers, results, waiting: Vec::new() }
     }
 
-    /// Runs `work` once on each thread's solver, and stores the last front meanwhile.
+    /// Runs `work` once on each thread's solver, and stores the last band meanwhile.
+    ///
+    /// Solvers wait for each other, so `work` must not use rayon, which could put one to sleep beneath another.
     pub fn work(&mut self, work: impl Fn(&mut Solver<'a>) -> Result<()> + Sync) -> Result<()> {
-        let earlier = self.waiting.take();
-        let solve = || self.solvers.par_iter().with_max_len(1).try_for_each(|solver| work(&mut lock(solver)));
-        let store = || earlier.map_or(Ok(()), |earlier| earlier.store(self.index, self.job));
-        if self.job.network.is_some() {
+        let Self { index, job, .. } = *self;
+        let earlier = take(&mut self.waiting);
+        let with_solver = |solver: &mut Solver<'a>| {
+            let outcome = work(solver);
+            solver.hand_in();
+            outcome.err()
+        };
+        let solvers = self.solvers.par_iter_mut().with_max_len(1);
+        // One failure cancels the heads that wait for its own, and is the one to report.
+        let solve = || solvers.filter_map(with_solver).min_by_key(|error| error.kind() == ErrorKind::Cancelled);
+        let store = || store(earlier, index, job);
+        let (stored, failure) = if job.network.is_some() {
             // Storing comes first, so that other ranks can take over the tasks that it delays.
-            let (stored, solved) = rayon::join(store, solve);
-            return stored.and(solved);
-        }
-        // Coding the last front fills the time in which threads would wait for this one's last head.
-        let (solved, stored) = rayon::join(solve, store);
-        stored.and(solved)
+            rayon::join(store, solve)
+        } else {
+            let (failure, stored) = rayon::join(solve, store);
+            (stored, failure)
+        };
+        stored.and(failure.map_or(Ok(()), Err))
     }
 
-    /// Collects the threads' results, once their work has solved the front.
-    pub fn gather(&mut self, front: usize) {
-        let summaries = vec![LossSummary::default(); self.index.largest_body(front) + 1];
-        let mut solved = Solved { front, batches: Vec::new(), summaries, losing_near_bars: Vec::new() };
-        for solver in &self.solvers {
-            let solver = &mut *lock(solver);
-            solved.batches.append(&mut solver.batches);
-            solved.losing_near_bars.append(&mut solver.losing_near_bars);
-            for (area, bucket) in solver.tiles.buckets.iter_mut().enumerate() {
-                let summary = take(&mut bucket.summary);
-                // A tile may reach past a limit on squares.
-                if let Some(sum) = solved.summaries.get_mut(area) {
-                    *sum += summary;
-                }
-            }
-        }
-        self.waiting = Some(solved);
+    /// Collects the threads' results for fronts that their work has solved.
+    pub fn gather(&mut self, fronts: RangeInclusive<u32>) {
+        let mut results = lock(&self.results);
+        let of_front = |front: usize| results.remove(&front).unwrap_or_else(|| Solved::new(self.index, front));
+        self.waiting = fronts.map(|front| front as usize).map(of_front).collect();
     }
 
-    /// Closes every front that has been solved.
+    /// Closes every front that has been gathered.
     pub fn store_waiting(&mut self) -> Result<()> {
-        self.waiting.take().map_or(Ok(()), |solved| solved.store(self.index, self.job))
+        store(take(&mut self.waiting), self.index, self.job)
     }
 }

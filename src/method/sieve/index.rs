@@ -212,6 +212,13 @@ impl Stages for FewRows {
         if self.is_staged { self.passes_of(layer).end } else { layer }
     }
 
+    fn whole_sides(&self, stage: u32) -> Option<[u32; 2]> {
+        let [rows, cols] = self.diagrams.sides;
+        let next =
+            self.is_staged.then(|| if stage < self.passes() { self.pass(stage).thirds.start } else { cols + 1 })?;
+        Some([rows, next.checked_sub(1)?])
+    }
+
     fn stage_blocks(&self, stage: u32) -> Vec<BlockName> {
         if self.is_staged {
             self.layers_of(stage - 1).map(|layer| BlockName { layer, block: stage.into() }).collect()

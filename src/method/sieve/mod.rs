@@ -64,15 +64,15 @@ impl Method for FewRows {
     fn solve(&self, job: &Job<'_>) -> Result<()> {
         /// The threads meet, so that a checkpoint can be saved, after about a second's pairs each.
         const BATCH_PAIRS: f64 = 1e8;
-        /// Or after this share of a shorter run.
-        const BATCH_SHARE: f64 = 0.02;
+        /// Or after this share of a shorter run, each.
+        const BATCH_SHARE: f64 = 0.01;
         let (mut first, end) = if self.is_staged { (job.done, job.stop) } else { (0, self.passes_of(job.stop).end) };
         let within_batch = job.unstoppable_if_saved();
         let pipeline = Pipeline::new(self, job.resources.kernel, first);
         let output = Output::new(self, &within_batch, first);
         job.restore(&mut |get| pipeline.each_part(get))?;
         let work: Vec<f64> = (0..end).map(|pass| self.work(pass)).collect();
-        let batch = (work.iter().sum::<f64>() * BATCH_SHARE).min(BATCH_PAIRS * job.resources.threads as f64);
+        let batch = (work.iter().sum::<f64>() * BATCH_SHARE).min(BATCH_PAIRS) * job.resources.threads as f64;
         let least_passes = if self.longest(4) > 0 { 8 * job.resources.threads as u32 } else { 1 };
         while first < end {
             let mut last = first;

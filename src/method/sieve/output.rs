@@ -3,11 +3,14 @@
 use super::index::{FewRows, MAX_ROWS};
 use super::sweep::Lane;
 use crate::error::Result;
-use crate::game::{LossSummary, RowFactors, is_near_bar};
+use crate::game::{LossSummary, LossesBySize, RowFactors, is_near_bar};
 use crate::method::{Job, Stages};
 use crate::system::lock;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
+
+/// For each number of rows, from one.
+type ByRows = [LossSummary; MAX_ROWS as usize];
 
 pub struct Output<'a> {
     index: &'a FewRows,
@@ -33,8 +36,10 @@ impl<'a> Output<'a> {
     pub fn finish(&self, pass: u32, lanes: &[Lane]) -> Result<()> {
         let Self { index, job, .. } = *self;
         let fourth = index.pass(pass).fourth;
+        let mut by_first_row = Vec::new();
         if job.sink.wants_bars() {
             self.report_near_bars(fourth, lanes);
+            by_first_row = vec![ByRows::default(); index.longest(1) as usize + 1];
         }
         let layers = index.layers_of(pass);
         let (ends, sorted) = by_layer(lanes, layers.start - fourth, layers.len());
@@ -44,13 +49,16 @@ impl<'a> Output<'a> {
             if !index.is_staged && !(job.done + 1..=job.stop).contains(&layer) {
                 continue;
             }
-            let summary = self.summarise(layer, fourth, losses);
+            let summary = self.summarise(layer, fourth, losses, &mut by_first_row);
             let rectangle = index.rectangle(layer, pass);
             job.add(index.range(layer, pass), summary, losses, |&[second, third]| rectangle.index(second, third))?;
             // A lone pass may have millions of layers, which must not all wait.
             if index.passes() == 1 && !index.is_staged {
                 self.close_through(&mut lock(&self.order), layer)?;
             }
+        }
+        if job.sink.wants_bars() {
+            job.sink.add_by_size(by_size(&by_first_row));
         }
         self.close_after(pass)
     }
@@ -67,12 +75,16 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// `losses` are second and third rows.
-    fn summarise(&self, layer: u32, fourth: u32, losses: &[[u32; 2]]) -> LossSummary {
+    /// `losses` are second and third rows. They are added to `by_first_row` too, unless it is empty.
+    fn summarise(&self, layer: u32, fourth: u32, losses: &[[u32; 2]], by_first_row: &mut [ByRows]) -> LossSummary {
         let mut summary = LossSummary::default();
         for &[second, third] in losses {
             let first = layer - second - third - fourth;
-            summary.record(self.factors.fingerprint(&[first, second, third, fourth]));
+            let fingerprint = self.factors.fingerprint(&[first, second, third, fourth]);
+            summary.record(fingerprint);
+            if let Some(by_rows) = by_first_row.get_mut(first as usize) {
+                by_rows[usize::from(second > 0) + usize::from(third > 0) + usize::from(fourth > 0)].record(fingerprint);
+            }
         }
         summary
     }
@@ -101,6 +113,14 @@ impl<'a> Output<'a> {
         }
         Ok(())
     }
+}
+
+fn by_size(by_first_row: &[ByRows]) -> LossesBySize {
+    let mut by_size = LossesBySize::default();
+    for (cols, by_rows) in (0..).zip(by_first_row) {
+        (1..).zip(by_rows).for_each(|(rows, &summary)| by_size.add([rows, cols], summary));
+    }
+    by_size
 }
 
 /// The losses' second and third rows, sorted by the sum of the first three, and where each sum's losses end.

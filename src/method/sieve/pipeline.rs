@@ -14,7 +14,9 @@ use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 
 /// With four rows, the third rows in one station.
-const THIRDS_A_STATION: usize = 16;
+const THIRDS_A_STATION: usize = 4;
+/// Their sets are freed this many at a time. That fixes which of them a checkpoint holds.
+const THIRDS_FREED_TOGETHER: u32 = 16;
 /// With three, the second rows in one station, and the lanes that a thread takes through it together.
 const SECONDS_A_STATION: usize = 256;
 const LANES_TOGETHER: u32 = 32;
@@ -84,7 +86,8 @@ impl<'a> Pipeline<'a> {
     }
 
     fn retire(&self) {
-        let first = self.station_of(lock(&self.entrance).next);
+        let next = lock(&self.entrance).next;
+        let first = self.station_of(next - next % THIRDS_FREED_TOGETHER);
         self.stations.iter().take(first).for_each(|station| lock(station).clear());
     }
 

@@ -124,7 +124,7 @@ impl Reader {
             Layout::Values => Payload::BarValues,
             _ => Payload::Sieve,
         };
-        Ok(Some(Saved { bound, layout, stage, counts, payload }))
+        Ok(Some(Saved { bound, layout, stage, counts: LayerCounts::of_earlier_release(counts), payload }))
     }
 
     fn words<const COUNT: usize>(&mut self) -> io::Result<[u64; COUNT]> {

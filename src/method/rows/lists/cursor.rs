@@ -1,7 +1,8 @@
-//! Reads a list in order, a page at a time, from memory or from its file.
+//! Reads a list in order, a page at a time, from memory, from its file, or as it is written.
 
+use super::growing::{Link, Next};
 use super::parcel::Parcel;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::{HEADER_BYTES, SPARE_BYTES, page};
 use crate::method::{PIECE, Spilled};
 
@@ -12,6 +13,8 @@ pub enum Cursor<'a> {
     /// From the next page on.
     Memory(&'a [u8]),
     Disk(Box<Reader<'a>>),
+    /// The rest of one piece, and the link to the next.
+    Growing(&'a [u8], &'a Link),
 }
 
 pub struct Reader<'a> {
@@ -42,6 +45,12 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// `None` if the head is known by now to have no loss.
+    #[inline]
+    pub fn of_growing(list: &'a Link) -> Option<Self> {
+        (!matches!(list.get(), Some(Next::NoLoss))).then_some(Self::Growing(&[], list))
+    }
+
     /// Bytes that start with the next page.
     #[inline(always)]
     pub fn next_page(&mut self) -> Result<&[u8]> {
@@ -52,6 +61,18 @@ impl<'a> Cursor<'a> {
                 Ok(page)
             }
             Self::Disk(reader) => reader.next_page(),
+            Self::Growing(rest, link) => {
+                if rest.len() <= SPARE_BYTES {
+                    match link.wait() {
+                        Next::Piece(piece) => (*rest, *link) = (&piece.bytes, &piece.next),
+                        Next::NoLoss => return Ok(&[0; HEADER_BYTES + SPARE_BYTES]),
+                        Next::Abandoned => return Err(Error::cancelled()),
+                    }
+                }
+                let page = *rest;
+                *rest = &page[page::length(page)..];
+                Ok(page)
+            }
         }
     }
 
@@ -59,7 +80,7 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn address(&self) -> *const u8 {
         match self {
-            Self::Memory(rest) => rest.as_ptr(),
+            Self::Memory(rest) | Self::Growing(rest, _) => rest.as_ptr(),
             Self::Disk(reader) => reader.buffer.as_ptr().wrapping_add(reader.start),
         }
     }

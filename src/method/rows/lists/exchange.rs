@@ -6,7 +6,6 @@ use super::parcel::Parcel;
 use super::rounds::Dealer;
 use super::store::Store;
 use crate::error::Result;
-use crate::game::LossSummary;
 use crate::method::network::{garbled, swap};
 use crate::method::rows::output::{Batch, Solved, Task};
 use crate::method::{Job, Label, Network, swap_bytes};
@@ -53,7 +52,7 @@ impl<'a> ListExchange<'a> {
         for turn in 0..count {
             let own = numbers.get(turn).map(|&number| store.copy_of(number)).transpose()?;
             let listed = swap(self.network, vec![listing(own.as_slice()); self.network.ranks()])?;
-            self.exchange_parcels(own.as_slice(), &listed)?.into_iter().for_each(|parcel| store.add(parcel));
+            store.add(self.exchange_parcels(own.as_slice(), &listed)?);
             store.shrink_to(room)?;
         }
         Ok(())
@@ -63,10 +62,10 @@ impl<'a> ListExchange<'a> {
     pub fn finish_front<'j>(
         &self,
         mut parcels: Vec<Parcel>,
-        waiting: &mut Option<Solved<'j>>,
+        waiting: &mut Vec<Solved<'j>>,
         job: &Job<'j>,
     ) -> Result<Vec<Parcel>> {
-        let solved = waiting.as_mut().expect("the front has been gathered");
+        let solved = waiting.last_mut().expect("the front has been gathered");
         let report =
             Report { parcels: listing(&parcels), batches: if self.is_leader() { 0 } else { solved.batches.len() } };
         let reports = swap(self.network, vec![report; self.network.ranks()])?;
@@ -74,7 +73,7 @@ impl<'a> ListExchange<'a> {
         let listed: Vec<_> = reports.into_iter().map(|report| report.parcels).collect();
         parcels.extend(self.exchange_parcels(&parcels, &listed)?);
         self.gather(solved, batches, job)?;
-        waiting.take_if(|_| !self.is_leader());
+        waiting.retain(|_| self.is_leader());
         Ok(parcels)
     }
 
@@ -113,8 +112,9 @@ impl<'a> ListExchange<'a> {
 
     /// Brings the front's results to rank 0. No other rank has more than `batches`.
     fn gather<'j>(&self, solved: &mut Solved<'j>, batches: usize, job: &Job<'j>) -> Result<()> {
-        let findings = (solved.summaries.clone(), solved.losing_near_bars.clone());
-        for (summaries, near_bars) in self.send_to_leader::<(Vec<LossSummary>, Vec<Vec<u32>>)>(Some(findings))? {
+        let findings = (solved.summaries.clone(), solved.losing_near_bars.clone(), solved.by_size.clone());
+        for (summaries, near_bars, by_size) in self.send_to_leader(Some(findings))? {
+            solved.by_size.extend(by_size);
             solved.summaries.iter_mut().zip(summaries).for_each(|(sum, summary)| *sum += summary);
             solved.losing_near_bars.extend(near_bars);
         }

@@ -5,10 +5,12 @@
 //! the list's last segment goes into that row's bitmap, and is widened with it.
 
 use super::cursor::Cursor;
+use super::growing::GrowingLists;
 use super::store::Store;
+use super::writer::ListWriter;
 use crate::error::Result;
 use crate::kernel::bitmap::{Bits, merge};
-use crate::kernel::{Isa, Kernel, PAGE_BITS, PAGE_WORDS, Scatter, page, vectorised, words_for};
+use crate::kernel::{Isa, Kernel, PAGE_BITS, PAGE_WORDS, Scatter, vectorised, words_for};
 use crate::method::rows::body::{Feed, Solver};
 use crate::method::rows::index::Rows;
 use crate::method::rows::tables::Level;
@@ -22,10 +24,11 @@ struct Child<'a> {
     cursor: Cursor<'a>,
 }
 
-/// One thread's working space for a front.
+/// One thread's working space for a band.
 pub struct ListFeed<'a> {
     index: &'a Rows,
     store: &'a Store<'a>,
+    growing: &'a GrowingLists,
     kernel: Kernel,
     tile_width: usize,
     /// The lists that reach the current segment, widest first.
@@ -40,32 +43,22 @@ pub struct ListFeed<'a> {
     window_start: usize,
     /// The serial of the first body in the next page to read.
     next_read: usize,
-    writer: ListWriter,
-}
-
-#[derive(Default)]
-struct ListWriter {
-    pages: Vec<u8>,
-    has_losses: bool,
-    /// The serial of the first body in the page that is being filled.
-    page_start: usize,
-    offsets: Vec<u16>,
-}
-
-impl ListWriter {
-    fn close_page(&mut self, kernel: Kernel) {
-        vectorised!(kernel, |_| page::encode(&self.offsets, &mut self.pages));
-        self.offsets.clear();
-        self.page_start += PAGE_BITS;
-    }
+    writer: ListWriter<'a>,
 }
 
 impl<'a> ListFeed<'a> {
-    pub fn new(index: &'a Rows, levels: &[Level], store: &'a Store<'a>, kernel: Kernel) -> Self {
+    pub fn new(
+        index: &'a Rows,
+        levels: &[Level],
+        store: &'a Store<'a>,
+        growing: &'a GrowingLists,
+        kernel: Kernel,
+    ) -> Self {
         let words = words_for(Level::largest_tile(index, levels) + 2 * PAGE_BITS);
         Self {
             index,
             store,
+            growing,
             kernel,
             tile_width: levels[index.body_rows].tile_width,
             children: Vec::new(),
@@ -75,39 +68,47 @@ impl<'a> ListFeed<'a> {
             window: vec![0; words],
             window_start: 0,
             next_read: 0,
-            writer: ListWriter::default(),
+            writer: ListWriter::new(kernel),
         }
     }
 
     /// Returns the pages of the head's list, unless it has no loss.
     pub fn solve_head(&mut self, solver: &mut Solver<'_>, head: &[u32]) -> Result<Option<&[u8]>> {
         let width = head[head.len() - 1] as usize;
-        self.find_children(head);
-        self.writer.pages.clear();
-        self.writer.has_losses = false;
-        self.solve_first_tile(solver, width)?;
         let Rows { body_rows, ref sizes, .. } = *self.index;
+        let front = head.iter().sum::<u32>() as usize;
+        self.find_children(head, front);
+        let link = (front < *self.growing.fronts.end()).then(|| self.growing.list(self.store, sizes.serial(head)));
+        self.writer.begin(sizes.of(body_rows, width), link);
+        self.solve_first_tile(solver, width)?;
         for length in self.tile_width + 1..=width {
             while self.children.pop_if(|child| child.width < length).is_some() {}
             self.wider_children = self.children.partition_point(|child| child.width > length);
             let bodies = sizes.before(body_rows, length)..sizes.of(body_rows, length);
             self.solve_segment(solver, length - self.tile_width, bodies)?;
         }
-        Ok(self.writer.has_losses.then_some(&self.writer.pages))
+        Ok(self.writer.finish())
     }
 
-    fn find_children(&mut self, head: &[u32]) {
+    fn find_children(&mut self, head: &[u32], own_front: usize) {
         let sizes = &self.index.sizes;
         let own_serial = sizes.serial(head);
         let width = head[head.len() - 1] as usize;
         self.children.clear();
         for kept in (0..head[0] as usize).rev() {
             let mut serial = own_serial;
+            let mut front = own_front;
             // The poison is not bitten.
             for row in (usize::from(kept == 0)..head.partition_point(|&length| length as usize > kept)).rev() {
                 let rows = head.len() - row;
                 serial -= sizes.before(rows, head[row] as usize) - sizes.before(rows, kept);
-                self.children.extend(self.store.cursor(serial).map(|cursor| Child { width: kept.min(width), cursor }));
+                front -= head[row] as usize - kept;
+                let cursor = if front < *self.growing.fronts.start() {
+                    self.store.cursor(serial)
+                } else {
+                    Cursor::of_growing(self.growing.list(self.store, serial))
+                };
+                self.children.extend(cursor.map(|cursor| Child { width: kept.min(width), cursor }));
             }
         }
     }
@@ -132,13 +133,11 @@ impl<'a> ListFeed<'a> {
     fn solve_segment(&mut self, solver: &mut Solver<'_>, segment: usize, bodies: Range<usize>) -> Result<()> {
         self.window_start = bodies.start;
         self.next_read = bodies.start;
-        self.writer.page_start = bodies.start;
+        self.writer.begin_segment(bodies.start);
         solver.solve_segment(segment, self)?;
         // A limit on squares may have left the segment's end unsolved.
         self.skip_pages_before(bodies.end + PAGE_BITS - 1)?;
-        while self.writer.page_start < bodies.end {
-            self.writer.close_page(self.kernel);
-        }
+        self.writer.end_segment(bodies.end);
         Ok(())
     }
 
@@ -209,20 +208,8 @@ impl Feed for ListFeed<'_> {
         Ok((self.wider_children > 0).then(|| Bits { words: &self.window, at: bodies.start - self.window_start }))
     }
 
-    fn add_losses(&mut self, start: usize, mut places: &[u32]) {
-        let writer = &mut self.writer;
-        writer.has_losses |= !places.is_empty();
-        loop {
-            let room = (writer.page_start + PAGE_BITS).saturating_sub(start);
-            let (within, later) = places.split_at(places.partition_point(|&place| (place as usize) < room));
-            let to_offset = start.wrapping_sub(writer.page_start) as u16;
-            writer.offsets.extend(within.iter().map(|&place| (place as u16).wrapping_add(to_offset)));
-            if later.is_empty() {
-                return;
-            }
-            writer.close_page(self.kernel);
-            places = later;
-        }
+    fn add_losses(&mut self, start: usize, places: &[u32]) {
+        self.writer.add_losses(start, places);
     }
 }
 

@@ -146,6 +146,6 @@ impl<'a> Dealer<'a> {
             speed.seconds = speed.seconds * MEMORY + report.speed.seconds;
         }
         let done: Option<Vec<usize>> = reports.iter().map(|report| report.done).collect();
-        done.ok_or_else(|| Error::new(ErrorKind::Cancelled, "the job was cancelled"))
+        done.ok_or_else(Error::cancelled)
     }
 }

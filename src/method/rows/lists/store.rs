@@ -7,17 +7,32 @@ use super::parcel::Parcel;
 use crate::error::{Error, Result};
 use crate::method::{Checkpoints, Job, Payload, SavedParcel, ScratchFile, Spilled};
 use crate::system::lock;
+use rayon::prelude::*;
 use std::collections::btree_map::{BTreeMap, Entry};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 pub const BYTES_PER_HEAD: usize = size_of::<u64>();
-/// A place is a parcel's number, from 1, above this many bits of offset.
+/// A coded place is a parcel's number, from 1, above this many bits of offset; or a growing list's number below them.
 const OFFSET_BITS: u32 = 40;
+
+/// Where a head's list is.
+#[derive(Clone, Copy)]
+pub enum Place {
+    Nowhere,
+    /// Among the growing lists of its band. Once that is over, it means that the head has no loss.
+    Growing(usize),
+    InParcel {
+        number: usize,
+        start: usize,
+    },
+}
 
 pub struct Store<'a> {
     job: &'a Job<'a>,
-    /// By a head's serial: where its list is, or 0 if it has no loss.
-    places: Vec<u64>,
+    /// By a head's serial.
+    places: Vec<AtomicU64>,
     /// A number is used again once its parcel has died.
     parcels: Vec<Option<Parcel>>,
     free_numbers: Vec<usize>,
@@ -38,34 +53,64 @@ struct Appended {
 
 impl<'a> Store<'a> {
     pub fn new(job: &'a Job<'a>, heads: usize) -> Self {
-        Self { job, places: vec![0; heads], parcels: Vec::new(), free_numbers: Vec::new(), files: Mutex::default() }
+        let places = bytemuck::zeroed_vec(heads);
+        Self { job, places, parcels: Vec::new(), free_numbers: Vec::new(), files: Mutex::default() }
     }
 
     #[inline]
-    pub fn cursor(&self, head_serial: usize) -> Option<Cursor<'_>> {
-        let place = self.places[head_serial] as usize;
-        let parcel = self.parcels[(place >> OFFSET_BITS).checked_sub(1)?].as_ref();
-        Some(Cursor::new(parcel.expect("a list outlives its readers"), place % (1 << OFFSET_BITS)))
+    pub fn place(&self, head_serial: usize) -> Place {
+        // Relaxed: a place is only a number. The list there is handed over by its link, or by the end of its band.
+        let coded = self.places[head_serial].load(Relaxed) as usize;
+        match (coded >> OFFSET_BITS, coded % (1 << OFFSET_BITS)) {
+            (0, 0) => Place::Nowhere,
+            (0, number) => Place::Growing(number - 1),
+            (number, start) => Place::InParcel { number: number - 1, start },
+        }
     }
 
-    pub fn add(&mut self, parcel: Parcel) {
-        let number = self.free_numbers.pop().unwrap_or_else(|| {
-            self.parcels.push(None);
-            self.parcels.len() - 1
+    pub fn set_place(&self, head_serial: usize, place: Place) {
+        let coded = match place {
+            Place::Nowhere => 0,
+            Place::Growing(number) => number + 1,
+            Place::InParcel { number, start } => (number + 1) << OFFSET_BITS | start,
+        };
+        // Relaxed: as above.
+        self.places[head_serial].store(coded as u64, Relaxed);
+    }
+
+    /// For a head of an earlier band. `None` if it has no loss.
+    #[inline]
+    pub fn cursor(&self, head_serial: usize) -> Option<Cursor<'_>> {
+        let Place::InParcel { number, start } = self.place(head_serial) else { return None };
+        Some(Cursor::new(self.parcels[number].as_ref().expect("a list outlives its readers"), start))
+    }
+
+    pub fn add(&mut self, parcels: Vec<Parcel>) {
+        let mut keep = |parcel| {
+            let number = self.free_numbers.pop().unwrap_or_else(|| {
+                self.parcels.push(None);
+                self.parcels.len() - 1
+            });
+            self.parcels[number] = Some(parcel);
+            number
+        };
+        let numbers: Vec<usize> = parcels.into_iter().map(&mut keep).collect();
+        numbers.into_par_iter().for_each(|number| {
+            let lists = self.parcels[number].iter().flat_map(Parcel::lists);
+            lists.for_each(|(head_serial, start)| self.set_place(head_serial, Place::InParcel { number, start }));
         });
-        for (head_serial, start) in parcel.lists() {
-            self.places[head_serial] = ((number + 1) << OFFSET_BITS | start) as u64;
-        }
-        self.parcels[number] = Some(parcel);
     }
 
     /// Drops what no front after this one reads.
     pub fn retire(&mut self, front: u32) {
+        let mut dead = Vec::new();
         for (number, parcel) in self.parcels.iter_mut().enumerate() {
-            if parcel.take_if(|parcel| parcel.label.dies <= front).is_some() {
+            if let Some(parcel) = parcel.take_if(|parcel| parcel.label.dies <= front) {
+                dead.push(parcel);
                 self.free_numbers.push(number);
             }
         }
+        dead.into_par_iter().for_each(drop);
         lock(&self.files).retain(|&(dies, _), _| dies > front);
     }
 
@@ -194,7 +239,7 @@ impl<'a> Store<'a> {
             if resident > room {
                 self.spill(&parcel)?;
             }
-            self.add(parcel);
+            self.add(vec![parcel]);
             if resident > room {
                 self.parcels.last_mut().into_iter().flatten().for_each(Parcel::leave_memory);
             }

@@ -1,5 +1,6 @@
 //! Predicts a run whose state is lists.
 
+use super::bands;
 use super::model::{DENSITY_MARGIN, HOLES, Model, Plan, State, density};
 use crate::kernel::page;
 use crate::method::MPI_BYTES;
@@ -7,13 +8,17 @@ use crate::method::rows::costs::PER_WRITTEN_BYTE;
 use crate::method::rows::costs::lists::*;
 use crate::method::rows::index::Rows;
 use crate::method::rows::lists::{
-    BYTES_PER_HEAD, EXCHANGE_BYTES, FRONT_MARGIN, LIST_HEADER_BYTES, MOST_READ_BYTES, death_step,
+    BYTES_PER_HEAD, EXCHANGE_BYTES, FRONT_MARGIN, LIST_HEADER_BYTES, MOST_READ_BYTES, death_step, piece_bodies,
 };
 use crate::method::rows::work::{Front, typical_lives};
 
-/// A byte and a bit for each loss, and a bit for every 256 positions.
 pub fn list_bytes_per_position(index: &Rows) -> f64 {
-    (density(index) * 9.0 + 1.0 / 256.0) / 8.0
+    bytes_per_position(density(index))
+}
+
+/// A byte and a bit for each loss, and a bit for every 256 positions.
+fn bytes_per_position(density: f64) -> f64 {
+    (density * 9.0 + 1.0 / 256.0) / 8.0
 }
 
 /// What is in use while one front is solved.
@@ -42,14 +47,16 @@ impl Bytes {
     }
 }
 
+fn list_bytes(model: &Model<'_>, front: &Front) -> f64 {
+    let headers = front.heads * (LIST_HEADER_BYTES + page::HEADER_BYTES) as f64;
+    front.positions * bytes_per_position(model.density) + headers
+}
+
 fn bytes_by_front(model: &Model<'_>) -> Vec<Bytes> {
     /// The unfilled ends of a front's parcels.
     const ROUNDING: f64 = 100_000.0;
     let index = model.index;
-    let per_position = list_bytes_per_position(index);
-    let own = |front: &Front| {
-        front.positions * per_position + front.heads * (LIST_HEADER_BYTES + page::HEADER_BYTES) as f64 + ROUNDING
-    };
+    let own = |front: &Front| list_bytes(model, front) + ROUNDING;
     let mut written_before = vec![0.0];
     model.fronts.iter().enumerate().for_each(|(at, front)| written_before.push(written_before[at] + own(front)));
     let lives = typical_lives(index);
@@ -88,7 +95,8 @@ fn thread_bytes(model: &Model<'_>) -> Vec<f64> {
     (0..=model.index.body_width).scan(0.0, add_width).collect()
 }
 
-fn seconds(model: &Model<'_>, front: &Front, bytes: &Bytes, room: f64) -> f64 {
+/// One thread's seconds on a front's lists.
+fn work(model: &Model<'_>, front: &Front, bytes: &Bytes, room: f64) -> f64 {
     /// Short lists spill last, so their reads cost time only when nearly all has spilled.
     const LATENESS_OF_SHORT_LISTS: i32 = 8;
     let spilled_share = (bytes.spilled(room) / (bytes.alive - bytes.own).max(1.0)).min(1.0);
@@ -98,9 +106,7 @@ fn seconds(model: &Model<'_>, front: &Front, bytes: &Bytes, room: f64) -> f64 {
     let reading_back = bytes.own * front.listed_positions / front.positions * spilled_share * PER_BYTE_READ_BACK
         + front.bites * spilled_share.powi(LATENESS_OF_SHORT_LISTS) * PER_SPILLED_BITE;
     let written_share = if model.resources.saves_state { 1.0 } else { spilled_share };
-    let saving = bytes.own * written_share * PER_WRITTEN_BYTE / model.threads;
-    let exchanging = if model.resources.ranks > 1 { bytes.own * PER_EXCHANGED_BYTE } else { 0.0 };
-    model.seconds(front, writing + reading + reading_back) + saving + exchanging
+    writing + reading + reading_back + bytes.own * written_share * PER_WRITTEN_BYTE
 }
 
 pub fn plan(model: &Model<'_>) -> Plan {
@@ -111,15 +117,28 @@ pub fn plan(model: &Model<'_>) -> Plan {
     let least = most(&Bytes::least);
     let wanted = most(&|bytes| bytes.beside + bytes.of_lists() * DENSITY_MARGIN).max(least);
     let budget = (model.resources.memory() as f64).max(least);
-    let spill_room = model.spill_room(budget - least, wanted - least);
+    /// A piece, its link, and what the allocator adds to each.
+    const BYTES_PER_GROWING_LIST: f64 = 160.0;
+    let in_band = |front: &Front| 2.0 * list_bytes(model, front) * FRONT_MARGIN + front.heads * BYTES_PER_GROWING_LIST;
+    let planned = bands::choose(model, budget - least, in_band);
+    let budget = budget - planned.result_bytes;
+    let spill_room = model.spill_room(budget - planned.state_bytes - least, wanted - least);
     let usable = budget - spill_room * HOLES;
     let room = |bytes: &Bytes| usable - bytes.beside;
+    let room_beside_band = |bytes: &Bytes| room(bytes) - planned.state_bytes;
 
-    let seconds =
-        model.fronts.iter().zip(&by_front).map(|(front, bytes)| seconds(model, front, bytes, room(bytes))).sum();
-    let mut cost = model.cost("with lists", least, wanted.min(usable) - least, spill_room, seconds);
+    let work = |at: usize| work(model, &model.fronts[at], &by_front[at], room_beside_band(&by_front[at]));
+    // A head follows the one before it by a piece, and has one more segment if it is wider.
+    let lag = |front: &Front| {
+        let Rows { head_rows, body_rows, ref sizes, .. } = *model.index;
+        (piece_bodies(front.largest as usize) + sizes.of(body_rows - 1, front.widest) / head_rows) as f64
+    };
+    let exchanged: f64 = by_front.iter().filter(|_| model.resources.ranks > 1).map(|bytes| bytes.own).sum();
+    let seconds = model.seconds(&planned.bands, work, lag) + exchanged * PER_EXCHANGED_BYTE;
+    let state = wanted.min(usable - planned.state_bytes) - least;
+    let mut cost = model.cost("with lists", &planned, least, state, spill_room, seconds);
     let alive = most(&|bytes| bytes.alive) * DENSITY_MARGIN;
-    let spilled = most(&|bytes| bytes.spilled(room(bytes))) * DENSITY_MARGIN;
+    let spilled = most(&|bytes| bytes.spilled(room_beside_band(bytes))) * DENSITY_MARGIN;
     cost.scratch_disk += spilled as u64;
     if model.resources.saves_state {
         let spilled_into_it = if model.resources.scratch.is_none() { spilled } else { 0.0 };
@@ -127,6 +146,7 @@ pub fn plan(model: &Model<'_>) -> Plan {
     }
     Plan {
         cost,
+        bands: planned.bands,
         state: State::Lists { rooms: by_front.iter().map(|bytes| room(bytes) as u64).collect() },
         is_roomy: false,
     }

@@ -1,5 +1,6 @@
 //! Predicts a run of the row method, and chooses the form of its state and the length of its heads.
 
+mod bands;
 mod lists;
 mod model;
 mod strands;
@@ -37,13 +38,10 @@ pub fn plan(index: &Rows, resources: Resources) -> Option<(Plan, Suitability)> {
 }
 
 fn judged(plan: Plan, index: &Rows, resources: Resources) -> (Plan, Suitability) {
-    /// A plan that fills the budget must be this much faster than one that takes next to none of it.
-    const FULL_MEMORY_SHARE: f64 = 0.1;
-    /// And one that spills this much, since a disk may be slower than ours.
+    /// A plan that spills must be this much faster, since a disk may be slower than ours.
     const SPILLING_SHARE: f64 = 0.25;
     let cost = plan.cost;
-    let filled = cost.memory as f64 / resources.memory().max(cost.memory) as f64;
-    let handicap = filled * FULL_MEMORY_SHARE + if cost.scratch_disk > 0 { SPILLING_SHARE } else { 0.0 };
+    let handicap = if cost.scratch_disk > 0 { SPILLING_SHARE } else { 0.0 };
     (plan, Suitability::of(&cost, index.size().bytes, resources).later_by(cost.seconds * handicap))
 }
 

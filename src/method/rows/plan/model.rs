@@ -1,10 +1,12 @@
 //! The part of a plan that is the same for both forms of state.
 
+use super::bands::PlannedBands;
 use crate::kernel::leaf::Leaf;
 use crate::kernel::{MAX_LEAF, Scatter};
+use crate::method::rows::bands::Bands;
 use crate::method::rows::body::BATCH_LOSSES;
 use crate::method::rows::costs::{
-    PER_FRONT, PER_LOSS, PER_NEW_BYTE, PER_POSITION, PER_STORED_HEAD_AND_AREA, PER_STORED_LOSS, PER_WRITTEN_BYTE,
+    PER_BAND, PER_LOSS, PER_NEW_BYTE, PER_POSITION, PER_STORED_HEAD_AND_AREA, PER_STORED_LOSS, PER_WRITTEN_BYTE,
     TO_START,
 };
 use crate::method::rows::index::Rows;
@@ -12,6 +14,7 @@ use crate::method::rows::leaves::Ending;
 use crate::method::rows::tables::TUNING;
 use crate::method::rows::work::Front;
 use crate::method::{BASE_BYTES, BYTES_PER_BLOCK, Cost, Population, Purpose, Resources, Resume, spill_room};
+use std::ops::RangeInclusive;
 
 /// What an allocator takes for each byte of what comes and goes.
 pub const HOLES: f64 = 1.2;
@@ -22,6 +25,7 @@ const BYTES_PER_WAITING_LOSS: f64 = (size_of::<u32>() + 1) as f64;
 
 pub struct Plan {
     pub cost: Cost,
+    pub bands: Bands,
     pub state: State,
     /// There is so much more memory than is needed that some may be traded for speed.
     pub is_roomy: bool,
@@ -39,7 +43,9 @@ pub enum State {
 }
 
 pub fn density(index: &Rows) -> f64 {
-    Population::of(index).diagram_density([index.head_rows + index.body_rows, index.width].map(|side| side as u32))
+    let mut sides = [index.head_rows + index.body_rows, index.width].map(|side| side as u32);
+    sides.sort_unstable();
+    Population::of(index).diagram_density(sides)
 }
 
 pub struct Model<'a> {
@@ -107,39 +113,83 @@ impl<'a> Model<'a> {
         waiting.min(spill_room(spare, wanted, waiting * HOLES) / HOLES)
     }
 
-    /// A front's seconds, given what its state adds to one thread's work.
-    pub fn seconds(&self, front: &Front, state_work: f64) -> f64 {
+    /// What a front's results take while they wait, with those of a front in the band before.
+    pub fn result_bytes(&self, front: &Front) -> f64 {
+        let blocks = (self.index.body_rows * front.widest) as f64 * BYTES_PER_BLOCK as f64;
+        let losses = front.positions * self.density * DENSITY_MARGIN * BYTES_PER_WAITING_LOSS;
+        let batch_ends = front.areas * size_of::<u32>() as f64;
+        2.0 * (blocks + if self.stores { (losses + batch_ends) * HOLES } else { 0.0 })
+    }
+
+    /// The seconds for all bands. `state_work` is what the state adds to one thread's work in a front, by its place
+    /// among them. `lag` is how many positions its largest head must stay behind those of the front before.
+    pub fn seconds(&self, bands: &Bands, state_work: impl Fn(usize) -> f64, lag: impl Fn(&Front) -> f64) -> f64 {
+        let of_band = |numbers: RangeInclusive<u32>| {
+            let mut shared = 0.0;
+            let mut delay = 0.0;
+            let mut end = 0.0_f64;
+            for at in numbers.clone().map(|number| number as usize - 1) {
+                let front = &self.fronts[at];
+                let solving = front.positions * (PER_POSITION + self.density * PER_LOSS) + state_work(at);
+                let each = solving / front.positions;
+                // A front starts once the threads are free for it, and the one before it is far enough ahead.
+                let start = f64::max(shared, delay);
+                end = end.max(start + self.seconds_alone(front, solving));
+                shared += (solving + self.storing_seconds(front)) / self.workers();
+                delay = start + lag(front).min(front.largest) * each;
+            }
+            end + PER_BAND * self.threads.sqrt()
+        };
+        bands.between(0, u32::MAX).map(of_band).sum()
+    }
+
+    fn storing_seconds(&self, front: &Front) -> f64 {
         let storing = front.positions * self.density * PER_STORED_LOSS + front.areas * PER_STORED_HEAD_AND_AREA;
-        let solving = front.positions * (PER_POSITION + self.density * PER_LOSS) + state_work;
         // Only rank 0 stores.
-        let work = solving + if self.stores { storing * self.resources.ranks as f64 } else { 0.0 };
+        if self.stores { storing * self.resources.ranks as f64 } else { 0.0 }
+    }
+
+    /// For a front with all the threads to itself, given one thread's seconds to solve it.
+    fn seconds_alone(&self, front: &Front, solving: f64) -> f64 {
         // Threads wait for the last head. A rank cannot take over another's, so there that is as good as the largest.
         let last_head = if self.resources.ranks > 1 { front.largest / front.positions } else { 1.0 / front.heads };
         let idle = solving * last_head * (1.0 - 1.0 / self.workers()) / 2.0;
-        (work / self.workers() + idle).max(solving * front.largest / front.positions) + PER_FRONT
+        let shared = (solving + self.storing_seconds(front)) / self.workers();
+        (shared + idle).max(solving * front.largest / front.positions)
     }
 
     fn workers(&self) -> f64 {
         self.threads * self.resources.ranks as f64
     }
 
-    /// A front can keep every thread busy if its largest head is no more than one thread's share.
-    fn busy_share(&self) -> f64 {
-        let busy = self.fronts.iter().filter(|front| front.largest * self.workers() <= front.positions);
-        // An empty sum of floats would be -0.
-        busy.fold(0.0, |sum, front| sum + front.positions) / self.positions()
+    /// A band can keep every thread busy if its largest head is no more than one thread's share.
+    fn busy_share(&self, bands: &Bands) -> f64 {
+        let of_band = |numbers: RangeInclusive<u32>| {
+            let fronts = &self.fronts[*numbers.start() as usize - 1..*numbers.end() as usize];
+            let positions: f64 = fronts.iter().map(|front| front.positions).sum();
+            if fronts.iter().all(|front| front.largest * self.workers() <= positions) { positions } else { 0.0 }
+        };
+        bands.between(0, u32::MAX).map(of_band).sum::<f64>() / self.positions()
     }
 
-    fn positions(&self) -> f64 {
+    pub fn positions(&self) -> f64 {
         self.fronts.iter().map(|front| front.positions).sum()
     }
 
     /// `state` is what the state holds in memory beyond the `least`.
-    pub fn cost(&self, manner: &'static str, least: f64, state: f64, spill_room: f64, seconds: f64) -> Cost {
+    pub fn cost(
+        &self,
+        manner: &'static str,
+        planned: &PlannedBands,
+        least: f64,
+        state: f64,
+        spill_room: f64,
+        seconds: f64,
+    ) -> Cost {
         let spilled = (self.waiting_bytes() - spill_room).max(0.0);
         let all_spilled =
             self.positions() * self.density * BYTES_PER_WAITING_LOSS * spilled / self.waiting_bytes().max(1.0);
-        let memory = least + state + spill_room * HOLES;
+        let memory = least + state + spill_room * HOLES + planned.state_bytes + planned.result_bytes;
         Cost {
             memory: memory as u64,
             least_memory: least as u64,
@@ -147,9 +197,9 @@ impl<'a> Model<'a> {
             scratch_disk: (spilled * 2.0) as u64,
             checkpoint_disk: 0,
             seconds: seconds + (all_spilled * PER_WRITTEN_BYTE + memory * PER_NEW_BYTE) / self.threads + TO_START,
-            spill_room: spill_room as u64,
+            spill_room: (spill_room + planned.result_bytes / HOLES) as u64,
             reads_back: false,
-            busy_share: Some(self.busy_share()),
+            busy_share: Some(self.busy_share(&planned.bands)),
             resume: Resume::FromCheckpoint,
             manner: Some(manner),
         }

@@ -1,5 +1,6 @@
 //! Predicts a run whose state is strands.
 
+use super::bands;
 use super::model::{HOLES, Model, Plan, State};
 use crate::method::SECONDS_BETWEEN_SAVES;
 use crate::method::rows::costs::strands::{PER_HEAD_ROW, PER_POSITION_AND_HEAD_ROW, PER_SPILLED_BYTE};
@@ -34,23 +35,35 @@ pub fn plan(model: &Model<'_>) -> Plan {
     let least = least_bytes(model);
     let needed = model.most(|front| strand_bytes(index, front));
     let spare = (resources.memory() as f64 - least).max(0.0);
+    // Strands change in place, so a band needs no more of them than a front.
+    let planned = bands::choose(model, spare, |_| 0.0);
+    let spare = spare - planned.result_bytes;
     let spill_room = model.spill_room(spare, needed * HOLES);
     let room = spare / HOLES - spill_room;
-    let is_roomy = resources.has_room_to_spare(least + (needed + spill_room) * HOLES);
+    let is_roomy = resources.has_room_to_spare(least + (needed + spill_room) * HOLES + planned.result_bytes);
 
-    let seconds = |front: &Front| {
-        let bytes = strand_bytes(index, front);
+    let work = |at: usize| {
+        let front = &model.fronts[at];
         // Without memory to spare, freed segments go back to the kernel, and new ones are cleared by it.
-        let mapping = if is_roomy { 0.0 } else { bytes * PER_NEW_BYTE };
+        let mapping = if is_roomy { 0.0 } else { strand_bytes(index, front) * PER_NEW_BYTE };
         let of_a_row = front.bodies * PER_POSITION_AND_HEAD_ROW + front.heads * PER_HEAD_ROW;
-        let solving = model.seconds(front, of_a_row * index.head_rows as f64 + mapping);
-        let saves = if resources.saves_state { solving / SECONDS_BETWEEN_SAVES } else { 0.0 };
-        solving + saves * bytes * PER_WRITTEN_BYTE + (bytes - room).max(0.0) * PER_SPILLED_BYTE
+        of_a_row * index.head_rows as f64 + mapping
     };
-    let seconds = model.fronts.iter().map(seconds).sum();
-    let mut cost = model.cost("with strands", least, needed.min(room) * HOLES, spill_room, seconds);
+    let tile_width = Level::tile_width(index, TUNING, index.body_rows);
+    // A head follows the one before it by a segment, and has one more segment if it is wider.
+    let lag = |front: &Front| {
+        let segment = index.sizes.of(index.body_rows - 1, front.widest) as f64;
+        if front.widest > tile_width { segment * (1.0 + 1.0 / index.head_rows as f64) } else { front.largest }
+    };
+    let solving = model.seconds(&planned.bands, work, lag);
+    let saves = if resources.saves_state { solving / SECONDS_BETWEEN_SAVES } else { 0.0 };
+    let all_bytes = model.fronts.iter().map(|front| strand_bytes(index, front));
+    let typical_bytes = all_bytes.clone().map(|bytes| bytes * bytes).sum::<f64>() / all_bytes.clone().sum::<f64>();
+    let spilling: f64 = all_bytes.map(|bytes| (bytes - room).max(0.0) * PER_SPILLED_BYTE).sum();
+    let seconds = solving + saves * typical_bytes * PER_WRITTEN_BYTE + spilling;
+    let mut cost = model.cost("with strands", &planned, least, needed.min(room) * HOLES, spill_room, seconds);
     // A scratch file is freed only with the last of its segments, and a checkpoint only once the next is whole.
     cost.scratch_disk += ((needed - room).max(0.0) * 2.0) as u64;
     cost.checkpoint_disk = if resources.saves_state { (needed * 2.0) as u64 } else { 0 };
-    Plan { cost, state: State::Strands { room: room as u64 }, is_roomy }
+    Plan { cost, bands: planned.bands, state: State::Strands { room: room as u64 }, is_roomy }
 }

@@ -18,8 +18,6 @@ pub enum Segment<'a> {
     Disk(Spillable<'a, u64>),
 }
 
-pub type Strand<'a> = Vec<Segment<'a>>;
-
 impl Segment<'_> {
     pub fn words(&self) -> Result<Cow<'_, [u64]>> {
         match self {
@@ -83,27 +81,21 @@ impl<'a> Strands<'a> {
         }
     }
 
-    /// Carries a strand from the bodies of `width - 1` columns to those of `width`.
-    pub fn widen(&self, strand: &mut Strand<'a>, width: usize) -> Result<()> {
+    /// From the last segment for bodies of `width - 1` columns, makes the last for those of `width`.
+    pub fn widened(&self, last: &[u64], width: usize) -> Vec<u64> {
         let (rows, _) = self.box_of(width, self.segments(width) - 1);
         let length = words_for(self.sizes.of(rows, width));
         let mut words = Vec::with_capacity(length);
-        let last = strand[strand.len() - 1].words()?;
         if width == self.tile_width + 1 {
             // The new segment grows from the end of the first tile.
             let start = self.sizes.before(self.body_rows, width - 1);
             let count = self.sizes.of(rows, width - 1);
-            words.extend((0..count).step_by(64).map(|bit| crate::kernel::bitmap::window(&last, start + bit)));
+            words.extend((0..count).step_by(64).map(|bit| crate::kernel::bitmap::window(last, start + bit)));
         } else {
-            words.extend_from_slice(&last);
+            words.extend_from_slice(last);
         }
         words.resize(length, 0);
-        drop(last);
         widen_with(self.kernel, &mut words, self.sizes, rows, width - 1);
-        if width <= self.tile_width {
-            strand.drain(..).try_for_each(|narrower| self.take(narrower).map(drop))?;
-        }
-        strand.push(self.keep(words)?);
-        Ok(())
+        words
     }
 }

@@ -1,0 +1,75 @@
+//! The losses that have exactly each number of rows and columns. Any two runs can be compared on these.
+
+use super::LossSummary;
+use std::collections::BTreeMap;
+
+/// Wider positions are counted in groups of [`GROUP`] widths.
+const SINGLE_WIDTHS: u32 = 1000;
+const GROUP: u32 = 100;
+
+/// The greatest width that is counted together with this one.
+#[inline]
+pub fn group_end(cols: u32) -> u32 {
+    if cols <= SINGLE_WIDTHS { cols } else { cols.next_multiple_of(GROUP) }
+}
+
+/// By rows, then by the greatest width of the group.
+#[derive(Clone, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode)]
+pub struct LossesBySize(pub BTreeMap<[u32; 2], LossSummary>);
+
+impl LossesBySize {
+    pub fn add(&mut self, [rows, cols]: [u32; 2], summary: LossSummary) {
+        if summary.losing > 0 {
+            *self.0.entry([rows, group_end(cols)]).or_default() += summary;
+        }
+    }
+
+    pub fn merge(&mut self, more: Self) {
+        more.0.into_iter().for_each(|(size, summary)| self.add(size, summary));
+    }
+
+    /// Every size within a box that is wholly solved, even those with no loss. The box must end where a group does,
+    /// unless nothing wider has been added.
+    pub fn within(&self, [most_rows, most_cols]: [u32; 2]) -> Self {
+        let ends = (1..=most_cols).filter(|&cols| cols == group_end(cols) || cols == most_cols);
+        let sizes = (1..=most_rows).flat_map(|rows| ends.clone().map(move |cols| [rows, cols]));
+        let found = |[rows, cols]: [u32; 2]| self.0.get(&[rows, group_end(cols)]).copied().unwrap_or_default();
+        Self(sizes.map(|size| (size, found(size))).collect())
+    }
+
+    /// Of all the losses within a box. `None` unless the list has exactly that box's sizes among its own.
+    pub fn total_within(&self, corner @ [most_rows, most_cols]: [u32; 2]) -> Option<LossSummary> {
+        let is_within = |[rows, cols]: &[u32; 2]| *rows <= most_rows && *cols <= most_cols;
+        let summaries = self.0.iter().filter(|(size, _)| is_within(size)).map(|(_, &summary)| summary);
+        self.0.contains_key(&corner).then(|| summaries.sum())
+    }
+
+    /// A size that both lists have, and on which they differ.
+    pub fn difference_from(&self, other: &Self) -> Option<[u32; 2]> {
+        let differs = |size: &[u32; 2]| other.0.get(size).is_some_and(|theirs| *theirs != self.0[size]);
+        self.0.keys().copied().find(differs)
+    }
+
+    /// A size that has not as many losses as its mirror image.
+    pub fn asymmetry(&self) -> Option<[u32; 2]> {
+        let is_uneven = |&[rows, cols]: &[u32; 2]| {
+            self.0.get(&[cols, rows]).is_some_and(|image| image.losing != self.0[&[rows, cols]].losing)
+        };
+        self.0.keys().copied().find(is_uneven)
+    }
+}
+
+#[test]
+fn a_group_that_a_box_cuts_is_compared_with_no_whole_group() {
+    let one = LossSummary { losing: 1, digest: 7 };
+    let listed = |widths: &[u32], width| {
+        let mut found = LossesBySize::default();
+        widths.iter().for_each(|&cols| found.add([1, cols], one));
+        found.within([1, width])
+    };
+    let [short, long] = [listed(&[5, 1001, 1120], 1150), listed(&[5, 1001, 1120, 1190], 1300)];
+    assert_eq!(short.difference_from(&long), None);
+    assert_eq!(short.difference_from(&listed(&[5, 1120], 1300)), Some([1, 1100]));
+    let totals = [1000, 1100, 1150, 1200].map(|cols| long.total_within([1, cols]).map(|total| total.losing));
+    assert_eq!(totals, [Some(1), Some(2), None, Some(4)]);
+}
