@@ -73,6 +73,8 @@ pub(crate) enum Remedy {
     ShorterBars,
     VerifySources,
     SearchAgain,
+    CheckMachine,
+    ThirdRun,
     TableOfGame,
     FewerThreads,
     AddValues,

@@ -2,7 +2,7 @@
 
 use crate::atlas::{published, theorems};
 use crate::error::{Cause, Error, ErrorKind, Remedy, is_out_of_space};
-use crate::game::{Bound, Source};
+use crate::game::{Bound, Position, Source};
 use crate::method::{Content, rough_seconds};
 use crate::table::{MissingPosition, Repair, TableError, may_be_written};
 use crate::text::joined;
@@ -100,6 +100,12 @@ fn for_remedy(remedy: Remedy) -> &'static str {
         Remedy::ShorterBars => "Give a smaller max_side",
         Remedy::VerifySources => "Check them with chomp verify",
         Remedy::SearchAgain => "Restore the folder from a copy, or run its search again, which solves the box anew",
+        Remedy::CheckMachine => {
+            "Test this machine's memory, then run the same command again, which starts the box anew. If the same sizes differ twice, report it as a bug"
+        }
+        Remedy::ThirdRun => {
+            "One of them is wrong, and the folder was left as it is. Search that box with --fresh in another directory, and see which it agrees with"
+        }
         Remedy::TableOfGame => "Give --table a table of that game",
         Remedy::AddValues => "Add them with chomp generate --values, under the table's bound or a smaller one",
         Remedy::FewerThreads => "Lower --threads",
@@ -146,23 +152,24 @@ fn for_table_error(table_error: &TableError) -> String {
 }
 
 fn known_sentence(miss: &MissingPosition) -> Option<String> {
-    let [rows, cols] = miss.bar?;
+    let position = miss.near_bar.as_ref()?;
     let label = &miss.label;
-    let Some((bites, source)) = published::known_moves(rows, cols) else {
+    let Some((bites, source)) = published::known_moves(position) else {
+        let [rows, cols] = [position.height(), position.width()];
         let sides = [rows.min(cols), rows.max(cols)];
         let has_one = published::atlas().covers(sides) || theorems::has_one_move(sides);
-        return has_one.then(|| format!("{label} is known to have exactly one winning move"));
+        return (has_one && position.is_bar()).then(|| format!("{label} is known to have exactly one winning move"));
     };
     let how = if source == Source::Theorem { "by a theorem" } else { "as published" };
     Some(if bites.is_empty() {
-        format!("{label} is a loss")
+        format!("{label} is a loss, {how}")
     } else {
         format!("{label} wins by {}, {how}", joined(bites, " or "))
     })
 }
 
 fn way_without_table(miss: &MissingPosition) -> Option<String> {
-    let is_known = miss.bar.and_then(|[rows, cols]| published::known_moves(rows, cols)).is_some();
+    let is_known = miss.near_bar.as_ref().and_then(published::known_moves).is_some();
     (is_known || miss.is_solvable).then(|| "--solve answers it without a table".into())
 }
 
@@ -178,7 +185,7 @@ fn how_to_cover(miss: &MissingPosition, has_table: bool) -> String {
     let own = candidates.min_by(|a, b| a.0.total_cmp(&b.0));
     let grown = miss.grown();
     let command = generate_command(&grown, &miss.path);
-    let is_searched = way_without_table(miss).is_none() && miss.bar.is_some();
+    let is_searched = way_without_table(miss).is_none() && miss.near_bar.as_ref().is_some_and(Position::is_bar);
     match (own, seconds(&grown).filter(|_| has_table)) {
         (None, None) => "No table that one machine could make in a night holds it".into(),
         (Some((seconds, own)), _) if is_searched && seconds > QUICK_SECONDS => {

@@ -1,6 +1,6 @@
 //! Turns the text of a position into its answer. The command line and the server share it.
 
-use super::oracle::Oracle;
+use super::oracle::{Oracle, Solving};
 use super::render::endless;
 use super::render::finite::Findings;
 use crate::error::{Error, ErrorKind, Remedy, Result};
@@ -12,6 +12,8 @@ use rayon::prelude::*;
 
 /// A whole game takes time in the square of the number of moves.
 pub const MAX_GAME_MOVES: usize = 4096;
+/// So do the replies to every move.
+const MAX_ANSWERED_MOVES: usize = 2000;
 /// The most bytes, about, in the results of every move.
 const MAX_LISTED_BYTES: u64 = 16 << 20;
 
@@ -35,6 +37,8 @@ pub enum Format {
 pub struct Request {
     pub format: Format,
     pub all_moves: bool,
+    /// With all moves: how the opponent answers each that fails.
+    pub replies: bool,
     pub line: bool,
     /// By default, the table's.
     pub game: Option<Family>,
@@ -61,8 +65,13 @@ pub fn answer_all(
         (written, ..) => answer(written, request, oracle),
     };
 
-    // Lists of moves are long, so few are held at once.
-    let at_once = if request.all_moves || request.line { rayon::current_num_threads() } else { 1 << 12 };
+    let at_once = match request {
+        // The oracle keeps only the position that it solved last, and these come back to it for each move.
+        Request { replies: true, .. } | Request { line: true, .. } if oracle.solving != Solving::Nothing => 1,
+        // Lists of moves are long, so few are held at once.
+        Request { all_moves: true, .. } | Request { line: true, .. } => rayon::current_num_threads(),
+        _ => 1 << 12,
+    };
     let mut pending = written.into_iter().zip(verdicts);
     for first in (0..texts.len()).step_by(at_once) {
         let lot = Vec::from_iter(pending.by_ref().take(at_once));
@@ -100,7 +109,7 @@ fn answer_found(
         Ok(values) if values.is_none_or(|values| !request.all_moves && values.outcome() == verdict.outcome) => {
             let winning = verdict.winning.into_iter().map(Bite::numbers).collect();
             let findings = from_moves(board, verdict.outcome, winning, Source::Table, request)?;
-            render(&Findings { values, ..findings }, request.format)
+            render(&with_replies(Findings { values, ..findings }, request, oracle)?, request.format)
         }
         _ => answer_finite(board, request, oracle),
     }
@@ -122,7 +131,7 @@ fn from_moves(
     };
     let moves = request.all_moves.then(all_moves).transpose()?;
     let winning = (!request.outcome_only).then_some(winning);
-    Ok(Findings { board, outcome, source, winning, values: None, moves, line: None })
+    Ok(Findings { board, outcome, source, winning, values: None, moves, replies: Vec::new(), line: None })
 }
 
 pub fn answer(written: Written, request: Request, oracle: &Oracle<'_>) -> Result<String> {
@@ -172,7 +181,22 @@ fn answer_finite(board: AnyBoard, request: Request, oracle: &Oracle<'_>) -> Resu
     }
     let line = request.line.then(|| whole_game(&board, |board| oracle.answer(board))).transpose()?;
     let findings = Findings::of(board, &answer);
-    render(&Findings { source, line, moves: request.all_moves.then_some(answer.moves), ..findings }, request.format)
+    let findings = Findings { source, line, moves: request.all_moves.then_some(answer.moves), ..findings };
+    render(&with_replies(findings, request, oracle)?, request.format)
+}
+
+fn with_replies(findings: Findings, request: Request, oracle: &Oracle<'_>) -> Result<Findings> {
+    let Some(moves) = findings.moves.as_ref().filter(|moves| request.replies && moves.len() <= MAX_ANSWERED_MOVES)
+    else {
+        return Ok(findings);
+    };
+    let reply_to = |tried: &Reply<Play>| {
+        let left = findings.board.left_by(&tried.play);
+        let answer = (tried.outcome == Outcome::Win).then(|| oracle.answer(&left)).transpose()?;
+        Ok(answer.and_then(|answer| chosen_move(&left, &answer)).map(|reply| reply.play))
+    };
+    let replies = moves.iter().map(reply_to).collect::<Result<_>>()?;
+    Ok(Findings { replies, ..findings })
 }
 
 fn render(findings: &Findings, format: Format) -> Result<String> {
@@ -185,7 +209,7 @@ fn render(findings: &Findings, format: Format) -> Result<String> {
     }
 }
 
-fn check_listable(board: &AnyBoard, moves: u64) -> Result<()> {
+pub fn check_listable(board: &AnyBoard, moves: u64) -> Result<()> {
     let fits = |board: &dyn GamePosition| moves * (board.array().to_string().len() as u64 + 1) <= MAX_LISTED_BYTES;
     if fits(board) {
         return Ok(());

@@ -3,7 +3,7 @@
 use crate::atlas::published;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::facts::Solver;
-use crate::game::{AnyBoard, Bite, Bound, Family, GamePosition, Outcome, Play, Position, Source};
+use crate::game::{AnyBoard, Bite, Bound, Family, GamePosition, Outcome, Play, Position, Source, is_near_bar};
 use crate::progress::Progress;
 use crate::solve::any::Solved;
 use crate::solve::{has_values, value_work};
@@ -30,7 +30,7 @@ pub struct Oracle<'a> {
     /// Called only if a position needs the table.
     pub table: &'a (dyn Fn() -> Result<&'a Table> + Sync),
     pub solving: Solving,
-    /// A bar may be answered from the published results, or by a theorem.
+    /// A position may be answered from the published results, by a theorem, or by a game that solves its own bounds.
     pub uses_known: bool,
     pub memory: u64,
     pub wants_values: bool,
@@ -39,9 +39,17 @@ pub struct Oracle<'a> {
     pub solved: Mutex<Option<Solved>>,
 }
 
-/// Whether the server solves it on request.
-pub fn is_small(position: &Position) -> bool {
+fn is_small(position: &Position) -> bool {
     value_work(position) <= SMALL_WORK
+}
+
+/// Whether [`Solving::Small`] solves it.
+pub fn is_quick_to_solve(board: &AnyBoard) -> bool {
+    match board.kind().facts().solver {
+        Solver::Diagrams => board.diagram().is_some_and(is_small),
+        Solver::Solids => false,
+        Solver::Listed(_) => check_listed_size(board).is_ok(),
+    }
 }
 
 /// A table's only complaint about a position is that it is of another game.
@@ -66,14 +74,15 @@ impl Oracle<'_> {
         (self.table)().and_then(|table| table.read(|view| view.probe(board)))
     }
 
-    /// The winning moves of a bar that the table lacks, if they are published or proved, and solving would tell no more.
+    /// The winning moves of a position that the table lacks, if they are published or proved, and solving would tell
+    /// no more.
     pub fn known(&self, board: &AnyBoard) -> Option<(Vec<Play>, Source)> {
-        let bar = board.diagram().filter(|diagram| self.uses_known && diagram.is_bar())?;
+        let position = board.diagram().filter(|diagram| self.uses_known && is_near_bar(diagram.rows()))?;
         let is_outside = self.stored_outcome(board).is_err_and(|error| is_lacking(&error));
-        if !is_outside || self.wants_values && self.may_solve(bar) && has_values(bar) {
+        if !is_outside || self.wants_values && self.may_solve(position) && has_values(position) {
             return None;
         }
-        let (bites, source) = published::known_moves(bar.height(), bar.width())?;
+        let (bites, source) = published::known_moves(position)?;
         Some((bites.into_iter().map(Bite::numbers).collect(), source))
     }
 
@@ -99,7 +108,9 @@ impl Oracle<'_> {
             Solver::Diagrams => Ok(board.diagram().is_some_and(|diagram| self.may_solve(diagram))),
             Solver::Solids => Ok(false),
             Solver::Listed(_) if self.solving == Solving::Nothing => Ok(false),
-            Solver::Listed(_) if self.solving == Solving::OtherGames && self.game() == family => Ok(false),
+            Solver::Listed(_) if self.solving == Solving::OtherGames && !self.uses_known && self.game() == family => {
+                Ok(false)
+            }
             Solver::Listed(_) => check_listed_size(board).map(|()| true),
         }
     }

@@ -1,5 +1,6 @@
 //! A bar with its winning moves, and the boxes that bars lie within.
 
+use super::runs::Run;
 use crate::game::{Bite, CHOMP, Family, Kind, MoveForm, Values};
 
 /// A bar in memory, and as it is printed.
@@ -62,10 +63,12 @@ pub struct BarList {
     pub bars: Vec<Bar>,
     /// Within these boxes, each bar that is not listed has one winning move.
     pub abridged_within: Vec<Sides>,
+    /// The run that found them, if the list is part of its results.
+    pub run: Option<Run>,
 }
 
 impl From<Vec<Bar>> for BarList {
     fn from(bars: Vec<Bar>) -> Self {
-        Self { bars, abridged_within: Vec::new() }
+        Self { bars, abridged_within: Vec::new(), run: None }
     }
 }

@@ -4,19 +4,25 @@ pub mod bar;
 pub mod folder;
 pub mod published;
 pub mod read;
+mod record;
+pub mod runs;
 pub mod sources;
 pub mod theorems;
+mod three_rows;
 pub mod write;
 
 pub use bar::{BYTES_PER_BAR, Bar, Sides, is_within};
 pub use folder::Folder;
 pub use read::ABRIDGED;
-pub use sources::{SET_ASIDE, STATE, bars_in, layers_in, note_skipped};
+pub use record::Record;
+pub use runs::{Evidence, Run};
+pub use sources::{SET_ASIDE, STATE, bars_in, layers_in, note_skipped, sizes_in};
 pub use write::{bars_csv, digest_text, layers_csv, moves_text};
 
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::text::joined;
 use bar::{BarList, outermost};
+use runs::Runs;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -28,6 +34,7 @@ pub struct Atlas {
     abridged: Vec<Abridged>,
     /// The largest of their boxes.
     abridged_corners: Vec<Sides>,
+    pub(crate) runs: Runs,
 }
 
 /// A list from which bars with one winning move were left out.
@@ -54,7 +61,7 @@ fn disagreement([rows, cols]: Sides, [(one, says), (other, replies)]: [(&str, St
 
 impl Atlas {
     pub(crate) fn add(&mut self, source: &str, list: impl Into<BarList>) -> Result<()> {
-        let BarList { bars, abridged_within } = list.into();
+        let BarList { bars, abridged_within, run } = list.into();
         let source: Arc<str> = source.into();
         let mut listed = Vec::new();
         for bar in bars {
@@ -86,7 +93,18 @@ impl Atlas {
                 return Err(disagreement(sides, [(source, "one winning move".into()), (other, describe(bar))]));
             }
         }
-        Ok(())
+        run.map_or(Ok(()), |run| self.runs.add(run))
+    }
+
+    /// Where the moves of a listed bar come from, and how sure they are.
+    pub(crate) fn evidence(&self, sides: Sides) -> (&str, Evidence) {
+        if theorems::bar(sides).is_some() {
+            return ("Gale", Evidence::Theorem);
+        }
+        match self.runs.best_for(sides) {
+            Some(run) => (&run.name, if run.is_checked { Evidence::Twice } else { Evidence::Once }),
+            None => (self.bars.get(&sides).map_or("", |(_, source)| source), Evidence::Listed),
+        }
     }
 
     /// Every bar that is listed, in order of their sides.
@@ -105,7 +123,7 @@ impl Atlas {
     }
 
     /// The greatest length up to which the bars with these rows are covered, the square one apart.
-    fn covered_length(&self, rows: u32) -> u32 {
+    pub(crate) fn covered_length(&self, rows: u32) -> u32 {
         let by_omission = self.abridged_corners.iter().filter(|corner| corner[0] >= rows).map(|corner| corner[1]);
         let mut length = by_omission.fold(rows, u32::max);
         while self.bars.contains_key(&[rows, length + 1]) {
@@ -126,14 +144,12 @@ impl Atlas {
 
     /// The number of winning moves is known for every bar of up to this many squares, here or by a theorem.
     pub fn all_squares(&self) -> u64 {
-        let mut least_unknown = u64::MAX;
-        for rows in (3..).filter(|&rows| !theorems::has_one_move([rows, rows])) {
-            if u64::from(rows) * u64::from(rows + 1) >= least_unknown {
-                break;
-            }
-            least_unknown = least_unknown.min(u64::from(rows) * u64::from(self.covered_length(rows) + 1));
-        }
-        least_unknown - 1
+        squares_within(|rows| self.covered_length(rows))
+    }
+
+    /// The same for the bars that two different runs have solved.
+    pub(crate) fn proved_squares(&self) -> u64 {
+        squares_within(|rows| self.runs.checked_length(rows).max(rows))
     }
 
     /// Whether some bars that are covered are not listed. Those have one winning move each.
@@ -143,4 +159,16 @@ impl Atlas {
             (1..=rows).any(|row| longer(row) < cols - row)
         })
     }
+}
+
+/// The most squares up to which every bar has a theorem, or is no longer than is given for its height.
+fn squares_within(length: impl Fn(u32) -> u32) -> u64 {
+    let mut least_unknown = u64::MAX;
+    for rows in (3..).filter(|&rows| !theorems::has_one_move([rows, rows])) {
+        if u64::from(rows) * u64::from(rows + 1) >= least_unknown {
+            break;
+        }
+        least_unknown = least_unknown.min(u64::from(rows) * u64::from(length(rows) + 1));
+    }
+    least_unknown - 1
 }

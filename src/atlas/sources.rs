@@ -1,10 +1,11 @@
 //! Finds the results in a directory, which may hold other things of the user's too.
 
 use super::bar::BarList;
-use super::folder::{ABRIDGED_BARS, BARS, Folder, LAYERS};
-use super::read::{read_bars, read_layers};
+use super::folder::{ABRIDGED_BARS, BARS, Folder, LAYERS, SIZES};
+use super::read::{read_bars, read_layers, read_sizes};
 use crate::error::Result;
 use crate::files::read_failure;
+use crate::game::LossesBySize;
 use crate::progress::Progress;
 use crate::system::files::entries;
 use crate::table::Layer;
@@ -49,7 +50,7 @@ impl Contents {
             if entry.is_dir() && !name.starts_with('.') && !name.contains(SET_ASIDE) && entry.read_dir().is_ok() {
                 self.add_subdirectory(entry, seen)?;
             } else if !is_run {
-                let is_list = [BARS, ABRIDGED_BARS, LAYERS].contains(&&*name);
+                let is_list = [BARS, ABRIDGED_BARS, LAYERS, SIZES].contains(&&*name);
                 if is_list { &mut self.lists } else { &mut self.others }.push(entry);
             }
         }
@@ -94,6 +95,11 @@ pub fn bars_in(source: &Path, progress: &dyn Progress) -> Result<Vec<(String, Ba
 pub fn layers_in(source: &Path, progress: &dyn Progress) -> Result<Vec<(String, Vec<Layer>)>> {
     let in_folder = |folder: &Folder| folder.layers().map(|layers| Some(layers).filter(|layers| !layers.is_empty()));
     Kind { names: &[LAYERS], in_folder, in_file: read_layers }.read_all(source, progress)
+}
+
+/// The same for losses by size.
+pub fn sizes_in(source: &Path) -> Result<Vec<(String, LossesBySize)>> {
+    Kind { names: &[SIZES], in_folder: Folder::sizes, in_file: read_sizes }.read_all(source, &())
 }
 
 impl<T> Kind<T> {

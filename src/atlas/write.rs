@@ -1,6 +1,7 @@
 //! Writes results as CSV.
 
 use super::bar::Bar;
+use crate::game::{LossSummary, LossesBySize};
 use crate::table::Layer;
 use crate::text::joined;
 
@@ -14,6 +15,13 @@ pub fn layers_csv(layers: &[Layer]) -> String {
         format!("{},{},{},{}\n", layer.squares, layer.positions, layer.losing, digest_text(layer.digest))
     };
     ["squares,positions,losing,digest\n".into()].into_iter().chain(layers.iter().map(row)).collect()
+}
+
+pub fn sizes_csv(sizes: &LossesBySize) -> String {
+    let row = |([rows, cols], summary): (&[u32; 2], &LossSummary)| {
+        format!("{rows},{cols},{},{}\n", summary.losing, digest_text(summary.digest))
+    };
+    ["rows,cols,losing,digest\n".into()].into_iter().chain(sizes.0.iter().map(row)).collect()
 }
 
 pub fn moves_text(bar: &Bar) -> String {

@@ -18,6 +18,11 @@ pub fn group_end(cols: u32) -> u32 {
 pub struct LossesBySize(pub BTreeMap<[u32; 2], LossSummary>);
 
 impl LossesBySize {
+    /// The greatest width up to `cols` at which a group ends.
+    pub fn whole_groups(cols: u32) -> u32 {
+        if cols <= SINGLE_WIDTHS { cols } else { cols - cols % GROUP }
+    }
+
     pub fn add(&mut self, [rows, cols]: [u32; 2], summary: LossSummary) {
         if summary.losing > 0 {
             *self.0.entry([rows, group_end(cols)]).or_default() += summary;

@@ -47,7 +47,7 @@ impl Layout {
 
     /// A layout whose solver shares nothing with this one's, for the same bound.
     pub fn other_method(&self, bound: &Bound, resources: Resources) -> Result<Self> {
-        let mut refusal = bound.refused("only Chomp in two dimensions has a second method");
+        let mut refusal = bound.refused("no second method reaches it");
         for &choice in self.profile().checked_by {
             match Self::choose(bound, choice, resources) {
                 Ok(other) if other.profile().name == self.profile().name => {}
@@ -71,6 +71,21 @@ impl Layout {
         Self::choose(bound, if suits_sieve(bound) { MethodChoice::Auto } else { MethodChoice::Rows }, resources)
     }
 
+    /// The best layout for the row method on a box's mirror image, if that differs from the box and is within reach.
+    pub fn mirrored_rows(bound: &Bound, resources: Resources) -> Option<Self> {
+        let sides = bound.reachable_sides();
+        let heads = (1..sides[1] - 1).filter(|_| sides[0] < sides[1]);
+        let (head_rows, _) = rows::best_head(heads.map(|head| rows::Rows::mirrored(bound, head)), resources).ok()??;
+        Some(Self::MirroredRows { head_rows })
+    }
+
+    /// The best layout for the row method whose heads have any length but one.
+    pub fn rows_without_head(bound: &Bound, resources: Resources, barred: u32) -> Option<Self> {
+        let heads = (1..bound.reachable_sides()[0] - 1).filter(|&head| head != barred);
+        let (head_rows, _) = rows::best_head(heads.map(|head| rows::Rows::new(bound, head)), resources).ok()??;
+        Some(Self::Rows { head_rows })
+    }
+
     /// A layout whose method can count moves in the bound of a table that has this one.
     pub fn for_counting(&self, bound: &Bound, resources: Resources) -> Option<Self> {
         if self.profile().counts_moves {
@@ -90,6 +105,13 @@ impl Layout {
         }
         layouts
     }
+}
+
+/// As many of a long bound's first layers as the row method reaches. `None` if it reaches them all, or none.
+pub fn within_reach_of_rows(bound: &Bound) -> Option<Bound> {
+    let sides = bound.reachable_sides();
+    let is_too_long = suits_sieve(bound) && sides[0] > 2 && sides[1] > rows::MAX_WIDTH;
+    is_too_long.then(|| Bound::in_box(sides[0], rows::MAX_WIDTH).with_squares(rows::MAX_WIDTH))
 }
 
 fn suits_sieve(bound: &Bound) -> bool {

@@ -22,6 +22,10 @@ pub enum Layout {
     Sieve,
     /// Unbent blocks, of values.
     Values,
+    /// The row method on the box turned on its side. It serves only to check a search.
+    MirroredRows {
+        head_rows: u32,
+    },
 }
 
 impl Layout {
@@ -31,7 +35,7 @@ impl Layout {
             Self::FewRows => &sieve::BY_LAYERS,
             Self::Solids => &solids::PROFILE,
             Self::Listed => &listed::PROFILE,
-            Self::Rows { .. } => &rows::PROFILE,
+            Self::Rows { .. } | Self::MirroredRows { .. } => &rows::PROFILE,
             Self::Sieve => &sieve::BY_PASSES,
             Self::Values => &values::PROFILE,
         }
@@ -45,6 +49,7 @@ impl Layout {
             Self::Solids => Arc::new(solids::Solids::new(bound)?),
             Self::Listed => Arc::new(listed::Listed::new(bound)?),
             Self::Rows { head_rows } => Arc::new(rows::Rows::new(bound, *head_rows)?),
+            Self::MirroredRows { head_rows } => Arc::new(rows::Rows::mirrored(bound, *head_rows)?),
             Self::Sieve => Arc::new(sieve::FewRows::new(bound, true)?),
             Self::Values => Arc::new(values::ValueBlocks::new(bound)?),
         })

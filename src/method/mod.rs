@@ -26,7 +26,7 @@ pub mod values;
 
 pub use blocks::{Arm, Bites, Block, Blocks, MAX_WAVE, RIGHT, TOP};
 pub use checkpoints::{Checkpoints, Label, Payload, SECONDS_BETWEEN_SAVES, SavedParcel};
-pub use choice::{MethodChoice, rough_seconds};
+pub use choice::{MethodChoice, rough_seconds, within_reach_of_rows};
 pub use chunk::{BlockCoder, Malformed, chunks_of, decode_block};
 pub use cost::{
     ALLOCATION_BYTES, BYTES_PER_BLOCK, Cost, MAX_WAITING_STAGES, MPI_BYTES, READING_BACK, Resume, Suitability,
@@ -39,7 +39,10 @@ pub use layout::{ChosenMethod, Layout};
 pub use network::{Network, swap_bytes};
 pub use packed::Pair;
 pub use resources::{BASE_BYTES, Purpose, Resources, StateForm, THREAD_BYTES};
+#[cfg(test)]
+pub use rows::faults;
 pub use scratch::{PIECE, ScratchFile, Spilled};
+pub use sieve::each_third_row;
 pub use size::{Population, Size};
 pub use spill::{SpillStore, Spillable};
 pub use stages::{Stages, layers_through, positions_in_stages};
@@ -93,6 +96,11 @@ pub trait Method: Stages {
     /// Whether every rank of a cluster takes part in [`Self::solve`]. Otherwise rank 0 works alone.
     fn is_shared(&self, _resources: Resources) -> bool {
         false
+    }
+
+    /// If it has several solvers for this bound, the names by which [`Resources::only_solver`] picks one.
+    fn solvers(&self) -> &'static [&'static str] {
+        &[]
     }
 
     /// Whether it reports the losses near bars to a sink that [wants them](job::Sink::wants_bars).

@@ -18,6 +18,10 @@ pub struct Resources {
     held_by_each_thread: u64,
     /// The free disk, for the table, scratch and checkpoints.
     pub disk: u64,
+    /// The most of that which may be used, if the user has said.
+    pub stated_disk: Option<u64>,
+    /// The plan is for another machine, so this one's speed does not count, nor its disk if one is stated.
+    pub is_elsewhere: bool,
     /// Where scratch files go, if the user has said.
     pub scratch: Option<&'static Path>,
     pub threads: usize,
@@ -30,6 +34,8 @@ pub struct Resources {
     pub saves_state: bool,
     /// Set if the row method has no choice.
     pub state_form: Option<StateForm>,
+    /// Set if a method with several [solvers](super::Method::solvers) has no choice.
+    pub only_solver: Option<&'static str>,
     /// False if a later part of the job needs the memory that this one frees.
     pub may_keep_freed: bool,
 }
@@ -41,6 +47,8 @@ impl Resources {
             held: 0,
             held_by_each_thread: THREAD_BYTES,
             disk: u64::MAX,
+            stated_disk: None,
+            is_elsewhere: false,
             scratch: None,
             threads,
             wanted_threads: threads,
@@ -49,6 +57,7 @@ impl Resources {
             purpose,
             saves_state: purpose == Purpose::Table,
             state_form: None,
+            only_solver: None,
             may_keep_freed: true,
         }
     }
@@ -79,6 +88,18 @@ impl Resources {
     /// Only rank 0 saves.
     pub fn for_other_rank(self) -> Self {
         Self { saves_state: false, state_form: None, ..self }
+    }
+
+    pub fn allows_solver(self, name: &str) -> bool {
+        self.only_solver.is_none_or(|only| only == name)
+    }
+
+    /// What a job may use of the disk that holds `path`.
+    pub fn free_disk(self, path: &Path) -> u64 {
+        match self.stated_disk {
+            Some(stated) if self.is_elsewhere => stated,
+            stated => crate::system::free_disk(path).min(stated.unwrap_or(u64::MAX)),
+        }
     }
 
     pub fn scratch_or_temporary(self) -> PathBuf {

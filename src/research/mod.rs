@@ -4,6 +4,7 @@ pub mod bars;
 pub mod census;
 mod export;
 pub mod multiplicity;
+pub mod pattern;
 pub mod sequence;
 pub mod sum;
 pub mod three_rows;

@@ -2,6 +2,8 @@
 
 use crate::error::Result;
 use crate::game::DIAGRAMS;
+use crate::method::{Resources, each_third_row};
+use crate::progress::{Progress, check_cancelled};
 use crate::system::lock;
 use crate::table::{Filter, View, each_layer, losing};
 use std::collections::BTreeSet;
@@ -53,6 +55,29 @@ pub enum Fate {
 pub fn fates(losses: &[[u32; 3]]) -> Vec<Fate> {
     let mut prover = FateProver::default();
     losses.chunk_by(|a, b| a[2] == b[2]).map_while(|over_one_third| prover.next(over_one_third)).collect()
+}
+
+/// The fates of the third rows up to `last`, with no table.
+pub fn solve_fates(last: u32, resources: Resources, progress: &dyn Progress) -> Result<Vec<Fate>> {
+    /// The proof for a third row has needed first rows of nearly this many times its length.
+    const WIDTH_A_THIRD_ROW: u32 = 7;
+    let mut width = (last + 1) * WIDTH_A_THIRD_ROW;
+    loop {
+        let mut prover = FateProver::default();
+        let mut fates = Vec::new();
+        progress.start(u64::from(last) + 1, 0, 0);
+        each_third_row(width, resources, |losses| {
+            check_cancelled(progress)?;
+            progress.advance(1);
+            let Some(fate) = prover.next(losses) else { return Ok(false) };
+            fates.push(fate);
+            Ok(fates.len() <= last as usize)
+        })?;
+        if fates.len() > last as usize {
+            return Ok(fates);
+        }
+        width += width / 2;
+    }
 }
 
 /// Proves the fates of the third rows in turn.

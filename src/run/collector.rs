@@ -77,7 +77,7 @@ pub struct SearchResults {
     pub near_bars: Vec<Vec<u32>>,
     /// `None` if an earlier release began the search.
     pub by_size: Option<LossesBySize>,
-    /// Of the earlier runs of this search, up to the checkpoint.
+    /// Of this process, and of the earlier ones that it carries on from.
     pub cpu_seconds: f64,
 }
 

@@ -58,7 +58,7 @@ impl Forecast {
             share_left: 1.0,
             positions_left: 0,
             home: home.into(),
-            disk_room: system::free_disk(home),
+            disk_room: resources.free_disk(home),
             bytes_to_store: 0,
             scratch_of_other_ranks: of_other_ranks.map(|cost| cost.scratch_disk),
         })
@@ -97,7 +97,7 @@ impl Forecast {
 
     /// For what is left, on this machine.
     pub fn seconds(&self) -> f64 {
-        seconds_here(self.cost.seconds * self.share_left, self.resources.kernel)
+        seconds_here(self.cost.seconds * self.share_left, self.resources)
     }
 
     pub fn time(&self) -> Duration {
@@ -125,7 +125,7 @@ impl Forecast {
         };
         let mut at_home = self.bytes_to_store + cost.checkpoint_disk;
         match resources.scratch.filter(|scratch| !system::is_same_disk(scratch, home)) {
-            Some(scratch) => check(scratch, cost.scratch_disk, system::free_disk(scratch), Remedy::OtherScratch)?,
+            Some(scratch) => check(scratch, cost.scratch_disk, resources.free_disk(scratch), Remedy::OtherScratch)?,
             None => at_home += cost.scratch_disk,
         }
         let remedy = if resources.saves_state { Remedy::OtherDisk } else { Remedy::OtherScratch };

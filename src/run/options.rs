@@ -28,6 +28,8 @@ pub struct Options {
     pub discard_growth: bool,
     /// Where scratch files go, if not in the usual places.
     pub(crate) scratch: Option<&'static Path>,
+    /// The most disk to use, in bytes.
+    pub(crate) disk: Option<u64>,
     /// A plan may be for a larger machine than this one.
     pub(crate) plan_only: bool,
 }
@@ -50,6 +52,9 @@ impl Options {
         let mut resources = Resources::new(budget, threads, Kernel::choose()?, purpose);
         resources.wanted_threads = wanted_threads;
         resources.scratch = self.scratch;
+        resources.stated_disk = self.disk;
+        resources.is_elsewhere =
+            self.plan_only && (self.disk.is_some() || wanted_threads > system::cores() || budget > available);
         resources.state_form = chosen_state_form()?;
         Ok(resources)
     }

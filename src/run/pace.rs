@@ -14,13 +14,16 @@ const FITTED_SECONDS: f64 = 0.03;
 /// A shorter run is not worth a trial.
 const LEAST_SECONDS: f64 = 10.0;
 
-/// A cost model's seconds, as this machine would take them.
-pub fn seconds_here(seconds: f64, kernel: Kernel) -> f64 {
+/// A cost model's seconds, as the machine would take them.
+pub fn seconds_here(seconds: f64, resources: Resources) -> f64 {
+    /// The pace is rounded to one of this many steps in each doubling, so that noise seldom changes a plan.
+    const STEPS: f64 = 3.0;
     static PACE: OnceLock<f64> = OnceLock::new();
-    if seconds < LEAST_SECONDS {
+    if seconds < LEAST_SECONDS || resources.is_elsewhere {
         return seconds;
     }
-    seconds * PACE.get_or_init(|| trial_seconds(kernel).map_or(1.0, |trial| trial / FITTED_SECONDS))
+    let rounded = |pace: f64| ((pace.log2() * STEPS).round() / STEPS).exp2();
+    seconds * PACE.get_or_init(|| trial_seconds(resources.kernel).map_or(1.0, |trial| rounded(trial / FITTED_SECONDS)))
 }
 
 /// The best of a few runs of a small box, on one thread.

@@ -9,7 +9,7 @@ pub struct Agenda {
     pub goal: String,
     /// Each with its planned seconds. The first is under way.
     pub boxes: Vec<(Sides, f64)>,
-    /// In the box that is under way: the bars that are proved to have several winning moves, with those.
+    /// In the box that is under way: the bars that are found to have several winning moves, with those.
     pub finds: Vec<(Sides, Vec<Vec<u32>>)>,
     pub is_fresh: bool,
 }

@@ -2,29 +2,37 @@
 
 use crate::atlas::bar::outermost;
 use crate::atlas::{Atlas, Bar, Sides, theorems};
+use std::ops::RangeInclusive;
 
-/// A set of bars that holds, with each bar, all that fit within it.
+/// A set of bars that holds, with each bar, all that fit within it and have one of its heights.
 #[derive(Clone)]
 pub struct Region {
     /// By rising rows.
     corners: Vec<Sides>,
+    heights: RangeInclusive<u32>,
 }
+
+pub const ALL_HEIGHTS: RangeInclusive<u32> = 1..=u32::MAX;
 
 impl Region {
     pub fn of_squares(squares: u32) -> Self {
-        Self { corners: outermost((1..=squares.isqrt()).map(|rows| [rows, squares / rows])) }
+        Self { corners: outermost((1..=squares.isqrt()).map(|rows| [rows, squares / rows])), heights: ALL_HEIGHTS }
     }
 
     pub fn of_boxes(boxes: &[Sides]) -> Self {
         let mut sorted: Vec<Sides> = boxes.iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect();
         sorted.sort_unstable();
-        Self { corners: outermost(sorted.into_iter()) }
+        Self { corners: outermost(sorted.into_iter()), heights: ALL_HEIGHTS }
+    }
+
+    pub fn with_heights(self, heights: &RangeInclusive<u32>) -> Self {
+        Self { heights: heights.clone(), ..self }
     }
 
     /// For each number of rows, the longest bar.
     fn longest(&self) -> impl Iterator<Item = Sides> {
         let most_rows = self.corners.last().map_or(0, |corner| corner[0]);
-        (1..=most_rows)
+        (*self.heights.start()..=most_rows.min(*self.heights.end()))
             .filter_map(|rows| self.corners.iter().find(|corner| corner[0] >= rows).map(|corner| [rows, corner[1]]))
     }
 
@@ -56,6 +64,16 @@ impl Known {
         self.min_moves > 1 && is_counted || self.atlas.get(sides).is_some() || theorems::bar(sides).is_some()
     }
 
+    /// Whether solving a bar would tell something that is not known at all.
+    pub fn is_new(&self, sides: Sides) -> bool {
+        !self.settles(sides) && (self.needs_values || !self.atlas.covers(sides))
+    }
+
+    /// The greatest length up to which no bar of some height is new.
+    pub fn length(&self, rows: u32) -> u32 {
+        (rows..).find(|&cols| self.is_new([rows, cols])).map_or(u32::MAX, |cols| cols - 1)
+    }
+
     /// The boxes with the fewest positions in all that hold the region's unsettled bars.
     pub fn cover(&self, region: &Region) -> Vec<Sides> {
         let longest_unsettled = |[rows, longest]: Sides| {
@@ -74,6 +92,6 @@ impl Known {
     }
 }
 
-fn positions([rows, cols]: Sides) -> f64 {
+pub fn positions([rows, cols]: Sides) -> f64 {
     (1..=rows).map(|row| f64::from(cols + row) / f64::from(row)).product()
 }

@@ -1,14 +1,13 @@
 //! A search's directory: a folder of results for each finished box, and a hidden one for what is under way.
 
 use crate::atlas::sources::Contents;
-use crate::atlas::{Atlas, Bar, Folder, SET_ASIDE, STATE, Sides, is_within, note_skipped};
+use crate::atlas::{Atlas, Folder, Record, SET_ASIDE, STATE, Sides, is_within, note_skipped};
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::game::Bound;
 use crate::progress::Progress;
 use crate::run::{CheckpointPlace, progress_file};
 use crate::system::files::entries;
 use crate::system::locks;
-use crate::table::Layer;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -25,7 +24,7 @@ pub struct Directory {
 }
 
 #[derive(Default)]
-pub struct Runs {
+pub struct Folders {
     pub whole: Vec<Folder>,
     pub damaged: Vec<PathBuf>,
 }
@@ -54,6 +53,17 @@ impl Directory {
 
     pub fn checkpoint(&self, sides: Sides) -> PathBuf {
         self.state().join(self.name(sides) + CHECKPOINT)
+    }
+
+    pub fn checkpoint_of_check(&self, sides: Sides) -> PathBuf {
+        self.state().join(self.name(sides) + "-check" + CHECKPOINT)
+    }
+
+    /// The boxes whose first run has a checkpoint.
+    pub fn begun(&self) -> Result<Vec<Sides>> {
+        let suffix = if self.has_values { format!("{VALUES}{CHECKPOINT}") } else { CHECKPOINT.into() };
+        let sides = |file: &PathBuf| sides_in(file.file_name()?.to_str()?.strip_suffix(&suffix)?);
+        Ok(entries(&self.state())?.iter().filter_map(sides).collect())
     }
 
     pub fn agenda(&self) -> PathBuf {
@@ -89,10 +99,10 @@ impl Directory {
     }
 
     /// Adds the bars of every run in it that is whole, and names all else.
-    pub fn read_into(&self, atlas: &mut Atlas, progress: &dyn Progress) -> Result<Runs> {
+    pub fn read_into(&self, atlas: &mut Atlas, progress: &dyn Progress) -> Result<Folders> {
         let Contents { runs: folders, lists, others } = Contents::of(&self.path)?;
         let mut skipped = [lists, others].concat();
-        let mut runs = Runs::default();
+        let mut runs = Folders::default();
         for folder in folders {
             match folder.bars() {
                 Ok(Some(list)) => {
@@ -111,6 +121,14 @@ impl Directory {
         Ok(runs)
     }
 
+    /// Adds the bars of a box that has just been solved, as they are on the disk.
+    pub fn read_box_into(&self, sides: Sides, atlas: &mut Atlas) -> Result<()> {
+        let path = self.folder(sides);
+        let list = Folder::open(&path)?.map(|folder| folder.bars()).transpose()?.flatten();
+        let gone = || Error::passing(format!("the results in {} have gone", path.display()));
+        atlas.add(&path.display().to_string(), list.ok_or_else(gone)?)
+    }
+
     fn occupied(&self, path: &Path) -> Error {
         let message = format!("the search needs {}, which holds something else", path.display());
         Error::with_remedy(ErrorKind::BadInput, message, Remedy::OtherOut)
@@ -125,20 +143,20 @@ impl Directory {
 
 /// The sole right to a directory. Dropping it clears the hidden folder, unless a checkpoint is there.
 pub struct Lock<'a> {
-    directory: &'a Directory,
+    pub directory: &'a Directory,
     _file: File,
 }
 
 impl Lock<'_> {
     /// Adds a box's folder, whole or not at all.
-    pub fn add_results(&self, sides: Sides, bars: &[Bar], layers: &[Layer], is_fresh: bool) -> Result<()> {
+    pub fn add_results(&self, sides: Sides, record: &Record, is_fresh: bool) -> Result<()> {
         let directory = self.directory;
         let draft = directory.state().join(DRAFT);
         let add = || {
             // A killed run may have left one.
             let _ = fs::remove_dir_all(&draft);
             fs::create_dir(&draft)?;
-            Folder::write(&draft, &Bound::in_box(sides[0], sides[1]), bars, layers, is_fresh)?;
+            record.write(&draft, &Bound::in_box(sides[0], sides[1]), is_fresh)?;
             fs::rename(&draft, directory.folder(sides))?;
             File::open(&directory.path)?.sync_all()
         };
@@ -157,15 +175,11 @@ impl Lock<'_> {
 
     /// Removes the checkpoints of all boxes within one whose results are safe.
     pub fn remove_checkpoints_within(&self, outer: Sides) -> Result<()> {
-        let suffix = if self.directory.has_values { format!("{VALUES}{CHECKPOINT}") } else { CHECKPOINT.into() };
-        for file in entries(&self.directory.state())? {
-            let sides = file.file_name().and_then(|name| sides_in(name.to_str()?.strip_suffix(&suffix)?));
-            if sides.is_some_and(|sides| is_within(sides, outer)) {
-                let place = CheckpointPlace::new(&file);
-                // What a later version wrote is for that version to clear.
-                if place.find(false).is_ok() {
-                    place.lock()?.remove_checkpoint()?;
-                }
+        for sides in self.directory.begun()?.into_iter().filter(|&sides| is_within(sides, outer)) {
+            let place = CheckpointPlace::new(&self.directory.checkpoint(sides));
+            // What a later version wrote is for that version to clear.
+            if place.find(false).is_ok() {
+                place.lock()?.remove_checkpoint()?;
             }
         }
         Ok(())

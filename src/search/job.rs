@@ -1,15 +1,18 @@
 //! Plans and runs one solver over one box, storing no positions, and carries on from its checkpoint.
 
-use crate::error::Result;
+use super::observer::Observer;
+use super::route::{self, PlanWith};
+use crate::atlas::Sides;
+use crate::error::{ErrorKind, Result};
 use crate::game::Bound;
 use crate::method::values::bars::BarValues;
-use crate::method::{Checkpoints, ChosenMethod, Layout, Network, Payload, Resources, SECONDS_BETWEEN_SAVES};
+use crate::method::{Checkpoints, ChosenMethod, Layout, Network, Payload, Resources, SECONDS_BETWEEN_SAVES, StateForm};
 use crate::progress::Progress;
 use crate::run::{
     Assembly, CheckpointLock, CheckpointPlace, CheckpointState, ClosedStage, Forecast, LayerCounts, Saved, Saver,
     SearchResults, choose_to_fit,
 };
-use crate::system::{self, directory_of, lock};
+use crate::system::{directory_of, lock};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -22,8 +25,11 @@ pub struct SearchJob {
     checkpoint: CheckpointState,
 }
 
-/// Hears of the stages that a search has closed, and of all that it has found so far.
-pub type Watcher<'a> = &'a (dyn Fn(u32, &SearchResults) + Sync);
+/// Hears now and then of a box that is wholly solved, and of all that the search has found so far.
+pub type Watcher<'a> = &'a (dyn Fn(Sides, &SearchResults) + Sync);
+
+/// Given the usual job for a box, picks the one to run.
+type ChooseRoute<'a> = &'a dyn Fn(SearchJob, Resources, PlanWith<'_>) -> Result<SearchJob>;
 
 /// Where a job's checkpoint is.
 #[derive(Clone, Copy)]
@@ -59,14 +65,33 @@ impl Saving<'_> {
 impl SearchJob {
     /// For the bars' winning moves, and the layers' digests.
     pub fn for_moves(bound: &Bound, saving: Saving<'_>, resources: Resources) -> Result<Self> {
+        Self::with_route(bound, saving, resources, &|usual, _, _| Ok(usual))
+    }
+
+    /// The same, by the route that differs most from that of a `first` run.
+    pub fn for_check(bound: &Bound, first: Option<&str>, saving: Saving<'_>, resources: Resources) -> Result<Self> {
+        let choose: ChooseRoute<'_> = &|usual, resources, plan| route::most_different(usual, first, resources, plan);
+        let mut job = Self::with_route(bound, saving, resources, choose)?;
+        let was_by_rows = matches!(Layout::for_search(bound, resources)?, Layout::Rows { .. });
+        if was_by_rows && matches!(job.chosen.layout, Layout::Rows { .. }) {
+            job.forecast.resources.kernel = route::other_kernel(first, resources.kernel, job.forecast.cost.seconds);
+        }
+        Ok(job)
+    }
+
+    fn with_route(bound: &Bound, saving: Saving<'_>, resources: Resources, choose: ChooseRoute<'_>) -> Result<Self> {
         bound.check()?;
         let mut resources = resources.hold(u64::from(bound.last_layer()) * BYTES_PER_LAYER);
         resources.saves_state = saving.place().is_some();
-        resources.disk = system::free_disk(&saving.home(resources));
+        resources.disk = resources.free_disk(&saving.home(resources));
+        let plan_with = |layout, state_form: Option<StateForm>| {
+            let mut resources = resources;
+            resources.state_form = state_form.or(resources.state_form);
+            Self::new(ChosenMethod::new(bound, layout)?, CheckpointState::Nothing, saving, resources)
+        };
         let afresh = |checkpoint| {
             let chosen_for = |choosing_for| {
-                let chosen = ChosenMethod::new(bound, Layout::for_search(bound, choosing_for)?)?;
-                Self::new(chosen, CheckpointState::Nothing, saving, resources)
+                choose(plan_with(Layout::for_search(bound, choosing_for)?, None)?, choosing_for, &plan_with)
             };
             Ok(Self { checkpoint, ..choose_to_fit(resources, chosen_for, |job| job.forecast.fits_memory())? })
         };
@@ -127,11 +152,18 @@ impl SearchJob {
         let counts = &Mutex::new(found.saved().map_or_else(LayerCounts::for_search, |saved| saved.counts.clone()));
         drop(found);
         let assembly = Assembly { done, checkpoint, network, ..Assembly::new(chosen, forecast, counts, progress) };
-        assembly.run(&|closed: ClosedStage| {
+        let observer = Observer::new(chosen, counts, watcher);
+        let solved = assembly.run(&|closed: ClosedStage| {
             closed.layers.last().into_iter().for_each(|&(layer, _)| progress.committed(layer));
-            lock(counts).results.iter().for_each(|results| watcher(closed.stage, results));
-            Ok(())
-        })?;
+            observer.after_stage(closed.stage)
+        });
+        match (solved.and_then(|()| observer.at_end()), checkpoint) {
+            // Whoever carried on from that state would only meet the same fault.
+            (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Damaged => {
+                return checkpoint.remove_checkpoint().and(Err(fault));
+            }
+            (outcome, _) => outcome?,
+        }
 
         if let Some(checkpoint) = checkpoint.filter(|_| done < assembly.stop && chosen.method.reports_bars()) {
             let saver = Saver::new(checkpoint, chosen, counts, &|| Ok(()))?;

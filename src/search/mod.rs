@@ -1,15 +1,21 @@
 //! The jobs whose output is a folder of results. A search plans its own boxes, and carries on after any stop.
 
 mod agenda;
+mod box_run;
+pub mod check;
 mod cover;
 pub mod directory;
 mod finds;
 mod goal;
 pub mod job;
+mod most_bars;
+mod observer;
 pub mod one_box;
+pub mod part;
 pub mod plan;
+mod route;
+mod self_check;
 pub mod status;
-mod step;
 
 pub use directory::box_name;
 pub use goal::Goal;
@@ -18,19 +24,22 @@ pub use one_box::{Found, search};
 pub(crate) use one_box::{Searched, hold_bars};
 pub use plan::PlannedBox;
 
-use crate::atlas::{Atlas, Bar, published};
+use crate::atlas::{Atlas, Bar, Sides, published};
 use crate::error::{Error, ErrorKind, Result};
 use crate::method::{Network, Purpose, Resources};
 use crate::progress::Progress;
-use crate::run::{Options, with_progress_file};
+use crate::run::{CheckpointPlace, Options, with_progress_file};
 use crate::text;
 use agenda::Agenda;
-use cover::Known;
-use directory::Directory;
-use plan::Planner;
+use check::CheckPlan;
+use cover::{ALL_HEIGHTS, Known, Region};
+use directory::{Directory, Lock};
+use finds::FindReporter;
+use plan::{Planner, SearchPlan};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::time::Instant;
-use step::Step;
 
 /// A search for the winning moves of many bars, which may take nights.
 ///
@@ -58,6 +67,12 @@ pub struct Campaign {
     pub fresh: bool,
     /// List only the bars with at least this many winning moves.
     pub min_moves: usize,
+    /// The goal's bars are only those with so many rows.
+    pub(crate) heights: RangeInclusive<u32>,
+    /// A time goes to the most new bars, not the most squares.
+    pub(crate) wants_most_bars: bool,
+    /// Each box is solved a second time, by another route.
+    pub(crate) checks: bool,
 }
 
 /// What a [`Campaign`] has settled.
@@ -68,20 +83,31 @@ pub struct Settled {
     pub bars: Vec<Bar>,
     /// The number of winning moves is now known for every bar of up to this many squares.
     pub squares: u64,
+    /// The same for the bars that two different runs have solved.
+    pub(crate) proved_squares: u64,
 }
 
 impl Campaign {
     /// One that lists every bar, and builds on the published results.
     pub fn new(goal: Goal, out: impl Into<PathBuf>) -> Self {
-        Self { goal, out: out.into(), fresh: false, min_moves: 0 }
+        Self {
+            goal,
+            out: out.into(),
+            fresh: false,
+            min_moves: 0,
+            heights: ALL_HEIGHTS,
+            wants_most_bars: false,
+            checks: false,
+        }
     }
 
     /// Searches the boxes that the goal still needs, cheapest first. Bars with several winning moves are told to
-    /// `progress` as they are proved. With [`Options::values`] the bars have their values too.
+    /// `progress` as they are found. With [`Options::values`] the bars have their values too.
     ///
     /// # Errors
     /// [`BadInput`](ErrorKind::BadInput) for a goal past the limits; [`InUse`](ErrorKind::InUse);
-    /// [`Resources`](ErrorKind::Resources); [`Io`](ErrorKind::Io); [`Cancelled`](ErrorKind::Cancelled).
+    /// [`Resources`](ErrorKind::Resources); [`Io`](ErrorKind::Io); [`Cancelled`](ErrorKind::Cancelled);
+    /// [`Damaged`](ErrorKind::Damaged) if a run fails its check of itself.
     pub fn run(&self, options: &Options, progress: &dyn Progress) -> Result<Settled> {
         self.lead(options.values, options.resources(Purpose::Summaries)?, None, progress)
     }
@@ -90,36 +116,21 @@ impl Campaign {
         Directory { path: self.out.clone(), has_values }
     }
 
+    fn published(&self) -> Atlas {
+        if self.fresh { Atlas::default() } else { published::atlas().clone() }
+    }
+
     /// Also gives the damaged folders, which count for nothing.
     fn known(&self, needs_values: bool, progress: &dyn Progress) -> Result<(Known, Vec<PathBuf>)> {
-        let mut atlas = if self.fresh { Atlas::default() } else { published::atlas().clone() };
-        let runs = self.directory(needs_values).read_into(&mut atlas, progress)?;
-        Ok((Known { atlas, min_moves: self.min_moves, needs_values }, runs.damaged))
+        let mut atlas = self.published();
+        let folders = self.directory(needs_values).read_into(&mut atlas, progress)?;
+        Ok((Known { atlas, min_moves: self.min_moves, needs_values }, folders.damaged))
     }
 
-    /// The boxes in order, and the squares that they would reach if the goal is a number of those or a time.
-    pub(crate) fn plan(
-        &self,
-        has_values: bool,
-        resources: Resources,
-        progress: &dyn Progress,
-    ) -> Result<(Vec<PlannedBox>, Option<u32>)> {
-        let directory = &self.directory(has_values);
+    pub(crate) fn plan(&self, has_values: bool, resources: Resources, progress: &dyn Progress) -> Result<SearchPlan> {
         let (known, _) = &self.known(has_values, progress)?;
-        let planner = Planner::new(&self.goal, known, directory, resources)?;
-        let squares = match self.goal {
-            Goal::Squares(squares) => Some(squares),
-            Goal::Boxes(_) => None,
-            Goal::Time(time) => Some(planner.reach(time.as_secs_f64())),
-        };
-        Ok((planner.boxes(&self.goal.region(squares.unwrap_or(0)))?, squares))
-    }
-
-    fn settled(&self, reach: u32, known: &Known) -> Settled {
-        let region = self.goal.region(reach);
-        let bars = region.bars().filter_map(|sides| known.bar(sides));
-        let bars = bars.filter(|bar| bar.moves.len() >= self.min_moves).collect();
-        Settled { bars, squares: known.atlas.all_squares() }
+        let seconds = if let Goal::Time(time) = self.goal { time.as_secs_f64() } else { 0.0 };
+        Planner::new(self, known, &self.directory(has_values), resources)?.plan(seconds)
     }
 
     /// A whole run, or rank 0's part in one.
@@ -131,46 +142,81 @@ impl Campaign {
         progress: &dyn Progress,
     ) -> Result<Settled> {
         let deadline = if let Goal::Time(time) = self.goal { Instant::now().checked_add(time) } else { None };
+        let time_left = |deadline: Instant| deadline.saturating_duration_since(Instant::now()).as_secs_f64();
         let directory = &self.directory(has_values);
-        self.goal.check()?;
+        self.goal.check(&self.heights)?;
         let lock = &directory.lock()?;
         let (mut known, damaged) = self.known(has_values, progress)?;
         damaged.iter().rev().try_for_each(|folder| lock.set_aside(folder, progress))?;
-        let mut is_late = false;
         // Planning again after each box lets a time be filled, however the earlier ones went.
         loop {
-            let planner = Planner::new(&self.goal, &known, directory, resources)?;
-            let reach = deadline_reach(&self.goal, &planner, deadline, is_late);
-            let boxes = planner.boxes(&self.goal.region(reach))?;
+            if self.checks {
+                self.check(lock, resources, network, progress)?;
+                (known, _) = self.known(has_values, &())?;
+            }
+            let planner = Planner::new(self, &known, directory, resources)?;
+            let SearchPlan { boxes, region, goal, .. } = planner.plan(deadline.map_or(f64::INFINITY, time_left))?;
             Error::check_all(boxes.iter().map(PlannedBox::check_fits))?;
             boxes.iter().try_for_each(|planned| directory.check_is_free(planned.sides))?;
             let seconds = boxes.iter().map(|planned| (planned.sides, planned.seconds())).collect();
-            let agenda =
-                Agenda { goal: self.goal.describe(reach), boxes: seconds, finds: Vec::new(), is_fresh: self.fresh };
+            let goal = if deadline.is_some() { goal + ", if the time allows" } else { goal };
+            let agenda = Agenda { goal, boxes: seconds, finds: Vec::new(), is_fresh: self.fresh };
             agenda.write(&directory.agenda());
-            let Some(next) = boxes.first() else { return Ok(self.settled(reach, &known)) };
+            let Some(next) = boxes.first() else { return self.settled(region, &known) };
             announce(&boxes, progress);
-            let step = Step { directory, lock, known: &known, resources: planner.resources_for(next.sides), network };
-            let search = |progress: &dyn Progress| step.search(next.sides, agenda, progress);
+            let search = |progress: &dyn Progress| search_box(&planner, next.sides, lock, agenda, network, progress);
             match with_progress_file(progress, &directory.progress_file(), deadline, search) {
                 Err(error) if error.kind() == ErrorKind::Cancelled && !progress.is_cancelled() => {
                     progress.note(&format!("The time is up. What is solved of {} is saved.", box_name(next.sides)));
-                    is_late = true;
                 }
-                bars => known.atlas.add(&directory.folder(next.sides).display().to_string(), bars?)?,
+                Err(error) => return Err(error),
+                Ok(()) => directory.read_box_into(next.sides, &mut known.atlas)?,
             }
         }
     }
+
+    fn check(
+        &self,
+        lock: &Lock<'_>,
+        resources: Resources,
+        network: Option<&dyn Network>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        CheckPlan::new(&self.out, resources, &())?.run(lock, resources, network, progress, &mut |_, _| Ok(()))
+    }
+
+    fn settled(&self, mut region: Region, known: &Known) -> Result<Settled> {
+        // No plan is left that could say which bars were wanted, so they are all that the directory has.
+        if self.wants_most_bars {
+            let mut own = Atlas::default();
+            self.directory(known.needs_values).read_into(&mut own, &())?;
+            let heights = *self.heights.start().max(most_bars::HEIGHTS.start())..=*self.heights.end();
+            region = Region::of_boxes(&own.boxes()).with_heights(&heights);
+        }
+        let bars = region.bars().filter_map(|sides| known.bar(sides));
+        let bars = bars.filter(|bar| bar.moves.len() >= self.min_moves).collect();
+        Ok(Settled { bars, squares: known.atlas.all_squares(), proved_squares: known.atlas.proved_squares() })
+    }
 }
 
-/// The squares that the time left will reach, or 0 if the goal is not a time.
-fn deadline_reach(goal: &Goal, planner: &Planner<'_>, deadline: Option<Instant>, is_late: bool) -> u32 {
-    let time_left = |deadline: Instant| deadline.saturating_duration_since(Instant::now()).as_secs_f64();
-    match goal {
-        Goal::Squares(_) | Goal::Boxes(_) => 0,
-        Goal::Time(_) if is_late => planner.reach(0.0),
-        Goal::Time(_) => planner.reach(deadline.map_or(f64::INFINITY, time_left)),
-    }
+/// Returns once the box's results are safe in its folder.
+fn search_box(
+    planner: &Planner<'_>,
+    sides: Sides,
+    lock: &Lock<'_>,
+    agenda: Agenda,
+    network: Option<&dyn Network>,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let Planner { campaign, known, directory, .. } = *planner;
+    let reporter = FindReporter { known, progress, agenda: Mutex::new(agenda), agenda_file: directory.agenda() };
+    let checkpoint = CheckpointPlace::new(&directory.checkpoint(sides)).lock()?;
+    let record =
+        planner.box_run(sides).run(&checkpoint, network, progress, &|solved, found| reporter.report(solved, found))?;
+    lock.add_results(sides, &record, campaign.fresh)?;
+    checkpoint.remove_checkpoint()?;
+    drop(checkpoint);
+    lock.remove_checkpoints_within(sides)
 }
 
 fn announce(boxes: &[PlannedBox], progress: &dyn Progress) {

@@ -1,9 +1,10 @@
 //! Finds the bars of a box without a table.
 
 use super::job::{Saving, SearchJob, Watcher};
-use crate::atlas::{BYTES_PER_BAR, Bar};
+use super::route;
+use crate::atlas::{BYTES_PER_BAR, Bar, Record, Sides};
 use crate::error::Result;
-use crate::game::Bound;
+use crate::game::{Bound, DIAGRAMS, LossesBySize};
 use crate::method::{Network, Purpose, Resources};
 use crate::progress::Progress;
 use crate::run::{CheckpointLock, CheckpointPlace, Options, SearchResults};
@@ -59,6 +60,9 @@ pub(crate) fn hold_bars(resources: Resources, bound: &Bound, min_moves: usize) -
 pub(crate) struct Searched {
     pub layers: Vec<Layer>,
     pub moves: BarMoves,
+    sizes: Option<LossesBySize>,
+    route: String,
+    cpu_seconds: f64,
 }
 
 impl Searched {
@@ -70,13 +74,25 @@ impl Searched {
         progress: &dyn Progress,
         watcher: Watcher<'_>,
     ) -> Result<Self> {
-        let bound = &search.chosen.bound.clone();
+        let sorted = search.chosen.bound.sorted_sides();
+        let sides = [sorted[0], sorted[1]];
         let method = search.chosen.method.clone();
+        let route = route::describe(&search);
         let results = search.run(lock, network, progress, watcher)?;
         crate::system::release_freed_memory();
-        let moves = BarMoves::new(bound, &results);
         let layer = |(squares, summary)| Layer::new(squares, method.positions(squares), summary);
-        Ok(Self { moves, layers: results.layers.into_iter().map(layer).collect() })
+        Ok(Self {
+            moves: BarMoves::new(sides, &results),
+            layers: results.layers.into_iter().map(layer).collect(),
+            sizes: results.by_size.map(|by_size| by_size.within(sides)),
+            route,
+            cpu_seconds: results.cpu_seconds,
+        })
+    }
+
+    pub fn into_record(self) -> Record {
+        let Self { layers, moves, sizes, route, cpu_seconds } = self;
+        Record { bars: moves.bars().collect(), layers, sizes, route, cpu_seconds }
     }
 }
 
@@ -95,12 +111,12 @@ pub(crate) struct BarMoves {
 }
 
 impl BarMoves {
-    pub fn new(bound: &Bound, results: &SearchResults) -> Self {
-        let sorted = bound.sorted_sides();
-        let outer = [sorted[0], sorted[1]];
+    /// `solved` is a box whose losses are all among the results.
+    pub fn new(solved: Sides, results: &SearchResults) -> Self {
+        let outer = [solved[0].min(solved[1]), solved[1]];
         let mut moves = Vec::new();
         for loss in &results.near_bars {
-            bound.game().each_bar_moving_to(loss, &mut |sides @ [rows, cols], bite| {
+            DIAGRAMS.game().each_bar_moving_to(loss, &mut |sides @ [rows, cols], bite| {
                 let is_within = rows <= cols && rows <= outer[0] && cols <= outer[1];
                 moves.extend(is_within.then_some(BarMove { sides, bite }));
                 is_within

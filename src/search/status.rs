@@ -14,6 +14,8 @@ pub struct Status {
     pub goal: Option<String>,
     /// The names of the finished boxes' folders.
     pub done: Vec<String>,
+    /// Those of them that a second, different run has confirmed.
+    pub checked: Vec<String>,
     /// Each with its seconds. If the search is running, it is at the first.
     pub boxes: Vec<(Sides, f64)>,
     /// Of that first box.
@@ -24,6 +26,8 @@ pub struct Status {
     pub is_fresh: bool,
     /// With those, unless it is fresh.
     pub squares: u64,
+    /// The same for the bars that two different runs have solved.
+    pub proved_squares: u64,
 }
 
 impl Status {
@@ -47,6 +51,13 @@ impl Status {
         }
         let mut all = if is_fresh { Atlas::default() } else { published::atlas().clone() };
         all.add(&path.display().to_string(), Vec::from_iter(own.bars().cloned()))?;
+        own.runs.all().iter().try_for_each(|run| all.runs.add(run.clone()))?;
+        let mut checked = Vec::new();
+        for folder in &runs.whole {
+            let sides = folder.bound()?.reachable_sides();
+            let is_covered = own.runs.checked_length(sides[0]) >= sides[1] && !folder.has_values();
+            checked.extend((is_covered || folder.has_check()?).then_some(folder));
+        }
         let finds = finds.into_iter().map(|(sides, moves)| Bar::new(&sides, moves));
         own.add("the box under way", Vec::from_iter(finds))?;
         let name = |folder: &Folder| match folder.path.strip_prefix(path) {
@@ -57,11 +68,13 @@ impl Status {
             is_running,
             goal,
             done: runs.whole.iter().map(name).collect(),
+            checked: checked.into_iter().map(name).collect(),
             is_fresh,
             boxes,
             share_done: reading.map(|reading| reading.share_done),
             finds: own.bars().filter(|bar| bar.moves.len() >= min_moves.max(2)).cloned().collect(),
             squares: all.all_squares(),
+            proved_squares: all.proved_squares(),
         })
     }
 

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 /// An empty file at `path`. Truncating an old one would also empty its hard links.
@@ -19,6 +19,16 @@ pub fn replace(file: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = file.with_added_extension("draft");
     io::Write::write_all(&mut create_anew(&draft)?, bytes)?;
     fs::rename(draft, file)
+}
+
+/// The same, and the new bytes outlast a power cut. The draft's name is new, so the directory may be the user's.
+pub fn replace_for_good(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let usual_permissions = fs::Permissions::from_mode(0o666);
+    let mut draft = tempfile::Builder::new().permissions(usual_permissions).tempfile_in(directory_of(file))?;
+    io::Write::write_all(&mut draft, bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(file)?;
+    sync_name(file)
 }
 
 /// If `file`, just opened at `path`, has another name too, puts a copy of it at `path` and returns true.

@@ -2,6 +2,7 @@
 
 use crate::error::{Cause, Error, ErrorKind};
 use crate::game::{Bound, GamePosition};
+use crate::game::{Position, is_near_bar};
 use crate::method::Content;
 use std::path::{Path, PathBuf};
 
@@ -42,8 +43,8 @@ pub struct MissingPosition {
     pub own: Bound,
     /// It has few enough sub-diagrams to be solved without a table.
     pub is_solvable: bool,
-    /// Its rows and columns, if it is one of the bars that searches settle.
-    pub bar: Option<[u32; 2]>,
+    /// Itself, if it is a bar that searches settle, or one bite from one.
+    pub near_bar: Option<Position>,
 }
 
 impl MissingPosition {
@@ -55,7 +56,7 @@ impl MissingPosition {
             held: held.clone(),
             own: board.own_bound(),
             is_solvable: diagram.is_some_and(|diagram| diagram.is_solvable()),
-            bar: diagram.filter(|diagram| diagram.is_bar()).map(|bar| [bar.height(), bar.width()]),
+            near_bar: diagram.filter(|diagram| is_near_bar(diagram.rows())).cloned(),
         }
     }
 

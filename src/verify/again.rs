@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::game::LossSummary;
-use crate::method::{ChosenMethod, Resources};
+use crate::method::{ChosenMethod, Resources, within_reach_of_rows};
 use crate::run::{History, Unstored, choose_to_fit};
 use crate::table::{Repair, View};
 use std::sync::Arc;
@@ -15,11 +15,12 @@ pub fn compare(view: &View, layer: u32, found: LossSummary, source: &str) -> Res
     Err(view.damage(layer, format!("its digest differs from that of {source}"), Repair::RebuildFrom(layer)))
 }
 
-/// A way to solve a table's bound that shares no solver with the table's own.
+/// A way to solve a table's bound, or as many of its layers as it reaches, that shares no solver with the table's own.
 pub fn by_other_method(view: &View, mut resources: Resources) -> Result<ChosenMethod> {
     resources.disk = crate::system::free_disk(&resources.scratch_or_temporary());
-    let choose =
-        |choosing_for| ChosenMethod::new(view.bound(), view.edition.layout.other_method(view.bound(), choosing_for)?);
+    let narrowed = within_reach_of_rows(view.bound());
+    let bound = narrowed.as_ref().unwrap_or(view.bound());
+    let choose = |choosing_for| ChosenMethod::new(bound, view.edition.layout.other_method(bound, choosing_for)?);
     choose_to_fit(resources, choose, |other| {
         run(view, other, resources).forecast().is_ok_and(|forecast| forecast.fits_memory())
     })
@@ -31,5 +32,12 @@ pub fn run<'a>(view: &'a View, chosen: &'a ChosenMethod, mut resources: Resource
     resources.may_keep_freed =
         chosen.method.cost(resources).is_ok_and(|cost| resources.has_room_to_spare(2.0 * cost.memory as f64));
     let history = Arc::ptr_eq(&chosen.method, &view.method).then_some(view as &dyn History);
-    Unstored { chosen, last_layer: view.layers, history, resources, counter: None, network: None }
+    Unstored {
+        chosen,
+        last_layer: view.layers.min(chosen.method.last_layer()),
+        history,
+        resources,
+        counter: None,
+        network: None,
+    }
 }

@@ -1,8 +1,8 @@
-//! Compares a table's records with a list of layers from elsewhere.
+//! Compares a table's records with a list of layers, or of losses by size, from elsewhere.
 
 use super::again;
 use crate::error::{Error, Result};
-use crate::game::LossSummary;
+use crate::game::{DIAGRAMS, LossSummary, LossesBySize};
 use crate::table::{Layer, Repair, View};
 
 pub struct Agreement {
@@ -39,4 +39,18 @@ pub fn compare(view: &View, layers: &[Layer], source: &str) -> Result<Agreement>
         }
     }
     Ok(Agreement { layers: alike.len(), has_digests })
+}
+
+/// Compares all of a table's losses at once. False if it is not a whole box that the sizes cover.
+pub fn compare_total(view: &View, sizes: &LossesBySize, source: &str) -> Result<bool> {
+    let bound = view.bound();
+    let sides = bound.sorted_sides();
+    let is_whole_box = bound.kind() == DIAGRAMS && view.is_complete() && !bound.is_cut();
+    let Some(theirs) = sizes.total_within([sides[0], sides[1]]).filter(|_| is_whole_box) else { return Ok(false) };
+    let ours: LossSummary = view.stored_layers().map(|layer| Ok(view.record(layer)?.summary)).sum::<Result<_>>()?;
+    if ours == theirs {
+        return Ok(true);
+    }
+    let finding = format!("the losses of this layer or a later one differ from those of {source}");
+    Err(view.damage(1, finding, Repair::RebuildFrom(1)))
 }

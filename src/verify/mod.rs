@@ -29,7 +29,7 @@ pub enum Check {
     Deep,
     /// Checks every position by rules that share no code with the solvers.
     Exhaustive,
-    /// Solves the bound again by another method, and compares every layer's count and digest.
+    /// Solves the bound again by another method or solver, and compares every layer's count and digest.
     Recompute,
 }
 
@@ -83,7 +83,7 @@ impl Table {
         verifier.check_all_fit(&planned)?;
         for planned in &planned {
             if let Step::NotSolvedAgain(cause) = &planned.step {
-                progress.note(&format!("The table was only sampled: {cause}."));
+                progress.note(&format!("The table was not solved again: {cause}."));
             }
             verifier.run(planned)?;
         }
@@ -92,7 +92,7 @@ impl Table {
         Ok(Verified {
             is_exhaustive: has(|step| matches!(step, Step::Exhaustive)) && !is_sampled,
             is_sampled,
-            is_solved_again: has(|step| matches!(step, Step::SolveAgain(_) | Step::Recompute(_)))
+            is_solved_again: has(|step| matches!(step, Step::SolveAgain(_) | Step::Recompute(..)))
                 && !has(|step| matches!(step, Step::NotSolvedAgain(_))),
         })
     }

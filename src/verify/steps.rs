@@ -2,7 +2,7 @@
 
 use super::deep::{Audit, Sample};
 use super::{again, bits, costs, values};
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::method::{ChosenMethod, Content, Network, Resources, positions_in_layers};
 use crate::progress::Progress;
 use crate::run::{Forecast, Unstored};
@@ -28,7 +28,13 @@ pub enum Step {
     /// In its place, if memory is too short.
     NotSolvedAgain(Error),
     /// The table's own method finds a fault of the machine that made it. Another finds a fault of either method too.
-    Recompute(ChosenMethod),
+    /// A table does not record which of a method's solvers made it, so each of those is run, by its name.
+    Recompute(ChosenMethod, Option<&'static str>),
+}
+
+/// The method or solver of a [`Step::Recompute`].
+pub fn solver_name(chosen: &ChosenMethod, solver: Option<&'static str>) -> &'static str {
+    solver.unwrap_or(chosen.method.profile().name)
 }
 
 pub struct Planned {
@@ -57,11 +63,34 @@ impl Verifier<'_> {
             let steps = self.steps_for(part, request);
             planned.extend(steps.into_iter().map(|step| Planned { step, content: part.content() }));
         }
-        if request.recompute {
-            let step = Step::Recompute(again::by_other_method(self.view, self.resources)?);
-            planned.push(Planned { step, content: Content::Bits });
+        for part in self.view.parts()?.into_iter().filter(|_| request.recompute) {
+            planned.extend(self.recomputing(part)?.into_iter().map(|step| Planned { step, content: part.content() }));
         }
         Ok(planned)
+    }
+
+    fn recomputing(&self, part: &View) -> Result<Vec<Step>> {
+        let solvers = part.method.solvers();
+        if solvers.is_empty() {
+            return Ok(vec![Step::Recompute(again::by_other_method(part, self.resources)?, None)]);
+        }
+        let by = |&solver: &&'static str| {
+            let chosen = part.chosen_method();
+            match self.unstored(part, &chosen, Some(solver)).forecast().and_then(|forecast| forecast.check_fits()) {
+                // The bits can still be checked.
+                Err(error) if error.is_lack_of_memory() && part.content() == Content::Values => {
+                    Step::NotSolvedAgain(Error::of(Cause::Within { place: format!("by {solver}"), inner: error }))
+                }
+                _ => Step::Recompute(chosen, Some(solver)),
+            }
+        };
+        Ok(solvers.iter().map(by).collect())
+    }
+
+    fn unstored<'r>(&'r self, part: &'r View, chosen: &'r ChosenMethod, solver: Option<&'static str>) -> Unstored<'r> {
+        let mut resources = self.resources;
+        resources.only_solver = solver;
+        Unstored { network: self.network, ..again::run(part, chosen, resources) }
     }
 
     fn steps_for(&self, part: &View, request: Request) -> Vec<Step> {
@@ -80,7 +109,7 @@ impl Verifier<'_> {
 
     fn second_run(&self, part: &View) -> Step {
         let chosen = part.chosen_method();
-        match again::run(part, &chosen, self.resources).forecast().and_then(|forecast| forecast.check_fits()) {
+        match self.unstored(part, &chosen, None).forecast().and_then(|forecast| forecast.check_fits()) {
             Err(error) if error.is_lack_of_memory() => Step::NotSolvedAgain(error),
             _ => Step::SolveAgain(chosen),
         }
@@ -89,9 +118,8 @@ impl Verifier<'_> {
     pub fn forecast(&self, Planned { step, content }: &Planned) -> Result<Forecast> {
         let part = self.view.part(*content)?;
         let unpacked_bytes = match step {
-            Step::SolveAgain(chosen) | Step::Recompute(chosen) => {
-                return again::run(part, chosen, self.resources).forecast();
-            }
+            Step::SolveAgain(chosen) => return self.unstored(part, chosen, None).forecast(),
+            Step::Recompute(chosen, solver) => return self.unstored(part, chosen, *solver).forecast(),
             Step::Exhaustive => (audit(*content).unpacked_bytes)(part),
             Step::Records | Step::Sample(_) | Step::NotSolvedAgain(_) => 0,
         };
@@ -112,14 +140,16 @@ impl Verifier<'_> {
             Step::Records => check_records(part, progress).map(|()| 0),
             Step::Exhaustive => (audit.exhaustive)(view, part, progress),
             Step::Sample(sample) => (audit.sampled)(view, part, *sample, progress),
-            Step::SolveAgain(own) => self.solve(part, own, "a second run"),
-            Step::Recompute(other) => self.solve(part, other, &format!("a run by {}", other.method.profile().name)),
+            Step::SolveAgain(own) => self.compare(part, self.unstored(part, own, None), "a second run"),
+            Step::Recompute(other, solver) => {
+                let source = &format!("a run by {}", solver_name(other, *solver));
+                self.compare(part, self.unstored(part, other, *solver), source)
+            }
             Step::NotSolvedAgain(_) => Ok(0),
         })
     }
 
-    fn solve(&self, part: &View, chosen: &ChosenMethod, source: &str) -> Result<u64> {
-        let run = Unstored { network: self.network, ..again::run(part, chosen, self.resources) };
+    fn compare(&self, part: &View, run: Unstored<'_>, source: &str) -> Result<u64> {
         run.run(&|layer, summary| again::compare(part, layer, summary, source), self.progress).map(|()| 0)
     }
 }
@@ -137,6 +167,6 @@ fn one_threads_seconds(step: &Step, part: &View) -> f64 {
             let samples = f64::from(part.layers) * sample.per_layer as f64 / sample.layer_step as f64;
             reading / 4.0 + samples * moves * costs::PER_SAMPLED_MOVE
         }
-        Step::SolveAgain(_) | Step::NotSolvedAgain(_) | Step::Recompute(_) => 0.0,
+        Step::SolveAgain(_) | Step::NotSolvedAgain(_) | Step::Recompute(..) => 0.0,
     }
 }

@@ -2,8 +2,8 @@
 
 use super::again;
 use super::steps::{Planned, Step, Verifier, audit};
-use crate::method::chunk::encode_block;
 use crate::game::LossSummary;
+use crate::method::chunk::encode_block;
 use crate::method::{Content, Pairs, Purpose, chunks_of};
 use crate::table::directory::Lock;
 use crate::table::writer::Writer;

@@ -1,4 +1,4 @@
-// Drives the explorer in headless Chromium.
+// Drives the explorer in a headless browser.
 
 import assert from "node:assert/strict";
 import { browserPage, pageTest, sees, snapshot, square, stars, lookUp } from "./support.js";
@@ -94,11 +94,11 @@ pageTest("a game survives the server going away", "?position=3x5&mode=play", asy
   await sees(page, "No answer");
   assert.equal(await filled(page), 10);
   await square(page, 1, 2).click();
-  assert.equal(movesIn(page), "3.4_t3.3_2.4");
+  assert.equal(movesIn(page), "y3.4_t3.3_y2.4");
   await site.start();
   await page.reload();
   await sees(page, "The table played");
-  assert.match(movesIn(page), /^3.4_t3.3_2.4_t[\d.]+$/);
+  assert.match(movesIn(page), /^y3.4_t3.3_y2.4_t[\d.]+$/);
 }, { bound: "--box 5x5" });
 
 pageTest("a finished game's link shows the same winner", "?position=1x3&mode=play", async (page) => {
@@ -116,7 +116,7 @@ pageTest("a double-click, or a second bite during a slow reply, is one move", "?
   await sees(page, "The table played (2,2)");
   await square(page, 1, 9).dblclick({ delay: 150 });
   await sees(page, "The table played (9,1)");
-  assert.equal(movesIn(page), "t2.2_1.9_t9.1");
+  assert.equal(movesIn(page), "t2.2_y1.9_t9.1");
   const { promise: released, resolve: release } = withResolvers();
   await page.route("**/api/positions*", async (route) => released.then(() => route.continue()));
   await square(page, 1, 8).click();
@@ -124,7 +124,7 @@ pageTest("a double-click, or a second bite during a slow reply, is one move", "?
   await page.locator("#waiting").waitFor();
   release();
   await sees(page, "The table played (8,1)");
-  assert.equal(movesIn(page), "t2.2_1.9_t9.1_1.8_t8.1");
+  assert.equal(movesIn(page), "t2.2_y1.9_t9.1_y1.8_t8.1");
 });
 
 function withResolvers() {

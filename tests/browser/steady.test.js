@@ -1,19 +1,9 @@
 // The explorer says where an answer comes from, keeps a game, and holds still.
 
 import assert from "node:assert/strict";
-import { pageTest, sees, snapshot, square, stars, lookUp } from "./support.js";
+import { PHONE, button, isInView, pageTest, parameter, sees, snapshot, square, stars, lookUp } from "./support.js";
 
-const PHONE = { viewport: { width: 375, height: 700 } };
-const parameter = (page, name) => new URL(page.url()).searchParams.get(name);
-const button = (page, name) => page.getByRole("button", { name, exact: true });
 const scrollRight = (page, grid) => page.locator(grid).evaluate((grid) => grid.parentElement.scrollBy(1e6, 0));
-
-/** Whether it is what a click on its middle would reach. */
-const isInView = (locator) =>
-  locator.evaluate((element) => {
-    const { x, y, width, height } = element.getBoundingClientRect();
-    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
-  });
 
 pageTest("a published bar opens from the map with its moves starred and in view", "", async (page) => {
   for (const [bar, moves] of [["10x42", 3], ["7x200", 1]]) {
@@ -27,8 +17,6 @@ pageTest("a published bar opens from the map with its moves starred and in view"
   }
   await lookUp(page, "30x30");
   await sees(page, "By a theorem Winning move: (2,2)");
-  await page.getByLabel("Play the table").check();
-  await sees(page, "Your move");
 });
 
 pageTest("a solved answer is marked, and solving is asked for each time", "?position=20,10,5", async (page) => {

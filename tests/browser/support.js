@@ -1,4 +1,5 @@
-// Starts servers and Chromium. CHOMP names the binary; SCREENSHOTS, if set, is a directory for pictures.
+// Starts servers and a browser. CHOMP names the binary, and BROWSER may be firefox. SCREENSHOTS, if set, is a directory
+// for pictures.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -7,7 +8,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** A table, and a server for it on the loopback address. */
 class Site {
@@ -46,12 +47,20 @@ class Site {
   }
 }
 
+const onPath = (names) => execFileSync("bash", ["-c", `type -P ${names} | head -1`]).toString().trim();
+
+function launch() {
+  // This channel drives an unpatched Firefox, by WebDriver BiDi.
+  if (process.env.BROWSER === "firefox") return firefox.launch({ channel: "moz-firefox", executablePath: onPath("firefox-esr firefox") });
+  const args = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+  return chromium.launch({ executablePath: onPath("chromium chromium-browser google-chrome"), args });
+}
+
 let usual, browser;
 
 before(async () => {
   usual = await Site.with("--box 16x16");
-  const executablePath = execFileSync("bash", ["-c", "type -P chromium chromium-browser google-chrome | head -1"]).toString().trim();
-  browser = await chromium.launch({ executablePath, args: ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"] });
+  browser = await launch();
 });
 
 after(async () => {
@@ -88,3 +97,14 @@ export async function lookUp(page, text) {
   await page.locator("#position").fill(text);
   await page.keyboard.press("Enter");
 }
+
+export const PHONE = { viewport: { width: 375, height: 700 } };
+export const parameter = (page, name) => new URL(page.url()).searchParams.get(name);
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+
+/** Whether it is what a click on its middle would reach. */
+export const isInView = (locator) =>
+  locator.evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });

@@ -1,6 +1,6 @@
 use super::output::{Output, check_writable};
 use super::progress::ProgressDisplay;
-use super::{ResourceArgs, TableArg, TableFormat, plan, ranks, signals};
+use super::{FormatArgs, ResourceArgs, TableArg, TableFormat, plan, ranks, signals};
 use crate::app::render::bars as render;
 use crate::atlas::{BYTES_PER_BAR, Bar, bars_csv, layers_csv};
 use crate::error::{Error, Result};
@@ -15,9 +15,7 @@ use std::path::PathBuf;
 
 /// List every bar that the table covers, with its winning moves
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  chomp bars --min-moves 2\n  chomp bars --grid\n  chomp bars --box 7x200 --min-moves 2"
-)]
+#[command(after_help = "Examples:\n  chomp bars --min-moves 2\n  chomp bars --grid")]
 pub struct Bars {
     /// Only bars with at least K winning moves
     #[arg(long, value_name = "K", default_value_t = 0)]
@@ -25,22 +23,22 @@ pub struct Bars {
     /// Only bars with no side longer than N
     #[arg(long, value_name = "N")]
     max_side: Option<u32>,
-    #[arg(long, value_enum, default_value = "text")]
-    format: TableFormat,
+    #[command(flatten)]
+    format: FormatArgs,
     /// Show the number of winning moves as a grid, rows by columns
-    #[arg(long, conflicts_with_all = ["format", "min_moves"])]
+    #[arg(long, conflicts_with_all = ["format", "json", "min_moves"])]
     grid: bool,
-    /// Solve this box instead of reading a table, and store no positions
-    #[arg(long = "box", value_name = "RxC")]
+    /// Solves this box instead of reading a table. It and the next three are hidden, since `search` does their job
+    #[arg(long = "box", value_name = "RxC", hide = true)]
     sides: Option<String>,
     /// With --box: also write each layer's counts and digest, as CSV
-    #[arg(long, value_name = "FILE", requires = "sides")]
+    #[arg(long, value_name = "FILE", requires = "sides", hide = true)]
     layers: Option<PathBuf>,
     /// With --box: save the state here and in FILE.state, every minute and on Ctrl-C, and resume from it
-    #[arg(long, value_name = "FILE", requires = "sides")]
+    #[arg(long, value_name = "FILE", requires = "sides", hide = true)]
     checkpoint: Option<PathBuf>,
     /// With --box: print the plan, and solve nothing
-    #[arg(long, requires = "sides")]
+    #[arg(long, requires = "sides", hide = true)]
     dry_run: bool,
     #[command(flatten)]
     resources: ResourceArgs,
@@ -124,7 +122,7 @@ impl Bars {
         let max_side = self.max_side.unwrap_or(u32::MAX);
         let is_wanted = |bar: &Bar| bar.moves.len() >= self.min_moves && bar.sides.iter().all(|&side| side <= max_side);
         let bars: Vec<Bar> = bars.into_iter().filter(is_wanted).collect();
-        out.write(match self.format {
+        out.write(match self.format.chosen() {
             TableFormat::Json => render::json(&bars),
             TableFormat::Csv => bars_csv(&bars, bound.dimensions()),
             TableFormat::Text if self.grid || shows_outcomes => render::grid(&bars),

@@ -1,6 +1,6 @@
 use super::output::Output;
 use super::progress::ProgressDisplay;
-use super::{ResourceArgs, TableArg, TableFormat};
+use super::{FormatArgs, ResourceArgs, TableArg, TableFormat};
 use crate::app::render::census as render;
 use crate::error::Result;
 use crate::method::{Content, Purpose};
@@ -11,8 +11,8 @@ use crate::run::Forecast;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  chomp census --format csv")]
 pub struct Census {
-    #[arg(long, value_enum, default_value = "text")]
-    format: TableFormat,
+    #[command(flatten)]
+    format: FormatArgs,
     /// Sum up the values instead: each layer's longest game, and how many positions have each Grundy value
     #[arg(long)]
     values: bool,
@@ -31,14 +31,14 @@ impl Census {
             let forecast = Forecast::of_reading("reading these values", resources, 0, 0.0)?;
             let display = &ProgressDisplay::new();
             let layers = forecast.run(display, || values::layers(view.part(Content::Values)?, u32::MAX, display))?;
-            return match self.format {
+            return match self.format.chosen() {
                 TableFormat::Text => render::values_text(&layers).try_for_each(|line| out.line(line)),
                 TableFormat::Csv => render::values_csv(&layers).try_for_each(|line| out.line(line)),
                 TableFormat::Json => out.write(render::values_json(&layers)),
             };
         }
         let census = census::take(&view, resources, &ProgressDisplay::new())?;
-        match self.format {
+        match self.format.chosen() {
             TableFormat::Text => render::text(&census, view.bound()).try_for_each(|line| out.line(line)),
             TableFormat::Csv => render::csv(&census).try_for_each(|line| out.line(line)),
             TableFormat::Json => out.write(render::json(&census, view.bound())),

@@ -3,10 +3,11 @@ use super::progress::ProgressDisplay;
 use super::{ResourceArgs, TableArg};
 use crate::app::render::export::{self, Format};
 use crate::error::{Error, Result};
-use crate::game::ArrayForm;
+use crate::game::{ArrayForm, DIAGRAMS};
 use crate::method::Purpose;
 use crate::research::census::Counting;
 use crate::research::multiplicity;
+use crate::research::pattern::Pattern;
 use crate::run::Forecast;
 use crate::table::{Filter, View};
 use std::sync::Mutex;
@@ -14,7 +15,7 @@ use std::sync::Mutex;
 /// Stream the losing positions or others, or their number for each count of squares
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  chomp export --max-rows 3 > losing.csv\n  chomp export --format bfile\n  chomp export --winning-moves 5 --squares 40 --columns rows"
+    after_help = "Examples:\n  chomp export --max-rows 3 > losing.csv\n  chomp export --like '13,13,13,*,*,*'\n  chomp export --format bfile\n  chomp export --winning-moves 5 --squares 40 --columns rows"
 )]
 pub struct Export {
     /// Only positions of at most this many rows
@@ -29,6 +30,9 @@ pub struct Export {
     /// Only positions of exactly this many squares
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     squares: Option<u32>,
+    /// Only positions with these rows, where a star is any length, even 0: '13,13,13,*,*,*'
+    #[arg(long, value_name = "ROWS")]
+    like: Option<String>,
     /// The positions with exactly K winning moves, instead of the losses
     #[arg(long, value_name = "K", conflicts_with = "grundy", value_parser = clap::value_parser!(u16))]
     winning_moves: Option<u16>,
@@ -55,8 +59,15 @@ enum Columns {
 impl Export {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let Self { max_rows, max_cols, max_squares, squares, grundy, format, .. } = self;
+        let like: Option<Pattern> = self.like.as_deref().map(str::parse).transpose()?;
+        let (like_rows, like_cols) = like.as_ref().map(Pattern::sides).unzip();
+        let least = |limits: [Option<u32>; 2]| limits.into_iter().flatten().min();
+        let [max_rows, max_cols] = [least([max_rows, like_rows]), least([max_cols, like_cols.flatten()])];
         let filter = Filter { max_rows, max_cols, max_squares, squares, grundy };
         let (table, resources) = self.table.open_within(self.resources.checked(Purpose::CountingMoves)?)?;
+        if like.is_some() {
+            table.expect_game(DIAGRAMS, "--like")?;
+        }
         let view = filter.source(&table)?;
         let resources = resources.hold(export::batch_bytes(view)).hold_for_each_thread(export::BYTES_A_THREAD);
         let bound = view.bound();
@@ -69,7 +80,8 @@ impl Export {
         let row_columns =
             (self.columns == Columns::Rows).then(|| bound.game().array_sides(bound, filter.most_rows())[0]);
         let mut write = |text: &[u8]| out.write(text);
-        let export = export::Export { view, filter, format, row_columns, out: Mutex::new(&mut write) };
+        let export =
+            export::Export { view, filter, like: like.as_ref(), format, row_columns, out: Mutex::new(&mut write) };
         let display = &ProgressDisplay::new();
         match self.winning_moves {
             Some(moves @ 1..) => {

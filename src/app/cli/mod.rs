@@ -22,6 +22,7 @@ mod three_rows;
 mod tree;
 mod unused_flags;
 mod verify;
+mod verify_search;
 
 use super::advice::exit_code;
 use super::oracle::{Oracle, Solving};
@@ -200,6 +201,21 @@ enum TableFormat {
     Text,
     Csv,
     Json,
+}
+
+#[derive(Args)]
+struct FormatArgs {
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    #[arg(long, value_enum, default_value = "text")]
+    format: TableFormat,
+}
+
+impl FormatArgs {
+    fn chosen(&self) -> TableFormat {
+        if self.json { TableFormat::Json } else { self.format }
+    }
 }
 
 /// Groups arguments into positions. Bare numbers, `5 5 3`, and a spaced bar, `6 x 13`, are each one position.

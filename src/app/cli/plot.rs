@@ -14,7 +14,7 @@ use std::path::PathBuf;
 /// Draw a figure of a table or of results, as SVG or TikZ
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  chomp plot multiplicity --out multiplicity.svg\n  chomp plot atlas --x-range 1..120 --size 900x420 --out map.tex"
+    after_help = "Examples:\n  chomp plot multiplicity --out multiplicity.svg\n  chomp plot multiplicity --from --x-range 1..120 --size 900x420 --out map.tex"
 )]
 pub struct Plot {
     #[arg(value_enum)]
@@ -56,11 +56,12 @@ const MAX_SIDE: u32 = 2000;
 enum Kind {
     /// How many winning moves each bar has
     Multiplicity,
-    /// The same for the published results. It needs no table
+    /// Hidden, since it is `multiplicity --from`.
+    #[value(hide = true)]
     Atlas,
     /// Where the winning bites fall, scaled to the bar
     Bites,
-    /// The winning bite's column over the length, against the length, for each height in --rows
+    /// The winning bite's column over the length, against the length, coloured by the bite's row
     BiteColumns,
     /// The Grundy value of each bar
     Grundy,
@@ -138,7 +139,13 @@ impl Plot {
         if sources.is_empty() && self.kind != Kind::Atlas && self.from.is_none() {
             say("There is no table, so the plot is of the published results.");
         }
-        self.of_bars(super::atlas::join(sources)?.bars().filter(|bar| bar.sides[1] <= max_side).cloned().collect())
+        self.of_bars(
+            super::atlas::join(sources, false, max_side)?
+                .bars()
+                .filter(|bar| bar.sides[1] <= max_side)
+                .cloned()
+                .collect(),
+        )
     }
 
     fn of_bars(&self, mut bars: Vec<Bar>) -> Result<Data> {

@@ -60,7 +60,7 @@ pub struct Query {
     /// [default: text, or brief with --file]
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// List every move with its outcome
+    /// List every move with its outcome and, for up to 2000 moves, the reply to each that fails
     #[arg(long)]
     all_moves: bool,
     /// Print a whole game. With values it is best play; without, the winner wins, but may not hurry
@@ -89,7 +89,8 @@ impl Query {
         let default = if self.file.is_some() { Format::Brief } else { Format::Text };
         let format = if self.json { Format::Json } else { self.format.unwrap_or(default) };
         let Self { all_moves, line, outcome_only, .. } = self;
-        let request = Request { format, all_moves, line, outcome_only, game: self.game, max_moves: u64::MAX };
+        let replies = all_moves && !matches!(format, Format::Svg | Format::Tikz);
+        let request = Request { format, all_moves, replies, line, outcome_only, game: self.game, max_moves: u64::MAX };
         if format == Format::Csv && (all_moves || line) {
             return Err(Error::bad_input("CSV has one row for each position. For --all-moves or --line, use --json"));
         }

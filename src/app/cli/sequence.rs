@@ -44,7 +44,7 @@ impl Sequence {
         })?;
         let (terms, source) = match &self.from {
             Some(sources) => {
-                let atlas = super::atlas::join(sources)?;
+                let atlas = super::atlas::join(sources, false, u32::MAX)?;
                 let boxes = joined(atlas.boxes().iter().map(|sides| joined(sides, "x")), ", ");
                 (sequence.terms_of_bars(&atlas)?, format!("the bars within {boxes}"))
             }

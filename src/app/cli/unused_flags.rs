@@ -46,11 +46,13 @@ pub fn warn(command: &Command, matches: &ArgMatches) {
         "verify" => {
             let may_sample = given.has("samples") || given.has("deep") && !given.has("exhaustive");
             given.unused(&["seed"], !may_sample, "where no sample is taken");
+            given.unused(&["table"], given.has("search"), "with --search, which reads no table");
         }
-        "search" => given.unused(&RESOURCES, given.has("status"), "to --status"),
+        "search" => given.unused(&[&RESOURCES[..], &["disk"]].concat(), given.has("status"), "to --status"),
+        "atlas" => given.unused(&["min-moves"], given.has("summary"), "to --summary"),
         "bars" => {
             given.unused(&["table"], given.has("box"), "with --box, which reads no table");
-            given.unused(&["format", "grid"], given.has("dry-run"), "to a plan");
+            given.unused(&["format", "json", "grid"], given.has("dry-run"), "to a plan");
         }
         "sequence" => {
             let reads_no_table = given.has("list") || given.has("from");
@@ -62,6 +64,10 @@ pub fn warn(command: &Command, matches: &ArgMatches) {
             given.unused(&["rows"], is_of_positions, "to a plot that is not of bars");
             given.unused(&["max-side"], given.is_one_of("kind", &["losing-share", "density"]), "to this plot");
             given.unused(&["table"], given.has("from") || given.is_one_of("kind", &["atlas"]), "to a plot of results");
+        }
+        "three-rows" => {
+            given.unused(&["table"], given.has("max-third"), "with --max-third, which reads no table");
+            given.unused(&["scratch"], true, "to three-rows, which keeps all in memory");
         }
         "tree" => given.unused(&["table"], true, "to a tree, which needs no table"),
         _ => {}

@@ -1,22 +1,22 @@
 use super::output::Output;
 use super::plan::disk_text;
 use super::progress::ProgressDisplay;
-use super::{ResourceArgs, TableArg, ranks};
-use crate::atlas::layers_in;
-use crate::error::{ErrorKind, Result};
-use crate::game::Bound;
+use super::{ResourceArgs, TableArg, ranks, verify_search};
+use crate::atlas::{layers_in, sizes_in};
+use crate::error::{Error, ErrorKind, Result};
+use crate::game::{Bound, LossesBySize};
 use crate::method::{Content, Network, Purpose};
 use crate::run::Options;
 use crate::table::{Layer, Table, View};
 use crate::text::{at_least_bytes, bytes, grouped};
 use crate::verify::against;
 use crate::verify::deep::Sample;
-use crate::verify::steps::{Planned, Request, Step, Verifier};
+use crate::verify::steps::{Planned, Request, Step, Verifier, solver_name};
 use std::path::{Path, PathBuf};
 
-/// Check a table's chunks, counts and digests, and with --deep the game's logic
+/// Check a table or a search: that its files are whole, and that its results are right
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  chomp verify --deep")]
+#[command(after_help = "Examples:\n  chomp verify --deep\n  chomp verify --search night")]
 pub struct Verify {
     /// Also check wins and losses by the rules: all of them up to about 14x14. Beyond, a sample, and solve the table again
     #[arg(long)]
@@ -27,12 +27,15 @@ pub struct Verify {
     /// Check by the rules N losses and N other positions in each layer [default: up to 200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     samples: Option<u32>,
-    /// Solve the bound again by the other method, storing nothing, and compare every layer's count and digest
+    /// Solve the table again by another method, storing nothing, and compare the losses of each number of squares
     #[arg(long)]
     recompute: bool,
-    /// Compare with another table, a search's results or a layers.csv, on the layers that both cover alike
+    /// Compare with another table, a search's results, a layers.csv or a sizes.csv, on the positions that both have
     #[arg(long, value_name = "DIR|FILE")]
     against: Option<PathBuf>,
+    /// Check a search's results, not a table: solve each box again by another route, and record that in its folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["deep", "exhaustive", "samples", "recompute", "against"])]
+    search: Option<PathBuf>,
     /// Print each step's time, memory and scratch, and check nothing
     #[arg(long)]
     dry_run: bool,
@@ -52,6 +55,9 @@ impl Verify {
         ranks::run(&options, self.table.path(), |network| {
             let mut resources = resources;
             resources.ranks = network.map_or_else(ranks::launched, Network::ranks);
+            if let Some(directory) = &self.search {
+                return verify_search::run(directory, self.dry_run, resources, network, out);
+            }
             let (view, resources) = self.table.open_within(resources)?;
             self.check(&Verifier { view: &view, resources, network, progress: &ProgressDisplay::new() }, out)
         })
@@ -61,45 +67,71 @@ impl Verify {
         let view = verifier.view;
         let samples = self.samples.map(|samples| samples as usize);
         let Self { deep, exhaustive, recompute, seed, .. } = *self;
-        let others = self.against.as_deref().map(|path| lists_in(path, view.bound())).transpose()?.unwrap_or_default();
+        let others =
+            self.against.as_deref().map(|path| Others::read(path, view.bound())).transpose()?.unwrap_or_default();
         let planned = verifier.plan(Request { deep, exhaustive, recompute, samples, seed })?;
         if self.dry_run {
             return print_plan(verifier, &planned, out).and_then(|()| verifier.check_all_fit(&planned));
         }
         verifier.check_all_fit(&planned)?;
-        let (own, recomputed) = planned.split_at(planned.len() - usize::from(recompute));
+        let own_steps = planned.iter().take_while(|planned| !matches!(planned.step, Step::Recompute(..))).count();
+        let (own, recomputed) = planned.split_at(own_steps);
         let run = |step, out: &mut Output| {
             let verdict = verdict(step, verifier.run(step)?, view)?;
             out.line(verdict).and_then(|()| out.flush())
         };
         own.iter().try_for_each(|step| run(step, out))?;
-        compare_with_all(view, &others, out)?;
+        others.compare(view, out)?;
         recomputed.iter().try_for_each(|step| run(step, out))
     }
 }
 
-/// The layers of a table, of a file as `info --format csv` writes it, of a run's folder, or of each in a search's.
-fn lists_in(path: &Path, bound: &Bound) -> Result<Vec<(String, Vec<Layer>)>> {
-    let lists = layers_in(path, &ProgressDisplay::new())?;
-    if !lists.is_empty() {
-        return Ok(lists);
-    }
-    let other = Table::open(path)?;
-    other.view().expect_game(bound.kind(), "the table to verify")?;
-    Ok(vec![(path.display().to_string(), other.layers()?)])
+/// The results that a table is compared with, each with its place.
+#[derive(Default)]
+struct Others {
+    layers: Vec<(String, Vec<Layer>)>,
+    sizes: Vec<(String, LossesBySize)>,
 }
 
-/// Of several lists, those with nothing to compare are passed over, unless all are.
-fn compare_with_all(view: &View, lists: &[(String, Vec<Layer>)], out: &mut Output) -> Result<()> {
-    let mut refusals = Vec::new();
-    for (source, layers) in lists {
-        match agreement(view, layers, source) {
-            Err(error) if error.kind() == ErrorKind::BadInput => refusals.push(error),
-            agreement => out.line(agreement?)?,
+impl Others {
+    /// From a table, a file of layers or sizes, a run's folder, or each folder of a search.
+    fn read(path: &Path, bound: &Bound) -> Result<Self> {
+        let layers = match layers_in(path, &ProgressDisplay::new()) {
+            Err(error) if path.is_file() => {
+                return sizes_in(path).map(|sizes| Self { layers: Vec::new(), sizes }).map_err(|_| error);
+            }
+            layers => layers?,
+        };
+        let sizes = if path.is_dir() { sizes_in(path)? } else { Vec::new() };
+        if !layers.is_empty() || !sizes.is_empty() {
+            return Ok(Self { layers, sizes });
         }
+        let other = Table::open(path)?;
+        other.view().expect_game(bound.kind(), "the table to verify")?;
+        Ok(Self { layers: vec![(path.display().to_string(), other.layers()?)], sizes })
     }
-    let is_all = refusals.len() == lists.len();
-    refusals.into_iter().next().filter(|_| is_all).map_or(Ok(()), Err)
+
+    /// Those with nothing to compare are passed over, unless all are.
+    fn compare(&self, view: &View, out: &mut Output) -> Result<()> {
+        let mut refusals = Vec::new();
+        for (source, layers) in &self.layers {
+            match agreement(view, layers, source) {
+                Err(error) if error.kind() == ErrorKind::BadInput => refusals.push(error),
+                agreement => out.line(agreement?)?,
+            }
+        }
+        for (source, sizes) in &self.sizes {
+            if against::compare_total(view, sizes, source)? {
+                out.line(format_args!("ok: all the table's losses have the same count and digest as in {source}"))?;
+            } else {
+                refusals.push(Error::bad_input(format!(
+                    "the sizes in {source} can check only a finished table of a whole box within theirs"
+                )));
+            }
+        }
+        let is_all = refusals.len() == self.layers.len() + self.sizes.len();
+        refusals.into_iter().next().filter(|_| is_all).map_or(Ok(()), Err)
+    }
 }
 
 fn agreement(view: &View, layers: &[Layer], source: &str) -> Result<String> {
@@ -107,7 +139,7 @@ fn agreement(view: &View, layers: &[Layer], source: &str) -> Result<String> {
     let compared =
         if agreement.has_digests { "counts and digests" } else { "counts. Digests of solids need the same base" };
     Ok(format!(
-        "ok: the {} layers that {source} covers alike have the same {compared}",
+        "ok: the {} layers that {source} shares with the table have the same {compared}",
         grouped(agreement.layers as u64)
     ))
 }
@@ -120,7 +152,7 @@ fn print_plan(verifier: &Verifier<'_>, planned: &[Planned], out: &mut Output) ->
             Step::Exhaustive => "check every position by the rules".into(),
             Step::Sample(_) => "check a sample by the rules".into(),
             Step::SolveAgain(_) => "solve again".into(),
-            Step::Recompute(solver) => format!("solve again by {}", solver.method.profile().name),
+            Step::Recompute(chosen, solver) => format!("solve again by {}", solver_name(chosen, *solver)),
             Step::NotSolvedAgain(cause) => {
                 out.line(format_args!("{part}do not solve again: {cause}"))?;
                 continue;
@@ -167,8 +199,15 @@ fn verdict(planned: &Planned, positions: u64, view: &View) -> Result<String> {
         Step::NotSolvedAgain(cause) => {
             format!("not solved again, so a lone wrong bit would almost surely be missed: {cause}")
         }
-        Step::Recompute(solver) => {
-            format!("{ok} solving again by {} gives every layer's count and digest", solver.method.profile().name)
+        Step::Recompute(chosen, solver) => {
+            let name = solver_name(chosen, *solver);
+            match chosen.method.last_layer() {
+                reach if reach < view.part(planned.content)?.layers => format!(
+                    "ok, in part: solving again by {name} gives the count and digest of layers 1 to {}, which is as far as it reaches",
+                    grouped(reach.into())
+                ),
+                _ => format!("{ok} solving again by {name} gives every layer's count and digest"),
+            }
         }
     })
 }

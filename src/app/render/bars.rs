@@ -22,9 +22,13 @@ pub fn bar_json(bar: &Bar) -> Value {
     }
 }
 
-/// A JSON array with one bar on each line, so that it can be read back a line at a time.
 pub fn json(bars: &[Bar]) -> String {
-    format!("[\n{}\n]\n", joined(bars.iter().map(bar_json), ",\n"))
+    json_lines(bars.iter().map(bar_json))
+}
+
+/// A JSON array with one item on each line, so that it can be read back a line at a time.
+pub fn json_lines(items: impl Iterator<Item = Value>) -> String {
+    format!("[\n{}\n]\n", joined(items, ",\n"))
 }
 
 pub fn text(bars: &[Bar]) -> String {

@@ -25,6 +25,7 @@ pub fn json(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> S
             .map_or_else(|| Json::Endless(bite.result.clone()), |left| Json::Finite(left.array())),
         outcome: None,
         values: None,
+        reply: None,
     };
     to_json(&json!({
         "position": position.to_string(),

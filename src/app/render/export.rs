@@ -6,6 +6,7 @@ use crate::method::{BlockRange, Content, Index};
 use crate::progress::Progress;
 use crate::research::census::Counting;
 use crate::research::multiplicity::{self, Chosen};
+use crate::research::pattern::{Matches, Pattern};
 use crate::system::lock;
 use crate::table::{Filter, View, losing};
 use crate::text::joined;
@@ -49,6 +50,7 @@ pub struct Export<'a> {
     /// The part of the table that the filter reads.
     pub view: &'a View,
     pub filter: Filter,
+    pub like: Option<&'a Pattern>,
     pub format: Format,
     /// In CSV, a column for each of this many rows, in place of one for the position.
     pub row_columns: Option<usize>,
@@ -64,6 +66,7 @@ impl Export<'_> {
         let limits = [("rows", self.filter.max_rows), ("columns", self.filter.max_cols)];
         let limits: String =
             limits.iter().filter_map(|(name, limit)| limit.map(|limit| format!(", at most {limit} {name}"))).collect();
+        let limits = limits + &self.like.map_or_else(String::new, |pattern| format!(", like {pattern}"));
         self.write(match (self.format, self.row_columns) {
             (Format::Bfile, _) => format!("# {chosen} with n squares, within {}{limits}.\n", self.view.bound()),
             (Format::Csv, None) => "position,squares\n".into(),
@@ -74,13 +77,44 @@ impl Export<'_> {
         })
     }
 
+    fn matches(&self, shape: &[u32]) -> bool {
+        self.like.is_none_or(|pattern| pattern.matches(shape))
+    }
+
+    /// The positions that match the pattern, if looking them up is quicker than reading every loss.
+    fn few_matches(&self) -> Option<Matches> {
+        let Self { view, filter, .. } = *self;
+        let [rows, cols] = view.bound().upright_sides();
+        let sides = [filter.max_rows.unwrap_or(rows).min(rows), filter.max_cols.unwrap_or(cols).min(cols)];
+        let matches = self.like.filter(|_| filter.grundy.is_none())?.within(sides);
+        (matches.count() <= view.method.size().losing).then_some(matches)
+    }
+
+    fn looked_up(&self, matches: &Matches) -> Result<()> {
+        self.filter.layers(self.view).try_for_each(|layer| {
+            let mut lines = Lines::new(self, layer);
+            let mut count = 0;
+            matches.each_loss(self.view, layer, &mut |rows| {
+                count += 1;
+                if self.format == Format::Bfile {
+                    return Ok(());
+                }
+                lines.add(rows);
+                self.write(lines.text.drain(..))
+            })?;
+            if self.format == Format::Bfile { self.write(format!("{layer} {count}\n")) } else { Ok(()) }
+        })
+    }
+
     /// The losses, or the positions with the filter's Grundy value.
     pub fn stored(&self) -> Result<()> {
         let Self { view, filter, .. } = *self;
         self.write_header(
             &filter.grundy.map_or("Losing positions".into(), |grundy| format!("Positions of Grundy value {grundy}")),
         )?;
-        if self.format == Format::Bfile {
+        if let Some(matches) = self.few_matches() {
+            return self.looked_up(&matches);
+        } else if self.format == Format::Bfile {
             return filter.layers(view).try_for_each(|layer| self.write(format!("{layer} {}\n", self.count(layer)?)));
         }
         let mut block_ranges = filter.layers(view).flat_map(|layer| view.method.block_ranges(layer)).peekable();
@@ -114,7 +148,11 @@ impl Export<'_> {
             let take = || runs.next_if(|(_, run)| room.checked_sub(run.len()).map(|left| room = left).is_some());
             let format = |(range, run): (BlockRange, &[u64])| {
                 let mut lines = Lines::new(self, range.layer);
-                losing::unfold(index, bound, range, run, self.filter, &mut |shape| lines.add(shape));
+                losing::unfold(index, bound, range, run, self.filter, &mut |shape| {
+                    if self.matches(shape) {
+                        lines.add(shape);
+                    }
+                });
                 lines.text
             };
             let texts: Vec<Vec<u8>> = Vec::from_iter(std::iter::from_fn(take)).into_par_iter().map(format).collect();
@@ -125,12 +163,13 @@ impl Export<'_> {
 
     fn count(&self, layer: u32) -> Result<u64> {
         let Self { view, filter, .. } = *self;
-        if !filter.limits_sides() && filter.grundy.is_none() && view.method.positions(layer) > 0 {
+        if !filter.limits_sides() && filter.grundy.is_none() && self.like.is_none() && view.method.positions(layer) > 0
+        {
             return Ok(view.record(layer)?.summary.losing);
         }
         let count_block = |range| {
             let mut count = 0;
-            losing::each(view, range, filter, &mut |_| count += 1).map(|()| count)
+            losing::each(view, range, filter, &mut |shape| count += u64::from(self.matches(shape))).map(|()| count)
         };
         view.method.block_ranges(layer).into_par_iter().map(count_block).sum()
     }
@@ -145,7 +184,9 @@ impl Export<'_> {
             }
             let (range, indexes) = chosen;
             let mut count = 0;
-            losing::unfold(counting.index(), self.view.bound(), range, &indexes, self.filter, &mut |_| count += 1);
+            losing::unfold(counting.index(), self.view.bound(), range, &indexes, self.filter, &mut |shape| {
+                count += u64::from(self.matches(shape))
+            });
             *lock(&counts).entry(range.layer).or_default() += count;
             Ok(())
         };

@@ -18,6 +18,8 @@ pub struct Findings {
     pub winning: Option<Vec<Play>>,
     pub values: Option<Values>,
     pub moves: Option<Vec<Reply<Play>>>,
+    /// For each of those that fails, a winning move from what it leaves. Empty if they were not looked up.
+    pub replies: Vec<Option<Play>>,
     /// A whole game, each move from what the last one left.
     pub line: Option<Vec<Reply<Play>>>,
 }
@@ -32,6 +34,8 @@ pub struct MoveReport {
     pub outcome: Option<String>,
     #[serde(flatten)]
     pub values: Option<ValuesReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply: Option<Box<MoveReport>>,
 }
 
 #[derive(Serialize)]
@@ -101,6 +105,7 @@ impl Findings {
             winning,
             values: answer.values,
             moves: None,
+            replies: Vec::new(),
             line: None,
         }
     }
@@ -111,6 +116,10 @@ impl Findings {
 
     fn move_form(&self) -> MoveForm {
         self.board.kind().facts().moves
+    }
+
+    fn reply_to(&self, move_number: usize) -> Option<&Play> {
+        self.replies.get(move_number)?.as_ref()
     }
 
     pub fn csv(&self) -> String {
@@ -159,27 +168,32 @@ impl Findings {
     }
 
     pub fn json(&self) -> String {
-        let winning = |play: &Play| MoveReport {
+        let winning = |board: &AnyBoard, play: &Play| MoveReport {
             name: MoveJson::new(self.move_form(), play),
-            result: Json::Finite(self.board.left_by(play).array()),
+            result: Json::Finite(board.left_by(play).array()),
             outcome: None,
             values: None,
+            reply: None,
         };
-        let reports = |moves: &Option<Vec<Reply<Play>>>, in_turn| {
-            let report = |(reply, left): (&Reply<Play>, AnyBoard)| MoveReport {
-                name: MoveJson::new(self.move_form(), &reply.play),
+        let reports = |moves: &Option<Vec<Reply<Play>>>, in_turn: bool| {
+            let report = |(number, (tried, left)): (usize, (&Reply<Play>, AnyBoard))| MoveReport {
+                name: MoveJson::new(self.move_form(), &tried.play),
                 result: Json::Finite(left.array()),
-                outcome: Some(reply.outcome.to_string()),
-                values: values_report(reply.values),
+                outcome: Some(tried.outcome.to_string()),
+                values: values_report(tried.values),
+                reply: self.reply_to(number).filter(|_| !in_turn).map(|reply| winning(&left, reply).into()),
             };
-            moves.as_ref().map(|moves| self.results(moves, in_turn).map(report).collect())
+            moves.as_ref().map(|moves| self.results(moves, in_turn).enumerate().map(report).collect())
         };
         to_json(&Report {
             game: self.board.kind().facts().json_name(),
             position: self.board.array(),
             squares: self.board.size(),
             outcome: self.outcome.to_string(),
-            winning_moves: self.winning.as_ref().map(|moves| moves.iter().map(winning).collect()),
+            winning_moves: self
+                .winning
+                .as_ref()
+                .map(|moves| moves.iter().map(|play| winning(&self.board, play)).collect()),
             values: values_report(self.values),
             moves: reports(&self.moves, false),
             line: reports(&self.line, true),
@@ -200,12 +214,14 @@ impl Findings {
         }
         if let Some(moves) = &self.moves {
             text += "Every move:\n";
-            for (reply, left) in self.results(moves, false) {
+            for (number, (tried, left)) in self.results(moves, false).enumerate() {
+                let reply = self.reply_to(number).map(|reply| format!(", by {}", self.move_form().phrase(reply)));
                 text += &format!(
-                    "  {}, a {} for the opponent{}\n",
-                    describe(&reply.play, &left),
-                    reply.outcome,
-                    values_text(reply.values)
+                    "  {}, a {} for the opponent{}{}\n",
+                    describe(&tried.play, &left),
+                    tried.outcome,
+                    reply.unwrap_or_default(),
+                    values_text(tried.values)
                 );
             }
         }

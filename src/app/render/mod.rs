@@ -1,6 +1,7 @@
 //! Turns the library's data into text, CSV, JSON and figures.
 
 pub mod atlas;
+pub mod atlas_summary;
 pub mod bars;
 pub mod board;
 mod canvas;

@@ -1,4 +1,4 @@
-//! Plots of a table or of the atlas. Shapes and digits carry the meaning, so they read without colour.
+//! Plots of a table or of the atlas. But for the rows of bites, shapes and digits carry the meaning, not colour.
 
 use super::canvas::Canvas;
 use super::figure::Figure;
@@ -10,6 +10,7 @@ use plotters::coord::ranged1d::{Ranged, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub enum Plot {
@@ -75,6 +76,12 @@ pub fn figure(plot: &Plot, style: &Style) -> Result<Figure> {
     drawn.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot draw the plot: {cause}")))?;
     let corners = [[0.0; 2], style.size.map(f64::from)];
     Ok(Figure { description: description.into(), corners, pixels_a_unit: 1.0, millimetres_a_unit: 0.16, marks })
+}
+
+/// Neighbouring rows get hues that lie far apart, and differ in lightness too.
+fn row_colour(row: u32) -> HSLColor {
+    const GOLDEN_TURN: f64 = 0.382;
+    HSLColor((f64::from(row) * GOLDEN_TURN).fract(), 0.85, [0.32, 0.55][row as usize % 2])
 }
 
 fn place(bar: &Bar) -> Point {
@@ -234,28 +241,46 @@ impl<'b> Sheet<'b> {
         legend(&mut chart, SeriesLabelPosition::LowerRight)
     }
 
-    /// A column group for each height.
+    /// A chart for each height.
     fn bite_columns(&self, bars: &[Bar], heights: &[u32]) -> Drawn {
         let area = match &self.style.title {
             Some(title) => self.area.titled(title, (FONT, 26))?,
             None => self.area.clone(),
         };
         let across = heights.len().isqrt();
-        for (group, &height) in area.split_evenly((heights.len().div_ceil(across), across)).iter().zip(heights) {
-            let points = bars.iter().filter(|bar| bar.sides[0] == height).flat_map(|bar| {
-                let length = f64::from(bar.sides[1]);
-                bar.moves.iter().map(move |bite| (length, f64::from(bite[1]) / length))
-            });
-            let ranges = self.ranges(points.clone().chain([(0.0, 0.0)]), 0.0);
-            let mut builder = ChartBuilder::on(group);
-            builder.margin(20).x_label_area_size(55).y_label_area_size(75);
-            let mut chart = builder.build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
-            axes(&mut chart, [&format!("length, with {height} rows"), "column / length"], false)?;
-            chart.draw_series(
-                points.filter(|&at| is_within(at, &ranges)).map(|at| Circle::new(at, 2, BLACK.filled())),
-            )?;
-        }
-        Ok(())
+        let mut parts = area.split_evenly((heights.len().div_ceil(across), across)).into_iter().zip(heights);
+        parts.try_for_each(|(part, &height)| self.bite_columns_of_height(&part, bars, height))
+    }
+
+    fn bite_columns_of_height(&self, area: &DrawingArea<Canvas<'b>, Shift>, bars: &[Bar], height: u32) -> Drawn {
+        const KEY_PIXELS: u32 = 90;
+        let bites = bars.iter().filter(|bar| bar.sides[0] == height).flat_map(|bar| {
+            let length = f64::from(bar.sides[1]);
+            bar.moves.iter().map(move |bite| ((length, f64::from(bite[1]) / length), bite[0], bar.moves.len() > 1))
+        });
+        let ranges = self.ranges(bites.clone().map(|(at, ..)| at).chain([(0.0, 0.0)]), 0.0);
+        let bites = bites.filter(|&(at, ..)| is_within(at, &ranges));
+        let (plot, key) = area.split_horizontally(area.dim_in_pixel().0.saturating_sub(KEY_PIXELS));
+        let mut builder = ChartBuilder::on(&plot);
+        builder.margin(20).margin_right(10).x_label_area_size(55).y_label_area_size(75);
+        let mut chart = builder.build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
+        axes(&mut chart, [&format!("length, with {height} rows"), "column / length"], false)?;
+        let dot = |row: u32| row_colour(row).filled();
+        chart.draw_series(bites.clone().map(|(at, row, _)| Circle::new(at, 3, dot(row))))?;
+        let ringed = bites.clone().filter(|&(.., is_one_of_several)| is_one_of_several);
+        chart.draw_series(ringed.clone().map(|(at, ..)| Circle::new(at, 7, BLACK)))?;
+
+        let rows = BTreeSet::from_iter(bites.map(|(_, row, _)| row));
+        let entries = rows.into_iter().map(|row| (format!("row {row}"), 4, dot(row)));
+        let entries = entries.chain(ringed.take(1).map(|_| ("several".into(), 7, BLACK.into())));
+        (28..).step_by(20).zip(entries).try_for_each(|(y, (name, radius, paint))| {
+            key.draw(&Circle::new((8, y), radius, paint))?;
+            key.draw(&Text::new(
+                name,
+                (20, y),
+                (FONT, 17).into_font().color(&BLACK).pos(Pos::new(HPos::Left, VPos::Center)),
+            ))
+        })
     }
 
     fn losing_share(&self, layers: &[Layer]) -> Drawn {

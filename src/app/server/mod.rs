@@ -1,6 +1,7 @@
 //! The HTTP server: accepts connections, and stops cleanly.
 
 mod limits;
+mod offer;
 mod routes;
 
 use crate::error::{Error, Result};

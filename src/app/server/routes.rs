@@ -4,14 +4,14 @@ use super::limits::{
     Cost, LOT, MAX_BATCH, MAX_BODY, MAX_ITEMS, MAX_MOVES, MAX_REPLY, MAX_ROWS, MAX_SOLVING_BYTES, MAX_URL, Unsent,
     Waiting,
 };
+use super::offer::Offer;
 use crate::app::ask::{self, Format};
 use crate::app::input;
-use crate::app::oracle::{Oracle, Solving, is_small};
-use crate::app::render::board::Json;
+use crate::app::oracle::{Oracle, Solving};
 use crate::app::render::{self, error_json, to_json};
 use crate::atlas::{Bar, published};
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::{ArrayForm, Endless, Family, GamePosition, notation};
+use crate::game::{ArrayForm, Family, notation};
 use crate::progress::{Progress, check_cancelled};
 use crate::research::bars;
 use crate::table::Table;
@@ -65,6 +65,7 @@ pub fn router(table: Table, timeout: Duration, costly_at_once: usize) -> Router 
         .route("/overview.js", script(include_str!("page/overview.js")))
         .route("/status.js", script(include_str!("page/status.js")))
         .route("/state.js", script(include_str!("page/state.js")))
+        .route("/view.js", script(include_str!("page/view.js")))
         .route("/cells.js", script(include_str!("page/cells.js")))
         .route("/map.js", script(include_str!("page/map.js")))
         .route("/api.js", script(include_str!("page/api.js")))
@@ -160,7 +161,15 @@ async fn reply(
 fn request(Parameters { game, outcome_only, all_moves, .. }: Parameters) -> ask::Request {
     let outcome_only = outcome_only.unwrap_or(false);
     let all_moves = all_moves.unwrap_or(true) && !outcome_only;
-    ask::Request { format: Format::Json, all_moves, line: false, outcome_only, game, max_moves: MAX_MOVES }
+    ask::Request {
+        format: Format::Json,
+        all_moves,
+        replies: false,
+        line: false,
+        outcome_only,
+        game,
+        max_moves: MAX_MOVES,
+    }
 }
 
 fn with_oracle<T>(
@@ -292,17 +301,7 @@ async fn parse(State(shared): App, query: Result<Query<Unparsed>, QueryRejection
     let input = query.as_ref().map_or_else(|_| String::new(), |query| query.position.clone());
     reply(shared, Cost::of(std::slice::from_ref(&input), false), input, move |table, text, _| {
         let family = parameters(query)?.game.unwrap_or_else(|| table.bound().family);
-        let written = notation::parse(text)?;
-        let mut is_solvable = false;
-        let position = match Endless::new(&written) {
-            Some(endless) => Json::Endless(endless.to_string()),
-            None => {
-                let board = family.read(written)?;
-                is_solvable = board.diagram().is_some_and(is_small);
-                Json::Finite(board.array())
-            }
-        };
-        Ok(to_json(&serde_json::json!({ "position": position, "solvable": is_solvable })))
+        Offer::new(notation::parse(text)?, family, table).map(|offer| to_json(&offer))
     })
     .await
 }

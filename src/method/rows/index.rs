@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 /// A leaf's path has a bit for each row and for at least one column.
 pub const MAX_ROWS: u32 = 31;
 /// Five rows pass 2^60 positions before this.
-const MAX_WIDTH: u32 = 12_000;
+pub const MAX_WIDTH: u32 = 12_000;
 
 pub struct Rows {
     pub diagrams: Diagrams,

@@ -5,6 +5,8 @@ mod body;
 pub mod boxes;
 pub mod costs;
 mod digests;
+#[cfg(test)]
+pub mod faults;
 mod index;
 mod leaves;
 mod lists;
@@ -18,8 +20,8 @@ mod tile;
 mod work;
 mod workers;
 
-pub use index::{MAX_ROWS, Rows};
-pub use plan::choose_head;
+pub use index::{MAX_ROWS, MAX_WIDTH, Rows};
+pub use plan::{best_head, choose_head};
 
 use crate::error::{Error, Result};
 use crate::method::{

@@ -56,6 +56,11 @@ impl FewRows {
         Ok(index)
     }
 
+    /// For three rows, with this many third rows in a pass. No table has this layout.
+    pub fn in_bands(bound: &Bound, band: u32) -> Result<Self> {
+        Ok(Self { band, ..Self::new(bound, true)? })
+    }
+
     /// The longest that row number `row`, counted from 1, can be.
     pub fn longest(&self, row: u32) -> u32 {
         if row <= self.diagrams.sides[0] { self.diagrams.sides[1].min(self.diagrams.last_layer() / row) } else { 0 }

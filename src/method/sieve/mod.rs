@@ -6,8 +6,10 @@ mod output;
 mod pipeline;
 mod plan;
 mod sweep;
+mod third_rows;
 
 pub use index::{FewRows, MAX_ROWS};
+pub use third_rows::each_third_row;
 
 use crate::error::Result;
 use crate::game::Bound;

@@ -24,14 +24,19 @@ pub const PROFILE: Profile = Profile {
     checked_by: &[],
 };
 
+const MARKING: &str = "marking";
+const SPLITTING: &str = "splitting";
+
 impl Solids {
     /// The fastest way that fits in memory, or else the smallest. Without a split, it is marking.
     fn plan(&self, resources: Resources) -> (Option<Split>, Cost) {
-        let splits = Split::all(self).into_iter().map(|split| (Some(split), split.cost(self, resources)));
+        let splits = Split::all(self).into_iter().filter(|_| resources.allows_solver(SPLITTING));
+        let by_marking = resources.allows_solver(MARKING).then(|| (None, marking::cost(self, resources)));
+        let ways = by_marking.into_iter().chain(splits.map(|split| (Some(split), split.cost(self, resources))));
         let suitability = |cost: &Cost| Suitability::of(cost, 0.0, resources);
         let better =
             |best: (_, Cost), next: (_, Cost)| if suitability(&next.1) < suitability(&best.1) { next } else { best };
-        splits.fold((None, marking::cost(self, resources)), better)
+        ways.reduce(better).expect("splitting is asked for only where it is offered")
     }
 }
 
@@ -52,6 +57,10 @@ impl Method for Solids {
     fn cost(&self, resources: Resources) -> Result<Cost> {
         let (split, cost) = self.plan(resources);
         Ok(Cost { resume: if split.is_some() { Resume::SolvesAgain } else { Resume::ReadsBack }, ..cost })
+    }
+
+    fn solvers(&self) -> &'static [&'static str] {
+        if Split::all(self).is_empty() { &[] } else { &[SPLITTING, MARKING] }
     }
 
     fn solve(&self, job: &Job<'_>) -> Result<()> {

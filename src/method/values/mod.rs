@@ -251,6 +251,10 @@ impl Method for ValueBlocks {
         Ok(self.plan(resources).1)
     }
 
+    fn solvers(&self) -> &'static [&'static str] {
+        &[plan::BY_MOVES, plan::BY_ROWS]
+    }
+
     fn solve(&self, job: &Job<'_>) -> Result<()> {
         let (way, cost) = self.plan(job.resources);
         job.resources.prefer_speed_beside(cost.memory);

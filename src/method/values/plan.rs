@@ -13,6 +13,9 @@ pub enum Way {
     Rows,
 }
 
+pub const BY_MOVES: &str = "looking up each move";
+pub const BY_ROWS: &str = "rows";
+
 #[derive(Default)]
 struct Largest {
     block: u64,
@@ -33,7 +36,12 @@ impl ValueBlocks {
         let by_moves = self.cost_by_moves(resources, &largest, bookkeeping as f64);
         let by_rows = self.cost_by_rows(resources, &largest, bookkeeping as f64);
         let suitability = |cost| Suitability::of(cost, 0.0, resources);
-        if suitability(&by_rows) < suitability(&by_moves) { (Way::Rows, by_rows) } else { (Way::Moves, by_moves) }
+        let prefers_rows = suitability(&by_rows) < suitability(&by_moves);
+        if resources.only_solver.map_or(prefers_rows, |only| only == BY_ROWS) {
+            (Way::Rows, by_rows)
+        } else {
+            (Way::Moves, by_moves)
+        }
     }
 
     fn cost_by_moves(&self, resources: Resources, largest: &Largest, bookkeeping: f64) -> Cost {

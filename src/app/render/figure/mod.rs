@@ -3,6 +3,8 @@
 mod svg;
 mod tikz;
 
+pub use tikz::tex;
+
 use crate::error::Result;
 
 /// In the figure's own units, with y going up.

@@ -84,7 +84,8 @@ fn colour(Colour([red, green, blue], opacity): Colour) -> String {
     format!("color={{rgb,255:red,{red};green,{green};blue,{blue}}}{opacity}")
 }
 
-fn tex(text: &str) -> String {
+/// Any text, as LaTeX must be given it.
+pub fn tex(text: &str) -> String {
     let escape = |symbol: char| match symbol {
         '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{symbol}"),
         '^' => r"\textasciicircum{}".into(),

@@ -10,7 +10,8 @@
  * @typedef {{game: Game, complete: boolean, positions: number, dimensions: number, box: number[] | null,
  *   max_squares: number | null, digest: string, values?: {digest: string}}} Info
  * @typedef {{error: string, message: string, summary?: string}} Failure
- * @typedef {{position: unknown, solvable: boolean}} Parsed
+ * @typedef {{position: unknown, stored: boolean, published: boolean, by_theorem: boolean, solvable: boolean,
+ *   playable: boolean}} Offer
  */
 
 const PATIENCE_MS = 12_000;
@@ -39,18 +40,24 @@ export async function getPosition(position, game, solve) {
   return Array.isArray(reply) ? reply[0] : reply;
 }
 
-/** @type {Map<string, Parsed>} */
-const shapes = new Map();
+/**
+ * How the server reads a text, and what it can give for that position.
+ * @type {(position: string, game: Game) => Promise<Offer | Failure>}
+ */
+export const getOffer = (position, game) => ask(`parse?${new URLSearchParams({ position, game })}`);
+
+/** @type {Map<string, {position: unknown}>} */
+const readings = new Map();
 
 /**
- * How the server reads a text, whether or not its table has the position. That never changes, so it is asked once.
- * @type {(position: string, game: Game) => Promise<Parsed | Failure>}
+ * The reading alone never changes, so it is asked once, and the board can be drawn while the server is away.
+ * @type {(position: string, game: Game) => Promise<{position: unknown} | Failure>}
  */
-export async function getShape(position, game) {
-  const path = `parse?${new URLSearchParams({ position, game })}`;
-  const shape = shapes.get(path) ?? /** @type {Parsed | Failure} */ (await ask(path));
-  if (!("error" in shape)) shapes.set(path, shape);
-  return shape;
+export async function getReading(position, game) {
+  const key = `${game} ${position}`;
+  const reading = readings.get(key) ?? (await getOffer(position, game));
+  if (!("error" in reading)) readings.set(key, reading);
+  return reading;
 }
 
 /** @type {(maxSide: number) => Promise<Bar[] | Failure>} */

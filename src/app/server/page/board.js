@@ -24,21 +24,23 @@ export const extent = (cells) => cells.reduce(([rows, cols], { row, col }) => [M
  * @param {HTMLElement} grid
  * @param {Cell[]} cells
  * @param {number[]} [frame] Rows and columns to keep room for, so that squares stay where they are as others go.
+ * @param {number} [digits] The longest text to keep room for.
  */
-export function drawGrid(grid, cells, [rows, cols] = extent(cells)) {
+export function drawGrid(grid, cells, [rows, cols] = extent(cells), digits = 1) {
   const hadFocus = grid.contains(document.activeElement);
   const last = /** @type {HTMLElement | null} */ (grid.querySelector('[tabindex="0"]'))?.dataset;
   grid.replaceChildren();
   grid.hidden = !cells.length;
   grid.style.setProperty("--rows", String(rows));
   grid.style.setProperty("--cols", String(cols));
-  grid.style.setProperty("--digits", String(cells.reduce((most, { text }) => Math.max(most, text.length), cols > 99 ? 2 : 1)));
+  grid.style.setProperty("--digits", String(Math.max(digits, cols > 99 ? 2 : 1)));
 
   // The first line of the grid is for titles, and the last for the columns' numbers.
   const lineOf = (/** @type {number} */ row) => rows - row + 2;
   /** @type {(element: HTMLElement, row: number, col: number, text: string) => void} */
   const place = (element, row, col, text) => {
-    element.textContent = text;
+    // An inner element can take its size from that of the square.
+    if (text) element.append(Object.assign(document.createElement("span"), { textContent: text }));
     element.style.gridArea = `${lineOf(row)} / ${col + 1}`;
     grid.append(element);
   };

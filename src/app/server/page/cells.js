@@ -132,21 +132,30 @@ export function frameOf(shape) {
 /** @type {(shape: Shape | undefined, cell: number[], game: Game) => boolean} */
 export const isMove = (shape, cell, game) => has(shape, cell) && cell.some((line) => line > 1) && (!snaps(game) || cell.includes(1));
 
-/** @type {(rows: number[], game: Game, maxSide: number, draw: (rows: number[]) => void) => Cell[]} */
-export function drawingCells(rows, game, maxSide, draw) {
-  const [height, width] = [Math.max(rows.length + 1, 6), Math.max(rows[0] + 1, 10)].map((side) => Math.min(side, maxSide));
+/** The most rows and columns that are drawn. */
+export const MAX_DRAWN_SIDE = 1000;
+
+/**
+ * What a click in Draw leaves: a full square is cut off, and an empty one is filled up to. `undefined` if there is no
+ * such square.
+ * @type {(shape: Shape | undefined, cell: number[], game: Game) => number[] | undefined}
+ */
+export function drawn(shape, cell, game) {
+  const rows = rowsOf(shape);
+  const [row, col] = cell;
+  if (!rows || cell.length !== 2 || cell.some((line) => line < 1 || line > MAX_DRAWN_SIDE)) return undefined;
+  if (snaps(game) || (row === 1 && col === 1)) return Array(row).fill(col);
+  if (has(rows, cell)) return rowsOf(bitten(rows, cell));
+  return Array.from({ length: Math.max(row, rows.length) }, (_, at) => Math.max(rows[at] ?? 0, at < row ? col : 0));
+}
+
+/** @type {(rows: number[], choose: (cell: number[]) => void) => Cell[]} */
+export function drawingCells(rows, choose) {
+  const [height, width] = [Math.max(rows.length + 1, 6), Math.max(rows[0] + 1, 10)].map((side) => Math.min(side, MAX_DRAWN_SIDE));
   return Array.from({ length: height * width }, (_, at) => {
     const [row, col] = [Math.floor(at / width) + 1, (at % width) + 1];
     const isFilled = col <= (rows[row - 1] ?? 0);
-    /** @type {(_: unknown, at: number) => number} */
-    const length = (_, at) => {
-      const now = rows[at] ?? 0;
-      if (snaps(game)) return at < row ? col : 0;
-      if (isFilled) return at + 1 < row ? now : Math.min(now, col - 1);
-      return at < row ? Math.max(now, col) : now;
-    };
-    const choose = () => draw(at === 0 ? [1] : Array.from({ length: height }, length).filter(Boolean));
     const style = at === 0 ? "poison" : isFilled ? "" : "empty";
-    return { row, col, text: at === 0 ? "✕" : "", label: `${isFilled ? "Remove" : "Add"} (${row},${col})`, style, choose };
+    return { row, col, text: at === 0 ? "✕" : "", label: `${isFilled ? "Remove" : "Add"} (${row},${col})`, style, choose: () => choose([row, col]) };
   });
 }

@@ -1,13 +1,13 @@
 // The explorer. It reads its state from the URL, asks the server, and draws; an action only changes the URL.
 
-import { getPosition, getShape } from "./api.js";
-import { drawGrid, element } from "./board.js";
-import { biteCells, bitten, cellCount, cellOfMove, drawingCells, frameOf, isMove, label, rowsOf, shapeOf } from "./cells.js";
+import { getOffer, getPosition, getReading } from "./api.js";
+import { element } from "./board.js";
+import { bitten, cellCount, cellOfMove, drawn, isMove, label, rowsOf, shapeOf } from "./cells.js";
 import { GAMES, snaps } from "./games.js";
 import { showTable } from "./map.js";
-import { drawOverview, scrollToCorner, scrollToWins } from "./overview.js";
-import { afterMove, cellOf, isTablesTurn, readState, redone, startingAt, undone, urlOf } from "./state.js";
+import { STEP, afterClick, afterTablesMove, cellOf, inMode, isNewPlace, kindOf, passed, readState, redone, restarted, startingAt, undone, urlOf } from "./state.js";
 import { sayAnswer, sayGame, sayProblem } from "./status.js";
+import { drawBoard, movesOf, showControls } from "./view.js";
 
 /**
  * @typedef {import("./api.js").Answer} Answer
@@ -18,14 +18,12 @@ import { sayAnswer, sayGame, sayProblem } from "./status.js";
  * @typedef {import("./state.js").State} State
  */
 
-const MAX_DRAWN_SIDE = 1000;
-const MAX_DRAWN_SQUARES = 20_000;
 const REFRESH_MS = 3000;
 /** A second click this soon is the other half of a double-click, though the board has changed under it. */
 const DOUBLE_CLICK = 2;
+/** Asking again would not change these. */
+const LASTING_FAILURES = ["bad_position", "not_in_table", "unplayable"];
 const input = /** @type {HTMLInputElement} */ (element("position"));
-const gameChoice = /** @type {HTMLSelectElement} */ (element("game"));
-const modeChoices = [...element("modes").querySelectorAll("input")];
 
 /** @type {import("./map.js").Start} */
 let table = { game: GAMES[0], position: "6x13", dimensions: 2, stamp: "" };
@@ -35,30 +33,34 @@ let showing = 0;
 let shownText = "";
 /**
  * What the state last came to.
- * @type {{start?: string, shape?: Shape, failure?: Failure}}
+ * @type {{shape?: Shape, failure?: Failure, wasSolving?: boolean}}
  */
 let shown = {};
 let hasStarted = false;
 
-const state = () => readState(table);
+function state() {
+  const now = readState(location.search, GAMES, table);
+  return now.mode === "draw" && table.dimensions > 2 ? inMode(now, "explore") : now;
+}
+
 const isTyped = () => input.value.trim() !== shownText && input.value.trim() !== "";
 const isBusy = () => element("explorer").ariaBusy === "true";
 
 /** @type {(next: State) => void} */
 function go(next) {
-  history.pushState({ canGoBack: true }, "", urlOf(next));
+  history[isNewPlace(state(), next) ? "pushState" : "replaceState"](null, "", urlOf(next));
   shownText = input.value.trim();
-  if (hasStarted) void show().then(() => element("status").scrollIntoView({ block: "nearest" }));
+  if (hasStarted) void show().then(() => next.mode === "draw" || element("status").scrollIntoView({ block: "nearest" }));
 }
 
 /** @type {(position: string, game: Game) => void} */
 const open = (position, game) => go({ ...startingAt(state(), position), game });
 
 /**
- * Only the winning moves are known of a bar that is outside the table.
- * @type {(answer: Answer) => Move[]}
+ * A drawing starts from the poison if the position has no rows to draw on.
+ * @type {(cell: number[]) => void}
  */
-const movesOf = ({ moves, winning_moves }) => moves ?? winning_moves.map((move) => ({ ...move, outcome: "loss" }));
+const choose = (cell) => go(afterClick(shown.shape ? state() : startingAt(state(), snaps(state().game) ? "1x1" : "1"), cell));
 
 /**
  * Best play if there are values: the quickest win, or the slowest loss. Otherwise any win, or the last bite.
@@ -71,125 +73,67 @@ function tablesMove(moves) {
 }
 
 /**
- * The position before and after the moves. An infinite one has no shape.
- * @type {(now: State) => Promise<{first?: Shape, shape?: Shape, failure?: Failure}>}
+ * Takes the steps.
+ * @type {(now: State) => Promise<{whole?: Shape, shape?: Shape, failure?: Failure}>}
  */
-async function replay({ position, game, moves }) {
-  const start = await getShape(position, game);
+async function replay({ position, game, steps }) {
+  const start = await getReading(position, game);
   if ("error" in start) return { failure: start };
-  const first = shapeOf(start.position, game);
-  let shape = first;
-  for (const cell of moves.map(cellOf)) {
-    const failure = { error: "bad_position", message: `The link has a move, (${cell}), that its position does not allow.` };
-    if (!shape || !isMove(shape, cell, game)) return { failure };
-    shape = bitten(shape, cell);
+  let whole = shapeOf(start.position, game);
+  let shape = whole;
+  for (const step of steps) {
+    const cell = kindOf(step) === undefined ? [] : cellOf(step);
+    if (kindOf(step) === STEP.drawn) shape = whole = drawn(shape, cell, game);
+    else shape = shape && isMove(shape, cell, game) ? bitten(shape, cell) : undefined;
+    if (!shape) return { failure: { error: "bad_position", message: `The link has a move, "${step}", that its position does not allow.` } };
   }
-  return { first, shape };
+  return { whole, shape };
 }
 
-/** @type {(shape: Shape, now: State) => boolean} */
-function fits(shape, { mode }) {
-  const [rows, cols] = frameOf(shape);
-  return Math.max(rows, cols) <= MAX_DRAWN_SIDE && (mode === "draw" ? rows * cols : cellCount(shape)) <= MAX_DRAWN_SQUARES;
-}
-
-/** @type {(now: State, first?: Shape, shape?: Shape, answer?: Answer) => void} */
-function drawBoard(now, first, shape, answer) {
-  const drawn = now.mode === "draw" && table.dimensions === 2 ? (rowsOf(shape) ?? [1]) : undefined;
-  const canMove = Boolean(answer && shape) && !isTablesTurn(now) && cellCount(shape) > 1;
-  const isTooLarge = Boolean(shape && !fits(shape, now));
-  const hints = answer && now.mode === "explore" ? movesOf(answer) : [];
-  /** @type {import("./board.js").Cell[]} */
-  let cells = [];
-  /** @type {number[] | undefined} */
-  let frame;
-  if (drawn && !isTooLarge) {
-    cells = drawingCells(drawn, now.game, MAX_DRAWN_SIDE, (rows) => go(startingAt(now, label(rows))));
-  } else if (shape && !isTooLarge) {
-    cells = biteCells(shape, now.game, hints, canMove ? (cell) => go(afterMove(now, cell.join("."))) : undefined);
-    frame = first && fits(first, now) ? frameOf(first) : undefined;
+/**
+ * Asks what the server can give for a position, and then for the best of that which the state allows.
+ * @type {(text: string, now: State) => Promise<{answer: Answer | Failure, canSolve?: boolean, wasSolving?: boolean}>}
+ */
+async function lookUp(text, { game, mode, solve }) {
+  const offer = await getOffer(text, game);
+  if ("error" in offer) return { answer: offer };
+  if (mode === "play" && !offer.playable) {
+    return { answer: { error: "unplayable", message: `The table cannot answer every move from ${text}. Choose a smaller position, or Explore.` } };
   }
-  const board = element("board");
-  drawGrid(board, cells, frame);
-  const start = drawn ? "drawing" : `${now.game} ${now.position}`;
-  if (start !== shown.start) scrollToCorner(board);
-  shown = { start, shape };
-  scrollToWins(board);
-  drawOverview(element("overview"), board, cells, frame);
-  element("typed-move").hidden = !(isTooLarge && canMove && !drawn);
-  element("pass").ariaDisabled = String(!canMove);
-
-  const help = [
-    drawn ? HELP.draw : canMove && (rowsOf(shape) ? HELP[snaps(now.game) ? "snap" : "bite"] : HELP.solid),
-    hints.some(({ outcome }) => outcome === "loss") && HELP.stars,
-    !snaps(now.game) && hints.some(({ grundy }) => grundy) && HELP.values,
-  ];
-  element("help").textContent = isTooLarge ? HELP.tooLarge : cells.length ? help.filter(Boolean).join(" ") : "";
-}
-
-const HELP = {
-  bite: "Choose a square to bite it and all above and right of it. ✕ is the poison.",
-  snap: "Choose a square on the bottom or left edge to snap the bar just before it. ✕ is the poison.",
-  solid: "Choose a cell to bite it and all beyond it, in its slice and the later ones. A move is written (slice, row, column). ✕ is the poison.",
-  draw: "Choose an empty square to fill up to it, or a full one to cut back.",
-  stars: "★ marks a winning move.",
-  values: "A number is the Grundy value that a bite leaves.",
-  tooLarge: `Only up to ${MAX_DRAWN_SIDE} a side and ${MAX_DRAWN_SQUARES} squares are drawn.`,
-};
-
-/** @type {(now: State) => void} */
-function showControls(now) {
-  gameChoice.value = now.game;
-  gameChoice.hidden = table.dimensions > 2;
-  input.placeholder = table.dimensions > 2 ? table.position : "6x13 or 5,5,3";
-  modeChoices.forEach((choice) => (choice.checked = choice.value === now.mode));
-  element("draw-mode").hidden = table.dimensions > 2;
-  // A button that was disabled outright would drop the keyboard's focus.
-  element("undo").ariaDisabled = String(!canUndo(now));
-  element("redo").ariaDisabled = String(!now.undone.length && !(now.mode === "draw" && history.state?.canGoForward));
-  element("again").ariaDisabled = String(!now.moves.length);
-  element("pass").hidden = element("again").hidden = now.mode !== "play";
-  element("retry").hidden = element("solve").hidden = true;
-}
-
-/** @type {(now: State) => boolean} */
-const canUndo = (now) => now.moves.length > 0 || now.tableStarts || (now.mode === "draw" && Boolean(history.state?.canGoBack));
-
-/** @type {(text: string, now: State) => Promise<boolean>} */
-async function isSolvable(text, { game }) {
-  const parsed = await getShape(text, game);
-  return !("error" in parsed) && parsed.solvable;
+  const needsSolving = offer.solvable && !offer.stored;
+  const wasSolving = needsSolving && (solve || mode === "play");
+  const answer = await getPosition(text, game, wasSolving);
+  const isSolved = !("error" in answer) && answer.source === "solved";
+  return { answer, canSolve: needsSolving && !wasSolving && !isSolved, wasSolving };
 }
 
 async function show() {
   const now = state();
   const mine = ++showing;
-  showControls(now);
+  showControls(now, table);
   element("explorer").ariaBusy = "true";
-  const { first, shape, failure } = await replay(now);
+  const { whole, shape, failure } = await replay(now);
   if (mine !== showing) return;
-  const text = shape && now.moves.length ? label(shape) : now.position;
+  const text = shape && now.steps.length ? label(shape) : now.position;
   if (!isTyped()) input.value = shownText = text;
-  drawBoard(now, first, shape);
+  shown = { shape };
+  drawBoard(now, { whole, shape }, choose);
 
-  const answer = failure ?? (await getPosition(text, now.game, now.solve));
-  const canSolve = "error" in answer && answer.error === "not_in_table" && !now.solve && (await isSolvable(text, now));
+  const { answer, canSolve = false, wasSolving = false } = failure ? { answer: failure } : await lookUp(text, now);
   if (mine !== showing) return;
-  const reply = "error" in answer || !isTablesTurn(now) ? undefined : tablesMove(movesOf(answer));
+  const reply = "error" in answer || !now.isTablesTurn ? undefined : tablesMove(movesOf(answer));
   if (reply && shape) {
-    history.replaceState(history.state, "", urlOf(afterMove(now, `t${cellOfMove(reply, shape).join(".")}`)));
+    history.replaceState(null, "", urlOf(afterTablesMove(now, cellOfMove(reply, shape))));
     return show();
   }
   element("explorer").ariaBusy = "false";
-  if ("error" in answer) {
-    shown.failure = answer;
-    element("retry").hidden = ["bad_position", "not_in_table"].includes(answer.error);
-    element("solve").hidden = !canSolve;
-    return sayProblem(answer);
-  }
+  element("solve").hidden = !canSolve;
+  element("retry").hidden = !("error" in answer) || LASTING_FAILURES.includes(answer.error);
+  shown = { shape, wasSolving, failure: "error" in answer ? answer : undefined };
+  if ("error" in answer) return sayProblem(canSolve ? { ...answer, error: "not_in_table" } : answer);
   if (now.mode === "play" && shape) sayGame(answer, shape, now);
   else sayAnswer(answer, shape, now);
-  drawBoard(now, first, shape, answer);
+  drawBoard(now, { whole, shape, answer, canBite: cellCount(shape) > 1 }, choose);
 }
 
 /**
@@ -228,15 +172,15 @@ element("typed-move").onsubmit = (event) => {
   const field = /** @type {HTMLInputElement} */ (element("bite"));
   const cell = (field.value.match(/\d+/g) ?? []).map(Number);
   field.setCustomValidity(isMove(shown.shape, cell, state().game) ? "" : "Type the row and column of a square other than the poison.");
-  if (field.reportValidity() && !isBusy()) go(afterMove(state(), cell.join(".")));
+  if (field.reportValidity() && !isBusy()) choose(cell);
   field.oninput = () => field.setCustomValidity("");
 };
-gameChoice.onchange = () => changeGame(gameChoice.value);
-modeChoices.forEach((choice) => (choice.onchange = () => go({ ...stateAsTyped(), mode: /** @type {State["mode"]} */ (choice.value) })));
-onPress("undo", (now) => (now.moves.length || now.tableStarts ? go(undone(now)) : history.back()));
-onPress("redo", (now) => (now.undone.length ? go(redone(now)) : history.forward()));
-onPress("pass", (now) => goToBoard({ ...now, tableStarts: true, undone: [] }));
-onPress("again", (now) => goToBoard({ ...startingAt(now, now.position), solve: now.solve }));
+element("game").onchange = ({ target }) => changeGame(/** @type {HTMLSelectElement} */ (target).value);
+element("modes").onchange = ({ target }) => go(inMode(stateAsTyped(), /** @type {State["mode"]} */ (/** @type {HTMLInputElement} */ (target).value)));
+onPress("undo", (now) => go(undone(now)));
+onPress("redo", (now) => go(redone(now)));
+onPress("pass", (now) => goToBoard(passed(now)));
+onPress("again", (now) => goToBoard(restarted(now)));
 onPress("solve", (now) => goToBoard({ ...now, solve: true }));
 onPress("retry", () => void show());
 for (const id of ["board", "pass"]) {
@@ -244,7 +188,6 @@ for (const id of ["board", "pass"]) {
   element(id).addEventListener("click", (event) => isStale(event) && event.stopImmediatePropagation(), { capture: true });
 }
 window.onpopstate = () => {
-  history.replaceState({ ...history.state, canGoForward: true }, "");
   shownText = input.value.trim();
   void show();
 };
@@ -253,7 +196,7 @@ async function followTable() {
   const before = table.stamp;
   table = await showTable(table, open);
   // Solving is work for the server, which only the user may ask for again.
-  const isWorthAsking = !state().solve && (table.stamp !== before || shown.failure?.error === "unreachable");
+  const isWorthAsking = !shown.wasSolving && (table.stamp !== before || shown.failure?.error === "unreachable");
   if (!hasStarted || (isWorthAsking && !isBusy())) void show();
   hasStarted = true;
   setTimeout(followTable, REFRESH_MS);

@@ -12,6 +12,9 @@ import { drawOverview, scrollToCorner } from "./overview.js";
  *   stamp changes with the table.
  */
 
+/** The stamp of the table whose map is shown whole, or is on its way. */
+let mappedStamp = "";
+
 /** @type {(game: Game) => number} */
 const maxSide = (game) => (snaps(game) ? 50 : 1000);
 
@@ -28,6 +31,7 @@ export async function showTable(known, open) {
   }
   const { game, dimensions } = info;
   const stamp = JSON.stringify([info.box, info.max_squares, info.digest, info.positions, info.values]);
+  if (dimensions === 2 && stamp !== mappedStamp) void showMap(game, stamp, open);
   if (stamp === known.stamp) return known;
   const limits = [info.box && `within ${info.box.join(" × ")}`, info.max_squares && `of up to ${info.max_squares} squares`];
   const notes = `${info.values ? ", with values" : ""}${info.complete ? "" : " so far; the table is unfinished"}`;
@@ -36,12 +40,12 @@ export async function showTable(known, open) {
   const small = await getBars(13);
   const example = Array.isArray(small) ? small.findLast((bar) => dimensions > 2 || bar.rows <= 6) : undefined;
   const position = example ? (example.box ?? [example.rows, example.cols]).join("x") : known.position;
-  if (dimensions === 2) void showMap(game, open);
   return { game, dimensions, stamp, position: known.stamp ? known.position : position };
 }
 
-/** @type {(game: Game, open: (position: string, game: Game) => void) => Promise<void>} */
-async function showMap(game, open) {
+/** @type {(game: Game, stamp: string, open: (position: string, game: Game) => void) => Promise<void>} */
+async function showMap(game, stamp, open) {
+  mappedStamp = stamp;
   const [own, published] = await Promise.all([getBars(maxSide(game)), !snaps(game) ? getAtlas(maxSide(game)) : []]);
   /** @type {(bars: Bar[] | object, isOwn: boolean) => [string, import("./board.js").Cell][]} */
   const cells = (bars, isOwn) =>
@@ -59,7 +63,10 @@ async function showMap(game, open) {
   const all = [...new Map([...cells(published, false), ...cells(own, true)]).values()];
   element("map-title").textContent = `${titleOf(game)} bars by winning moves`;
   const note = `Rows go up, columns across, as far as ${maxSide(game)}. Choose a bar to open it.`;
-  element("map-note").textContent = "error" in own ? `${textOf(own)}. ${note}` : note;
+  const lacks = [own, published].flatMap((bars, at) => ("error" in bars ? [`${["The table's own", "The published"][at]} bars are missing: ${textOf(bars)}`] : []));
+  element("map-note").textContent = [note, ...lacks].join(" ");
+  // The next look at the table asks again, unless the request itself was refused.
+  if ([own, published].some((bars) => "error" in bars && bars.error !== "bad_position")) mappedStamp = "";
   element("key-published").hidden = snaps(game);
   const isFirst = !element("map").childElementCount;
   drawGrid(element("map"), all);

@@ -4,6 +4,10 @@ import { extent } from "./board.js";
 
 /** @typedef {import("./board.js").Cell} Cell */
 
+/** The numbers lie over the left and bottom edges of the view. */
+const ROW_NUMBER_PIXELS = 27;
+const COLUMN_NUMBER_PIXELS = 17;
+
 /** @type {Record<string, string>} */
 const COLOURS = { winning: "#ffd257", several: "#b3261e", published: "#d9cdbb", empty: "transparent" };
 
@@ -54,6 +58,18 @@ export function drawOverview(strip, grid, cells, [rows, cols] = extent(cells)) {
 export const scrollToCorner = (grid) => grid.parentElement?.scrollTo(0, grid.parentElement.scrollHeight);
 
 /**
+ * Rows are added at the top, so the view must keep its distance from the bottom.
+ * @param {HTMLElement} grid
+ * @param {() => void} redraw
+ */
+export function keepingCorner(grid, redraw) {
+  const scroller = grid.parentElement ?? grid;
+  const [left, fromBottom] = [scroller.scrollLeft, scroller.scrollHeight - scroller.scrollTop];
+  redraw();
+  scroller.scrollTo(left, scroller.scrollHeight - fromBottom);
+}
+
+/**
  * Centres the winning bites, or the first if they lie too far apart, unless they are in view.
  * @param {HTMLElement} grid
  */
@@ -63,10 +79,10 @@ export function scrollToWins(grid) {
   if (!view || !wins.length) return;
   /** @type {(low: "left" | "top", high: "right" | "bottom") => number} */
   const offset = (low, high) => {
-    const AXIS_PIXELS = 30;
     const from = Math.min(...wins.map((win) => win[low]));
     const to = Math.max(...wins.map((win) => win[high]));
-    if (from >= view[low] + AXIS_PIXELS && to <= view[high] - AXIS_PIXELS) return 0;
+    const [before, after] = low === "left" ? [ROW_NUMBER_PIXELS, 0] : [0, COLUMN_NUMBER_PIXELS];
+    if (from >= view[low] + before && to <= view[high] - after) return 0;
     const middle = to - from < view[high] - view[low] ? (from + to) / 2 : wins[0][low];
     return middle - (view[low] + view[high]) / 2;
   };

@@ -1,71 +1,114 @@
-// All that the page shows follows from one value, which is kept in the URL.
-
-import { GAMES } from "./games.js";
+// All that the page shows follows from one value, which is kept in the URL. Only the pure functions here change it.
 
 /**
  * @typedef {import("./api.js").Game} Game
+ * @typedef {"explore" | "play" | "draw"} Mode
  * @typedef {object} State
- * @property {string} position Where the moves start.
+ * @property {string} position Where the steps start.
  * @property {Game} game
- * @property {"explore" | "play" | "draw"} mode
- * @property {string[]} moves Each is a bitten cell, as 3.4. In play, the table's moves begin with t.
- * @property {boolean} tableStarts In play, the table takes the move after these, though it is yours.
- * @property {string[]} undone The moves that Redo would make, in order.
+ * @property {Mode} mode It decides what a click does, and has no history of its own.
+ * @property {string[]} steps Each is a cell, as 3.4, after the letter of its kind.
+ * @property {string[]} undone The steps that Redo would take, in order.
+ * @property {boolean} isTablesTurn In play, the table is to move after these steps.
  * @property {boolean} solve The server may solve what its table lacks, until another position is looked up.
  */
 
-/** @type {(defaults: {position: string, game: Game}) => State} */
-export function readState(defaults) {
-  const query = new URLSearchParams(location.search);
+/** The kinds of step, by their letters. All but the last are bites. */
+export const STEP = { explored: "", yours: "y", tables: "t", drawn: "d" };
+
+/** @type {(step: string | undefined) => string | undefined} */
+export const kindOf = (step) => step?.match(/^([ytd]?)\d+(\.\d+)+$/)?.[1];
+
+/** @type {(step: string) => number[]} */
+export const cellOf = (step) => step.replace(/^\D/, "").split(".").map(Number);
+
+/** @type {(search: string, games: Game[], defaults: {position: string, game: Game}) => State} */
+export function readState(search, games, defaults) {
+  const query = new URLSearchParams(search);
   const mode = query.get("mode");
   /** @type {(name: string) => string[]} */
   const list = (name) => (query.get(name) ?? "").split("_").filter(Boolean);
   return {
     position: query.get("position") || defaults.position,
-    game: GAMES.find((game) => game === query.get("game")) ?? defaults.game,
+    game: games.find((game) => game === query.get("game")) ?? defaults.game,
     mode: mode === "play" || mode === "draw" ? mode : "explore",
-    moves: list("moves"),
-    tableStarts: query.has("pass"),
+    steps: list("moves"),
     undone: list("undone"),
+    isTablesTurn: mode === "play" && query.has("pass"),
     solve: query.has("solve"),
   };
 }
 
 /** @type {(state: State) => string} */
-export function urlOf({ position, game, mode, moves, tableStarts, undone, solve }) {
-  const optional = { moves: moves.join("_"), undone: undone.join("_"), pass: tableStarts ? "1" : "", solve: solve ? "1" : "" };
+export function urlOf({ position, game, mode, steps, undone, isTablesTurn, solve }) {
+  const optional = { moves: steps.join("_"), undone: undone.join("_"), pass: isTablesTurn ? "1" : "", solve: solve ? "1" : "" };
   const query = new URLSearchParams([...Object.entries({ position, game, mode }), ...Object.entries(optional).filter(([, value]) => value)]);
   return `?${query}`.replaceAll("%2C", ",");
 }
 
-/** @type {(move: string | undefined) => boolean} */
-export const isTablesMove = (move) => move?.startsWith("t") ?? false;
-
-/** @type {(state: State) => boolean} */
-export const isTablesTurn = ({ mode, moves, tableStarts }) => mode === "play" && (tableStarts || (moves.length > 0 && !isTablesMove(moves.at(-1))));
-
-/** @type {(move: string) => number[]} */
-export const cellOf = (move) => move.replace("t", "").split(".").map(Number);
+/**
+ * Whether going from one state to the other is worth a step of the browser's Back.
+ * @type {(from: State, to: State) => boolean}
+ */
+export const isNewPlace = (from, to) => from.position !== to.position || from.game !== to.game || String(from.steps) !== String(to.steps);
 
 /** @type {(state: State, position: string) => State} */
-export const startingAt = (state, position) => ({ ...state, position, moves: [], undone: [], tableStarts: false, solve: false });
-
-/** @type {(state: State, move: string) => State} */
-export const afterMove = (state, move) => ({ ...state, moves: [...state.moves, move], undone: [], tableStarts: false });
+export const startingAt = (state, position) => ({ ...state, position, steps: [], undone: [], isTablesTurn: false, solve: false });
 
 /**
- * In play, the table's reply is taken back with your move.
+ * The table never moves because the mode has changed.
+ * @type {(state: State, mode: Mode) => State}
+ */
+export const inMode = (state, mode) => ({ ...state, mode, isTablesTurn: false });
+
+/** @type {(state: State, kind: string, cell: number[]) => State} */
+const afterStep = (state, kind, cell) => ({ ...state, steps: [...state.steps, kind + cell.join(".")], undone: [], isTablesTurn: kind === STEP.yours });
+
+/** @type {(state: State, cell: number[]) => State} */
+export const afterClick = (state, cell) => afterStep(state, { explore: STEP.explored, play: STEP.yours, draw: STEP.drawn }[state.mode], cell);
+
+/** @type {(state: State, cell: number[]) => State} */
+export const afterTablesMove = (state, cell) => afterStep(state, STEP.tables, cell);
+
+/** @type {(state: State) => State} */
+export const passed = (state) => ({ ...state, isTablesTurn: true, undone: [] });
+
+/**
+ * A new game starts from what was last drawn or looked up.
  * @type {(state: State) => State}
  */
+export function restarted(state) {
+  const drawing = state.steps.slice(0, state.steps.findLastIndex((step) => kindOf(step) === STEP.drawn) + 1);
+  return { ...state, steps: drawing, undone: [], isTablesTurn: false };
+}
+
+/** @type {(state: State) => boolean} */
+export const canRestart = (state) => restarted(state).steps.length < state.steps.length;
+
+/** @type {(state: State) => boolean} */
+export const canUndo = (state) => state.steps.length > 0 || state.isTablesTurn;
+
+/** @type {(state: State) => boolean} */
+export const canRedo = (state) => state.undone.length > 0;
+
+/**
+ * In play, your move and the table's reply go together.
+ * @type {(mode: Mode, pair: string[]) => number}
+ */
+const stepsAtOnce = (mode, [first, second]) => (mode === "play" && kindOf(first) === STEP.yours && kindOf(second) === STEP.tables ? 2 : 1);
+
+/** @type {(state: State) => State} */
 export function undone(state) {
-  const { moves } = state;
-  const count = state.tableStarts ? 0 : isTablesMove(moves.at(-1)) && moves.length > 1 && !isTablesMove(moves.at(-2)) ? 2 : 1;
-  const kept = moves.length - count;
-  return { ...state, moves: moves.slice(0, kept), undone: [...moves.slice(kept), ...state.undone], tableStarts: false };
+  const { mode, steps, isTablesTurn } = state;
+  const isAfterPass = isTablesTurn && kindOf(steps.at(-1)) !== STEP.yours;
+  const kept = Math.max(0, steps.length - (isAfterPass ? 0 : stepsAtOnce(mode, steps.slice(-2))));
+  return { ...state, steps: steps.slice(0, kept), undone: [...steps.slice(kept), ...state.undone], isTablesTurn: false };
 }
 
 /** @type {(state: State) => State} */
 export function redone(state) {
-  const count = !isTablesMove(state.undone[0]) && isTablesMove(state.undone[1]) ? 2 : 1;
-  return { ...state, moves: [...state.moves, ...state.undone.slice(0, count)], undone: state.undone.slice(count), tableStarts: false };
+  const count = stepsAtOnce(state.mode, state.undone);
+  const steps = [...state.steps, ...state.undone.slice(0, count)];
+  const isTablesTurn = state.mode === "play" && kindOf(steps.at(-1)) === STEP.yours;
+  return { ...state, steps, undone: state.undone.slice(count), isTablesTurn };
 }

@@ -4,7 +4,7 @@ import { textOf } from "./api.js";
 import { element } from "./board.js";
 import { bitten, cellCount, cellOfMove, label, valuesText } from "./cells.js";
 import { snaps } from "./games.js";
-import { cellOf, isTablesMove, isTablesTurn } from "./state.js";
+import { STEP, cellOf, kindOf } from "./state.js";
 
 /**
  * @typedef {import("./api.js").Answer} Answer
@@ -17,6 +17,7 @@ import { cellOf, isTablesMove, isTablesTurn } from "./state.js";
 const PROBLEMS = {
   bad_position: "That cannot be looked up",
   not_in_table: "That position is not in this table",
+  unplayable: "That position cannot be played here",
   damaged_table: "The table is damaged",
   unreachable: "No answer from the server",
 };
@@ -53,9 +54,10 @@ export function sayAnswer(answer, shape, { position, game }) {
 
 /** @type {(answer: Answer, shape: Shape, now: State) => void} */
 export function sayGame(answer, shape, now) {
-  const last = now.moves.at(-1) ?? "";
-  const note = isTablesMove(last) ? `The table played ${moveName(cellOf(last), shape, now.game)}.` : "";
+  const last = now.steps.at(-1) ?? "";
+  const note = kindOf(last) === STEP.tables ? `The table played ${moveName(cellOf(last), shape, now.game)}.` : "";
   if (cellCount(shape) > 1) say("Your move", note || "Hints are off. Whoever is left with the poison loses.", answer);
-  else if (isTablesTurn(now)) say("You win!", "The table must eat the poison.", answer);
-  else say("The table wins", `${note} Only the poison is left for you.`, answer);
+  else if (kindOf(last) === STEP.yours) say("You win!", "The table must eat the poison.", answer);
+  else if (note) say("The table wins", `${note} Only the poison is left for you.`, answer);
+  else say("There is no game to play", "Only the poison is left. Undo, or look up another position.", answer);
 }

@@ -58,6 +58,10 @@ impl<'a> ListWriter<'a> {
 
     /// Each place is counted from the body of serial `start`.
     pub fn add_losses(&mut self, start: usize, mut places: &[u32]) {
+        #[cfg(test)]
+        {
+            places = crate::method::faults::drop_a_loss(places);
+        }
         self.has_losses |= !places.is_empty();
         loop {
             let room = (self.page_start + PAGE_BITS).saturating_sub(start);

@@ -47,11 +47,20 @@ fn judged(plan: Plan, index: &Rows, resources: Resources) -> (Plan, Suitability)
 
 /// The length of head that is expected to be fastest, among those that fit. If none does, the one that comes nearest.
 pub fn choose_head(bound: &Bound, resources: Resources) -> Result<(u32, Suitability)> {
+    let indexes = (1..bound.reachable_sides()[0] - 1).map(|head_rows| Rows::new(bound, head_rows));
+    best_head(indexes, resources)?.ok_or_else(|| bound.refused("it is too large for the row method"))
+}
+
+/// The same among some ways to split one box, by rising length of head.
+pub fn best_head(
+    indexes: impl Iterator<Item = Result<Rows>>,
+    resources: Resources,
+) -> Result<Option<(u32, Suitability)>> {
     /// As heads lengthen, the time falls and then rises for good. It has turned once it is this far above its least.
     const PAST_THE_BEST: f64 = 1.5;
     let mut best: Option<(u32, Suitability)> = None;
-    for head_rows in 1..bound.reachable_sides()[0] - 1 {
-        let index = Rows::new(bound, head_rows)?;
+    for index in indexes {
+        let index = index?;
         if index.head_count() > MAX_HEADS {
             break;
         }
@@ -59,8 +68,8 @@ pub fn choose_head(bound: &Bound, resources: Resources) -> Result<(u32, Suitabil
         match best {
             Some((_, best)) if best.fits() && next.fits() && next.seconds > best.seconds * PAST_THE_BEST => break,
             Some((_, best)) if best <= next => {}
-            _ => best = Some((head_rows, next)),
+            _ => best = Some((index.head_rows as u32, next)),
         }
     }
-    best.ok_or_else(|| bound.refused("it is too large for the row method"))
+    Ok(best)
 }

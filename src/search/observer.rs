@@ -1,0 +1,64 @@
+//! Follows a running search: keeps its CPU time, checks what is whole, and shows that to a watcher.
+
+use super::job::Watcher;
+use super::self_check;
+use crate::atlas::Sides;
+use crate::error::Result;
+use crate::game::LossesBySize;
+use crate::method::{ChosenMethod, Content};
+use crate::run::{LayerCounts, SearchResults};
+use crate::system::{cpu_seconds, lock};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+pub struct Observer<'a> {
+    chosen: &'a ChosenMethod,
+    counts: &'a Mutex<LayerCounts>,
+    watcher: Watcher<'a>,
+    /// What the process's CPU time lacks of the search's.
+    cpu_offset: f64,
+    next_look: Mutex<Instant>,
+}
+
+impl<'a> Observer<'a> {
+    pub fn new(chosen: &'a ChosenMethod, counts: &'a Mutex<LayerCounts>, watcher: Watcher<'a>) -> Self {
+        let earlier = lock(counts).results.as_ref().map_or(0.0, |results| results.cpu_seconds);
+        Self { chosen, counts, watcher, cpu_offset: earlier - cpu_seconds(), next_look: Mutex::new(Instant::now()) }
+    }
+
+    fn sides(&self) -> Sides {
+        let sides = self.chosen.bound.sorted_sides();
+        [sides[0], sides[1]]
+    }
+
+    /// There may be millions of stages, so it does not look after each.
+    pub fn after_stage(&self, stage: u32) -> Result<()> {
+        /// Looking takes at most one part in this many of the time.
+        const RARITY: u32 = 200;
+        const LEAST_PAUSE: Duration = Duration::from_millis(20);
+        let started = Instant::now();
+        if started < *lock(&self.next_look) {
+            return Ok(());
+        }
+        let whole = self.chosen.method.whole_sides(stage).map(|[rows, cols]| [rows, LossesBySize::whole_groups(cols)]);
+        self.look(whole)?;
+        *lock(&self.next_look) = Instant::now() + LEAST_PAUSE.max(started.elapsed() * RARITY);
+        Ok(())
+    }
+
+    pub fn at_end(&self) -> Result<()> {
+        self.look((self.chosen.method.profile().content == Content::Bits).then(|| self.sides()))
+    }
+
+    fn look(&self, whole: Option<Sides>) -> Result<()> {
+        let mut counts = lock(self.counts);
+        let Some(results) = &mut counts.results else { return Ok(()) };
+        results.cpu_seconds = self.cpu_offset + cpu_seconds();
+        let Some(whole) = whole.filter(|sides| !sides.contains(&0)) else { return Ok(()) };
+        if let SearchResults { by_size: Some(by_size), .. } = results {
+            self_check::check(self.sides(), &by_size.within(whole))?;
+        }
+        (self.watcher)(whole, results);
+        Ok(())
+    }
+}
