@@ -36,7 +36,12 @@ has_mpi() { command -v mpicc && command -v mpirun; }
 need_mpi() { need MPI "libopenmpi-dev openmpi-bin" has_mpi; }
 
 # Ubuntu's chromium-browser can be a stub, so ask it to run.
-has_chromium() { chromium --version || chromium-browser --version || google-chrome --version; }
+has_chromium() { chromium --version || chromium-browser --version || google-chrome --version || "Google Chrome" --version; }
+
+has_firefox() { firefox-esr --version || firefox --version; }
+
+# A Mac keeps its browsers off the PATH.
+[ "$(uname)" != Darwin ] || PATH="$PATH:/Applications/Google Chrome.app/Contents/MacOS:/Applications/Firefox.app/Contents/MacOS"
 
 need_node() {
   need Node.js "nodejs npm" command -v npm || return

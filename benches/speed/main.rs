@@ -1,11 +1,13 @@
 //! Every figure in `docs/performance.md`. Name the parts to run: `cargo bench -- threads probe`.
 //!
-//! Each ratio compares things measured side by side in one run.
+//! Each ratio compares things measured side by side in one run. They need Linux.
 
 mod bandwidth;
 mod baselines;
+#[cfg(target_os = "linux")]
 mod cores;
 mod costs;
+#[cfg(target_os = "linux")]
 mod estimator;
 mod generating;
 mod long;
@@ -15,13 +17,15 @@ mod released;
 mod runs;
 
 fn main() {
+    #[cfg(target_os = "linux")]
     if cores::run_known_program() {
         return;
     }
-    let parts: [(&str, fn()); 33] = [
+    let parts: &[(&str, fn())] = &[
         ("rival", generating::rival),
         ("baseline", generating::baseline),
         ("threads", generating::threads),
+        #[cfg(target_os = "linux")]
         ("cores", cores::run),
         ("kernels", generating::kernels),
         ("row-rival", long::rival),
@@ -55,11 +59,11 @@ fn main() {
     ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     if let Some(unknown) = wanted.iter().find(|word| parts.iter().all(|(name, _)| name != word)) {
-        eprintln!("There is no part {unknown}. The parts are: {}", parts.map(|(name, _)| name).join(" "));
+        let names = Vec::from_iter(parts.iter().map(|&(name, _)| name));
+        eprintln!("There is no part {unknown}. The parts are: {}", names.join(" "));
         std::process::exit(2);
     }
-    for (name, run) in parts.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
-    {
+    for (name, run) in parts.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
         println!("== {name}");
         run();
     }

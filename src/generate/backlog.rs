@@ -11,6 +11,7 @@ const PLANNED_BLOCKS: u64 = 1 << 13;
 
 #[derive(Default)]
 pub struct Backlog {
+    /// Relaxed, like `blocks`: they only pace the solver, and a channel carries the stages.
     stages: AtomicU64,
     blocks: AtomicU64,
 }

@@ -66,7 +66,7 @@ impl<C: Cell> Mex<'_, C> {
 }
 
 /// [`Isa::least_missing`], for vectors that can shift each lane by its own count. Values go in windows of 32, as bits.
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #[inline(always)]
 pub fn by_windows(mut window: impl FnMut(u32) -> Lanes) -> Lanes {
     let mut least = [0; LANES];

@@ -11,6 +11,8 @@ pub mod histogram;
 pub mod leaf;
 pub mod matrix;
 pub mod mex;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 pub mod page;
 mod portable;
 pub mod reach;
@@ -81,6 +83,8 @@ macro_rules! vectorised {
     ($kernel:expr, |$isa:pat_param| $work:expr) => {
         match $kernel.set {
             $crate::kernel::Set::Portable($isa) => $crate::kernel::run_with!(portable, inline(never), $work),
+            #[cfg(target_arch = "aarch64")]
+            $crate::kernel::Set::Neon($isa) => $crate::kernel::run_with!(neon, inline(never), $work),
             #[cfg(target_arch = "x86_64")]
             $crate::kernel::Set::Avx2($isa) => {
                 $crate::kernel::run_with!(avx2, target_feature(enable = "avx2,bmi1,bmi2,popcnt"), $work)
@@ -117,6 +121,8 @@ pub fn called_once<T, F: FnOnce() -> T>(work: F) -> F {
 #[derive(Clone, Copy, Debug)]
 pub enum Set {
     Portable(portable::Portable),
+    #[cfg(target_arch = "aarch64")]
+    Neon(neon::Neon),
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
     #[cfg(target_arch = "x86_64")]
@@ -135,6 +141,8 @@ impl Kernel {
     pub fn available() -> Vec<Self> {
         let sets = [
             Some(Self { set: Set::Portable(portable::Portable), name: "portable" }),
+            #[cfg(target_arch = "aarch64")]
+            Some(Self { set: Set::Neon(neon::Neon), name: "neon" }),
             #[cfg(target_arch = "x86_64")]
             avx2::Avx2::detect().map(|isa| Self { set: Set::Avx2(isa), name: "avx2" }),
             #[cfg(target_arch = "x86_64")]

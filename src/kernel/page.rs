@@ -157,7 +157,10 @@ fn widened(bytes: [u8; LANES]) -> Lanes {
         use std::arch::x86_64::{_mm_cvtsi64_si128, _mm_setzero_si128, _mm_unpacklo_epi8};
         _mm_unpacklo_epi8(_mm_cvtsi64_si128(i64::from_le_bytes(bytes)), _mm_setzero_si128())
     });
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: every 64-bit ARM has NEON.
+    return bytemuck::cast(unsafe { std::arch::aarch64::vmovl_u8(bytemuck::cast(bytes)) });
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     bytes.map(u16::from)
 }
 
@@ -166,7 +169,10 @@ fn sum(a: Lanes, b: Lanes) -> Lanes {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has SSE2.
     return bytemuck::cast(unsafe { std::arch::x86_64::_mm_add_epi16(bytemuck::cast(a), bytemuck::cast(b)) });
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: every 64-bit ARM has NEON.
+    return bytemuck::cast(unsafe { std::arch::aarch64::vaddq_u16(bytemuck::cast(a), bytemuck::cast(b)) });
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     std::array::from_fn(|lane| a[lane].wrapping_add(b[lane]))
 }
 

@@ -19,6 +19,7 @@ const LEAST_FILE_BYTES: u64 = 64 << 20;
 pub struct SpillStore {
     room: u64,
     file_bytes: u64,
+    /// Relaxed: it is only a count, and each change to it is one atomic step.
     used: AtomicU64,
     pub directory: PathBuf,
     /// The file being filled, and its length.

@@ -23,6 +23,7 @@ pub fn pooled<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) 
 /// Shows progress if that is wanted, and carries a Ctrl-C to the job.
 struct Watch {
     display: Box<dyn Progress>,
+    /// Relaxed: nothing else is handed over with it.
     is_interrupted: AtomicBool,
 }
 

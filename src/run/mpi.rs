@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 pub struct Mpi {
     universe: Universe,
+    /// Relaxed, like `received`: only one thread at a time uses the network.
     sent: AtomicU64,
     received: AtomicU64,
 }

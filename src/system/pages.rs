@@ -16,7 +16,7 @@ const LEAST_SHARED_BYTES: usize = 16 << 20;
 /// Shared mappings double in size after each this many.
 const MAPPINGS_OF_ONE_SIZE: usize = 1 << 10;
 
-/// Only a count, so it orders nothing.
+/// Relaxed: it is only a count.
 static MAPPINGS: AtomicUsize = AtomicUsize::new(0);
 /// The mapping that is being shared out, and how much of it is taken.
 static SHARED: Mutex<(Weak<Mapping>, usize)> = Mutex::new((Weak::new(), 0));

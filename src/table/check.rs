@@ -16,6 +16,7 @@ use std::sync::atomic::Ordering::Relaxed;
 pub fn each_layer(view: &View, progress: &dyn Progress, check: impl Fn(u32) -> Result<()> + Sync) -> Result<()> {
     let layers: Vec<u32> = view.stored_layers().collect();
     progress.start(layers.iter().map(|&layer| view.method.positions(layer)).sum(), 0, view.layers);
+    // Relaxed: a stale value only lets a layer be checked needlessly.
     let first_bad = AtomicU32::new(u32::MAX);
     // Layers are handed out in order, so every layer below a bad one is checked.
     let failures =

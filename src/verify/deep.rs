@@ -95,6 +95,7 @@ impl<'a, D: Definition, F: Fn(Location) -> Result<D::Item>> Checker<'a, D, F> {
 pub fn exhaustive<D: Definition>(table: &View, part: &View, progress: &dyn Progress) -> Result<u64> {
     let all = D::unpack(part)?;
     let rules = &*part.bound().game().rules(part.bound());
+    // Relaxed: it is read once the threads are joined.
     let total = AtomicU64::new(0);
     each_layer(part, progress, |layer| {
         let check_run = |(range, indexes)| {
@@ -125,6 +126,7 @@ pub struct Sample {
 /// Returns how many positions were checked.
 pub fn sampled<D: Definition>(table: &View, part: &View, sample: Sample, progress: &dyn Progress) -> Result<u64> {
     let rules = &*part.bound().game().rules(part.bound());
+    // Relaxed: it is read once the threads are joined.
     let total = AtomicU64::new(0);
     each_layer(part, progress, |layer| {
         let mut random = fastrand::Rng::with_seed(sample.seed ^ u64::from(layer) << 32);

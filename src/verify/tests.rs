@@ -95,7 +95,7 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
             "layer 13: its digest differs",
         );
         assert_damage(
-            run(&view, Content::Bits, Step::Recompute(again::by_other_method(&view, resources).unwrap())),
+            run(&view, Content::Bits, Step::Recompute(again::by_other_method(&view, resources).unwrap(), None)),
             "layer 13: its digest differs from that of a run by rows",
         );
         {

@@ -53,7 +53,7 @@ function launch() {
   // This channel drives an unpatched Firefox, by WebDriver BiDi.
   if (process.env.BROWSER === "firefox") return firefox.launch({ channel: "moz-firefox", executablePath: onPath("firefox-esr firefox") });
   const args = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
-  return chromium.launch({ executablePath: onPath("chromium chromium-browser google-chrome"), args });
+  return chromium.launch({ executablePath: onPath("chromium chromium-browser google-chrome 'Google Chrome'"), args });
 }
 
 let usual, browser;

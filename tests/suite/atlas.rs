@@ -8,11 +8,11 @@ use std::fs;
 #[test]
 fn the_built_in_atlas_is_that_of_the_published_runs() {
     let site = Site::empty();
-    let script = format!("CHOMP=chomp {} --print", project_file("tools/atlas").display());
-    assert!(
-        site.shell(&script).ok() == fs::read_to_string(project_file("tables/several.csv")).unwrap(),
-        "run tools/atlas"
-    );
+    for file in ["several.csv", "runs.csv", "sizes.csv"] {
+        let script = format!("CHOMP=chomp {} --print {file}", project_file("tools/atlas").display());
+        let built_in = fs::read_to_string(project_file("tables").join(file)).unwrap();
+        assert!(site.shell(&script).ok() == built_in, "run tools/atlas");
+    }
     let found = site.ok("atlas --min-moves 3");
     assert!(found.contains("10x42      3") && found.contains("(5,36) (7,30) (8,26)"), "{found}");
 }
@@ -28,7 +28,10 @@ fn sources_are_joined_and_their_region_is_stated() {
         serde_json::from_str::<serde_json::Value>(&ran.out).unwrap().as_array().unwrap().len(),
         20 + 19 + 18 + 17 + 2 + 1
     );
-    assert_eq!(long.ok("atlas table --format json"), long.ok("bars --format json"));
+    let moves = |words: &str| {
+        Vec::from_iter(long.json(words).as_array().unwrap().iter().map(|bar| bar["winning_moves"].clone()))
+    };
+    assert_eq!(moves("atlas table --json"), moves("bars --json"));
     fs::write(
         long.directory.path().join("square.csv"),
         square.ok("bars --format csv").replace("3,5,1,\"[(3,4)", "3,5,1,\"[(3,3)"),
@@ -51,7 +54,7 @@ fn a_miss_says_what_was_published() {
         site.run("query 42x10").fails(3, "error: 42x10 wins by (26,8) or (30,7) or (36,5), as published").out,
         ""
     );
-    site.run("query 3x99999").fails(3, "error: 3x99999 is known to have exactly one winning move");
+    site.run("query 3x99999").fails(3, "error: 3x99999 wins by (");
     site.run("query 14x30").fails(3, "--solve answers it without a table");
     assert!(!site.run("query 42,42,41").err.contains("published"));
 }

@@ -83,6 +83,7 @@ fn lost_locks_and_a_damaged_mark_lose_no_work() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_copy_made_of_hard_links_never_writes_to_the_originals_lists() {
     let (site, _) = stopped_by("TERM", "lists");
     let sums = || site.shell("find night -type f | sort | xargs sha256sum").ok();

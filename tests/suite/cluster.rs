@@ -1,6 +1,6 @@
 //! Real ranks under `mpirun`, all on this machine.
 
-use crate::support::{CHOMP, Ran, Running, Site, wait_until};
+use crate::support::{Ran, Running, Site, chomp, wait_until};
 use std::process::{Command, Stdio};
 
 fn mpirun(site: &Site, ranks: usize, bound: &str) -> Command {
@@ -23,7 +23,7 @@ fn launch(site: &Site, groups: &[(usize, &str)]) -> Command {
     ];
     command.envs(settings);
     for (number, (ranks, words)) in groups.iter().enumerate() {
-        command.args((number > 0).then_some(":")).args(["-n", &ranks.to_string(), CHOMP]).args(words.split(' '));
+        command.args((number > 0).then_some(":")).args(["-n", &ranks.to_string(), &chomp()]).args(words.split(' '));
     }
     command
 }
@@ -85,6 +85,7 @@ fn the_plan_allows_for_the_largest_rank() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn the_launcher_of_another_mpi_is_refused() {
     let site = Site::empty();
     let ran = Ran::of(site.with_fault(&mut mpirun(&site, 2, "--box 9x9"), "other-mpi"), b"");

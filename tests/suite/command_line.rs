@@ -108,6 +108,7 @@ fn a_directory_with_something_else_is_left_alone() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn the_default_budget_respects_ulimit() {
     let plan =
         Site::empty().shell("ulimit -v 1200000; chomp generate --box 20x20 --method blocks --threads 2 --dry-run").ok();

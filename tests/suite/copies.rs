@@ -3,6 +3,7 @@
 use crate::support::{Site, wait_until};
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn no_write_goes_through_a_link_into_another_table() {
     for how in ["-al", "-as"] {
         let site = Site::with("--box 6x6");
@@ -27,6 +28,7 @@ fn a_marker_that_an_earlier_release_shared_does_not_mislead_a_repair() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_reader_that_sees_no_locks_does_not_call_a_growing_table_damaged() {
     let site = Site::empty();
     let generator = site.spawn("generate --box 19x19 --method rows --threads 1");

@@ -16,6 +16,7 @@ fn a_lock_held_by_another_program_is_not_damage() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_failed_read_is_not_damage() {
     let site = Site::with("--squares 30");
     let before = site.sst_contents();
@@ -29,6 +30,7 @@ fn a_failed_read_is_not_damage() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_changed_scratch_file_stops_the_run_before_a_wrong_layer() {
     let site = Site::empty();
     let command = "generate --box 17x17 --squares 150 --method blocks --memory 40MiB";
@@ -40,6 +42,7 @@ fn a_changed_scratch_file_stops_the_run_before_a_wrong_layer() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_file_system_needs_no_hard_links() {
     let site = Site::empty();
     site.run_with_fault("generate --box 9x9", "no-links").ok();
@@ -47,6 +50,7 @@ fn a_file_system_needs_no_hard_links() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn without_locks_a_table_is_read_but_not_written() {
     let site = Site::with("--box 5x5");
     let before = listing(&site.table);
@@ -57,6 +61,7 @@ fn without_locks_a_table_is_read_but_not_written() {
 
 /// As on GPFS, where only `fcntl` locks reach other nodes.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_second_generator_on_another_node_harms_nothing() {
     let site = Site::empty();
     let first = site.spawn("generate --box 17x17 --threads 1");
@@ -72,6 +77,7 @@ fn a_second_generator_on_another_node_harms_nothing() {
 
 /// As on SMB.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_locked_file_is_used_through_its_own_descriptor() {
     let site = Site::empty();
     site.run_with_fault("generate --box 5x5 --values", "mandatory-locks").ok();
@@ -80,6 +86,7 @@ fn a_locked_file_is_used_through_its_own_descriptor() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_file_system_that_reports_no_size_is_not_full() {
     let site = Site::empty();
     site.run_with_fault("generate --box 9x9", "no-size").ok();
@@ -88,6 +95,7 @@ fn a_file_system_that_reports_no_size_is_not_full() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_check_that_cannot_fit_is_refused_before_its_first_step() {
     let site = Site::with("--box 10x28");
     let plan = site.ok("verify --deep --recompute --dry-run");
@@ -98,6 +106,7 @@ fn a_check_that_cannot_fit_is_refused_before_its_first_step() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn the_method_is_chosen_within_the_disk() {
     let plan =
         |fault| Site::empty().run_with_fault("generate --box 20x20 --threads 2 --memory 16GiB --dry-run", fault).ok();

@@ -53,6 +53,7 @@ fn every_kernel_gives_the_same_digests() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn state_that_spills_gives_the_same_table_and_a_changed_byte_stops_the_run() {
     let expected = Site::with("--box 10x33").layers();
     for form in FORMS {

@@ -1,14 +1,15 @@
 //! Machines with many cores, little memory, a plain terminal or a scheduler's variables.
 
 use crate::memory::{least_bytes, peak_mib};
-use crate::support::{CHOMP, Ran, Site, listing};
+use crate::support::{Ran, Site, chomp, listing};
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn threads_yield_to_a_limit_on_addresses() {
     let site = Site::with("--box 6x6");
     for words in ["query 3x5", "query 9x9 --solve", "generate --box 14x14", "search --fresh --box 9x20", "census"] {
         let mut shell = site.program("bash");
-        shell.args(["-c", &format!("ulimit -v 8000000; {CHOMP} {words}")]);
+        shell.args(["-c", &format!("ulimit -v 8000000; {} {words}", chomp())]);
         let ran = Ran::of(site.with_fault(&mut shell, "128-cores"), b"").fails(0, "");
         // A quota on processor time, as in a container, hides the pretended cores.
         let has_quota =
@@ -18,6 +19,7 @@ fn threads_yield_to_a_limit_on_addresses() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn threads_yield_to_the_budget() {
     let site = Site::with("--box 12x12 --values");
     for (words, budget) in [
@@ -51,6 +53,7 @@ fn the_least_memory_that_a_refusal_names_is_accepted_as_it_is_written() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn scratch_goes_where_it_is_told_and_is_checked_first() {
     let site = Site::empty();
     let search = "search --fresh --box 10x36 --threads 1";
@@ -88,6 +91,7 @@ fn a_shell_under_a_launcher_is_told_how_to_run_alone() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_dumb_terminal_gets_plain_lines() {
     let script =
         "TERM=dumb python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' timeout 3 chomp bars --box 21x22 --threads 1";

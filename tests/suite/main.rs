@@ -1,9 +1,11 @@
 //! Tests of the library and the binary from outside. They share one executable, since linking RocksDB is slow.
 
+mod aims;
 mod answers;
 mod atlas;
 mod bulk;
 mod checkpoints;
+mod checks;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod command_line;
@@ -23,6 +25,7 @@ mod machine;
 mod memory;
 mod naive;
 mod notation;
+mod other_processor;
 #[path = "../common/plain_values.rs"]
 mod plain_values;
 mod play;

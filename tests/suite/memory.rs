@@ -1,6 +1,6 @@
 //! `--memory` is a promise, and so is the least that a refusal names.
 
-use crate::support::{CHOMP, Ran, Site};
+use crate::support::{Ran, Site, chomp};
 use std::process::Command;
 
 const MIB: u64 = 1 << 20;
@@ -11,7 +11,8 @@ pub fn peak_mib(site: &Site, words: &str) -> u64 {
 
 /// The peak resident MiB. A child's count starts from its parent's, so a small process starts it.
 fn peak_mib_in_shell(shell: &mut Command, words: &str) -> u64 {
-    let ran = Ran::of(shell.args(["-c", &format!("command time -f %M {CHOMP} {words} > /dev/null")]), b"").fails(0, "");
+    let ran =
+        Ran::of(shell.args(["-c", &format!("command time -f %M {} {words} > /dev/null", chomp())]), b"").fails(0, "");
     ran.err.lines().last().unwrap().parse::<u64>().unwrap().div_ceil(1024)
 }
 
@@ -32,6 +33,7 @@ fn check_least(site: &Site, words: &str) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn every_method_generates_in_the_least_that_it_states() {
     let mut random = fastrand::Rng::with_seed(1);
     for bound in [
@@ -56,6 +58,7 @@ fn every_method_generates_in_the_least_that_it_states() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn every_search_runs_in_the_least_that_it_states() {
     for words in [
         "bars --box 2x500000 --min-moves 2",
@@ -72,6 +75,7 @@ fn every_search_runs_in_the_least_that_it_states() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn every_reader_runs_in_the_least_that_it_states() {
     let readers: [(&str, &[&str]); 7] = [
         ("--box 8x40 --method rows", &["census", "verify --recompute", "verify --samples 5", "export", "bars"]),
@@ -89,6 +93,7 @@ fn every_reader_runs_in_the_least_that_it_states() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn the_least_is_not_that_of_the_fastest_way() {
     let least_mib = |words: &str| least_bytes(&Site::empty().run(&format!("{words} --threads 2 --memory 20MiB"))) / MIB;
     assert!(least_mib("generate --box 15x15 --method rows") < 40);
@@ -105,6 +110,7 @@ fn planned_mib(bound: &str) -> [u64; 2] {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn the_fastest_way_to_solve_a_solid_keeps_to_its_plan() {
     for bound in ["--box 4x4x7", "--box 3x3x16", "--box 2x2x100", "--box 2x2x3x7"] {
         let budget = planned_mib(bound)[1] + 1;
@@ -114,6 +120,7 @@ fn the_fastest_way_to_solve_a_solid_keeps_to_its_plan() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_run_that_spills_keeps_to_its_budget() {
     for method in ["blocks", "rows"] {
         let peak =
@@ -123,6 +130,7 @@ fn a_run_that_spills_keeps_to_its_budget() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_solver_that_outruns_the_disk_keeps_to_its_budget() {
     let site = Site::empty();
     let words = "generate --box 4x563 --threads 2";
@@ -133,12 +141,14 @@ fn a_solver_that_outruns_the_disk_keeps_to_its_budget() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn two_rows_of_a_million_fit_in_100_mib() {
     let peak = peak_mib(&Site::empty(), "generate --box 2x1000000 --threads 2 --memory 100MiB");
     assert!(peak <= 100, "{peak} MiB");
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn scratch_on_a_tmpfs_counts_as_memory() {
     let in_memory = tempfile::tempdir_in("/dev/shm").unwrap();
     let on_disk = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();

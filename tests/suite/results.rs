@@ -42,6 +42,7 @@ fn a_damaged_result_is_never_shown_and_its_box_is_solved_again() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_result_that_a_spreadsheet_has_saved_again_is_whole() {
     let site = Site::empty();
     site.ok("search --fresh --box 6x13 --out night");

@@ -36,7 +36,7 @@ fn the_plan_skips_what_is_settled() {
     site.ok("search --box 7x30 --fresh");
     assert_eq!(planned(&site, "--box 9x9 --box 6x20 --fresh"), [json!([8, 9])]);
     assert_eq!(listing(&site.path("tables/search")), ["7x30"]);
-    let listed = site.run("search --squares 420 --min-moves 3").fails(0, "Proved so far");
+    let listed = site.run("search --squares 420 --min-moves 3").fails(0, "Solved so far");
     assert!(listed.out.contains("10x42      3") && !listed.err.contains('%'));
     site.run("search --squares 5000").fails(2, "from 1 to");
     site.run("search --for 10").fails(2, "with its unit");
@@ -83,7 +83,7 @@ fn a_time_is_filled_with_the_boxes_that_fit_in_it() {
         site.json(&format!("search --for {time} --fresh --dry-run --json --memory 1GiB"))["squares"].as_u64()
     };
     assert!(reach("1s") < reach("1m") && reach("1m") < reach("1h"));
-    let ran = site.run("search --for 2s --fresh --min-moves 2").fails(0, "Proved so far: every bar of up to ");
+    let ran = site.run("search --for 2s --fresh --min-moves 2").fails(0, "Solved so far: every bar of up to ");
     let squares: u32 = ran.err.split("every bar of up to ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
     assert_eq!(ran.out, site.ok(&format!("search --squares {squares} --min-moves 2 --out published")));
 }
@@ -167,21 +167,4 @@ fn sequences_have_their_listed_terms() {
     assert!(
         census.contains("digest,with_grundy_0,with_grundy_2,") && census.lines().nth(4).unwrap().contains(",0,1,4,0,")
     );
-}
-
-#[test]
-fn the_referees_checker_takes_exactly_the_losses() {
-    let site = Site::with("--box 6x13");
-    let losses = site.ok("export");
-    let check = |text: String| {
-        fs::write(site.path("losses.csv"), text).unwrap();
-        site.shell(&format!("python3 {} 6x13 losses.csv", project_file("tools/check_losses.py").display()))
-    };
-    assert!(check(losses.clone()).ok().contains("(4,12) (5,9)"));
-    assert!(
-        check(format!("A title\r\n\r\n{}", losses.replace("\",", "\";").replace('\n', "\r\n"))).ok().contains("Proved")
-    );
-    check(losses.replace("\"[5,5,3]\",13\n", "")).fails(1, "5,5,3 is not listed");
-    check(losses.clone() + "\"[5,5,4]\",14\n").fails(1, "5,5,4 is listed");
-    check(losses + "\"[14]\",14\n").fails(2, "not a position within 6x13");
 }

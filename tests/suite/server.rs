@@ -57,6 +57,7 @@ fn the_api_says_what_the_command_line_says() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn limits_are_enforced() {
     let site = Site::with("--box 5x5");
     let server = Server::start(&site, "--timeout 1");
@@ -103,6 +104,7 @@ fn a_batch_takes_the_nested_heights_that_it_returns() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn every_route_has_a_bounded_cost_and_a_reply_that_is_not_read_is_dropped() {
     let site = Site::with("--box 2x400000");
     let server = Server::start(&site, "--timeout 2");
@@ -169,6 +171,7 @@ fn a_batch_is_bounded_by_its_rows() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_look_up_does_not_wait_behind_solves() {
     let site = Site::with("--box 5x5");
     let server = Server::start(&site, "--timeout 600");

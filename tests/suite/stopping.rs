@@ -134,6 +134,7 @@ fn a_search_leaves_the_users_files_alone() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn results_stay_in_the_checkpoint_until_they_are_written() {
     for sides in ["7x30", "2x50"] {
         let site = Site::empty();

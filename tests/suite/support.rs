@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-pub const CHOMP: &str = env!("CARGO_BIN_EXE_chomp");
+/// The path of the program under test. `tools/test-arm` names another.
+pub fn chomp() -> String {
+    std::env::var("CHOMP_UNDER_TEST").unwrap_or_else(|_| env!("CARGO_BIN_EXE_chomp").into())
+}
 
 pub struct Ran {
     pub code: i32,
@@ -86,14 +89,14 @@ impl Site {
     }
 
     pub fn command(&self, words: &str) -> Command {
-        let mut command = self.program(CHOMP);
+        let mut command = self.program(&chomp());
         command.args(shlex::split(words).unwrap());
         command
     }
 
     /// Runs a script in which `chomp` is the binary under test.
     pub fn shell(&self, script: &str) -> Ran {
-        let path = format!("{}:{}", Path::new(CHOMP).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!("{}:{}", Path::new(&chomp()).parent().unwrap().display(), std::env::var("PATH").unwrap());
         Ran::of(self.program("bash").env("PATH", path).args(["-c", script]), b"")
     }
 

@@ -220,6 +220,7 @@ fn the_published_values_continue_the_known_sequences() {
 
 /// The hash is that of Heuer's b-file for A069001 in the OEIS.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn the_published_values_of_three_rows_are_heuers() {
     let run = project_file("tables/published/3x3000-values");
     let script = format!("chomp sequence A069001 --from {} | grep -v '^#' | head -2522 | sha256sum", run.display());

@@ -1,6 +1,6 @@
 use super::output::{Output, check_writable};
 use super::progress::ProgressDisplay;
-use super::{FormatArgs, ResourceArgs, TableArg, TableFormat, plan, ranks, signals};
+use super::{FormatArgs, ResourceArgs, TableArg, TableFormat, plan, ranks};
 use crate::app::render::bars as render;
 use crate::atlas::{BYTES_PER_BAR, Bar, bars_csv, layers_csv};
 use crate::error::{Error, Result};
@@ -10,6 +10,7 @@ use crate::research::bars;
 use crate::run::{CheckpointPlace, Forecast, Options};
 use crate::search::job::Saving;
 use crate::search::{SearchJob, Searched, hold_bars};
+use crate::system::signals;
 use crate::text::grouped;
 use std::path::PathBuf;
 
@@ -105,7 +106,7 @@ impl Bars {
         network: Option<&dyn Network>,
         out: &mut Output,
     ) -> Result<()> {
-        signals::catch(self.checkpoint.is_some() && network.is_none())?;
+        signals::catch(self.checkpoint.is_some())?;
         self.layers.iter().try_for_each(|file| check_writable(file))?;
         let lock = self.checkpoint.as_deref().map(|file| CheckpointPlace::named_by_user(file).lock()).transpose()?;
         let search = SearchJob::for_moves(bound, lock.as_ref().map_or(Saving::Nowhere, Saving::Locked), resources)?;

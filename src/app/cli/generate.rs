@@ -1,6 +1,6 @@
 use super::output::{Output, say};
 use super::progress::{ProgressDisplay, rate};
-use super::{ResourceArgs, TableArg, plan, ranks, signals};
+use super::{ResourceArgs, TableArg, plan, ranks};
 use crate::error::{Error, Result};
 use crate::game::{Bound, DIAGRAMS, Family, parse_box};
 use crate::generate::steps;
@@ -8,6 +8,7 @@ use crate::generate::table_plan::TablePlan;
 use crate::generate::target::Part;
 use crate::method::{ChosenMethod, MethodChoice, Network};
 use crate::run::{CheckpointState, Forecast, Options};
+use crate::system::signals;
 use crate::text::{bytes, grouped, time};
 
 /// Make a table, or resume, grow or repair one. With no bound, it finishes the table that is there
@@ -97,7 +98,7 @@ impl Generate {
             if self.dry_run {
                 return self.plan(bound, &options, self.ranks.map_or_else(ranks::launched, usize::from), out);
             }
-            signals::catch(network.is_none())?;
+            signals::catch(true)?;
             self.lead(bound, &options, network)
         })
     }

@@ -17,19 +17,18 @@ mod ranks;
 mod search;
 mod sequence;
 mod serve;
-pub(super) mod signals;
 mod three_rows;
 mod tree;
 mod unused_flags;
 mod verify;
 mod verify_search;
 
-use super::advice::exit_code;
 use super::oracle::{Oracle, Solving};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::method::{Purpose, Resources};
 use crate::run::Options;
 use crate::system;
+use crate::system::signals;
 use crate::table::{Pinned, Table};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use output::{Output, say};
@@ -295,10 +294,6 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
     let code = match code.and_then(|code| flushed.map(|()| code)) {
         Ok(code) => code,
         Err(_) if out.is_closed() => 0,
-        Err(error) if error.kind() == ErrorKind::Cancelled && signals::has_come() => {
-            say("Stopped. All that was stored or saved is safe: run the same command again to resume.");
-            exit_code(&error)
-        }
         Err(error) => output::report(&error),
     };
     signals::pass_on();

@@ -2,6 +2,7 @@
 
 use crate::app::advice::{exit_code, explain};
 use crate::error::{Error, Result};
+use crate::system::signals;
 use std::fs::File;
 use std::io::{BufWriter, ErrorKind, Stdout, Write};
 use std::os::fd::AsFd;
@@ -78,6 +79,10 @@ pub fn say(message: impl std::fmt::Display) {
 
 /// Shows an error, and returns its exit code.
 pub fn report(error: &Error) -> u8 {
-    say(format_args!("error: {}", explain(error)));
+    if error.kind() == crate::ErrorKind::Cancelled && signals::has_come() {
+        say("Stopped. All that was stored or saved is safe: run the same command again to resume.");
+    } else {
+        say(format_args!("error: {}", explain(error)));
+    }
     exit_code(error)
 }

@@ -1,10 +1,10 @@
 //! Shows progress on standard error: a bar on a terminal that can draw one, plain lines elsewhere.
 
 use super::output::say;
-use super::signals;
 use crate::progress::Progress;
 use crate::run::{TICK, TimeLeft};
 use crate::system::lock;
+use crate::system::signals;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::sync::{Arc, Mutex, Once};
 use std::time::Duration;

@@ -36,6 +36,8 @@ pub fn run(options: &Options, table: &Path, lead: impl FnOnce(Option<&dyn Networ
         use crate::run::{cluster, follower};
         options.check_scratch()?;
         if network.rank() > 0 {
+            // A launcher signals every rank. Rank 0 needs the others until it has saved, and then ends them.
+            crate::system::signals::catch(true)?;
             return follower::follow(options, network, &|number, chosen| {
                 crate::generate::open_history(table, number, chosen)
             });

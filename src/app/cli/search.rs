@@ -1,6 +1,6 @@
 use super::output::{Output, say};
 use super::progress::ProgressDisplay;
-use super::{FormatArgs, ResourceArgs, TableFormat, parse_memory, ranks, signals};
+use super::{FormatArgs, ResourceArgs, TableFormat, parse_memory, ranks};
 use crate::app::render::{bars as render, search as shown};
 use crate::atlas::bars_csv;
 use crate::error::{Error, Result};
@@ -10,6 +10,7 @@ use crate::run::Options;
 use crate::search::part::Part;
 use crate::search::status::Status;
 use crate::search::{Campaign, Goal, PlannedBox, Settled};
+use crate::system::signals;
 use crate::text::grouped;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -115,7 +116,7 @@ impl Search {
                 out.write(if is_json { shown::plan_json(&plan) } else { shown::plan_text(&plan) })?;
                 return Error::check_all(plan.boxes.iter().map(PlannedBox::check_fits));
             }
-            signals::catch(network.is_none())?;
+            signals::catch(true)?;
             let settled = campaign.lead(self.values, resources, network, &ProgressDisplay::new())?;
             self.say_reach(&settled);
             out.write(match format {

@@ -2,12 +2,12 @@
 
 use super::output::{Output, say};
 use super::progress::ProgressDisplay;
-use super::signals;
 use crate::app::render::search as render;
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::method::{Network, Resources};
 use crate::search::check::CheckPlan;
 use crate::search::directory::Directory;
+use crate::system::signals;
 use crate::text::time;
 use std::path::Path;
 
@@ -36,7 +36,7 @@ pub fn run(
     if is_dry_run {
         return out.write(render::check_plan_text(&plan)).and_then(|()| plan.check_fits());
     } else if !plan.checks.is_empty() {
-        signals::catch(network.is_none())?;
+        signals::catch(true)?;
         let directory = Directory { path: path.into(), has_values: false };
         plan.run(&directory.lock()?, resources, network, display, &mut |folder, second| {
             let [place, cpu_time] = [folder.path.display().to_string(), time(second.cpu_seconds)];

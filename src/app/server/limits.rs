@@ -51,7 +51,10 @@ impl Cost {
 
 /// Tells a job that nobody waits for it any more.
 #[derive(Default)]
-pub struct Abandoned(AtomicBool);
+pub struct Abandoned(
+    /// Relaxed: nothing else is handed over with it.
+    AtomicBool,
+);
 
 impl Progress for Abandoned {
     fn is_cancelled(&self) -> bool {

@@ -22,7 +22,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// A signal that was inherited as ignored never arrives.
 fn arrival_of(kind: SignalKind) -> std::io::Result<impl Future<Output = ()>> {
-    let stream = (!super::cli::signals::is_ignored(kind.as_raw_value())).then(|| signal(kind)).transpose()?;
+    let stream = (!crate::system::signals::is_ignored(kind.as_raw_value())).then(|| signal(kind)).transpose()?;
     Ok(async move {
         match stream {
             Some(mut stream) => drop(stream.recv().await),

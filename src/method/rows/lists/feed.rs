@@ -78,7 +78,8 @@ impl<'a> ListFeed<'a> {
         let Rows { body_rows, ref sizes, .. } = *self.index;
         let front = head.iter().sum::<u32>() as usize;
         self.find_children(head, front);
-        let link = (front < *self.growing.fronts.end()).then(|| self.growing.list(self.store, sizes.serial(head)));
+        let link =
+            (front < *self.growing.fronts.end()).then(|| self.growing.list(&self.store.places, sizes.serial(head)));
         self.writer.begin(sizes.of(body_rows, width), link);
         self.solve_first_tile(solver, width)?;
         for length in self.tile_width + 1..=width {
@@ -106,7 +107,7 @@ impl<'a> ListFeed<'a> {
                 let cursor = if front < *self.growing.fronts.start() {
                     self.store.cursor(serial)
                 } else {
-                    Cursor::of_growing(self.growing.list(self.store, serial))
+                    Cursor::of_growing(self.growing.list(&self.store.places, serial))
                 };
                 self.children.extend(cursor.map(|cursor| Child { width: kept.min(width), cursor }));
             }

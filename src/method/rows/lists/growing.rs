@@ -1,8 +1,7 @@
 //! The lists of the band under way, which later heads of that band read while they are still being written.
 
-use super::store::{Place, Store};
+use super::places::Places;
 use crate::kernel::SPARE_BYTES;
-use crate::system::lock;
 use rayon::prelude::*;
 use std::ops::RangeInclusive;
 use std::sync::{Mutex, OnceLock};
@@ -44,17 +43,8 @@ impl GrowingLists {
 
     /// The start of a head's list. A reader may ask before the writer does.
     #[inline]
-    pub fn list(&self, store: &Store<'_>, head_serial: usize) -> &Link {
-        if let Place::Growing(number) = store.place(head_serial) {
-            return &self.lists[number];
-        }
-        let mut numbered = lock(&self.numbered);
-        if let Place::Growing(number) = store.place(head_serial) {
-            return &self.lists[number];
-        }
-        store.set_place(head_serial, Place::Growing(*numbered));
-        *numbered += 1;
-        &self.lists[*numbered - 1]
+    pub fn list(&self, places: &Places, head_serial: usize) -> &Link {
+        &self.lists[places.growing_number(head_serial, &self.numbered)]
     }
 
     /// Wakes every reader, now or when it comes to the end of what is written.

@@ -6,6 +6,7 @@ mod exchange;
 mod feed;
 mod growing;
 mod parcel;
+mod places;
 mod rounds;
 mod store;
 mod writer;
@@ -13,7 +14,7 @@ mod writer;
 pub use cursor::MOST_READ_BYTES;
 pub use exchange::EXCHANGE_BYTES;
 pub use parcel::LIST_HEADER_BYTES;
-pub use store::BYTES_PER_HEAD;
+pub use places::BYTES_PER_HEAD;
 pub use writer::piece_bodies;
 
 use super::bands::Bands;

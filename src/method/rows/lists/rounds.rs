@@ -23,6 +23,7 @@ const LARGEST_LATE_TASK: f64 = 0.1;
 /// One rank's tasks in a round, for its threads to take in order.
 pub struct Queue {
     tasks: Vec<Task>,
+    /// Relaxed: it only deals out numbers, and the tasks never change.
     taken: AtomicUsize,
     deadline: Option<Instant>,
 }

@@ -4,35 +4,17 @@
 
 use super::cursor::Cursor;
 use super::parcel::Parcel;
+use super::places::{Place, Places};
 use crate::error::{Error, Result};
 use crate::method::{Checkpoints, Job, Payload, SavedParcel, ScratchFile, Spilled};
 use crate::system::lock;
 use rayon::prelude::*;
 use std::collections::btree_map::{BTreeMap, Entry};
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
-
-pub const BYTES_PER_HEAD: usize = size_of::<u64>();
-/// A coded place is a parcel's number, from 1, above this many bits of offset; or a growing list's number below them.
-const OFFSET_BITS: u32 = 40;
-
-/// Where a head's list is.
-#[derive(Clone, Copy)]
-pub enum Place {
-    Nowhere,
-    /// Among the growing lists of its band. Once that is over, it means that the head has no loss.
-    Growing(usize),
-    InParcel {
-        number: usize,
-        start: usize,
-    },
-}
 
 pub struct Store<'a> {
     job: &'a Job<'a>,
-    /// By a head's serial.
-    places: Vec<AtomicU64>,
+    pub places: Places,
     /// A number is used again once its parcel has died.
     parcels: Vec<Option<Parcel>>,
     free_numbers: Vec<usize>,
@@ -53,35 +35,14 @@ struct Appended {
 
 impl<'a> Store<'a> {
     pub fn new(job: &'a Job<'a>, heads: usize) -> Self {
-        let places = bytemuck::zeroed_vec(heads);
+        let places = Places(bytemuck::zeroed_vec(heads));
         Self { job, places, parcels: Vec::new(), free_numbers: Vec::new(), files: Mutex::default() }
-    }
-
-    #[inline]
-    pub fn place(&self, head_serial: usize) -> Place {
-        // Relaxed: a place is only a number. The list there is handed over by its link, or by the end of its band.
-        let coded = self.places[head_serial].load(Relaxed) as usize;
-        match (coded >> OFFSET_BITS, coded % (1 << OFFSET_BITS)) {
-            (0, 0) => Place::Nowhere,
-            (0, number) => Place::Growing(number - 1),
-            (number, start) => Place::InParcel { number: number - 1, start },
-        }
-    }
-
-    pub fn set_place(&self, head_serial: usize, place: Place) {
-        let coded = match place {
-            Place::Nowhere => 0,
-            Place::Growing(number) => number + 1,
-            Place::InParcel { number, start } => (number + 1) << OFFSET_BITS | start,
-        };
-        // Relaxed: as above.
-        self.places[head_serial].store(coded as u64, Relaxed);
     }
 
     /// For a head of an earlier band. `None` if it has no loss.
     #[inline]
     pub fn cursor(&self, head_serial: usize) -> Option<Cursor<'_>> {
-        let Place::InParcel { number, start } = self.place(head_serial) else { return None };
+        let Place::InParcel { number, start } = self.places.get(head_serial) else { return None };
         Some(Cursor::new(self.parcels[number].as_ref().expect("a list outlives its readers"), start))
     }
 
@@ -97,7 +58,7 @@ impl<'a> Store<'a> {
         let numbers: Vec<usize> = parcels.into_iter().map(&mut keep).collect();
         numbers.into_par_iter().for_each(|number| {
             let lists = self.parcels[number].iter().flat_map(Parcel::lists);
-            lists.for_each(|(head_serial, start)| self.set_place(head_serial, Place::InParcel { number, start }));
+            lists.for_each(|(head_serial, start)| self.places.set(head_serial, Place::InParcel { number, start }));
         });
     }
 

@@ -1,9 +1,9 @@
 //! Carries a strand's segments from the head that makes them to the one that reads them, which may be close behind.
 
 use crate::error::{Error, Result};
-use crate::system::lock;
+use crate::system::sync::{Arc, Condvar, Mutex, lock};
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::PoisonError;
 
 struct Shared<T> {
     queue: Mutex<Queue<T>>,
@@ -52,12 +52,12 @@ impl<T> Drop for Sender<T> {
 impl<T> Receiver<T> {
     /// Waits for the next item. A sender that closes too soon has failed, and has the error to report.
     pub fn receive(&self) -> Result<T> {
-        let is_empty = |queue: &mut Queue<T>| {
-            queue.is_awaited = queue.items.is_empty() && !queue.is_closed;
-            queue.is_awaited
-        };
-        let waited = self.0.changed.wait_while(lock(&self.0.queue), is_empty);
-        waited.unwrap_or_else(PoisonError::into_inner).items.pop_front().ok_or_else(Error::cancelled)
+        let mut queue = lock(&self.0.queue);
+        while queue.items.is_empty() && !queue.is_closed {
+            queue.is_awaited = true;
+            queue = self.0.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
+        }
+        queue.items.pop_front().ok_or_else(Error::cancelled)
     }
 
     /// Visits the items that have arrived.

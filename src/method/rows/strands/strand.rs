@@ -35,6 +35,7 @@ pub struct Strands<'a> {
     pub kernel: Kernel,
     pub spill_store: &'a SpillStore,
     pub room: u64,
+    /// Relaxed: it is only a count, and each change to it is one atomic step.
     pub held: AtomicU64,
 }
 

@@ -21,6 +21,7 @@ pub struct Solver<'a> {
     /// By level: its factor in a fingerprint.
     level_weights: Vec<u64>,
     slice_fingerprints: Vec<u64>,
+    /// Relaxed: a layer marks only later ones, and all its threads are joined before the next is read.
     wins: Vec<AtomicU64>,
 }
 

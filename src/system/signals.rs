@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 /// Ctrl-C, `kill`, a dropped connection, and the warnings that schedulers send.
 const STOPS: [c_int; 6] = [SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGUSR2];
 
-/// The number of the signal that has come, or 0.
+/// The number of the signal that has come, or 0. Relaxed: nothing else is handed over with it.
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// A shell starts a background job with Ctrl-C ignored, and `nohup` ignores SIGHUP. That is to be respected.
@@ -23,7 +23,7 @@ pub fn is_ignored(signal: c_int) -> bool {
     }
 }
 
-/// With `stops_gently`, a signal only asks the job to stop. An MPI launcher allows no time for that.
+/// With `stops_gently`, a signal only asks the job to stop.
 pub fn catch(stops_gently: bool) -> Result<()> {
     // Passing a limit on file size then shows as a failed write, and is reported like a full disk.
     flag::register(SIGXFSZ, Arc::default()).map_err(failure)?;
