@@ -10,14 +10,14 @@ const CORES: [usize; 3] = [8, 32, 128];
 const KNOWN_PROGRAM: &str = "CHOMP_BENCH_KNOWN_PROGRAM";
 
 const JOBS: [&str; 10] = [
-    "search --fresh --box 20x20",
-    "search --fresh --box 10x53",
-    "search --fresh --box 6x220",
+    "search --fresh --box 19x22",
+    "search --fresh --box 10x56",
+    "search --fresh --box 6x250",
     "generate --box 20x20",
     "generate --box 10x50",
     "generate --box 6x200",
     "generate --squares 115",
-    "search --fresh --box 4x1800",
+    "search --fresh --box 4x2200",
     "generate --box 15x15 --values",
     "generate --box 3x3x25",
 ];

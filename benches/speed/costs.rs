@@ -22,6 +22,7 @@ fn cases() -> Vec<Case> {
         by_blocks(Bound::squares(100)),
         Case { mib: 512, ..by_blocks(Bound::in_box(19, 19)) },
         by_rows(Bound::in_box(8, 60)),
+        by_rows(Bound::in_box(6, 150)),
         Case { mib: 256, ..by_rows(Bound::in_box(16, 22)) },
         case("sieve", Bound::in_box(4, 1000)),
         case("sieve", Bound::in_box(3, 10_000)),

@@ -30,7 +30,7 @@ impl LossesBySize {
     }
 
     pub fn merge(&mut self, more: Self) {
-        more.0.into_iter().for_each(|(size, summary)| self.add(size, summary));
+        super::digest::add_in_order(&mut self.0, more.0.into_iter());
     }
 
     /// Every size within a box that is wholly solved, even those with no loss. The box must end where a group does,

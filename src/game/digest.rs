@@ -3,6 +3,8 @@
 //! A sum has no order, and the hash is of the diagram, not of where it is stored. So a digest does not depend on
 //! threads, waves, ranks, the engine or the index. The constants are part of the table format.
 
+use std::collections::BTreeMap;
+
 /// How many positions lose, mirror images included, and their digest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode)]
 pub struct LossSummary {
@@ -90,4 +92,20 @@ impl RowFactors {
         let of_row = |(weight, &length): (&u64, &u32)| weight.wrapping_mul(self.by_length[length as usize]);
         self.weights[..lengths.len()].iter().zip(lengths).map(of_row).fold(0, u64::wrapping_add)
     }
+}
+
+/// Adds summaries, whose keys do not fall, to a map's. One walk along the map is far quicker than a search for each.
+pub fn add_in_order<K: Ord + Copy>(sums: &mut BTreeMap<K, LossSummary>, more: impl Iterator<Item = (K, LossSummary)>) {
+    let mut more = more.peekable();
+    let Some(&(first, _)) = more.peek() else { return };
+    let mut known = sums.range_mut(first..).peekable();
+    let mut new = Vec::new();
+    for (key, summary) in more {
+        while known.next_if(|(known, _)| **known < key).is_some() {}
+        match known.peek_mut() {
+            Some((known, sum)) if **known == key => **sum += summary,
+            _ => new.push((key, summary)),
+        }
+    }
+    new.into_iter().for_each(|(key, summary)| *sums.entry(key).or_default() += summary);
 }

@@ -165,8 +165,12 @@ impl Leaf {
             for (path, &serial) in batch.iter_mut().zip(serials) {
                 *path = paths[usize::from(serial) % MAX_LEAF];
             }
-            let twice = batch.map(|path| u32::from(path) * 0x1_0001);
-            let ends = twice.map(|paths| segment_ends(paths) & 0x7fff_7fff);
+            // An array's `map` would be a call, which is not compiled for the kernel's vectors.
+            let [mut twice, mut ends] = [[0; BATCH]; 2];
+            for at in 0..BATCH {
+                twice[at] = u32::from(batch[at]) * 0x1_0001;
+                ends[at] = segment_ends(twice[at]) & 0x7fff_7fff;
+            }
             let earlier = &self.losing_short_paths[..found];
             let mut unbeaten = u32::MAX >> (BATCH - size);
             let loss = |at: usize| ShortLoss { paths: twice[at], ends: ends[at] };

@@ -109,8 +109,12 @@ impl super::Isa for Neon {
         let [a, b, c, d]: [uint32x4_t; 4] = cast(*indexes);
         let greatest = unsafe { vmaxvq_u32(vmaxq_u32(vmaxq_u32(a, b), vmaxq_u32(c, d))) };
         assert!((greatest as usize) < cells.len());
-        // SAFETY: just checked.
-        indexes.map(|index| unsafe { *cells.get_unchecked(index as usize) }.into())
+        let mut gathered = *indexes;
+        for lane in &mut gathered {
+            // SAFETY: just checked.
+            *lane = unsafe { *cells.get_unchecked(*lane as usize) }.into();
+        }
+        gathered
     }
 
     #[inline(always)]

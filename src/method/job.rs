@@ -106,7 +106,20 @@ impl<'a> Job<'a> {
         self.sink.add_by_size(by_size);
     }
 
-    /// Codes a block from its losses, whose indexes rise, and hands it to the sink.
+    /// Codes a block from its losses, whose indexes rise.
+    pub fn code<T>(
+        &self,
+        range: BlockRange,
+        summary: LossSummary,
+        losses: &[T],
+        index_of: impl Fn(&T) -> u64,
+    ) -> Coded {
+        let encode = |shift| vectorised!(self.resources.kernel, |_| encode_block(losses, index_of, range.size, shift));
+        let bytes = self.sink.chunk_shift().map(encode).unwrap_or_default();
+        Coded { layer: range.layer, block: range.block, summary, bytes }
+    }
+
+    /// The same, and hands it to the sink.
     pub fn add<T>(
         &self,
         range: BlockRange,
@@ -115,9 +128,7 @@ impl<'a> Job<'a> {
         index_of: impl Fn(&T) -> u64,
     ) -> Result<()> {
         self.check_cancelled()?;
-        let encode = |shift| vectorised!(self.resources.kernel, |_| encode_block(losses, index_of, range.size, shift));
-        let bytes = self.sink.chunk_shift().map(encode).unwrap_or_default();
-        self.sink.add(Coded { layer: range.layer, block: range.block, summary, bytes })
+        self.sink.add(vec![self.code(range, summary, losses, index_of)])
     }
 }
 
@@ -138,7 +149,7 @@ pub trait Sink: Sync {
     /// How to cut blocks into chunks, or `None` if only their summaries are wanted.
     fn chunk_shift(&self) -> Option<u32>;
 
-    fn add(&self, block: Coded) -> Result<()>;
+    fn add(&self, blocks: Vec<Coded>) -> Result<()>;
 
     /// Called for each stage, in order, once all its blocks have been added.
     fn close(&self, stage: u32) -> Result<()>;

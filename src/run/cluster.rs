@@ -99,10 +99,10 @@ impl Sink for Relay<'_> {
         self.orders.wants_bars
     }
 
-    fn add(&self, block: Coded) -> Result<()> {
+    fn add(&self, blocks: Vec<Coded>) -> Result<()> {
         match self.collector {
-            Some(collector) => collector.add(block)?,
-            None => lock(&self.solved).push(block),
+            Some(collector) => collector.add(blocks)?,
+            None => lock(&self.solved).extend(blocks),
         }
         Ok(())
     }
@@ -123,7 +123,7 @@ impl Sink for Relay<'_> {
                     return Err(garbled());
                 }
             }
-            collector.add(coded)?;
+            collector.add(vec![coded])?;
         }
         collector.close(stage)
     }

@@ -1,6 +1,7 @@
 //! Collects solved blocks, checks that each stage has them all, and adds up each layer's summary.
 
 use crate::error::{Error, Result};
+use crate::game::digest::add_in_order;
 use crate::game::{LossSummary, LossesBySize};
 use crate::method::stages::Address;
 use crate::method::{BlockName, BlockRange, Coded, Decode, Sink, SpillStore, Spillable, Stages, layers_through};
@@ -86,14 +87,24 @@ impl Sink for BlockCollector<'_, '_> {
         self.held.map(|_| self.stages.chunk_shift())
     }
 
-    fn add(&self, Coded { layer, block, summary, bytes }: Coded) -> Result<()> {
-        let name = BlockName { layer, block };
-        let address = self.stages.address(name);
-        if let Some(held) = self.held {
-            let bytes = Arc::new(self.spill_store.put(bytes)?);
-            lock(held).insert(address, (name, bytes));
+    fn add(&self, blocks: Vec<Coded>) -> Result<()> {
+        let mut summaries = Vec::with_capacity(blocks.len());
+        let mut coded = Vec::new();
+        for Coded { layer, block, summary, bytes } in blocks {
+            let name = BlockName { layer, block };
+            let address = self.stages.address(name);
+            summaries.push((address.stage, (name, summary)));
+            if self.held.is_some() {
+                coded.push((address, (name, Arc::new(self.spill_store.put(bytes)?))));
+            }
         }
-        lock(self.counts).added.entry(address.stage).or_default().push((name, summary));
+        if let Some(held) = self.held {
+            lock(held).extend(coded);
+        }
+        let added = &mut lock(self.counts).added;
+        for of_stage in summaries.chunk_by(|a, b| a.0 == b.0) {
+            added.entry(of_stage[0].0).or_default().extend(of_stage.iter().map(|&(_, block)| block));
+        }
         Ok(())
     }
 
@@ -105,9 +116,7 @@ impl Sink for BlockCollector<'_, '_> {
         if !added.iter().map(|&(name, _)| name).eq(expected.iter().copied()) {
             return Err(Error::passing(format!("stage {stage} lacks some of its blocks, so it was not committed")));
         }
-        for (name, summary) in added {
-            *counts.open_layers.entry(name.layer).or_default() += summary;
-        }
+        add_in_order(&mut counts.open_layers, added.into_iter().map(|(name, summary)| (name.layer, summary)));
         let still_open = counts.open_layers.split_off(&(layers_through(self.stages, stage) + 1));
         let layers: Vec<_> = std::mem::replace(&mut counts.open_layers, still_open).into_iter().collect();
         counts.results.iter_mut().for_each(|results| results.layers.extend(&layers));
@@ -154,7 +163,7 @@ fn a_stage_closes_only_with_each_of_its_blocks_once() {
         let collector =
             BlockCollector { stages, spill_store, held: None, history: None, on_close: &|_| Ok(()), counts };
         for &BlockRange { layer, block, .. } in block_ranges {
-            collector.add(Coded { layer, block, summary: LossSummary::default(), bytes: Vec::new() }).unwrap();
+            collector.add(vec![Coded { layer, block, summary: LossSummary::default(), bytes: Vec::new() }]).unwrap();
         }
         collector.close(6).is_ok()
     };

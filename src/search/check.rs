@@ -67,16 +67,16 @@ impl CheckPlan {
     }
 
     fn add(&mut self, folder: Folder, sides: Sides, checkpoint: CheckpointPlace, resources: Resources) -> Result<()> {
-        match box_run(&folder, sides, resources).plan(&checkpoint) {
-            Ok((forecasts, route)) => {
-                self.checks.push(PlannedCheck {
-                    folder,
-                    planned: PlannedBox::new(sides, forecasts),
-                    route,
-                    checkpoint,
-                });
+        let plan = box_run(&folder, sides, resources).plan(&checkpoint).and_then(|(forecasts, route)| {
+            let planned = PlannedBox::new(sides, forecasts);
+            planned.check_fits().map(|()| (planned, route))
+        });
+        match plan {
+            Ok((planned, route)) => self.checks.push(PlannedCheck { folder, planned, route, checkpoint }),
+            // The other boxes need not wait for a larger machine.
+            Err(refusal) if [ErrorKind::BadInput, ErrorKind::Resources].contains(&refusal.kind()) => {
+                self.out_of_reach.push((folder.path, refusal));
             }
-            Err(refusal) if refusal.kind() == ErrorKind::BadInput => self.out_of_reach.push((folder.path, refusal)),
             Err(error) => return Err(error),
         }
         Ok(())
@@ -85,10 +85,6 @@ impl CheckPlan {
     /// Whether the directory has no results at all.
     pub fn is_empty(&self) -> bool {
         self.checks.is_empty() && self.covered.is_empty() && self.out_of_reach.is_empty() && self.damaged.is_empty()
-    }
-
-    pub fn check_fits(&self) -> Result<()> {
-        Error::check_all(self.checks.iter().map(|check| check.planned.check_fits()))
     }
 
     /// Tells `on_agreed` of each second run, once it is recorded.
@@ -100,7 +96,6 @@ impl CheckPlan {
         progress: &dyn Progress,
         on_agreed: &mut dyn FnMut(&Folder, &Record) -> Result<()>,
     ) -> Result<()> {
-        self.check_fits()?;
         let directory = lock.directory;
         let stopped_search = Agenda::read(&directory.agenda()).filter(|agenda| agenda.goal != GOAL);
         let is_fresh = stopped_search.as_ref().map_or(self.is_fresh, |agenda| agenda.is_fresh);

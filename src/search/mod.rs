@@ -182,7 +182,11 @@ impl Campaign {
         network: Option<&dyn Network>,
         progress: &dyn Progress,
     ) -> Result<()> {
-        CheckPlan::new(&self.out, resources, &())?.run(lock, resources, network, progress, &mut |_, _| Ok(()))
+        let plan = CheckPlan::new(&self.out, resources, &())?;
+        for (folder, cause) in &plan.out_of_reach {
+            progress.note(&format!("{} cannot be checked: {cause}.", folder.display()));
+        }
+        plan.run(lock, resources, network, progress, &mut |_, _| Ok(()))
     }
 
     fn settled(&self, mut region: Region, known: &Known) -> Result<Settled> {

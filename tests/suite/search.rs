@@ -1,6 +1,6 @@
 //! `chomp search`, and the uses of its results.
 
-use crate::support::{Running, Site, listing, project_file, wait_until};
+use crate::support::{Running, Site, listing, wait_until};
 use serde_json::{Value, json};
 use std::fs;
 

@@ -2,6 +2,7 @@
 
 use super::output::{Output, say};
 use super::progress::ProgressDisplay;
+use crate::app::advice::explain;
 use crate::app::render::search as render;
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::method::{Network, Resources};
@@ -31,10 +32,10 @@ pub fn run(
         ))?;
     }
     for (folder, cause) in &plan.out_of_reach {
-        say(format_args!("{} cannot be checked, since {cause}.", folder.display()));
+        say(format_args!("{} cannot be checked: {}", folder.display(), explain(cause)));
     }
     if is_dry_run {
-        return out.write(render::check_plan_text(&plan)).and_then(|()| plan.check_fits());
+        out.write(render::check_plan_text(&plan))?;
     } else if !plan.checks.is_empty() {
         signals::catch(true)?;
         let directory = Directory { path: path.into(), has_values: false };

@@ -7,6 +7,7 @@ use super::index::{Blocks, RIGHT};
 use super::peaks::Peaks;
 use crate::error::Result;
 use crate::game::Bound;
+use crate::method::on_threads;
 use crate::method::{BASE_BYTES, Cost, Diagrams, Index, MPI_BYTES, Purpose, Resources, Resume, spill_room};
 use crate::text::grouped;
 
@@ -222,15 +223,14 @@ impl<'a> Division<'a> {
     }
 
     fn seconds(&self) -> f64 {
-        let solving = self.peaks.cost * costs::PER_VISIT;
+        let solving = on_threads(self.peaks.cost * costs::PER_VISIT, self.resources.threads, costs::SERIAL_SHARE);
         if !self.is_in_waves() {
-            return solving / self.resources.threads as f64;
+            return solving;
         }
         // What does not fit is read back once a wave, and only by the blocks that run at once.
         let (length, width) = self.wave();
         let dropped: f64 = self.peaks.arms_by_layer.iter().map(|arms| (arms - self.arms()).max(0.0)).sum();
         let reloading = dropped / length as f64 * costs::PER_RELOADED_BYTE;
-        solving * costs::SLOWING_IN_WAVES / self.resources.threads as f64
-            + reloading / self.blocks_at_once.min(width) as f64
+        solving * costs::SLOWING_IN_WAVES + reloading / self.blocks_at_once.min(width) as f64
     }
 }

@@ -9,6 +9,8 @@ pub const PER_BAND: f64 = 1e-4;
 /// To have the kernel map and clear a byte.
 pub const PER_NEW_BYTE: f64 = 5e-10;
 pub const PER_WRITTEN_BYTE: f64 = 1.2e-9;
+/// Of all the work: starting, ending, and the waits that the model of bands leaves out.
+pub const SERIAL_SHARE: f64 = 0.003;
 pub const TO_START: f64 = 4e-3;
 /// To find a stored loss's rows, when a table is checked.
 pub const PER_SUMMARISED_LOSS: f64 = 6e-8;
@@ -18,6 +20,8 @@ pub const ROUGHLY_PER_POSITION: f64 = 2e-10;
 pub mod strands {
     pub const PER_POSITION_AND_HEAD_ROW: f64 = 1.2e-11;
     pub const PER_HEAD_ROW: f64 = 1.5e-6;
+    /// The part of that which one thread at a time does, to deal the head out.
+    pub const PER_DEALT_ROW: f64 = 7e-7;
     /// Written, and read back.
     pub const PER_SPILLED_BYTE: f64 = 2e-9;
 }

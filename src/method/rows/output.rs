@@ -141,18 +141,18 @@ impl Solved<'_> {
 
     fn add_blocks(&mut self, index: &Rows, job: &Job<'_>) -> Result<()> {
         /// Neighbouring areas share cache lines.
-        const AREAS_TOGETHER: usize = 16;
+        const AREAS_TOGETHER: usize = 8;
         self.batches.sort_by_key(|batch| (batch.task.width, batch.task.first_head));
-        let add = |(area, &summary): (usize, &LossSummary)| {
+        let code = |area: usize| {
             let bytes = job.sink.chunk_shift().map(|shift| self.code(index, area, shift, job)).transpose()?;
-            let layer = (self.front + area) as u32;
-            job.sink.add(Coded { layer, block: self.front as u64, summary, bytes: bytes.unwrap_or_default() })
+            let [layer, block] = [self.front + area, self.front];
+            let summary = self.summaries[area];
+            Ok(Coded { layer: layer as u32, block: block as u64, summary, bytes: bytes.unwrap_or_default() })
         };
-        if self.batches.is_empty() {
-            return self.summaries.iter().enumerate().try_for_each(add);
-        }
-        let areas = self.summaries.par_iter().enumerate();
-        areas.with_min_len(AREAS_TOGETHER / 2).with_max_len(AREAS_TOGETHER).try_for_each(add)?;
+        let areas = self.summaries.len();
+        let together = if self.batches.is_empty() { areas } else { AREAS_TOGETHER };
+        let add = |first: usize| job.sink.add((first..areas.min(first + together)).map(code).collect::<Result<_>>()?);
+        (0..areas).into_par_iter().step_by(together).with_max_len(1).try_for_each(add)?;
         self.batches.clear();
         Ok(())
     }

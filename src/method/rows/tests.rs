@@ -49,14 +49,16 @@ impl Sink for Collector<'_> {
         Some(12)
     }
 
-    fn add(&self, coded: Coded) -> Result<()> {
-        let range = self.index.range(coded.block as usize, (coded.layer - coded.block as u32) as usize);
-        let indexes = decode_block(&coded.bytes, range.size, 12).unwrap();
-        assert_eq!(self.index.summarise(range, &indexes), coded.summary);
-        self.index.each_shape(range, &mut indexes.into_iter(), &mut |index, rows| {
-            assert_eq!(self.index.locate(rows), Some(range.location(index)));
-            lock(&self.losing).insert(rows.to_vec());
-        });
+    fn add(&self, blocks: Vec<Coded>) -> Result<()> {
+        for coded in blocks {
+            let range = self.index.range(coded.block as usize, (coded.layer - coded.block as u32) as usize);
+            let indexes = decode_block(&coded.bytes, range.size, 12).unwrap();
+            assert_eq!(self.index.summarise(range, &indexes), coded.summary);
+            self.index.each_shape(range, &mut indexes.into_iter(), &mut |index, rows| {
+                assert_eq!(self.index.locate(rows), Some(range.location(index)));
+                lock(&self.losing).insert(rows.to_vec());
+            });
+        }
         Ok(())
     }
 

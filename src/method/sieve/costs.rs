@@ -7,5 +7,6 @@ pub const PER_PAIR_AND_WORD: f64 = 1.5e-10;
 pub const MOST_WORDS: u32 = 160;
 pub const PER_LOSS: f64 = 2.5e-8;
 pub const PER_BLOCK: f64 = 1.5e-6;
+pub const SERIAL_SHARE: f64 = 0.01;
 /// On two threads, all told, for a quick estimate.
 pub const ROUGHLY_PER_LINE: f64 = 3e-8;

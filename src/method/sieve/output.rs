@@ -9,6 +9,9 @@ use crate::system::lock;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
+/// Blocks are tiny, so threads would queue to hand them in one by one.
+const BLOCKS_TOGETHER: usize = 256;
+
 /// For each number of rows, from one.
 type ByRows = [LossSummary; MAX_ROWS as usize];
 
@@ -44,6 +47,7 @@ impl<'a> Output<'a> {
         let layers = index.layers_of(pass);
         let (ends, sorted) = by_layer(lanes, layers.start - fourth, layers.len());
         let mut start = 0;
+        let mut blocks = Vec::new();
         for (layer, end) in layers.zip(ends) {
             let losses = &sorted[std::mem::replace(&mut start, end as usize)..end as usize];
             if !index.is_staged && !(job.done + 1..=job.stop).contains(&layer) {
@@ -51,12 +55,19 @@ impl<'a> Output<'a> {
             }
             let summary = self.summarise(layer, fourth, losses, &mut by_first_row);
             let rectangle = index.rectangle(layer, pass);
-            job.add(index.range(layer, pass), summary, losses, |&[second, third]| rectangle.index(second, third))?;
+            let index_of = |&[second, third]: &[u32; 2]| rectangle.index(second, third);
+            blocks.push(job.code(index.range(layer, pass), summary, losses, index_of));
             // A lone pass may have millions of layers, which must not all wait.
-            if index.passes() == 1 && !index.is_staged {
+            let is_lone = index.passes() == 1 && !index.is_staged;
+            if is_lone || blocks.len() == BLOCKS_TOGETHER {
+                job.check_cancelled()?;
+                job.sink.add(std::mem::take(&mut blocks))?;
+            }
+            if is_lone {
                 self.close_through(&mut lock(&self.order), layer)?;
             }
         }
+        job.sink.add(blocks)?;
         if job.sink.wants_bars() {
             job.sink.add_by_size(by_size(&by_first_row));
         }

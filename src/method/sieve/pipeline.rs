@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::kernel::bitmap::set;
 use crate::kernel::{Kernel, SPARE_WORDS, vectorised};
 use crate::system::lock;
+use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 
@@ -61,10 +62,13 @@ impl<'a> Pipeline<'a> {
         let next = index.pass(first).thirds.start;
         let stations: Vec<Vec<Sets>> = if has_fourth {
             let thirds: Vec<usize> = (0..=index.longest(3) as usize).collect();
-            thirds
-                .chunks(THIRDS_A_STATION)
-                .map(|thirds| thirds.iter().map(|&third| packing.empty_sets(third..end)).collect())
-                .collect()
+            let resident_sets = |&third: &usize| {
+                let mut sets = packing.empty_sets(third..end);
+                // Otherwise the first thread would meet every page fault, with all the others behind it.
+                std::hint::black_box(&mut sets.words).fill(0);
+                sets
+            };
+            thirds.par_chunks(THIRDS_A_STATION).map(|thirds| thirds.iter().map(resident_sets).collect()).collect()
         } else {
             let starts = (0..end).step_by(SECONDS_A_STATION).filter(|_| index.longest(3) > 0);
             starts.map(|start| vec![packing.empty_sets(start..start + SECONDS_A_STATION)]).collect()

@@ -1,9 +1,11 @@
 //! Predicts a run of the sieve.
 
-use super::costs::{MOST_WORDS, PER_BLOCK, PER_LOSS, PER_PAIR, PER_PAIR_AND_WORD};
+use super::costs::{MOST_WORDS, PER_BLOCK, PER_LOSS, PER_PAIR, PER_PAIR_AND_WORD, SERIAL_SHARE};
 use super::index::FewRows;
 use super::pipeline::Pipeline;
-use crate::method::{BYTES_PER_BLOCK, Cost, Index, MAX_WAITING_STAGES, Method, Purpose, Resources, Resume, Size};
+use crate::method::{
+    BYTES_PER_BLOCK, Cost, Index, MAX_WAITING_STAGES, Method, Purpose, Resources, Resume, Size, on_threads,
+};
 
 struct Model<'a> {
     index: &'a FewRows,
@@ -66,6 +68,7 @@ impl Model<'_> {
         let sweepers = if self.index.longest(3) > 0 { self.threads } else { 1.0 };
         let sweeping = self.pairs * (PER_PAIR + PER_PAIR_AND_WORD * words);
         let coding = self.size.losing * PER_LOSS + self.size.blocks as f64 * PER_BLOCK;
-        sweeping / sweepers + coding / self.passes_at_once()
+        on_threads(sweeping, sweepers as usize, SERIAL_SHARE)
+            + on_threads(coding, self.passes_at_once() as usize, SERIAL_SHARE)
     }
 }

@@ -21,9 +21,11 @@ impl Sink for Collector {
         Some(12)
     }
 
-    fn add(&self, coded: Coded) -> Result<()> {
-        lock(&self.blocks).insert((coded.layer, coded.block), coded.bytes);
-        self.confirm(coded.layer, coded.summary)
+    fn add(&self, blocks: Vec<Coded>) -> Result<()> {
+        blocks.into_iter().try_for_each(|coded| {
+            lock(&self.blocks).insert((coded.layer, coded.block), coded.bytes);
+            self.confirm(coded.layer, coded.summary)
+        })
     }
 
     fn close(&self, _: u32) -> Result<()> {

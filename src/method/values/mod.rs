@@ -107,7 +107,7 @@ impl ValueBlocks {
                 pairs.chunks(1 << CHUNK_SHIFT).for_each(|chunk| packed::encode(chunk, &mut bytes));
             }
             bytes.shrink_to_fit();
-            job.sink.add(Coded { layer: range.layer, block: range.block, summary, bytes })?;
+            job.sink.add(vec![Coded { layer: range.layer, block: range.block, summary, bytes }])?;
         }
         Ok(summary)
     }

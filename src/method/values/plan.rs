@@ -1,8 +1,9 @@
 //! Predicts the two ways to find values, and picks one.
 
-use super::costs::{PER_BLOCK, PER_LONE_MOVE, PER_MOVE, PER_STORED_POSITION};
+use super::costs::{PER_BLOCK, PER_LONE_MOVE, PER_MOVE, PER_STORED_POSITION, PER_SWEPT_BYTE, SERIAL_SHARE};
 use super::grid::{Grid, partitions};
 use super::{BATCH_LAYERS, BATCH_POSITIONS, ValueBlocks};
+use crate::method::on_threads;
 use crate::method::{BYTES_PER_BLOCK, Cost, Index, Method, Pair, Population, RIGHT, Resources, Resume, Suitability};
 
 #[derive(Clone, Copy)]
@@ -60,7 +61,7 @@ impl ValueBlocks {
         let seconds = size.bits * (mean_squares + 20.0) * PER_MOVE
             + (0..self.blocks.cores.len()).map(lone_moves).sum::<f64>() * PER_LONE_MOVE
             + size.blocks as f64 * PER_BLOCK;
-        Cost::in_memory(resources, own, size.bytes / 20.0, seconds / threads)
+        Cost::in_memory(resources, own, size.bytes / 20.0, on_threads(seconds, resources.threads, SERIAL_SHARE))
     }
 
     fn cost_by_rows(&self, resources: Resources, largest: &Largest, bookkeeping: f64) -> Cost {
@@ -75,9 +76,10 @@ impl ValueBlocks {
         // A batch's blocks wait together, and the threads' arenas keep what the sweep has freed.
         let batch = (largest.blocks_in_layer * BATCH_LAYERS as u64 * BYTES_PER_BLOCK) as f64 + ARENA_BYTES;
         let own = values + swept_box.row_state_bytes() + thread * threads + bookkeeping + batch;
-        let storing = size.bits * PER_STORED_POSITION + size.blocks as f64 * PER_BLOCK;
+        let storing = size.bits * PER_STORED_POSITION + size.blocks as f64 * PER_BLOCK + values * PER_SWEPT_BYTE;
+        let storing = on_threads(storing, resources.threads, SERIAL_SHARE);
         let waiting = size.bytes.min(size.bytes / 20.0 + BATCH_POSITIONS as f64 * 8.0);
-        let cost = Cost::in_memory(resources, own, waiting, swept_box.seconds(resources.threads) + storing / threads);
+        let cost = Cost::in_memory(resources, own, waiting, swept_box.seconds(resources.threads) + storing);
         Cost { resume: Resume::SolvesAgain, manner: Some("by rows"), ..cost }
     }
 }

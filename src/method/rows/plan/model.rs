@@ -7,13 +7,15 @@ use crate::method::rows::bands::Bands;
 use crate::method::rows::body::BATCH_LOSSES;
 use crate::method::rows::costs::{
     PER_BAND, PER_LOSS, PER_NEW_BYTE, PER_POSITION, PER_STORED_HEAD_AND_AREA, PER_STORED_LOSS, PER_WRITTEN_BYTE,
-    TO_START,
+    SERIAL_SHARE, TO_START,
 };
 use crate::method::rows::index::Rows;
 use crate::method::rows::leaves::Ending;
 use crate::method::rows::tables::TUNING;
 use crate::method::rows::work::Front;
-use crate::method::{BASE_BYTES, BYTES_PER_BLOCK, Cost, Population, Purpose, Resources, Resume, spill_room};
+use crate::method::{
+    BASE_BYTES, BYTES_PER_BLOCK, Cost, Population, Purpose, Resources, Resume, on_threads, spill_room,
+};
 use std::ops::RangeInclusive;
 
 /// What an allocator takes for each byte of what comes and goes.
@@ -140,7 +142,9 @@ impl<'a> Model<'a> {
             }
             end + PER_BAND * self.threads.sqrt()
         };
-        bands.between(0, u32::MAX).map(of_band).sum()
+        let work = self.positions() * (PER_POSITION + self.density * PER_LOSS);
+        let waiting = on_threads(work, self.resources.threads, SERIAL_SHARE) - work / self.threads;
+        bands.between(0, u32::MAX).map(of_band).sum::<f64>() + waiting / self.resources.ranks as f64
     }
 
     fn storing_seconds(&self, front: &Front) -> f64 {

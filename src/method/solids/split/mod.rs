@@ -9,9 +9,10 @@ mod heads;
 mod serials;
 mod shapes;
 
-use super::costs::split::{PER_HEAD_BITE, PER_LOSS, PER_POSITION, PER_TABLE_BYTE, PER_WORD};
+use super::costs::split::{PER_HEAD_BITE, PER_LOSS, PER_POSITION, PER_TABLE_BYTE, PER_WORD, SERIAL_SHARE};
 use super::index::{Mask, Solids};
 use crate::error::Result;
+use crate::method::on_threads;
 use crate::method::{Cost, Job, Method, Resources};
 use heads::{Heads, Losses};
 use serials::{Part, Serials};
@@ -70,7 +71,12 @@ impl Split {
         let bites = heads * self.head as f64 * sheet_cells / 2.0;
         let work = bites * PER_HEAD_BITE + size.bits * PER_POSITION + words * PER_WORD + size.losing * PER_LOSS;
         let own = index.bytes() as f64 + tables + losses + thread * threads;
-        Cost::in_memory(resources, own, 0.0, work / threads + tables * PER_TABLE_BYTE)
+        Cost::in_memory(
+            resources,
+            own,
+            0.0,
+            on_threads(work, resources.threads, SERIAL_SHARE) + tables * PER_TABLE_BYTE,
+        )
     }
 
     /// No state is stored, so a resumed run solves from the start, and skips only the coding and writing.
