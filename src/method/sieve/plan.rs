@@ -1,6 +1,6 @@
 //! Predicts a run of the sieve.
 
-use super::costs::{MOST_WORDS, PER_BLOCK, PER_LOSS, PER_PAIR, PER_PAIR_AND_WORD, SERIAL_SHARE};
+use super::costs::{PER_BLOCK, PER_LOSS, PER_PAIR, PER_PAIR_AND_WORD, SERIAL_SHARE, SHARE_OF_LATER_WORDS, WHOLE_WORDS};
 use super::index::FewRows;
 use super::pipeline::Pipeline;
 use crate::method::{
@@ -64,7 +64,8 @@ impl Model<'_> {
     }
 
     fn seconds(&self) -> f64 {
-        let words = f64::from((self.index.longest(1) / 64).min(MOST_WORDS));
+        let words = f64::from(self.index.longest(1) / 64);
+        let words = words.min(WHOLE_WORDS + (words - WHOLE_WORDS).max(0.0) * SHARE_OF_LATER_WORDS);
         let sweepers = if self.index.longest(3) > 0 { self.threads } else { 1.0 };
         let sweeping = self.pairs * (PER_PAIR + PER_PAIR_AND_WORD * words);
         let coding = self.size.losing * PER_LOSS + self.size.blocks as f64 * PER_BLOCK;

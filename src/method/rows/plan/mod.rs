@@ -8,9 +8,11 @@ mod strands;
 pub use lists::list_bytes_per_position;
 pub use model::{Plan, State, density};
 
+use super::costs::PER_WRITTEN_BYTE;
 use super::index::Rows;
 use crate::error::Result;
 use crate::game::Bound;
+use crate::method::SECONDS_BETWEEN_SAVES;
 use crate::method::{Method, Purpose, Resources, StateForm, Suitability};
 use model::Model;
 
@@ -42,7 +44,13 @@ fn judged(plan: Plan, index: &Rows, resources: Resources) -> (Plan, Suitability)
     const SPILLING_SHARE: f64 = 0.25;
     let cost = plan.cost;
     let handicap = if cost.scratch_disk > 0 { SPILLING_SHARE } else { 0.0 };
-    (plan, Suitability::of(&cost, index.size().bytes, resources).later_by(cost.seconds * handicap))
+    // Strands are saved and loaded whole at a stop. A run is taken to meet one if it lasts from one save to the next.
+    let stopping = match plan.state {
+        State::Strands { .. } => cost.checkpoint_disk as f64 * PER_WRITTEN_BYTE,
+        State::Lists { .. } => 0.0,
+    };
+    let stops = (cost.seconds / SECONDS_BETWEEN_SAVES).min(1.0);
+    (plan, Suitability::of(&cost, index.size().bytes, resources).later_by(cost.seconds * handicap + stopping * stops))
 }
 
 /// The length of head that is expected to be fastest, among those that fit. If none does, the one that comes nearest.
