@@ -112,6 +112,9 @@ impl Folder {
 
     /// Parses a file. One that a spreadsheet has saved again passes if `written` gives its first text back.
     fn checked<T>(&self, name: &str, parse: fn(&[u8], &str) -> Result<T>, written: fn(&T) -> String) -> Result<T> {
+        if self.checksums.as_ref().is_some_and(|checksums| !checksums.ends_with('\n')) {
+            return Err(self.damage(format_args!("{CHECKSUMS} ends within a line")));
+        }
         let bytes = read(&self.path.join(name))?.ok_or_else(|| self.damage(format_args!("{name} is missing")))?;
         let parsed = parse(&bytes, name).map_err(|cause| self.damage(cause))?;
         if self.checksums.is_none() {

@@ -2,23 +2,10 @@
 
 use super::cost::Suitability;
 use super::resources::Resources;
-use super::{Layout, blocks, rows, sieve};
+use super::{Layout, MethodChoice, blocks, rows, sieve};
 use crate::error::Result;
 use crate::game::facts::Solver;
 use crate::game::{Bound, DIAGRAMS};
-
-/// Which method solves a bound of two-dimensional Chomp. The results are the same.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MethodChoice {
-    /// The one that is expected to be fastest, within the memory and disk that there are.
-    #[default]
-    Auto,
-    /// The block method, which suits square boxes and bounds on squares.
-    Blocks,
-    /// The row method, which suits long boxes. For one or two rows it is the sieve.
-    Rows,
-}
 
 impl MethodChoice {
     /// Whether a table in this layout is made as the choice asks.

@@ -26,7 +26,7 @@ pub mod values;
 
 pub use blocks::{Arm, Bites, Block, Blocks, MAX_WAVE, RIGHT, TOP};
 pub use checkpoints::{Checkpoints, Label, Payload, SECONDS_BETWEEN_SAVES, SavedParcel};
-pub use choice::{MethodChoice, rough_seconds, within_reach_of_rows};
+pub use choice::{rough_seconds, within_reach_of_rows};
 pub use chunk::{BlockCoder, Malformed, chunks_of, decode_block};
 pub use cost::{
     ALLOCATION_BYTES, BYTES_PER_BLOCK, Cost, MAX_WAITING_STAGES, MPI_BYTES, READING_BACK, Resume, Suitability,
@@ -49,6 +49,19 @@ pub use stages::{Stages, layers_through, positions_in_stages};
 
 use crate::error::Result;
 use crate::game::LossSummary;
+
+/// Which method solves a bound of two-dimensional Chomp. The results are the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MethodChoice {
+    /// The one that is expected to be fastest, within the memory and disk that there are.
+    #[default]
+    Auto,
+    /// The block method, which suits square boxes and bounds on squares.
+    Blocks,
+    /// The row method, which suits long boxes. For one or two rows it is the sieve.
+    Rows,
+}
 
 /// What holds for a method whatever its bound. It has no defaults, so that a new method must answer for itself.
 pub struct Profile {

@@ -134,7 +134,10 @@ impl Forecast {
 
     /// Runs `work` on the job's threads, unless it is refused.
     pub fn run<T: Send>(&self, progress: &dyn Progress, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        self.check_fits().and_then(|()| in_pool(self.resources, progress, work))
+        self.check_fits()?;
+        // What the planning has freed is in no budget.
+        crate::system::release_freed_memory();
+        in_pool(self.resources, progress, work)
     }
 }
 

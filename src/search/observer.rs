@@ -2,7 +2,7 @@
 
 use super::job::Watcher;
 use super::self_check;
-use crate::atlas::Sides;
+use crate::atlas::{Sides, published};
 use crate::error::Result;
 use crate::game::LossesBySize;
 use crate::method::{ChosenMethod, Content};
@@ -22,6 +22,8 @@ pub struct Observer<'a> {
 
 impl<'a> Observer<'a> {
     pub fn new(chosen: &'a ChosenMethod, counts: &'a Mutex<LayerCounts>, watcher: Watcher<'a>) -> Self {
+        // Reading these would make the first look seem slow, and so put off the second.
+        published::sizes();
         let earlier = lock(counts).results.as_ref().map_or(0.0, |results| results.cpu_seconds);
         Self { chosen, counts, watcher, cpu_offset: earlier - cpu_seconds(), next_look: Mutex::new(Instant::now()) }
     }

@@ -45,7 +45,7 @@ mod tests {
             };
             let right = search(&()).unwrap();
             let mut caught = 0;
-            for chances in 0..30 {
+            for chances in (0..30).map(|trial| trial * 7) {
                 match search(&FaultAfter(chances)) {
                     Ok(layers) => assert_eq!(layers, right, "{form:?} after {chances}"),
                     Err(error) => {

@@ -26,7 +26,7 @@ impl From<rocksdb::Error> for Fault {
 
 impl From<Malformed> for Fault {
     fn from(_: Malformed) -> Self {
-        Self::Damage("a chunk is malformed".into())
+        Self::Damage("a part of it is malformed".into())
     }
 }
 
@@ -34,7 +34,7 @@ impl Fault {
     pub fn missing(key: Key) -> Self {
         Self::Damage(match key.block {
             u64::MAX => "its record is missing".into(),
-            block => format!("chunk {} of block {block:#x} is missing", key.chunk),
+            block => format!("part {block:#x}.{} of it is missing", key.chunk),
         })
     }
 

@@ -77,26 +77,23 @@ fn a_pattern_lists_exactly_the_losses_that_match() {
 }
 
 #[test]
-fn every_bite_from_a_loss_has_its_replies() {
+fn every_bite_from_a_loss_has_a_reply_that_wins() {
     let site = Site::with("--box 5x5");
     let mut solver = Solver::default();
     let answer = site.json("query 5,5,3 --all-moves --json");
     assert_eq!(answer["moves"].as_array().unwrap().len(), 12);
     for bite in answer["moves"].as_array().unwrap() {
-        let expected = solver.winning_moves(&numbers(&bite["result"]));
-        assert_eq!(crate::support::bites(&bite["replies"]), expected);
+        let replies = solver.winning_moves(&numbers(&bite["result"]));
+        assert!(replies.contains(&crate::support::bites(&json!([bite["reply"]]))[0]), "{bite}");
     }
     assert!(site.ok("query 2,1 --all-moves").contains("(1,2) leaves 2x1, a win for the opponent, by (2,1)"));
 }
 
 #[test]
 fn the_move_of_a_published_bar_leaves_a_published_loss() {
-    let site = Site::empty();
-    assert_eq!(
-        site.ok("query 42^4,35^6 --format brief --outcome-only").split_once(": ").unwrap().1,
-        "loss [published]\n"
-    );
-    let named = site.json("query 3x50000 --json");
+    let site = Site::with("--box 2x2");
+    site.run("query 42^4,35^6").fails(3, "42^4,35^6 is a loss, as published");
+    let named = site.json("query 3x50000 --solve --json");
     assert_eq!((named["winning_moves"].as_array().unwrap().len(), &named["source"]), (1, &json!("published")));
 }
 

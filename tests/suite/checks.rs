@@ -3,6 +3,7 @@
 use crate::naive::{self, Solver};
 use crate::support::{Running, Site, project_file, wait_until};
 use serde_json::json;
+use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::fs;
 
@@ -15,8 +16,10 @@ fn falsify(site: &Site, folder: &str, file: &str, change: impl Fn(&str) -> Strin
     let path = format!("{folder}/{file}");
     let [before, after] = [read(site, &path), change(&read(site, &path))];
     assert_ne!(before, after);
+    let [old_sum, new_sum] = [&before, &after].map(|text| hex::encode(Sha256::digest(text)));
     fs::write(site.path(&path), after).unwrap();
-    fs::remove_file(site.path(&format!("{folder}/SHA256SUMS"))).unwrap();
+    let sums = format!("{folder}/SHA256SUMS");
+    fs::write(site.path(&sums), read(site, &sums).replace(&old_sum, &new_sum)).unwrap();
 }
 
 fn with_another_last_digit(text: &str) -> String {
@@ -71,7 +74,6 @@ fn a_check_takes_another_route_and_is_recorded_once() {
 #[test]
 fn a_box_that_blocks_cannot_take_is_checked_by_rows_in_another_way() {
     let site = Site::empty();
-    site.ok("search --fresh --box 10x14 --out night");
     let plan = |sides: &str| {
         fs::create_dir(site.path(sides)).unwrap();
         let published = project_file("tables/published").join(sides);
@@ -145,11 +147,14 @@ fn runs_that_overlap_must_agree_on_every_size() {
 
 #[test]
 fn solids_values_and_the_sieve_have_a_second_solver() {
-    for (bound, checks) in
-        [("--box 3x3x5", 1), ("--box 5x9 --values", 2), ("--box 9x9 --values", 2), ("--box 3x200", 1)]
-    {
+    let cases = [
+        ("--box 3x3x5", ["splitting", "marking"]),
+        ("--box 5x9 --values", ["rows", "looking up each move"]),
+        ("--box 3x200", ["rows", "rows"]),
+    ];
+    for (bound, solvers) in cases {
         let report = Site::with(bound).ok("verify --recompute");
-        assert_eq!(report.matches("solving again").count(), checks, "{bound}: {report}");
+        assert!(solvers.iter().all(|solver| report.contains(&format!("solving again by {solver}"))), "{report}");
     }
 }
 

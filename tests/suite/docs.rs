@@ -10,7 +10,7 @@ fn check(page: &str) {
     for block in blocks {
         for step in format!("\n{block}").split("\n$ ").skip(1) {
             let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
-            let printed = site.shell(&format!("unset CHOMP_TABLE; set -o pipefail; {command}")).ok();
+            let printed = site.shell(&format!("unset CHOMP_TABLE CHOMP_DETAILS; set -o pipefail; {command}")).ok();
             assert_eq!(printed.trim_end(), expected.trim_end(), "{page}: {command}");
         }
     }

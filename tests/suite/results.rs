@@ -72,7 +72,7 @@ fn the_users_files_hide_no_box_and_a_copied_night_counts() {
     site.run("search --fresh --box 7x11 --box 5x14 --out night").fails(0, "night/bars.csv");
     assert!(site.path("night/5x14").exists() && !site.path("night/7x11").exists());
     let table = Site::with("--box 5x5");
-    assert_eq!(table.ok(&format!("verify --against {}", site.path("night").display())).lines().count(), 4);
+    assert_eq!(table.ok(&format!("verify --against {}", site.path("night").display())).lines().count(), 1 + 3 * 2);
 }
 
 #[test]

@@ -33,12 +33,20 @@ impl Server {
     }
 }
 
+/// Only the command line gives them, since they cost a look-up for each move of each move.
+fn without_replies(mut answer: Value) -> Value {
+    for bite in answer.get_mut("moves").and_then(Value::as_array_mut).into_iter().flatten() {
+        bite.as_object_mut().unwrap().shift_remove("reply");
+    }
+    answer
+}
+
 #[test]
 fn the_api_says_what_the_command_line_says() {
     let site = Site::with("--box 6x13");
     let server = Server::start(&site, "");
     let cli = |position: &str| {
-        serde_json::from_str::<Value>(&site.run(&format!("query --json --all-moves {position}")).out).unwrap()
+        without_replies(serde_json::from_str(&site.run(&format!("query --json --all-moves {position}")).out).unwrap())
     };
     for (position, status) in
         [("6x13", 200), ("5,5,3", 200), ("3xw", 200), ("3,5,4", 400), ("2,1/1", 400), ("40x40", 404)]
@@ -136,7 +144,10 @@ fn a_batch_can_ask_for_less_and_a_small_position_can_be_solved() {
             .agent
             .post(format!("{}/api/positions?{query}", server.url))
             .send(json!(vec![[5, 5, 5]; 120]).to_string());
-        assert_eq!(Server::reply(batch), (200, json!(vec![site.json(&format!("query 3x5 --json {flags}")); 120])));
+        assert_eq!(
+            Server::reply(batch),
+            (200, json!(vec![without_replies(site.json(&format!("query 3x5 --json {flags}"))); 120]))
+        );
     }
     assert_eq!(
         ["6x13", "15,15,15,15,15,15,15,15,15,15,15,15,15,15,14?solve=true"]

@@ -74,7 +74,7 @@ impl Site {
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.env("CHOMP_TABLE", &self.table).current_dir(self.directory.path());
+        command.env("CHOMP_TABLE", &self.table).env("CHOMP_DETAILS", "1").current_dir(self.directory.path());
         // Tests that a script starts in the background inherit Ctrl-C as ignored.
         let restore_signals = || {
             for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {

@@ -7,13 +7,13 @@ use crate::method::{Content, Purpose};
 use crate::research::{census, values};
 use crate::run::Forecast;
 
-/// Count, in each layer, the positions with 0, 1, 2, … winning moves
+/// Count, for each number of squares, the positions with 0, 1, 2, … winning moves
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  chomp census --format csv")]
 pub struct Census {
     #[command(flatten)]
     format: FormatArgs,
-    /// Sum up the values instead: each layer's longest game, and how many positions have each Grundy value
+    /// Sum up the values instead: for each number of squares, the longest game, and how many positions have each Grundy value
     #[arg(long)]
     values: bool,
     #[command(flatten)]

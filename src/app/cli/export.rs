@@ -12,7 +12,7 @@ use crate::run::Forecast;
 use crate::table::{Filter, View};
 use std::sync::Mutex;
 
-/// Stream the losing positions or others, or their number for each count of squares
+/// List the losing positions or others, or count them by their number of squares
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  chomp export --max-rows 3 > losing.csv\n  chomp export --like '13,13,13,*,*,*'\n  chomp export --format bfile\n  chomp export --winning-moves 5 --squares 40 --columns rows"

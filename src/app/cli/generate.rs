@@ -11,7 +11,7 @@ use crate::run::{CheckpointState, Forecast, Options};
 use crate::system::signals;
 use crate::text::{bytes, grouped, time};
 
-/// Make a table, or resume, grow or repair one. With no bound, it finishes the table that is there
+/// Make a table, or resume, grow or repair one. With no --box or --squares, it finishes the table that is there
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("bound").multiple(true)), after_help = "\
 Examples:
@@ -35,13 +35,13 @@ pub struct Generate {
     /// Print the plan, and touch nothing
     #[arg(long)]
     dry_run: bool,
-    /// Check the stored layers, recover those that are whole, and make the others again
+    /// Check the table, keep what is whole, and solve the rest again
     #[arg(long)]
     repair: bool,
-    /// Drop the layers from this one on, and make them again
+    /// Drop the positions of this many squares or more, and solve them again
     #[arg(long, value_name = "LAYER", value_parser = clap::value_parser!(u32).range(1..))]
     rebuild_from: Option<u32>,
-    /// Drop an unfinished growth to another bound
+    /// Drop the larger table that an earlier run began here, and did not finish
     #[arg(long)]
     discard_growth: bool,
     /// How to solve a new table of two-dimensional Chomp. The results are the same

@@ -4,7 +4,7 @@ use crate::app::render::info as render;
 use crate::error::Result;
 use crate::table::info;
 
-/// Describe a table: its bound, its counts and each layer's digest
+/// Describe a table: what it covers, how many positions lose, and their digest
 #[derive(clap::Args)]
 #[command(after_help = "Text is a summary, CSV lists the layers, and JSON has both.\n\nExample:\n  chomp info --json")]
 pub struct Info {

@@ -46,7 +46,7 @@ Example:
   chomp generate --box 14x14
   chomp query 6x13
 
-Exit codes: 0 done, 1 could not, 2 bad input, 3 not in this table, 4 damaged table."
+Exit codes: 0 done, 1 could not, 2 bad input, 3 not in this table, 4 damaged table or result."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -86,7 +86,7 @@ struct TableArg {
 /// How `query` and `play` may answer without the table.
 #[derive(Args)]
 struct SolveArgs {
-    /// Answer what the table lacks from the published results and theorems, or by solving up to a billion sub-diagrams
+    /// Answer what the table lacks from the published results and theorems, or by solving up to a billion smaller positions
     #[arg(long)]
     solve: bool,
     /// The most memory for that, such as 1GiB [default: four fifths of what is free]

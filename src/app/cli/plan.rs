@@ -15,8 +15,10 @@ pub fn print(method: &str, forecast: &Forecast, table_bytes: u64, out: &mut Outp
     let Forecast { cost, resources, .. } = *forecast;
     let manner = cost.manner.map(|manner| format!(", {manner}")).unwrap_or_default();
     let each = if resources.ranks > 1 { " a rank" } else { "" };
-    let kernel = resources.kernel.name;
-    out.line(format_args!("method     {method}{manner}; {} threads{each}, {kernel} kernel", resources.threads))?;
+    out.line(format_args!("method     {method}; {} threads{each}", resources.threads))?;
+    if std::env::var_os("CHOMP_DETAILS").is_some() {
+        out.line(format_args!("details    {method}{manner}, {} kernel", resources.kernel.name))?;
+    }
     if let Some(share) = cost.busy_share {
         out.line(format_args!("parallel   {:.0}% of the work keeps all threads busy", 100.0 * share))?;
     }

@@ -67,7 +67,7 @@ enum Kind {
     Grundy,
     /// The length of best play from each bar
     Distance,
-    /// The share of each layer's positions that lose
+    /// The share of positions that lose, for each number of squares
     #[value(alias = "density")]
     LosingShare,
     /// The losing positions with three rows

@@ -24,7 +24,7 @@ pub struct Verify {
     /// Check every position by the rules, however large the table
     #[arg(long, conflicts_with = "samples")]
     exhaustive: bool,
-    /// Check by the rules N losses and N other positions in each layer [default: up to 200]
+    /// Check by the rules N losses and N other positions of each number of squares [default: up to 200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     samples: Option<u32>,
     /// Solve the table again by another method, storing nothing, and compare the losses of each number of squares
@@ -148,7 +148,7 @@ fn print_plan(verifier: &Verifier<'_>, planned: &[Planned], out: &mut Output) ->
     for planned in planned {
         let part = if planned.content == Content::Values { "values: " } else { "" };
         let name = match &planned.step {
-            Step::Records => "read every chunk".into(),
+            Step::Records => "read the whole table".into(),
             Step::Exhaustive => "check every position by the rules".into(),
             Step::Sample(_) => "check a sample by the rules".into(),
             Step::SolveAgain(_) => "solve again".into(),
@@ -181,7 +181,7 @@ fn verdict(planned: &Planned, positions: u64, view: &View) -> Result<String> {
         Step::Records if planned.content == Content::Values => {
             format!("ok: the values of {layers} layers match their digests")
         }
-        Step::Records => format!("ok: every chunk of {layers} layers matches its counts and digest"),
+        Step::Records => format!("ok: all {layers} layers match their counts and digests"),
         Step::Exhaustive => format!("{ok} all {positions} positions follow the rules (exhaustive)"),
         Step::Sample(_) if planned.content == Content::Values => {
             format!("{ok} a sample of {positions} positions follows the rules")

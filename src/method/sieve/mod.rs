@@ -69,6 +69,10 @@ impl Method for FewRows {
         /// Or after this share of a shorter run, each.
         const BATCH_SHARE: f64 = 0.01;
         let (mut first, end) = if self.is_staged { (job.done, job.stop) } else { (0, self.passes_of(job.stop).end) };
+        // A lone pass is a few large lists, whose growing would leave holes.
+        if self.passes() == 1 {
+            crate::system::prefer_thrift();
+        }
         let within_batch = job.unstoppable_if_saved();
         let pipeline = Pipeline::new(self, job.resources.kernel, first);
         let output = Output::new(self, &within_batch, first);

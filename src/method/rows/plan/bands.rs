@@ -10,7 +10,7 @@ const HEADS_A_THREAD: f64 = 16.0;
 const MOST_POSITIONS_A_THREAD: f64 = 1e11;
 /// The threads take about a millisecond to meet, which is little beside this many positions each.
 const LEAST_POSITIONS_A_THREAD: f64 = 2e8;
-/// Even a short run has about this many bands, so that it shows progress and stores as it goes.
+/// On few threads, even a short run has this many bands over their number, so that it shows progress and stores as it goes.
 const FEWEST_BANDS: f64 = 16.0;
 const BYTES_A_THREAD: f64 = (10 << 20) as f64;
 const SHARE_OF_SPARE_MEMORY: f64 = 0.25;
@@ -38,7 +38,8 @@ pub fn choose(model: &Model<'_>, spare_bytes: f64, state_bytes: impl Fn(&Front) 
         positions += front.positions;
         let wanted = (HEADS_A_THREAD * front.largest).clamp(least, MOST_POSITIONS_A_THREAD.max(2.0 * front.largest));
         let with_next = [0, 1].map(|part| held[part] + bytes(front)[part]);
-        let is_short = positions < wanted * model.threads && (number as usize) < model.fronts.len();
+        let is_short = positions < wanted.min(model.positions() / FEWEST_BANDS) * model.threads
+            && (number as usize) < model.fronts.len();
         if has_bands && is_short && with_next.iter().sum::<f64>() <= allowance {
             held = with_next;
             planned.state_bytes = planned.state_bytes.max(held[0]);
