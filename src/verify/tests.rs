@@ -72,7 +72,7 @@ fn assert_damage<T: std::fmt::Debug>(result: crate::error::Result<T>, saying: &s
 #[test]
 fn a_lost_chunk_is_never_read_as_wins() {
     let (_directory, view) = forge(&[5, 5, 3], Forgery::LostChunk);
-    assert_damage(check_records(&view, &()), "layer 13: chunk 0");
+    assert_damage(check_records(&view, &()), "layer 13: part");
     assert_damage(view.probe(&"5,5,3".parse::<crate::Position>().unwrap()), "is missing");
 }
 

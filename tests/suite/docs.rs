@@ -1,6 +1,6 @@
 //! Runs the `console` blocks of the docs, and compares what they print. A block that is too slow is `text` instead.
 
-use crate::support::{Site, project_file};
+use crate::support::{Ran, Site, project_file};
 
 fn check(page: &str) {
     let site = Site::empty();
@@ -18,15 +18,37 @@ fn check(page: &str) {
 
 #[test]
 fn every_example_prints_what_it_shows() {
-    ["README.md", "docs/usage.md", "docs/multiplicity.md", "docs/relatives.md", "docs/values.md", "docs/queries.md"]
-        .into_iter()
-        .for_each(check);
+    check("README.md");
+    for page in ["tables", "searches", "multiplicity", "relatives", "values", "queries"] {
+        check(&format!("docs/{page}.md"));
+    }
+}
+
+#[test]
+fn the_row_method_as_it_is_taught_finds_the_losses() {
+    let design = std::fs::read_to_string(project_file("docs/design.md")).unwrap();
+    let taught = design.split("```python\n").nth(1).unwrap().split("```").next().unwrap();
+    let program = format!("from math import comb\n{taught}\nprint(sum(losses(6, 13, [True] + [False] * comb(19, 6))))");
+    let site = Site::with("--box 6x13");
+    let counted = Ran::of(site.program("python3").args(["-c", &program]), b"").ok();
+    assert_eq!(counted.trim(), site.ok("export").lines().skip(1).count().to_string());
+}
+
+#[test]
+fn pages_for_users_name_no_part_of_the_algorithm() {
+    let pages = "install usage machines tables queries searches multiplicity values relatives server python cluster trust";
+    for page in pages.split(' ').map(|page| format!("docs/{page}.md")).chain(["README.md".into()]) {
+        let text = std::fs::read_to_string(project_file(&page)).unwrap().to_lowercase();
+        for word in text.split(|symbol: char| !symbol.is_alphabetic()).map(|word| word.trim_end_matches('s')) {
+            assert!(!["front", "strand", "sieve", "edition", "chunk", "head", "kernel"].contains(&word), "{page}: {word}");
+        }
+    }
 }
 
 #[test]
 fn every_link_leads_to_a_file_and_heading() {
     let docs = std::fs::read_dir(project_file("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = docs.chain(["README.md", "tables/README.md"].map(project_file));
+    let pages = docs.chain(["README.md", "CONTRIBUTING.md", "tables/README.md"].map(project_file));
     for page in pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
         let text = std::fs::read_to_string(&page).unwrap();
         for link in text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
@@ -51,7 +73,20 @@ fn the_published_totals_are_those_of_the_files() {
         let [positions, losing] = columns.map(|column| {
             layers.lines().skip(1).map(|line| line.split(',').nth(column).unwrap().parse::<u64>().unwrap()).sum::<u64>()
         });
-        let row = format!("(published/{}) | {positions} | {losing} |", run.file_name().display());
-        assert!(page.contains(&row), "{row}");
+        let name = run.file_name().into_string().unwrap();
+        let is_within_listed = |[rows, cols]: [u32; 2]| {
+            let listed = page.split("(published/").filter_map(|rest| sides_of(rest.split(')').next()?));
+            listed.into_iter().any(|[most_rows, most_cols]| rows <= most_rows && cols <= most_cols)
+        };
+        if page.contains(&format!("(published/{name})")) {
+            assert!(page.contains(&format!("(published/{name}) | {positions} | {losing} |")), "{name}");
+        } else {
+            assert!(sides_of(name.trim_end_matches("-values")).is_some_and(is_within_listed), "{name}");
+        }
     }
+}
+
+fn sides_of(name: &str) -> Option<[u32; 2]> {
+    let (rows, cols) = name.split_once('x')?;
+    Some([rows.parse().ok()?, cols.parse().ok()?])
 }

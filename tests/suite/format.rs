@@ -27,7 +27,7 @@ fn headers_byte_by_byte() {
     }
 }
 
-/// The chunk is that of 5,5,3, which `docs/design.md` follows.
+/// The chunk is that of 5,5,3, which `docs/format.md` follows.
 #[test]
 fn a_chunk_and_a_record_byte_by_byte() {
     let site = Site::with("--box 5x5");

@@ -1,4 +1,4 @@
-//! Holds the source to the order that `docs/design.md` states.
+//! Holds the source to the order that `CONTRIBUTING.md` states.
 
 use crate::support::project_file;
 use std::collections::{BTreeMap, BTreeSet};
@@ -56,7 +56,7 @@ fn uses_within(folder: &str) -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn each_folder_uses_only_those_above_it() {
-    let design = fs::read_to_string(project_file("docs/design.md")).unwrap();
+    let design = fs::read_to_string(project_file("CONTRIBUTING.md")).unwrap();
     let rows = design.split("| `src/` | Job |").nth(1).unwrap().lines().skip(2).take_while(|row| !row.is_empty());
     let order = Vec::from_iter(rows.flat_map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2)));
     let place = |name: &str| order.iter().position(|listed| listed.trim_end_matches('/') == name).expect(name);
