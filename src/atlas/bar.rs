@@ -1,6 +1,7 @@
 //! A bar with its winning moves, and the boxes that bars lie within.
 
 use super::runs::Run;
+use super::sides::{Sides, is_within};
 use crate::game::{Bite, CHOMP, Family, Kind, MoveForm, Values};
 
 /// A bar in memory, and as it is printed.
@@ -41,13 +42,6 @@ impl Bar {
     pub(crate) fn squares(&self) -> u64 {
         self.sides.iter().map(|&side| u64::from(side)).product()
     }
-}
-
-/// Rows, then columns.
-pub type Sides = [u32; 2];
-
-pub fn is_within(bar: Sides, outer: Sides) -> bool {
-    bar[0] <= outer[0] && bar[1] <= outer[1]
 }
 
 /// The boxes that lie within no other, by rising rows.

@@ -6,16 +6,18 @@ pub mod published;
 pub mod read;
 mod record;
 pub mod runs;
-pub mod sources;
+pub mod sides;
+mod sources;
 pub mod theorems;
 mod three_rows;
 pub mod write;
 
-pub use bar::{BYTES_PER_BAR, Bar, Sides, is_within};
+pub use bar::{BYTES_PER_BAR, Bar};
 pub use folder::Folder;
 pub use read::ABRIDGED;
 pub use record::Record;
 pub use runs::{Evidence, Run};
+pub use sides::{Sides, is_within};
 pub use sources::{SET_ASIDE, STATE, bars_in, layers_in, note_skipped, sizes_in};
 pub use write::{bars_csv, digest_text, layers_csv, moves_text};
 

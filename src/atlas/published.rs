@@ -1,8 +1,9 @@
 //! The published bars, which are built into the library. `tools/atlas` makes the files.
 
 use super::Atlas;
-use super::bar::{Bar, Sides};
+use super::bar::Bar;
 use super::read::{read_bars, read_runs, read_sizes};
+use super::sides::Sides;
 use super::three_rows::ThreeRowBites;
 use crate::game::{Bite, LossesBySize, Position, Source, is_near_bar};
 use std::borrow::Cow;

@@ -1,7 +1,8 @@
 //! Reads the CSV files of results that chomp writes, also after a spreadsheet has saved them again.
 
-use super::bar::{Bar, BarList, Sides};
+use super::bar::{Bar, BarList};
 use super::runs::{Evidence, Run};
+use super::sides::Sides;
 use crate::error::{Error, Result};
 use crate::files::cells::{self, name};
 use crate::files::{Lines, Splitter, is_blank, is_comment, read_failure};

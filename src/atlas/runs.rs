@@ -1,6 +1,6 @@
 //! The runs behind an atlas: how they check each other, and how sure each bar is.
 
-use super::bar::{Sides, is_within};
+use super::sides::{Sides, is_within};
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::game::{Bound, LossSummary, LossesBySize};
 use crate::table::{Layer, whole_digest};

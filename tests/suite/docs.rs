@@ -36,11 +36,15 @@ fn the_row_method_as_it_is_taught_finds_the_losses() {
 
 #[test]
 fn pages_for_users_name_no_part_of_the_algorithm() {
-    let pages = "install usage machines tables queries searches multiplicity values relatives server python cluster trust";
+    let pages =
+        "install usage machines tables queries searches multiplicity values relatives server python cluster trust";
     for page in pages.split(' ').map(|page| format!("docs/{page}.md")).chain(["README.md".into()]) {
         let text = std::fs::read_to_string(project_file(&page)).unwrap().to_lowercase();
         for word in text.split(|symbol: char| !symbol.is_alphabetic()).map(|word| word.trim_end_matches('s')) {
-            assert!(!["front", "strand", "sieve", "edition", "chunk", "head", "kernel"].contains(&word), "{page}: {word}");
+            assert!(
+                !["front", "strand", "sieve", "edition", "chunk", "head", "kernel"].contains(&word),
+                "{page}: {word}"
+            );
         }
     }
 }

@@ -20,8 +20,8 @@ pub(super) fn drop_a_loss(places: &[u32]) -> &[u32] {
 }
 
 pub(super) fn flip_a_bit(mut words: Vec<u64>) -> Vec<u64> {
-    if strikes() {
-        words[0] ^= 1 << 5;
+    if let Some(word) = words.iter_mut().find(|word| **word != 0).filter(|_| strikes()) {
+        *word ^= 1 << word.ilog2();
     }
     words
 }
