@@ -7,7 +7,7 @@ pub mod read;
 mod record;
 pub mod runs;
 pub mod sides;
-mod sources;
+pub mod sources;
 pub mod theorems;
 mod three_rows;
 pub mod write;

@@ -63,7 +63,7 @@ impl Verifier<'_> {
             let steps = self.steps_for(part, request);
             planned.extend(steps.into_iter().map(|step| Planned { step, content: part.content() }));
         }
-        for part in self.view.parts()?.into_iter().filter(|_| request.recompute) {
+        for part in self.view.parts()?.filter(|_| request.recompute) {
             planned.extend(self.recomputing(part)?.into_iter().map(|step| Planned { step, content: part.content() }));
         }
         Ok(planned)

@@ -95,10 +95,11 @@ fn one_command_searches_and_checks() {
 #[test]
 fn a_changed_digit_of_a_result_is_caught() {
     let another_move = |text: &str| text.replace("(3,4)", "(3,3)");
-    let changes: [(&str, &dyn Fn(&str) -> String, &str); 3] = [
-        ("layers.csv", &with_another_last_digit, "the losses of 108 squares"),
-        ("sizes.csv", &with_another_last_digit, "the losses of 9 rows and 12 columns"),
-        ("bars.csv", &another_move, "the bar 3x5"),
+    type Change = fn(&str) -> String;
+    let changes: [(&str, Change, &str); 3] = [
+        ("layers.csv", with_another_last_digit, "the losses of 108 squares"),
+        ("sizes.csv", with_another_last_digit, "the losses of 9 rows and 12 columns"),
+        ("bars.csv", another_move, "the bar 3x5"),
     ];
     for (file, change, subject) in changes {
         let site = Site::empty();

@@ -158,7 +158,11 @@ fn a_batch_can_ask_for_less_and_a_small_position_can_be_solved() {
     assert_eq!(server.get("position/10x42?solve=true").1["source"], "published");
     let (status, miss) = server.get("position/10x42");
     assert!(status == 404 && miss["message"].as_str().unwrap().starts_with("10x42 wins by (5,36)"), "{miss}");
-    assert_eq!(server.get("atlas?min_moves=2").1, site.json("atlas --min-moves 2 --format json"));
+    let mut atlas = site.json("atlas --min-moves 2 --format json");
+    for bar in atlas["bars"].as_array_mut().unwrap() {
+        bar.as_object_mut().unwrap().retain(|field, _| field != "source" && field != "check");
+    }
+    assert_eq!(server.get("atlas?min_moves=2").1, atlas);
 }
 
 #[test]
