@@ -9,7 +9,6 @@ use crate::game::Bound;
 use crate::method::{ChosenMethod, Content, Method, Purpose, Resources, positions_in_layers};
 use crate::progress::Progress;
 use crate::run::{CheckpointPlace, CheckpointState, Forecast, Options, choose_to_fit, in_pool};
-use crate::system;
 use crate::table::identity::Identity;
 use crate::table::store::Store;
 use crate::table::{CHECKPOINT, Edition, Header, ManifestVersion, STAGING, Salvage, View, directory, unused_files};
@@ -67,7 +66,7 @@ impl TablePlan {
         bound.map_or(Ok(()), Bound::check)?;
         let mut resources = options.resources(Purpose::Table)?;
         resources.ranks = ranks;
-        resources.disk = system::free_disk(path);
+        resources.disk = resources.free_disk(path);
         let plan = |choosing_for| {
             let plan = || Self::choosing_for(choosing_for, content, path, bound, options, resources, progress);
             // Only a repair has work for threads so soon.

@@ -35,6 +35,9 @@ fn a_plan_counts_new_bars_and_names_its_limit() {
     let limit = |flags: &str| site.json(&format!("search {flags} {SERVER}"))["limit"].clone();
     assert_eq!(limit("--for 10m --disk 100TB"), "time");
     assert_eq!(limit("--for 100h --disk 20GB"), "disk");
+    let table = "generate --box 25x25 --dry-run --threads 32 --memory 256GiB";
+    site.ok(&format!("{table} --disk 100TB"));
+    site.run(&format!("{table} --disk 20GB")).fails(1, "not enough disk");
 }
 
 #[test]

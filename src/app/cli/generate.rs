@@ -1,6 +1,6 @@
 use super::output::{Output, say};
 use super::progress::{ProgressDisplay, rate};
-use super::{ResourceArgs, TableArg, plan, ranks};
+use super::{DiskArg, ResourceArgs, TableArg, plan, ranks};
 use crate::error::{Error, Result};
 use crate::game::{Bound, DIAGRAMS, Family, parse_box};
 use crate::generate::steps;
@@ -56,6 +56,8 @@ pub struct Generate {
     #[command(flatten)]
     resources: ResourceArgs,
     #[command(flatten)]
+    disk: DiskArg,
+    #[command(flatten)]
     table: TableArg,
 }
 
@@ -90,6 +92,7 @@ impl Generate {
             discard_growth: self.discard_growth,
             values: self.values,
             plan_only: self.dry_run,
+            disk: self.disk.disk,
             repair: self.repair,
             rebuild_from: self.rebuild_from,
             ..self.resources.options()

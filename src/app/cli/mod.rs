@@ -175,6 +175,13 @@ struct ResourceArgs {
     scratch: Option<&'static Path>,
 }
 
+#[derive(clap::Args)]
+struct DiskArg {
+    /// The most disk to use, such as 2TB. With --dry-run, the plan is for a machine with that much [default: what is free]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
+    disk: Option<u64>,
+}
+
 /// It lasts as long as the process.
 fn parse_scratch(text: &str) -> Result<&'static Path, &'static str> {
     if text.is_empty() { Err("name a directory") } else { Ok(Box::leak(Path::new(text).into())) }

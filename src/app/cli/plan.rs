@@ -15,7 +15,8 @@ pub fn print(method: &str, forecast: &Forecast, table_bytes: u64, out: &mut Outp
     let Forecast { cost, resources, .. } = *forecast;
     let manner = cost.manner.map(|manner| format!(", {manner}")).unwrap_or_default();
     let each = if resources.ranks > 1 { " a rank" } else { "" };
-    out.line(format_args!("method     {method}; {} threads{each}", resources.threads))?;
+    let plural = if resources.threads == 1 { "" } else { "s" };
+    out.line(format_args!("method     {method}; {} thread{plural}{each}", resources.threads))?;
     if std::env::var_os("CHOMP_DETAILS").is_some() {
         out.line(format_args!("details    {method}{manner}, {} kernel", resources.kernel.name))?;
     }

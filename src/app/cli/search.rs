@@ -1,6 +1,6 @@
 use super::output::{Output, say};
 use super::progress::ProgressDisplay;
-use super::{FormatArgs, ResourceArgs, TableFormat, parse_memory, ranks};
+use super::{DiskArg, FormatArgs, ResourceArgs, TableFormat, ranks};
 use crate::app::render::{bars as render, search as shown};
 use crate::atlas::bars_csv;
 use crate::error::{Error, Result};
@@ -71,9 +71,8 @@ pub struct Search {
     format: FormatArgs,
     #[command(flatten)]
     resources: ResourceArgs,
-    /// The most disk to use, such as 2TB. With --dry-run, the plan is for a machine with that much [default: what is free]
-    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
-    disk: Option<u64>,
+    #[command(flatten)]
+    disk: DiskArg,
 }
 
 fn parse_heights(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
@@ -107,7 +106,7 @@ impl Search {
             let status = Status::read(&self.out, self.min_moves, &ProgressDisplay::new())?;
             return out.write(if is_json { shown::status_json(&status) } else { shown::status_text(&status) });
         }
-        let options = Options { plan_only: self.dry_run, disk: self.disk, ..self.resources.options() };
+        let options = Options { plan_only: self.dry_run, disk: self.disk.disk, ..self.resources.options() };
         let resources = self.resources_with(&options)?;
         ranks::run(&options, &self.out, |network| {
             let campaign = self.campaign()?;
@@ -161,7 +160,7 @@ impl Search {
                 "every part of a time must come from the same plan. Give each machine the same --threads and --memory",
             ));
         }
-        let options = Options { plan_only: true, disk: self.disk.or(Some(u64::MAX)), ..self.resources.options() };
+        let options = Options { plan_only: true, disk: self.disk.disk.or(Some(u64::MAX)), ..self.resources.options() };
         let boxes = whole.boxes_of_part(part, self.values, self.resources_with(&options)?)?;
         if boxes.is_empty() {
             say(format_args!("The plan has too few boxes to give part {} one.", part.number));

@@ -80,7 +80,8 @@ pub fn plan_text(SearchPlan { boxes, goal, limit, .. }: &SearchPlan) -> String {
         "new bars",
         boxes.iter().map(|planned| (planned, format!("{:>8}", grouped(planned.new_bars as u64)))),
     );
-    let scratch = boxes.iter().filter_map(|planned| planned.forecast().scratch_of_other_ranks).max();
+    let scratch =
+        boxes.iter().filter_map(|planned| planned.forecast().scratch_of_other_ranks).max().filter(|&most| most > 0);
     let scratch = scratch.map(|scratch| format!("Each other rank needs up to {} of scratch.\n", bytes(scratch)));
     let scratch = scratch.unwrap_or_default();
     let new_bars = grouped(boxes.iter().map(|planned| planned.new_bars as u64).sum());
