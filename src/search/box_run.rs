@@ -1,6 +1,7 @@
 //! Plans and solves one box of a search's directory: its moves and, if they are wanted, its values.
 
-use super::job::{Saving, SearchJob, Watcher};
+use super::job::{Saving, SearchJob};
+use super::observer::Watcher;
 use super::one_box::{Searched, hold_bars};
 use super::route;
 use crate::atlas::{Record, Sides};
@@ -48,7 +49,7 @@ impl BoxRun<'_> {
         let values = values.map(with_job).transpose()?;
         let moves = match self.attempt {
             Attempt::First => SearchJob::for_moves(bound, saving_moves, resources)?,
-            Attempt::Check(first) => SearchJob::for_check(bound, first, saving_moves, resources)?,
+            Attempt::Check(first) => route::job_for_check(bound, first, saving_moves, resources)?,
         };
         Ok(Jobs { values, moves })
     }

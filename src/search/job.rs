@@ -1,8 +1,6 @@
 //! Plans and runs one solver over one box, storing no positions, and carries on from its checkpoint.
 
-use super::observer::Observer;
-use super::route::{self, PlanWith};
-use crate::atlas::Sides;
+use super::observer::{Observer, Watcher};
 use crate::error::{ErrorKind, Result};
 use crate::game::Bound;
 use crate::method::values::bars::BarValues;
@@ -25,8 +23,8 @@ pub struct SearchJob {
     checkpoint: CheckpointState,
 }
 
-/// Hears now and then of a box that is wholly solved, and of all that the search has found so far.
-pub type Watcher<'a> = &'a (dyn Fn(Sides, &SearchResults) + Sync);
+/// Plans a job with some layout and form of state.
+pub type PlanWith<'a> = &'a dyn Fn(Layout, Option<StateForm>) -> Result<SearchJob>;
 
 /// Given the usual job for a box, picks the one to run.
 type ChooseRoute<'a> = &'a dyn Fn(SearchJob, Resources, PlanWith<'_>) -> Result<SearchJob>;
@@ -68,18 +66,12 @@ impl SearchJob {
         Self::with_route(bound, saving, resources, &|usual, _, _| Ok(usual))
     }
 
-    /// The same, by the route that differs most from that of a `first` run.
-    pub fn for_check(bound: &Bound, first: Option<&str>, saving: Saving<'_>, resources: Resources) -> Result<Self> {
-        let choose: ChooseRoute<'_> = &|usual, resources, plan| route::most_different(usual, first, resources, plan);
-        let mut job = Self::with_route(bound, saving, resources, choose)?;
-        let was_by_rows = matches!(Layout::for_search(bound, resources)?, Layout::Rows { .. });
-        if was_by_rows && matches!(job.chosen.layout, Layout::Rows { .. }) {
-            job.forecast.resources.kernel = route::other_kernel(first, resources.kernel, job.forecast.cost.seconds);
-        }
-        Ok(job)
-    }
-
-    fn with_route(bound: &Bound, saving: Saving<'_>, resources: Resources, choose: ChooseRoute<'_>) -> Result<Self> {
+    pub(super) fn with_route(
+        bound: &Bound,
+        saving: Saving<'_>,
+        resources: Resources,
+        choose: ChooseRoute<'_>,
+    ) -> Result<Self> {
         bound.check()?;
         let mut resources = resources.hold(u64::from(bound.last_layer()) * BYTES_PER_LAYER);
         resources.saves_state = saving.place().is_some();

@@ -8,6 +8,7 @@ pub mod directory;
 mod finds;
 mod goal;
 pub mod job;
+pub mod limit;
 mod most_bars;
 mod observer;
 pub mod one_box;

@@ -1,15 +1,17 @@
 //! Chooses the boxes that settle the most new bars in a given time.
 
-use super::cover::positions;
-use super::plan::{Limit, Planner, SECONDS_A_BOX, furthest};
+use super::cover::{Known, positions};
+use super::limit::{Limit, SECONDS_A_BOX, furthest};
 use crate::atlas::{Sides, is_within};
-use crate::error::Result;
 use crate::game::MAX_SIDE;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 /// Lower bars seldom have several winning moves, and no method takes a higher one.
 pub const HEIGHTS: RangeInclusive<u32> = 6..=31;
+
+/// The seconds that a box takes, unless that is more than those given, or it does not fit the machine.
+type SecondsFor<'a> = &'a dyn Fn(Sides, f64) -> Result<f64, Limit>;
 
 /// What is on offer among the bars of one height.
 struct Height {
@@ -30,19 +32,24 @@ struct Choice {
 }
 
 /// A box that was begun is always among them, and none contains it, so that its work is not lost.
-pub fn choose(planner: &Planner<'_>, mut seconds: f64) -> Result<(Vec<Sides>, Limit)> {
+pub fn choose(
+    known: &Known,
+    wanted: &RangeInclusive<u32>,
+    mut begun: Vec<Sides>,
+    seconds_for: SecondsFor<'_>,
+    mut seconds: f64,
+) -> (Vec<Sides>, Limit) {
     /// How much of its last try a choice gives up if it takes too long when planned exactly.
     const RETREAT: f64 = 0.97;
     if seconds <= 0.0 {
-        return Ok((Vec::new(), Limit::Time));
+        return (Vec::new(), Limit::Time);
     }
-    let wanted = &planner.campaign.heights;
-    let exact_seconds = |&sides: &Sides| planner.seconds_for(sides, f64::INFINITY);
-    let mut begun = planner.directory.begun()?;
-    begun.retain(|&sides| wanted.contains(&sides[0]) && planner.known.is_new(sides) && exact_seconds(&sides).is_ok());
+    let exact_seconds = |&sides: &Sides| seconds_for(sides, f64::INFINITY);
+    begun.retain(|&sides| wanted.contains(&sides[0]) && known.is_new(sides) && exact_seconds(&sides).is_ok());
     seconds -= begun.iter().flat_map(exact_seconds).sum::<f64>();
     let heights = HEIGHTS.rev().filter(|rows| wanted.contains(rows));
-    let heights = Vec::from_iter(heights.map(|rows| Height::new(planner, rows, &begun, seconds)));
+    let heights =
+        Vec::from_iter(heights.map(|rows| Height::new(rows, known.length(rows), &begun, seconds_for, seconds)));
 
     let mut choices = best_choices(&heights, seconds);
     while let Some(Choice { boxes, seconds: rough_seconds, .. }) = choices.pop() {
@@ -51,20 +58,20 @@ pub fn choose(planner: &Planner<'_>, mut seconds: f64) -> Result<(Vec<Sides>, Li
                 |height: &&Height| boxes.contains(&[height.rows, height.longest]) || boxes.is_empty();
             let mut limits = heights.iter().filter(is_at_its_longest).map(|height| height.limit);
             let limit = limits.find(|limit| matches!(limit, Limit::Memory | Limit::Disk)).unwrap_or(Limit::Time);
-            return Ok(([begun, boxes].concat(), limit));
+            return ([begun, boxes].concat(), limit);
         }
         choices.retain(|choice| choice.seconds <= rough_seconds * RETREAT);
     }
-    Ok((begun, Limit::Time))
+    (begun, Limit::Time)
 }
 
 impl Height {
-    fn new(planner: &Planner<'_>, rows: u32, begun: &[Sides], seconds: f64) -> Self {
+    fn new(rows: u32, known: u32, begun: &[Sides], seconds_for: SecondsFor<'_>, seconds: f64) -> Self {
         let begun_lengths = begun.iter().filter(|sides| sides[0] >= rows).map(|sides| sides[1]);
-        let known = begun_lengths.fold(planner.known.length(rows).max(rows), u32::max);
+        let known = begun_lengths.fold(known.max(rows), u32::max);
         let seconds_for = |cols: u32| {
             let spares_begun = begun.iter().all(|&sides| !is_within(sides, [rows, cols]));
-            if spares_begun { planner.seconds_for([rows, cols], seconds) } else { Err(Limit::Time) }
+            if spares_begun { seconds_for([rows, cols], seconds) } else { Err(Limit::Time) }
         };
         let (longest, limit) = furthest(known, MAX_SIDE, |cols| seconds_for(cols).map(drop));
         let solving = if longest > known { seconds_for(longest).unwrap_or(seconds) - SECONDS_A_BOX } else { 0.0 };

@@ -1,6 +1,5 @@
 //! Follows a running search: keeps its CPU time, checks what is whole, and shows that to a watcher.
 
-use super::job::Watcher;
 use super::self_check;
 use crate::atlas::{Sides, published};
 use crate::error::Result;
@@ -10,6 +9,9 @@ use crate::run::{LayerCounts, SearchResults};
 use crate::system::{cpu_seconds, lock};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
+
+/// Hears now and then of a box that is wholly solved, and of all that the search has found so far.
+pub type Watcher<'a> = &'a (dyn Fn(Sides, &SearchResults) + Sync);
 
 pub struct Observer<'a> {
     chosen: &'a ChosenMethod,

@@ -1,6 +1,7 @@
 //! Finds the bars of a box without a table.
 
-use super::job::{Saving, SearchJob, Watcher};
+use super::job::{Saving, SearchJob};
+use super::observer::Watcher;
 use super::route;
 use crate::atlas::{BYTES_PER_BAR, Bar, Record, Sides};
 use crate::error::Result;

@@ -4,6 +4,7 @@ use super::box_run::{Attempt, BoxRun};
 use super::cover::{ALL_HEIGHTS, Known, Region, positions};
 use super::directory::{Directory, box_name};
 use super::goal::max_squares;
+use super::limit::{Limit, SECONDS_A_BOX, furthest};
 use super::{Campaign, Goal, most_bars};
 use crate::atlas::{BYTES_PER_BAR, Sides, is_within};
 use crate::error::{Error, ErrorKind, Result};
@@ -14,8 +15,6 @@ use crate::text::{grouped, joined};
 
 /// A time is filled only this far, since a plan may be short.
 const SHARE_OF_TIME: f64 = 0.85;
-/// For the results of each box, and the plan after it.
-pub const SECONDS_A_BOX: f64 = 0.05;
 /// A box and its check take about this many times as long as the box, since the check's route is the slower.
 const TIMES_WITH_CHECK: f64 = 2.4;
 
@@ -47,16 +46,6 @@ impl PlannedBox {
     pub fn check_fits(&self) -> Result<()> {
         Error::check_all(self.forecasts.iter().map(Forecast::check_fits))
     }
-}
-
-/// What keeps a plan for a time from going further.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Limit {
-    Time,
-    Memory,
-    Disk,
-    /// The next box is too large for chomp on any machine.
-    Size,
 }
 
 pub struct SearchPlan {
@@ -121,7 +110,14 @@ impl<'a> Planner<'a> {
                 (goal.region(), format!("every bar{of_heights} within {names}"), None, None)
             }
             Goal::Time(_) if *wants_most_bars => {
-                let (boxes, limit) = most_bars::choose(self, seconds * SHARE_OF_TIME)?;
+                let seconds_for = &|sides, most| self.seconds_for(sides, most);
+                let (boxes, limit) = most_bars::choose(
+                    self.known,
+                    heights,
+                    self.directory.begun()?,
+                    seconds_for,
+                    seconds * SHARE_OF_TIME,
+                );
                 (Region::of_boxes(&boxes), format!("the most new bars{of_heights}"), None, Some(limit))
             }
             Goal::Time(_) => {
@@ -162,7 +158,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The seconds that a box takes, unless that is more than `most`, or it does not fit the machine.
-    pub fn seconds_for(&self, sides: Sides, most: f64) -> Result<f64, Limit> {
+    fn seconds_for(&self, sides: Sides, most: f64) -> Result<f64, Limit> {
         /// No thread solves five rows or more this fast. It spares planning the boxes that are far too large.
         const LEAST_SECONDS_A_POSITION: f64 = 1e-11;
         let workers = (self.resources.threads * self.resources.ranks) as f64;
@@ -187,19 +183,4 @@ impl<'a> Planner<'a> {
             boxes.into_iter().rev().try_fold(seconds, |left, sides| Ok(left - self.seconds_for(sides, left)?)).map(drop)
         })
     }
-}
-
-/// The greatest number up to `most` that passes, given that `least` does, and what stops the next.
-pub fn furthest(mut least: u32, most: u32, passes: impl Fn(u32) -> Result<(), Limit>) -> (u32, Limit) {
-    let mut failure = (most + 1, Limit::Size);
-    let mut step = 1;
-    while least + 1 < failure.0 {
-        // The steps start small, since a large box is slow to plan.
-        let next = (least + step).min(least.midpoint(failure.0));
-        match passes(next) {
-            Ok(()) => (least, step) = (next, step * 2),
-            Err(limit) => failure = (next, limit),
-        }
-    }
-    (least, failure.1)
 }

@@ -1,6 +1,6 @@
 //! The way in which a box is solved, and the choice of the most different one for a check.
 
-use super::job::SearchJob;
+use super::job::{PlanWith, Saving, SearchJob};
 use crate::error::{Error, Result};
 use crate::game::Bound;
 use crate::kernel::Kernel;
@@ -29,13 +29,27 @@ pub fn describe(job: &SearchJob) -> String {
     joined(parts, ", ")
 }
 
-/// Plans a job with some layout and form of state.
-pub type PlanWith<'a> = &'a dyn Fn(Layout, Option<StateForm>) -> Result<SearchJob>;
+/// The job for a box whose route differs most from that of a `first` run.
+pub fn job_for_check(
+    bound: &Bound,
+    first: Option<&str>,
+    saving: Saving<'_>,
+    resources: Resources,
+) -> Result<SearchJob> {
+    let mut job = SearchJob::with_route(bound, saving, resources, &|usual, resources, plan| {
+        most_different(usual, first, resources, plan)
+    })?;
+    let was_by_rows = matches!(Layout::for_search(bound, resources)?, Layout::Rows { .. });
+    if was_by_rows && matches!(job.chosen.layout, Layout::Rows { .. }) {
+        job.forecast.resources.kernel = other_kernel(first, resources.kernel, job.forecast.cost.seconds);
+    }
+    Ok(job)
+}
 
 /// The other method; else the mirror image; else other heads and, if it costs little, the other form of state.
 ///
 /// `first` is the route of the run to be checked. If that is unknown, it is taken to be the `usual` one.
-pub fn most_different(
+fn most_different(
     usual: SearchJob,
     first: Option<&str>,
     resources: Resources,

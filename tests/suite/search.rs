@@ -53,10 +53,7 @@ fn a_search_shows_its_finds_and_survives_any_stop() {
         || serde_json::from_str::<Value>(&site.run("search --status --json --out night").out).unwrap_or_default();
     for (signal, code) in [("KILL", 137), ("INT", 130)] {
         let running = Running::of(site.command(&format!("{words} --threads 1")).env("CHOMP_SAVE_SECONDS", "0.1"));
-        wait_until(|| {
-            status()["finds"].as_array().is_some_and(|finds| finds.iter().any(|bar| bar["rows"] == 6))
-                && status()["running"] == true
-        });
+        wait_until(|| status()["finds"].as_array().is_some_and(|finds| finds.iter().any(|bar| bar["rows"] == 6)));
         wait_until(|| site.path("night/.state/13x26.checkpoint").exists());
         running.signal("STOP");
         site.run(words).fails(1, "in use by another search");
@@ -68,6 +65,8 @@ fn a_search_shows_its_finds_and_survives_any_stop() {
         running.finish().fails(code, "6x13 has 2 winning moves: (4,12) (5,9)");
         assert_eq!(status()["running"], false);
         assert_eq!(status()["to_do"][0]["box"], json!([13, 26]));
+        // Otherwise this run's finds would pass for those of the next.
+        std::fs::remove_file(site.path("night/.state/write to {}")).unwrap();
     }
     site.shell(&format!("ulimit -f 8; chomp {words}")).fails(1, "full");
     let finished = site.run(words).fails(0, "Carrying on");

@@ -159,7 +159,7 @@ fn a_batch_can_ask_for_less_and_a_small_position_can_be_solved() {
     let (status, miss) = server.get("position/10x42");
     assert!(status == 404 && miss["message"].as_str().unwrap().starts_with("10x42 wins by (5,36)"), "{miss}");
     let mut atlas = site.json("atlas --min-moves 2 --format json");
-    for bar in atlas["bars"].as_array_mut().unwrap() {
+    for bar in atlas.as_array_mut().unwrap() {
         bar.as_object_mut().unwrap().retain(|field, _| field != "source" && field != "check");
     }
     assert_eq!(server.get("atlas?min_moves=2").1, atlas);

@@ -2,7 +2,8 @@
 
 use super::{bars, to_json};
 use crate::search::check::CheckPlan;
-use crate::search::plan::{Limit, SearchPlan};
+use crate::search::limit::Limit;
+use crate::search::plan::SearchPlan;
 use crate::search::status::Status;
 use crate::search::{PlannedBox, box_name};
 use crate::text::{at_least_bytes, bytes, grouped, joined, time};

@@ -36,12 +36,7 @@ impl<'a> Input<'a> {
     pub fn words(&mut self, strands: &Strands<'a>, width: usize, segment: usize) -> Result<Vec<u64>> {
         match self {
             Self::Nothing => Ok(strands.zeros(width, segment)),
-            Self::Taken(strand) => {
-                let words = strands.take(strand.receive()?);
-                #[cfg(test)]
-                let words = words.map(crate::method::faults::flip_a_bit);
-                words
-            }
+            Self::Taken(strand) => strands.take(strand.receive()?),
             Self::Narrower(strand, lacking) => {
                 if let Some(last) = lacking.take() {
                     return strands.take(last);

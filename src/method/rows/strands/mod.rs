@@ -62,6 +62,8 @@ fn solve_head<'a>(strands: &Strands<'a>, solver: &mut Solver<'_>, head: &mut Hea
     for segment in 0..strands.segments(width) {
         for (input, output) in head.inputs.iter_mut().zip(&head.outputs) {
             let words = input.words(strands, width, segment)?;
+            #[cfg(test)]
+            let words = super::faults::flip_a_bit(words);
             solver.tiles.sources.push(Source {
                 words,
                 origin: strands.origin(segment),
