@@ -50,7 +50,7 @@ class Site {
 const onPath = (names) => execFileSync("bash", ["-c", `type -P ${names} | head -1`]).toString().trim();
 
 function launch() {
-  // This channel drives an unpatched Firefox, by WebDriver BiDi.
+  // This channel drives an unpatched Firefox, by WebDriver BiDi. From 1.65, Playwright sends commands that Firefox ESR lacks.
   if (process.env.BROWSER === "firefox") return firefox.launch({ channel: "moz-firefox", executablePath: onPath("firefox-esr firefox") });
   const args = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
   return chromium.launch({ executablePath: onPath("chromium chromium-browser google-chrome 'Google Chrome'"), args });

@@ -66,7 +66,7 @@ fn a_search_shows_its_finds_and_survives_any_stop() {
         assert_eq!(status()["running"], false);
         assert_eq!(status()["to_do"][0]["box"], json!([13, 26]));
         // Otherwise this run's finds would pass for those of the next.
-        std::fs::remove_file(site.path("night/.state/write to {}")).unwrap();
+        std::fs::remove_file(site.path("night/.state/agenda")).unwrap();
     }
     site.shell(&format!("ulimit -f 8; chomp {words}")).fails(1, "full");
     let finished = site.run(words).fails(0, "Carrying on");
