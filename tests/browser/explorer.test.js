@@ -77,7 +77,7 @@ pageTest("drawing, the map and yucky choccy", "?position=1&mode=draw", async (pa
 
 pageTest("it fits a phone", "", async (page) => {
   await snapshot(page, "phone");
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
+  assert.equal(await page.locator("html").evaluate((html) => html.scrollWidth - html.clientWidth), 0);
   assert.ok((await square(page, 6, 13).boundingBox()).x < 375 - 20);
   assert.ok((await page.getByRole("textbox").boundingBox()).width > 200);
 }, { viewport: { width: 375, height: 700 } });

@@ -1,7 +1,7 @@
 // The explorer offers what can be known and nothing else, keeps one history, and leaves things where they are.
 
 import assert from "node:assert/strict";
-import { PHONE, button, isInView, lookUp, pageTest, sees, snapshot, square } from "./support.js";
+import { PHONE, button, clickInPlace, isInView, lookUp, pageTest, sees, snapshot, square } from "./support.js";
 
 const TABLE = { bound: "--box 14x14" };
 const choose = (page, mode) => page.getByLabel(mode, { exact: true }).check();
@@ -108,7 +108,7 @@ pageTest("on a phone, a bar with values opens with its poison in view, and holds
   assert.ok(await isInView(square(page, 1, 1)));
   const before = await placeOf(square(page, 1, 1));
   for (const [row, col, text] of [[5, 9, "is a loss"], [2, 1, "1x13 is"], [1, 2, "Only the poison"]]) {
-    await square(page, row, col).click();
+    await clickInPlace(square(page, row, col));
     await sees(page, text);
     assert.deepEqual(await placeOf(square(page, 1, 1)), before);
   }

@@ -1,7 +1,7 @@
 // The explorer says where an answer comes from, keeps a game, and holds still.
 
 import assert from "node:assert/strict";
-import { PHONE, button, isInView, pageTest, parameter, sees, snapshot, square, stars, lookUp } from "./support.js";
+import { PHONE, button, clickInPlace, isInView, pageTest, parameter, sees, snapshot, square, stars, lookUp } from "./support.js";
 
 const scrollRight = (page, grid) => page.locator(grid).evaluate((grid) => grid.parentElement.scrollBy(1e6, 0));
 
@@ -60,9 +60,9 @@ pageTest("controls and squares stay put for a whole game", "?position=6x13", asy
   const pixels = async (locator) => locator.boundingBox().then(({ x, y }) => ({ x: Math.round(x), y: Math.round(y) }));
   const places = () => Promise.all([button(page, "Undo"), square(page, 1, 1)].map(pixels));
   const before = await places();
-  await square(page, 6, 12).click();
+  await clickInPlace(square(page, 6, 12));
   await sees(page, "13,13,13,13,13,11 is");
-  await square(page, 2, 1).click();
+  await clickInPlace(square(page, 2, 1));
   await sees(page, "1x13 is");
   assert.deepEqual(await places(), before);
   for (const text of ["13,13,13,13,13,11 is", "6x13 is"]) {

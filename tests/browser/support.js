@@ -108,3 +108,9 @@ export const isInView = (locator) =>
     const { x, y, width, height } = element.getBoundingClientRect();
     return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
   });
+
+/** A locator's own click may scroll the page first. */
+export async function clickInPlace(locator) {
+  const { x, y, width, height } = await locator.boundingBox();
+  await locator.page().mouse.click(x + width / 2, y + height / 2);
+}

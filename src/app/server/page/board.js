@@ -76,7 +76,7 @@ export function drawGrid(grid, cells, [rows, cols] = extent(cells), digits = 1) 
     const cell = cells[at];
     button.onclick = () => cell.choose?.();
     // Not on entering: a new bar that appears under a resting pointer should be seen whole.
-    button.onpointermove = (event) => event.pointerType === "mouse" && preview(cell);
+    button.onpointermove = (event) => event.pointerType !== "touch" && preview(cell);
     button.onpointerleave = button.onblur = () => preview();
     button.onkeydown = (event) => {
       const step = STEPS[event.key];
