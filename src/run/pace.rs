@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::game::Bound;
 use crate::kernel::Kernel;
 use crate::method::{Job, Layout, Purpose, Resources, SpillStore, StateForm};
+use crate::system::cpu_seconds;
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
@@ -37,9 +38,10 @@ fn trial_seconds(kernel: Kernel) -> Result<f64> {
         let counts = &Mutex::default();
         let sink =
             BlockCollector { stages: &*method, spill_store, held: None, history: None, on_close: &|_| Ok(()), counts };
-        let started = Instant::now();
+        let (started, cpu_before) = (Instant::now(), cpu_seconds());
         method.solve(&Job::new(method.last_stage(), resources, &sink, spill_store, &()))?;
-        Ok(best.min(started.elapsed().as_secs_f64()))
+        // Other programs lengthen the one time, and this program's other threads the other.
+        Ok(best.min(started.elapsed().as_secs_f64()).min(cpu_seconds() - cpu_before))
     };
     in_pool(resources, &(), || (0..3).try_fold(f64::INFINITY, timed))
 }

@@ -134,7 +134,7 @@ pub fn plan(model: &Model<'_>) -> Plan {
         (piece_bodies(front.largest as usize) + sizes.of(body_rows - 1, front.widest) / head_rows) as f64
     };
     let exchanged: f64 = by_front.iter().filter(|_| model.resources.ranks > 1).map(|bytes| bytes.own).sum();
-    let seconds = model.seconds(&planned.bands, work, lag) + exchanged * PER_EXCHANGED_BYTE;
+    let seconds = model.seconds(&planned.bands, work, lag, 0.0) + exchanged * PER_EXCHANGED_BYTE;
     let state = wanted.min(usable - planned.state_bytes) - least;
     let mut cost = model.cost("with lists", &planned, least, state, spill_room, seconds);
     let alive = most(&|bytes| bytes.alive) * DENSITY_MARGIN;

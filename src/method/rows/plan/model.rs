@@ -125,7 +125,14 @@ impl<'a> Model<'a> {
 
     /// The seconds for all bands. `state_work` is what the state adds to one thread's work in a front, by its place
     /// among them. `lag` is how many positions its largest head must stay behind those of the front before.
-    pub fn seconds(&self, bands: &Bands, state_work: impl Fn(usize) -> f64, lag: impl Fn(&Front) -> f64) -> f64 {
+    /// `dealing` is the time to hand out one head, which only one thread can do at a time.
+    pub fn seconds(
+        &self,
+        bands: &Bands,
+        state_work: impl Fn(usize) -> f64,
+        lag: impl Fn(&Front) -> f64,
+        dealing: f64,
+    ) -> f64 {
         let of_band = |numbers: RangeInclusive<u32>| {
             let mut shared = 0.0;
             let mut delay = 0.0;
@@ -136,8 +143,8 @@ impl<'a> Model<'a> {
                 let each = solving / front.positions;
                 // A front starts once the threads are free for it, and the one before it is far enough ahead.
                 let start = f64::max(shared, delay);
-                end = end.max(start + self.seconds_alone(front, solving));
-                shared += (solving + self.storing_seconds(front)) / self.workers();
+                shared += f64::max((solving + self.storing_seconds(front)) / self.workers(), front.heads * dealing);
+                end = end.max(shared).max(start + self.seconds_alone(front, solving));
                 delay = start + lag(front).min(front.largest) * each;
             }
             end + PER_BAND * self.threads.sqrt()

@@ -55,8 +55,7 @@ pub fn plan(model: &Model<'_>) -> Plan {
         let segment = index.sizes.of(index.body_rows - 1, front.widest) as f64;
         if front.widest > tile_width { segment * (1.0 + 1.0 / index.head_rows as f64) } else { front.largest }
     };
-    let dealing = (index.head_count() * index.head_rows) as f64 * PER_DEALT_ROW;
-    let solving = model.seconds(&planned.bands, work, lag).max(dealing);
+    let solving = model.seconds(&planned.bands, work, lag, index.head_rows as f64 * PER_DEALT_ROW);
     let saves = if resources.saves_state { solving / SECONDS_BETWEEN_SAVES } else { 0.0 };
     let all_bytes = model.fronts.iter().map(|front| strand_bytes(index, front));
     let typical_bytes = all_bytes.clone().map(|bytes| bytes * bytes).sum::<f64>() / all_bytes.clone().sum::<f64>();
