@@ -1,4 +1,6 @@
 //! The gain on 8, 32 and 128 cores, as one thread's time over an [estimate](crate::estimator).
+//!
+//! It takes half an hour. `CHOMP_BENCH_JOB=10x56` keeps only the jobs that have that text.
 
 use crate::estimator::estimate;
 use crate::runs::{Scratch, measure};
@@ -65,7 +67,8 @@ pub fn run() {
     if let Err(cause) = check_estimator() {
         return println!("skipped: it needs root, and Linux 6.12 or later ({cause})");
     }
-    for job in JOBS {
+    let wanted = std::env::var("CHOMP_BENCH_JOB").unwrap_or_default();
+    for job in JOBS.iter().filter(|job| job.contains(&wanted)) {
         let on = |threads: usize, place: &Scratch| {
             let mut command = place.chomp(&format!("{job} --threads {threads} --memory 12GiB"));
             command.current_dir(place.0.path());

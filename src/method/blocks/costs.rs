@@ -6,7 +6,7 @@ pub const PER_VISIT: f64 = 1.5e-9;
 pub const PER_RELOADED_BYTE: f64 = 8e-9;
 /// How many times as long the solving takes past memory.
 pub const SLOWING_IN_WAVES: f64 = 1.25;
-pub const SERIAL_SHARE: f64 = 0.003;
+pub const SERIAL_SHARE: f64 = 0.008;
 /// No oblong box is quicker than this.
 pub const LEAST_PER_POSITION: f64 = 9e-10;
 

@@ -10,7 +10,7 @@ pub const PER_BAND: f64 = 1e-4;
 pub const PER_NEW_BYTE: f64 = 5e-10;
 pub const PER_WRITTEN_BYTE: f64 = 1.2e-9;
 /// Of all the work: starting, ending, and the waits that the model of bands leaves out.
-pub const SERIAL_SHARE: f64 = 0.003;
+pub const SERIAL_SHARE: f64 = 0.008;
 pub const TO_START: f64 = 4e-3;
 /// To find a stored loss's rows, when a table is checked.
 pub const PER_SUMMARISED_LOSS: f64 = 6e-8;

@@ -8,6 +8,6 @@ pub const WHOLE_WORDS: f64 = 80.0;
 pub const SHARE_OF_LATER_WORDS: f64 = 0.04;
 pub const PER_LOSS: f64 = 2.5e-8;
 pub const PER_BLOCK: f64 = 1.5e-6;
-pub const SERIAL_SHARE: f64 = 0.01;
+pub const SERIAL_SHARE: f64 = 0.04;
 /// On two threads, all told, for a quick estimate.
 pub const ROUGHLY_PER_LINE: f64 = 3e-8;

@@ -9,7 +9,7 @@ pub mod split {
     pub const PER_WORD: f64 = 1e-9;
     pub const PER_LOSS: f64 = 1.2e-7;
     pub const PER_TABLE_BYTE: f64 = 3e-9;
-    pub const SERIAL_SHARE: f64 = 0.003;
+    pub const SERIAL_SHARE: f64 = 0.008;
 }
 
 pub mod marking {

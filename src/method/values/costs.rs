@@ -7,7 +7,7 @@ pub const PER_BLOCK: f64 = 1e-5;
 pub const PER_STORED_POSITION: f64 = 3e-8;
 /// To have the kernel map it, and to read it again from memory.
 pub const PER_SWEPT_BYTE: f64 = 2e-9;
-pub const SERIAL_SHARE: f64 = 0.005;
+pub const SERIAL_SHARE: f64 = 0.012;
 
 /// For a position, and for each of its rows and vectors.
 pub mod sweep {
