@@ -65,10 +65,11 @@ pub fn solve_fates(last: u32, resources: Resources, progress: &dyn Progress) -> 
     loop {
         let mut prover = FateProver::default();
         let mut fates = Vec::new();
-        progress.start(u64::from(last) + 1, 0, 0);
+        let positions_over = |third: u32| (1..=u64::from(width - third) + 1).sum::<u64>();
+        progress.start((0..=last).map(positions_over).sum(), 0, 0);
         each_third_row(width, resources, |losses| {
             check_cancelled(progress)?;
-            progress.advance(1);
+            progress.advance(positions_over(fates.len() as u32));
             let Some(fate) = prover.next(losses) else { return Ok(false) };
             fates.push(fate);
             Ok(fates.len() <= last as usize)

@@ -142,6 +142,11 @@ fn periods_need_no_table() {
     let from_table = Site::with("--box 3x1500").ok("three-rows --periods");
     let solved = Site::empty().ok("three-rows --periods --max-third 500");
     assert!(solved.lines().count() == 502 && from_table.starts_with(&solved));
+    let longer = Vec::from_iter(solved.lines().filter(|line| !matches!(line.split(',').nth(2), Some("" | "1"))));
+    let published = std::fs::read_to_string(crate::support::project_file("tables/periods.csv")).unwrap();
+    assert!(longer.len() > 1 && published.starts_with(&longer.join("\n")));
+    // From Nivasch's list.
+    assert!(published.contains("\n11036,,6,") && published.contains("\n18718,,8,"));
 }
 
 #[test]
