@@ -1,7 +1,7 @@
 // Drives the explorer in a headless browser.
 
 import assert from "node:assert/strict";
-import { browserPage, pageTest, sees, snapshot, square, stars, lookUp } from "./support.js";
+import { browserPage, middleOf, pageTest, sees, snapshot, square, stars, lookUp } from "./support.js";
 
 pageTest("6x13 shows both winning bites, and a preview", "", async (page) => {
   await sees(page, "6x13 is a win");
@@ -112,10 +112,14 @@ pageTest("a finished game's link shows the same winner", "?position=1x3&mode=pla
 });
 
 pageTest("a double-click, or a second bite during a slow reply, is one move", "?position=9x9&mode=play", async (page) => {
-  await page.getByText("Let the table move").dblclick({ delay: 150 });
+  // The second click comes after the reply. Firefox's driver would not count so slow a one, so it is dispatched.
+  const secondClick = (locator) => locator.dispatchEvent("click", { detail: 2 }).then(() => sees(page, "The table played"));
+  await page.getByText("Let the table move").click();
   await sees(page, "The table played (2,2)");
-  await square(page, 1, 9).dblclick({ delay: 150 });
+  await secondClick(page.getByText("Let the table move"));
+  await square(page, 1, 9).click();
   await sees(page, "The table played (9,1)");
+  await secondClick(square(page, 1, 8));
   assert.equal(movesIn(page), "t2.2_y1.9_t9.1");
   const { promise: released, resolve: release } = withResolvers();
   await page.route("**/api/positions*", async (route) => released.then(() => route.continue()));
@@ -209,7 +213,7 @@ pageTest("a solid is bitten slice by slice, and only what works there is offered
 pageTest("in yucky choccy the line is chosen, and seen beforehand", "?position=4x7&game=yucky", async (page) => {
   await square(page, 2, 5).click();
   assert.equal(movesIn(page), null);
-  await page.getByLabel("Snap to 4x4").hover();
+  await page.mouse.move(...(await middleOf(page.getByLabel("Snap to 4x4"))));
   assert.equal(await page.locator("#board .preview").count(), 12);
   await page.getByLabel("Snap to 4x4").click();
   await sees(page, "4x4 is a loss");

@@ -109,8 +109,6 @@ export const isInView = (locator) =>
     return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
   });
 
-/** A locator's own click may scroll the page first. */
-export async function clickInPlace(locator) {
-  const { x, y, width, height } = await locator.boundingBox();
-  await locator.page().mouse.click(x + width / 2, y + height / 2);
-}
+/** A locator's own click or hover may scroll the page first. */
+export const middleOf = (locator) => locator.boundingBox().then(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
+export const clickInPlace = async (locator) => locator.page().mouse.click(...(await middleOf(locator)));
