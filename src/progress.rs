@@ -20,7 +20,7 @@ pub trait Progress: Sync {
     /// A sentence for the user.
     fn note(&self, _message: &str) {}
 
-    /// Asked often. Once it is true, the job ends with [`Cancelled`](ErrorKind::Cancelled), and can be resumed.
+    /// Asked often. Once it is true, the job ends with [`Cancelled`](crate::ErrorKind::Cancelled), and can be resumed.
     fn is_cancelled(&self) -> bool {
         false
     }
