@@ -6,7 +6,13 @@ import { PHONE, button, clickInPlace, isInView, lookUp, pageTest, sees, snapshot
 const TABLE = { bound: "--box 14x14" };
 const choose = (page, mode) => page.getByLabel(mode, { exact: true }).check();
 const isLit = async (page, name) => (await button(page, name).getAttribute("aria-disabled")) === "false";
-const placeOf = (locator) => locator.boundingBox().then(({ x, y, width }) => [x, y, width].map(Math.round));
+const placeOf = (locator) => locator.boundingBox().then(({ x, y, width }) => [x, y, width]);
+
+/** A browser scrolls by whole pixels, so a square may move by less than one. */
+async function assertStillAt(locator, before) {
+  const now = await placeOf(locator);
+  assert.ok(now.every((pixels, at) => Math.abs(pixels - before[at]) <= 1), `${before} became ${now}`);
+}
 
 pageTest("a published bar is solved on request if it is small, and its winning move leaves a loss", "?position=3x90", async (page) => {
   await sees(page, "As published");
@@ -97,7 +103,7 @@ pageTest("in Draw, squares stay under the pointer as the grid grows", "?position
   for (let side = 6; side <= 13; side++) {
     await square(page, side, side + 4).evaluate((cell) => cell.click());
     await sees(page, `${side}x${side + 4}`);
-    assert.deepEqual(await placeOf(square(page, 2, 2)), before);
+    await assertStillAt(square(page, 2, 2), before);
   }
   await snapshot(page, "drawing");
 });
@@ -110,7 +116,7 @@ pageTest("on a phone, a bar with values opens with its poison in view, and holds
   for (const [row, col, text] of [[5, 9, "is a loss"], [2, 1, "1x13 is"], [1, 2, "Only the poison"]]) {
     await clickInPlace(square(page, row, col));
     await sees(page, text);
-    assert.deepEqual(await placeOf(square(page, 1, 1)), before);
+    await assertStillAt(square(page, 1, 1), before);
   }
 }, { ...PHONE, bound: "--box 6x13 --values" });
 
