@@ -24,14 +24,18 @@ const JOBS: [&str; 10] = [
     "generate --box 3x3x25",
 ];
 
+/// Each step waits for the last, in registers, so that it takes as long in the serial part as in any thread.
+#[inline(never)]
+fn work(share: f64) -> u64 {
+    const STEPS: f64 = 2e9;
+    black_box((0..(STEPS * share) as u64).fold(1_u64, |value, step| value.wrapping_mul(value) ^ step))
+}
+
 /// Returns whether this process was started to be that program.
 pub fn run_known_program() -> bool {
-    const STEPS: f64 = 2e9;
     let Ok(setting) = std::env::var(KNOWN_PROGRAM) else { return false };
     let (threads, serial_share) = setting.split_once(' ').expect("it has two numbers");
     let [threads, serial_share] = [threads, serial_share].map(|number| number.parse::<f64>().expect("it is a number"));
-    let work =
-        |share: f64| (0..(STEPS * share) as u64).fold(1_u64, |value, step| black_box(value.wrapping_mul(3) ^ step));
     work(serial_share);
     std::thread::scope(|scope| {
         (0..threads as usize).for_each(|_| drop(scope.spawn(|| work((1.0 - serial_share) / threads))))

@@ -52,6 +52,7 @@ fn main() {
         ("cluster", generating::cluster),
         ("bandwidth", bandwidth::run),
         ("probe", reading::probe),
+        ("bulk-by-size", reading::bulk_by_size),
         ("census", reading::census),
         ("export", reading::export),
         ("verify", reading::verify),
