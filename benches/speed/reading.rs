@@ -62,7 +62,7 @@ pub fn probe() {
     println!("a warm probe: {probe:.2} µs; a bare get: {get:.2} µs; {:.2} times as long", probe / get);
 }
 
-/// The tables are warm: they have just been written.
+/// The tables are read from disk: RocksDB drops the files that it writes from the system's cache.
 pub fn bulk_by_size() {
     const LINES: usize = 1_000_000;
     for side in [18, 19, 21] {
