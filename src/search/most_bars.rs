@@ -1,9 +1,8 @@
 //! Chooses the boxes that settle the most new bars in a given time.
 
-use super::cover::{Known, positions};
-use super::limit::{Limit, SECONDS_A_BOX, furthest};
+use super::cover::Known;
+use super::limit::Limit;
 use crate::atlas::{Sides, is_within};
-use crate::game::MAX_SIDE;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
@@ -15,13 +14,12 @@ type SecondsFor<'a> = &'a dyn Fn(Sides, f64) -> Result<f64, Limit>;
 
 /// What is on offer among the bars of one height.
 struct Height {
-    rows: u32,
     /// The bars up to this length are not new.
     known: u32,
-    /// The longest box that fits the machine and the time by itself, and what stops the next.
-    longest: u32,
+    /// The boxes that fit the machine and the time by themselves, by rising length, each with its seconds.
+    boxes: Vec<(Sides, f64)>,
+    /// What stops the next.
     limit: Limit,
-    seconds_a_position: f64,
 }
 
 #[derive(Clone, Default)]
@@ -39,8 +37,6 @@ pub fn choose(
     seconds_for: SecondsFor<'_>,
     mut seconds: f64,
 ) -> (Vec<Sides>, Limit) {
-    /// How much of its last try a choice gives up if it takes too long when planned exactly.
-    const RETREAT: f64 = 0.97;
     if seconds <= 0.0 {
         return (Vec::new(), Limit::Time);
     }
@@ -51,31 +47,31 @@ pub fn choose(
     let heights =
         Vec::from_iter(heights.map(|rows| Height::new(rows, known.length(rows), &begun, seconds_for, seconds)));
 
-    let mut choices = best_choices(&heights, seconds);
-    while let Some(Choice { boxes, seconds: rough_seconds, .. }) = choices.pop() {
-        if boxes.iter().map(exact_seconds).sum::<Result<f64, _>>().is_ok_and(|exact| exact <= seconds) {
-            let is_at_its_longest =
-                |height: &&Height| boxes.contains(&[height.rows, height.longest]) || boxes.is_empty();
-            let mut limits = heights.iter().filter(is_at_its_longest).map(|height| height.limit);
-            let limit = limits.find(|limit| matches!(limit, Limit::Memory | Limit::Disk)).unwrap_or(Limit::Time);
-            return ([begun, boxes].concat(), limit);
-        }
-        choices.retain(|choice| choice.seconds <= rough_seconds * RETREAT);
-    }
-    (begun, Limit::Time)
+    let boxes = best_choices(&heights, seconds).pop().unwrap_or_default().boxes;
+    let is_at_its_longest =
+        |height: &&Height| boxes.is_empty() || height.boxes.last().is_some_and(|(longest, _)| boxes.contains(longest));
+    let mut limits = heights.iter().filter(is_at_its_longest).map(|height| height.limit);
+    let limit = limits.find(|limit| matches!(limit, Limit::Memory | Limit::Disk)).unwrap_or(Limit::Time);
+    ([begun, boxes].concat(), limit)
 }
 
 impl Height {
+    /// Each box is planned, since one that barely fits the machine can take twice as long for each position.
     fn new(rows: u32, known: u32, begun: &[Sides], seconds_for: SecondsFor<'_>, seconds: f64) -> Self {
+        /// The lengths of a very long box are tried in steps of this share.
+        const STEPS: u32 = 100;
         let begun_lengths = begun.iter().filter(|sides| sides[0] >= rows).map(|sides| sides[1]);
         let known = begun_lengths.fold(known.max(rows), u32::max);
-        let seconds_for = |cols: u32| {
-            let spares_begun = begun.iter().all(|&sides| !is_within(sides, [rows, cols]));
-            if spares_begun { seconds_for([rows, cols], seconds) } else { Err(Limit::Time) }
-        };
-        let (longest, limit) = furthest(known, MAX_SIDE, |cols| seconds_for(cols).map(drop));
-        let solving = if longest > known { seconds_for(longest).unwrap_or(seconds) - SECONDS_A_BOX } else { 0.0 };
-        Self { rows, known, longest, limit, seconds_a_position: solving / positions([rows, longest]) }
+        let mut boxes = Vec::new();
+        let mut sides = [rows, known + 1];
+        loop {
+            let spares_begun = begun.iter().all(|&begun| !is_within(begun, sides));
+            match if spares_begun { seconds_for(sides, seconds) } else { Err(Limit::Time) } {
+                Ok(seconds) => boxes.push((sides, seconds)),
+                Err(limit) => return Self { known, boxes, limit },
+            }
+            sides[1] += 1 + sides[1] / STEPS;
+        }
     }
 }
 
@@ -84,20 +80,15 @@ impl Height {
 /// A box also settles the lower bars that fit in it. So each box must be longer than all the higher ones, and the
 /// choices so far are kept by the length of their longest.
 fn best_choices(heights: &[Height], seconds: f64) -> Vec<Choice> {
-    /// The lengths of a very long box are tried in steps of this share.
-    const STEPS: u32 = 100;
     let mut by_length = BTreeMap::from([(0, vec![Choice::default()])]);
     for height in heights {
         let mut with_this_height = by_length.clone();
         let mut shorter = Vec::new();
         let mut merged_below = 0;
-        let lengths = std::iter::successors(Some(height.known + 1), |&cols| Some(cols + 1 + cols / STEPS));
-        for cols in lengths.take_while(|&cols| cols <= height.longest) {
+        for &(sides @ [_, cols], more) in &height.boxes {
             shorter.extend(by_length.range(merged_below..cols).flat_map(|(_, choices)| choices.clone()));
             keep_best(&mut shorter);
             merged_below = cols;
-            let sides = [height.rows, cols];
-            let more = positions(sides) * height.seconds_a_position + SECONDS_A_BOX;
             let with_box = |choice: &Choice| Choice {
                 boxes: [&choice.boxes[..], &[sides]].concat(),
                 bars: choice.bars,
@@ -125,16 +116,21 @@ fn keep_best(choices: &mut Vec<Choice>) {
 
 #[test]
 fn no_set_of_boxes_settles_more_bars_in_the_time() {
-    let height = |(rows, known)| Height { rows, known, longest: 19, limit: Limit::Time, seconds_a_position: 1e-5 };
-    let heights = [(8, 9), (7, 12), (6, 11)].map(height);
+    // The longest boxes are the slowest for each position, as when they barely fit.
+    let time = |&sides: &Sides| super::cover::positions(sides) * if sides[1] < 18 { 1e-5 } else { 2e-5 } + 0.05;
+    let height = |(rows, known)| {
+        let boxes = (known + 1..20).map(|cols| ([rows, cols], time(&[rows, cols]))).collect();
+        Height { known, boxes, limit: Limit::Time }
+    };
+    let known = [(8, 9), (7, 12), (6, 11)];
+    let heights = known.map(height);
     for seconds in [0.1, 1.0, 3.0, 9.0, 40.0] {
         let mut most = 0;
         // A length of 0 stands for no box.
         for lengths in (0..20 * 20 * 20).map(|code| [code / 400, code / 20 % 20, code % 20]) {
-            let boxes = Vec::from_iter(heights.iter().zip(lengths).map(|(height, cols)| [height.rows, cols]));
-            let time = |&sides: &Sides| if sides[1] == 0 { 0.0 } else { positions(sides) * 1e-5 + SECONDS_A_BOX };
-            let new = heights.iter().flat_map(|height| (height.known + 1..20).map(|cols| [height.rows, cols]));
-            if boxes.iter().map(time).sum::<f64>() <= seconds {
+            let boxes = Vec::from_iter(known.iter().zip(lengths).map(|(&(rows, _), cols)| [rows, cols]));
+            let new = known.iter().flat_map(|&(rows, known)| (known + 1..20).map(move |cols| [rows, cols]));
+            if boxes.iter().filter(|sides| sides[1] > 0).map(time).sum::<f64>() <= seconds {
                 most = most.max(new.filter(|&bar| boxes.iter().any(|&sides| is_within(bar, sides))).count() as u32);
             }
         }
