@@ -16,7 +16,6 @@ use std::path::{Path, PathBuf};
 pub struct PlannedCheck {
     pub folder: Folder,
     pub planned: PlannedBox,
-    pub route: String,
     checkpoint: CheckpointPlace,
 }
 
@@ -67,12 +66,9 @@ impl CheckPlan {
     }
 
     fn add(&mut self, folder: Folder, sides: Sides, checkpoint: CheckpointPlace, resources: Resources) -> Result<()> {
-        let plan = box_run(&folder, sides, resources).plan(&checkpoint).and_then(|(forecasts, route)| {
-            let planned = PlannedBox::new(sides, forecasts);
-            planned.check_fits().map(|()| (planned, route))
-        });
-        match plan {
-            Ok((planned, route)) => self.checks.push(PlannedCheck { folder, planned, route, checkpoint }),
+        let planned = PlannedBox::new(&box_run(&folder, sides, resources), &checkpoint);
+        match planned.and_then(|planned| planned.check_fits().map(|()| planned)) {
+            Ok(planned) => self.checks.push(PlannedCheck { folder, planned, checkpoint }),
             // The other boxes need not wait for a larger machine.
             Err(refusal) if [ErrorKind::BadInput, ErrorKind::Resources].contains(&refusal.kind()) => {
                 self.out_of_reach.push((folder.path, refusal));

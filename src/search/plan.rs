@@ -23,14 +23,17 @@ pub struct PlannedBox {
     pub sides: Sides,
     /// Of its values if it has any, then of its moves.
     forecasts: Vec<Forecast>,
+    /// By which its moves would be found.
+    pub route: String,
     is_to_be_checked: bool,
     /// Those that are not known yet, nor within an earlier box of the plan.
     pub new_bars: usize,
 }
 
 impl PlannedBox {
-    pub fn new(sides: Sides, forecasts: Vec<Forecast>) -> Self {
-        Self { sides, forecasts, is_to_be_checked: false, new_bars: 0 }
+    pub fn new(run: &BoxRun<'_>, checkpoint: &CheckpointPlace) -> Result<Self> {
+        let (forecasts, route) = run.plan(checkpoint)?;
+        Ok(Self { sides: run.sides, forecasts, route, is_to_be_checked: false, new_bars: 0 })
     }
 
     /// Of its largest job.
@@ -134,8 +137,8 @@ impl<'a> Planner<'a> {
     }
 
     fn planned(&self, sides: Sides) -> Result<PlannedBox> {
-        let (forecasts, _) = self.box_run(sides).plan(&CheckpointPlace::new(&self.directory.checkpoint(sides)))?;
-        Ok(PlannedBox { is_to_be_checked: self.campaign.checks, ..PlannedBox::new(sides, forecasts) })
+        let planned = PlannedBox::new(&self.box_run(sides), &CheckpointPlace::new(&self.directory.checkpoint(sides)))?;
+        Ok(PlannedBox { is_to_be_checked: self.campaign.checks, ..planned })
     }
 
     /// Cheapest first, though a box that was begun goes on.

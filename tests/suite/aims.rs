@@ -27,6 +27,25 @@ fn a_night_can_be_aimed_at_the_most_new_bars() {
 }
 
 #[test]
+fn a_plan_for_the_most_bars_fills_its_time_though_the_longest_boxes_barely_fit() {
+    let site = Site::empty();
+    let machine = "--threads 2 --memory 16GiB --disk 70GiB --dry-run --json";
+    let plan = site.json(&format!("search --fresh --for 10h --most-bars --rows 8..16 {machine}"));
+    let hours = plan["seconds"].as_f64().unwrap() / 3600.0;
+    assert!((8.0..10.0).contains(&hours), "{hours}");
+}
+
+#[test]
+fn a_plan_names_the_route_that_is_then_taken() {
+    let site = Site::empty();
+    let search = "search --fresh --box 9x20 --out night";
+    let plan = site.json(&format!("{search} --dry-run --json"));
+    site.ok(search);
+    let route = format!("route: {}\n", plan["boxes"][0]["route"].as_str().unwrap());
+    assert!(fs::read_to_string(site.path("night/9x20/command.txt")).unwrap().contains(&route), "{route}");
+}
+
+#[test]
 fn a_plan_counts_new_bars_and_names_its_limit() {
     let site = Site::empty();
     site.ok("search --fresh --box 6x13");

@@ -42,6 +42,7 @@ pub fn plan_json(SearchPlan { boxes, squares, limit, .. }: &SearchPlan) -> Strin
             "disk": planned.forecast().cost.passing_disk(),
             "scratch_of_other_ranks": planned.forecast().scratch_of_other_ranks,
             "busy_share": planned.forecast().cost.busy_share,
+            "route": planned.route,
             "new_bars": planned.new_bars,
             "fits": planned.check_fits().is_ok(),
         })
@@ -96,7 +97,7 @@ pub fn check_plan_text(CheckPlan { checks, .. }: &CheckPlan) -> String {
     if checks.is_empty() {
         return "There is nothing to check.\n".into();
     }
-    let lines = box_lines("route", checks.iter().map(|check| (&check.planned, check.route.clone())));
+    let lines = box_lines("route", checks.iter().map(|check| (&check.planned, check.planned.route.clone())));
     format!("{lines}That takes roughly {}.\n", time(checks.iter().map(|check| check.planned.seconds()).sum()))
 }
 
