@@ -114,7 +114,7 @@ def test_other_threads_run_during_a_long_call(tmp_path):
 def test_ctrl_c_leaves_a_table_that_resumes(tmp_path):
     script = f"import chomp_tablebase as c; c.generate({str(tmp_path)!r}, box=(18, 18), threads=1, method='blocks')"
     with interruptible(script) as job:
-        assert "positions a second" in job.stderr.readline()
+        assert " left" in job.stderr.readline()
         job.send_signal(signal.SIGINT)
         assert "KeyboardInterrupt" in job.stderr.read()
     assert 0 < len(chomp.Table(tmp_path).layers()) < 324

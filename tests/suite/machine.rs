@@ -96,5 +96,5 @@ fn a_dumb_terminal_gets_plain_lines() {
     let script =
         "TERM=dumb python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' timeout 3 chomp bars --box 21x22 --threads 1";
     let shown = Site::empty().shell(script).ok();
-    assert!(shown.contains("positions a second") && !shown.contains('\u{1b}'), "{shown}");
+    assert!(shown.contains(" left") && !shown.contains('\u{1b}'), "{shown}");
 }

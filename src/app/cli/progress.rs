@@ -35,6 +35,12 @@ pub fn rate(per_second: f64) -> String {
     format!("{:.1}{name} positions a second", per_second / size)
 }
 
+/// A large box reports its first positions after half a minute, and a rate of 0 until then would look like a hang.
+fn progress_line(percent: u64, per_second: f64, seconds_left: f64) -> String {
+    let rate = if per_second > 0.0 { rate(per_second) + ", " } else { String::new() };
+    format!("{percent}%, {rate}{} left", crate::text::time(seconds_left))
+}
+
 impl ProgressDisplay {
     pub fn new() -> Self {
         Self { display: Arc::default(), ticking: Once::new() }
@@ -65,8 +71,7 @@ impl Display {
         let worked = self.time_left.worked();
         let percent = (100.0 * self.time_left.share_done()) as u64;
         let Some(seconds) = self.time_left.seconds().filter(|_| worked >= PATIENCE && percent < 100) else { return };
-        let rate = rate(self.time_left.solved() as f64 / worked.as_secs_f64());
-        let line = format!("{percent}%, {rate}, {} left", crate::text::time(seconds));
+        let line = progress_line(percent, self.time_left.solved() as f64 / worked.as_secs_f64(), seconds);
         if !ProgressDrawTarget::stderr().is_hidden() {
             let style = || ProgressStyle::with_template("{wide_bar} {msg}").expect("the template is valid");
             let bar = self.bar.get_or_insert_with(|| ProgressBar::new(100).with_style(style()));
@@ -133,4 +138,10 @@ impl Drop for ProgressDisplay {
         // A tick that is under way then draws nothing.
         *display = Display::default();
     }
+}
+
+#[test]
+fn no_rate_is_shown_until_there_is_one() {
+    assert_eq!(progress_line(44, 0.0, 720.0), "44%, 12 minutes left");
+    assert_eq!(progress_line(48, 2.1e9, 720.0), "48%, 2.1 billion positions a second, 12 minutes left");
 }
