@@ -78,7 +78,24 @@ impl Status {
         })
     }
 
+    /// Those of the finds that the published results lack.
+    pub fn new_finds(&self) -> Vec<Sides> {
+        let found = self.finds.iter().map(|bar| [bar.sides[0], bar.sides[1]]);
+        found.filter(|&sides| !published::atlas().covers(sides)).collect()
+    }
+
     pub fn seconds_left(&self) -> f64 {
         self.boxes.iter().fold(0.0, |sum, (_, seconds)| sum + seconds)
     }
+}
+
+#[test]
+fn a_find_is_new_unless_it_is_published() {
+    let out = tempfile::tempdir().unwrap();
+    let file = Directory { path: out.path().into(), has_values: false }.agenda();
+    std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+    let finds = vec![([6, 13], vec![vec![4, 12], vec![5, 9]]), ([40, 41], vec![vec![2, 3], vec![3, 2]])];
+    Agenda { boxes: vec![([40, 41], 1.0)], finds, ..Agenda::default() }.write(&file);
+    let status = Status::read(out.path(), 0, &()).unwrap();
+    assert_eq!((status.finds.len(), status.new_finds()), (2, vec![[40, 41]]));
 }

@@ -114,6 +114,7 @@ pub fn status_json(status: &Status) -> String {
         "squares": status.squares,
         "proved_squares": status.proved_squares,
         "finds": Vec::from_iter(status.finds.iter().map(bars::bar_json)),
+        "new_finds": status.new_finds(),
     }))
 }
 
@@ -144,6 +145,10 @@ pub fn status_text(status: &Status) -> String {
         "proved   every bar of up to {} squares, by theorems or two runs",
         grouped(status.proved_squares)
     ));
+    let new_finds = joined(status.new_finds().into_iter().map(box_name), ", ");
+    if !new_finds.is_empty() {
+        lines.push(format!("new      {new_finds}: found here, and not in the published results"));
+    }
     let finds = if status.finds.is_empty() {
         "No bar with several winning moves so far.\n".into()
     } else {
