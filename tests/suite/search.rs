@@ -115,6 +115,17 @@ fn plots_and_sequences_need_no_table() {
     site.run("sequence A112470 --from night").fails(3, "needs a table");
 }
 
+#[test]
+fn the_map_sets_apart_the_bars_that_lack_a_second_run() {
+    let site = Site::empty();
+    let sets_apart = || site.ok("plot multiplicity --from night --out -").contains("not yet proved");
+    site.ok("search --fresh --box 4x20 --check --out night");
+    site.ok("search --fresh --box 5x100 --out night");
+    assert!(sets_apart());
+    site.ok("verify --search night");
+    assert!(!sets_apart());
+}
+
 /// The terms are from the OEIS.
 #[test]
 fn sequences_have_their_listed_terms() {

@@ -3,12 +3,13 @@ use super::output::{Output, say};
 use super::progress::ProgressDisplay;
 use crate::app::render::figure::FigureFormat;
 use crate::app::render::plot::{self, Plot as Data, Style};
-use crate::atlas::{Bar, layers_in};
+use crate::atlas::{Bar, Evidence, Sides, layers_in};
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{CHOMP, parse_box};
 use crate::method::Content;
 use crate::research::{bars, three_rows};
 use crate::table::info::Info;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 /// Draw a figure of a table or of results, as SVG or TikZ
@@ -127,7 +128,7 @@ impl Plot {
             Kind::Grundy | Kind::Distance => view.part(Content::Values).map(drop)?,
             _ => {}
         }
-        self.of_bars(bars::list(view, max_side, usize::MAX, &())?)
+        self.of_bars(bars::list(view, max_side, usize::MAX, &())?, BTreeSet::new())
     }
 
     fn of_results(&self, sources: &[PathBuf], max_side: u32) -> Result<Data> {
@@ -139,21 +140,20 @@ impl Plot {
         if sources.is_empty() && self.kind != Kind::Atlas && self.from.is_none() {
             say("There is no table, so the plot is of the published results.");
         }
-        self.of_bars(
-            super::atlas::join(sources, false, max_side)?
-                .bars()
-                .filter(|bar| bar.sides[1] <= max_side)
-                .cloned()
-                .collect(),
-        )
+        let atlas = super::atlas::join(sources, false, max_side)?;
+        let bars = Vec::from_iter(atlas.bars().filter(|bar| bar.sides[1] <= max_side).cloned());
+        let has_second_runs = atlas.runs.all().iter().any(|run| run.is_checked);
+        let is_unproved = |&sides: &Sides| has_second_runs && atlas.evidence(sides).1 < Evidence::Twice;
+        let unproved = bars.iter().map(|bar| [bar.sides[0], bar.sides[1]]).filter(is_unproved).collect();
+        self.of_bars(bars, unproved)
     }
 
-    fn of_bars(&self, mut bars: Vec<Bar>) -> Result<Data> {
+    fn of_bars(&self, mut bars: Vec<Bar>, unproved: BTreeSet<Sides>) -> Result<Data> {
         if !self.rows.is_empty() && self.kind != Kind::BiteColumns {
             bars.retain(|bar| self.rows.contains(&bar.sides[0]));
         }
         match self.kind {
-            Kind::Multiplicity | Kind::Atlas => Ok(Data::Multiplicity(bars)),
+            Kind::Multiplicity | Kind::Atlas => Ok(Data::Multiplicity { bars, unproved }),
             Kind::Bites => Ok(Data::Bites(bars)),
             Kind::BiteColumns => Ok(Data::BiteColumns {
                 bars,

@@ -2,7 +2,7 @@
 
 use super::canvas::Canvas;
 use super::figure::Figure;
-use crate::atlas::Bar;
+use crate::atlas::{Bar, Sides};
 use crate::error::{Error, ErrorKind, Result};
 use crate::table::Layer;
 use plotters::coord::Shift;
@@ -14,7 +14,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub enum Plot {
-    Multiplicity(Vec<Bar>),
+    Multiplicity {
+        bars: Vec<Bar>,
+        /// Those to be set apart, since they lack the second run that others have.
+        unproved: BTreeSet<Sides>,
+    },
     Bites(Vec<Bar>),
     BiteColumns {
         bars: Vec<Bar>,
@@ -52,7 +56,9 @@ pub fn figure(plot: &Plot, style: &Style) -> Result<Figure> {
     let mut marks = Vec::new();
     let sheet = Sheet { area: Canvas { size: style.size, marks: &mut marks }.into_drawing_area(), style };
     let (drawn, description) = match plot {
-        Plot::Multiplicity(bars) => (sheet.multiplicity(bars), "The number of winning moves of each bar"),
+        Plot::Multiplicity { bars, unproved } => {
+            (sheet.multiplicity(bars, unproved), "The number of winning moves of each bar")
+        }
         Plot::Bites(bars) => (sheet.bites(bars), "Winning bites, scaled to the bar"),
         Plot::BiteColumns { bars, heights } => {
             (sheet.bite_columns(bars, heights), "The column of each winning bite, over the length of the bar")
@@ -142,6 +148,17 @@ fn cell(chart: &Chart<'_, '_>, (x, y): Point, shade: u8, text: Option<(u32, f64)
     chart.plotting_area().draw(&Text::new(number.to_string(), (x, y), style))
 }
 
+fn bands(chart: &mut Chart<'_, '_>, bars: &[&Bar], paint: ShapeStyle, label: &str) -> Drawn {
+    let band = |run: &[&Bar]| {
+        let [(left, y), (right, _)] = [run[0], run[run.len() - 1]].map(place);
+        Rectangle::new([(left - 0.5, y - 0.42), (right + 0.5, y + 0.42)], paint)
+    };
+    let runs = bars.chunk_by(|a, b| a.sides[0] == b.sides[0] && a.sides[1] + 1 == b.sides[1]);
+    let key = move |(x, y)| Rectangle::new([(x - 8, y - 6), (x + 8, y + 6)], paint);
+    chart.draw_series(runs.map(band))?.label(label).legend(key);
+    Ok(())
+}
+
 impl<'b> Sheet<'b> {
     /// The ranges that were asked for, or else those of the points; each with a margin.
     fn ranges(&self, points: impl Iterator<Item = Point> + Clone, margin: f64) -> [Range<f64>; 2] {
@@ -162,7 +179,7 @@ impl<'b> Sheet<'b> {
         builder
     }
 
-    fn multiplicity(&self, bars: &[Bar]) -> Drawn {
+    fn multiplicity(&self, bars: &[Bar], unproved: &BTreeSet<Sides>) -> Drawn {
         let ranges = self.ranges(bars.iter().map(place), 0.6);
         let bars: Vec<&Bar> = bars.iter().filter(|bar| is_within(place(bar), &ranges)).collect();
         let mut chart = self.frame().build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
@@ -174,15 +191,9 @@ impl<'b> Sheet<'b> {
                 .try_for_each(|bar| cell(&chart, place(bar), shade(bar), Some((bar.moves.len() as u32, size))));
         }
         // Cells would be slivers, so each run of bars is one band, and the exceptions are marked on it.
-        let band = |run: &[&Bar]| {
-            let [(left, y), (right, _)] = [run[0], run[run.len() - 1]].map(place);
-            Rectangle::new([(left - 0.5, y - 0.42), (right + 0.5, y + 0.42)], PALE.filled())
-        };
-        let runs = bars.chunk_by(|a, b| a.sides[0] == b.sides[0] && a.sides[1] + 1 == b.sides[1]);
-        chart
-            .draw_series(runs.map(band))?
-            .label("one winning move")
-            .legend(|(x, y)| Rectangle::new([(x - 8, y - 6), (x + 8, y + 6)], PALE.filled()));
+        let (hollow, filled): (Vec<&Bar>, Vec<&Bar>) =
+            bars.iter().partition(|bar| unproved.contains(&[bar.sides[0], bar.sides[1]]));
+        bands(&mut chart, &filled, PALE.filled(), "one winning move")?;
         let with = |counts: Range<usize>| {
             bars.iter().filter(move |bar| counts.contains(&bar.moves.len())).map(|bar| place(bar))
         };
@@ -199,6 +210,9 @@ impl<'b> Sheet<'b> {
                 .draw_series(with(4..usize::MAX).map(|at| Cross::new(at, 7, BLUE.stroke_width(3))))?
                 .label("four or more")
                 .legend(|at| Cross::new(at, 7, BLUE.stroke_width(3)));
+        }
+        if !hollow.is_empty() {
+            bands(&mut chart, &hollow, GREY.into(), "not yet proved")?;
         }
         legend(&mut chart, SeriesLabelPosition::UpperRight)
     }
