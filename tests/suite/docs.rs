@@ -1,6 +1,7 @@
 //! Runs the `console` blocks of the docs, and compares what they print. A block that is too slow is `text` instead.
 
 use crate::support::{Ran, Site, project_file};
+use std::collections::BTreeMap;
 
 fn check(page: &str) {
     let site = Site::empty();
@@ -87,6 +88,21 @@ fn the_published_totals_are_those_of_the_files() {
         } else {
             assert!(sides_of(name.trim_end_matches("-values")).is_some_and(is_within_listed), "{name}");
         }
+    }
+}
+
+#[test]
+fn the_bars_with_several_moves_are_listed_under_their_check() {
+    let page = std::fs::read_to_string(project_file("tables/README.md")).unwrap();
+    let mut lists = BTreeMap::<_, Vec<_>>::new();
+    for bar in Site::empty().json("atlas --min-moves 2 --json").as_array().unwrap() {
+        let key = (bar["check"].as_str().unwrap().to_string(), bar["winning_moves"].as_array().unwrap().len());
+        lists.entry(key).or_default().push(format!("{}x{}", bar["rows"], bar["cols"]));
+    }
+    assert!(lists.len() >= 2);
+    for ((check, moves), bars) in lists {
+        let line = format!("| {check} | {moves} | {} |", bars.join(", ")).replacen("solved", "Solved", 1);
+        assert!(page.contains(&line), "{line}");
     }
 }
 
