@@ -143,8 +143,8 @@ fn every_format_gives_a_bars_source_and_check() {
     }
     assert!(site.ok("atlas --min-moves 3 --format latex").contains("\\caption{"));
     let long = site.ok("atlas --min-moves 3 --format csv --long");
-    let starts = ["10,42,3,5,36,", "10,42,3,7,30,", "10,42,3,8,26,"];
-    assert!(long.lines().count() == 4 && long.lines().skip(1).zip(starts).all(|(line, start)| line.starts_with(start)));
+    let starts = ["10,42,3,5,36,", "10,42,3,7,30,", "10,42,3,8,26,", "11,64,3,3,37,", "11,64,3,5,27,", "11,64,3,7,14,"];
+    assert!(long.lines().count() == 7 && long.lines().skip(1).zip(starts).all(|(line, start)| line.starts_with(start)));
 }
 
 #[test]
