@@ -8,6 +8,7 @@ use crate::atlas::{Sides, moves_text};
 use crate::progress::Progress;
 use crate::run::SearchResults;
 use crate::system::lock;
+use crate::text::joined;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -34,4 +35,22 @@ impl FindReporter<'_> {
             agenda.write(&self.agenda_file);
         }
     }
+}
+
+/// The note for a box that outlasts its search's time. It repeats the box's finds, as the final list lacks them.
+pub fn time_is_up(sides: Sides, agenda: &Agenda) -> String {
+    let name = box_name(sides);
+    let mut note = format!("The time is up. What is solved of {name} is saved, but its bars are not listed yet.");
+    if !agenda.finds.is_empty() {
+        let bars = joined(agenda.finds.iter().map(|&(bar, _)| box_name(bar)), ", ");
+        note += &format!(" Found in it so far: {bars}.");
+    }
+    note + &format!(" To finish it, search with --box {name} and the same --out.")
+}
+
+#[test]
+fn the_finds_of_an_unfinished_box_are_repeated() {
+    let finds = vec![([6, 13], vec![vec![4, 12], vec![5, 9]]), ([8, 10], vec![vec![4, 9], vec![5, 6]])];
+    assert!(time_is_up([8, 20], &Agenda { finds, ..Agenda::default() }).contains("so far: 6x13, 8x10."));
+    assert!(!time_is_up([8, 20], &Agenda::default()).contains("so far"));
 }

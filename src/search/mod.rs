@@ -168,7 +168,8 @@ impl Campaign {
             let search = |progress: &dyn Progress| search_box(&planner, next.sides, lock, agenda, network, progress);
             match with_progress_file(progress, &directory.progress_file(), deadline, search) {
                 Err(error) if error.kind() == ErrorKind::Cancelled && !progress.is_cancelled() => {
-                    progress.note(&format!("The time is up. What is solved of {} is saved.", box_name(next.sides)));
+                    let agenda = Agenda::read(&directory.agenda()).unwrap_or_default();
+                    progress.note(&finds::time_is_up(next.sides, &agenda));
                 }
                 Err(error) => return Err(error),
                 Ok(()) => directory.read_box_into(next.sides, &mut known.atlas)?,
