@@ -55,7 +55,7 @@ fn miss_in(error: &Error) -> Option<&MissingPosition> {
 }
 
 /// A path as one word of a shell command.
-fn shell_word(path: &Path) -> String {
+pub fn shell_word(path: &Path) -> String {
     let path = path.to_string_lossy();
     shlex::try_quote(&path).map_or_else(|_| path.to_string(), String::from)
 }

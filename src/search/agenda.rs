@@ -7,7 +7,7 @@ use std::path::Path;
 #[derive(Clone, Default, bincode::Encode, bincode::Decode)]
 pub struct Agenda {
     pub goal: String,
-    /// Each with its planned seconds. The first is under way.
+    /// Each with the seconds that it is expected to take. The first is under way.
     pub boxes: Vec<(Sides, f64)>,
     /// In the box that is under way: the bars that are found to have several winning moves, with those.
     pub finds: Vec<(Sides, Vec<Vec<u32>>)>,

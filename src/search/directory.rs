@@ -1,11 +1,13 @@
 //! A search's directory: a folder of results for each finished box, and a hidden one for what is under way.
 
+use super::agenda::Agenda;
 use crate::atlas::sources::Contents;
 use crate::atlas::{Atlas, Folder, Record, SET_ASIDE, STATE, Sides, is_within, note_skipped};
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::game::Bound;
 use crate::progress::Progress;
-use crate::run::{CheckpointPlace, progress_file};
+use crate::run::CheckpointPlace;
+use crate::run::progress_file::{self, Reading};
 use crate::system::files::entries;
 use crate::system::locks;
 use std::fs::{self, File};
@@ -183,6 +185,22 @@ impl Lock<'_> {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn set_agenda(&self, agenda: &Agenda) {
+        // Any reading there is of an earlier box.
+        let _ = fs::remove_file(self.directory.progress_file());
+        agenda.write(&self.directory.agenda());
+    }
+
+    /// At a stop, the agenda takes the last estimate for the box under way, in place of the plan's.
+    pub(super) fn keep_time_left(&self) {
+        let reading = Reading::read(&self.directory.progress_file()).filter(|reading| reading.seconds_left > 0.0);
+        let Some((mut agenda, reading)) = Agenda::read(&self.directory.agenda()).zip(reading) else { return };
+        if let Some((_, seconds)) = agenda.boxes.first_mut() {
+            *seconds = reading.seconds_left;
+        }
+        self.set_agenda(&agenda);
     }
 }
 

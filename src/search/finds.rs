@@ -45,7 +45,7 @@ pub fn time_is_up(sides: Sides, agenda: &Agenda) -> String {
         let bars = joined(agenda.finds.iter().map(|&(bar, _)| box_name(bar)), ", ");
         note += &format!(" Found in it so far: {bars}.");
     }
-    note + &format!(" To finish it, search with --box {name} and the same --out.")
+    note
 }
 
 #[test]

@@ -86,6 +86,8 @@ pub struct Settled {
     pub squares: u64,
     /// The same for the bars that two different runs have solved.
     pub(crate) proved_squares: u64,
+    /// The box that was under way when the time ran out.
+    pub(crate) unfinished: Option<Sides>,
 }
 
 impl Campaign {
@@ -149,6 +151,7 @@ impl Campaign {
         let lock = &directory.lock()?;
         let (mut known, damaged) = self.known(has_values, progress)?;
         damaged.iter().rev().try_for_each(|folder| lock.set_aside(folder, progress))?;
+        let mut unfinished = None;
         // Planning again after each box lets a time be filled, however the earlier ones went.
         loop {
             if self.checks {
@@ -162,14 +165,19 @@ impl Campaign {
             let seconds = boxes.iter().map(|planned| (planned.sides, planned.seconds())).collect();
             let goal = if deadline.is_some() { goal + ", if the time allows" } else { goal };
             let agenda = Agenda { goal, boxes: seconds, finds: Vec::new(), is_fresh: self.fresh };
-            agenda.write(&directory.agenda());
-            let Some(next) = boxes.first() else { return self.settled(region, &known) };
+            lock.set_agenda(&agenda);
+            let Some(next) = boxes.first() else { return self.settled(region, &known, unfinished) };
             announce(&boxes, progress);
             let search = |progress: &dyn Progress| search_box(&planner, next.sides, lock, agenda, network, progress);
             match with_progress_file(progress, &directory.progress_file(), deadline, search) {
                 Err(error) if error.kind() == ErrorKind::Cancelled && !progress.is_cancelled() => {
                     let agenda = Agenda::read(&directory.agenda()).unwrap_or_default();
                     progress.note(&finds::time_is_up(next.sides, &agenda));
+                    unfinished = Some(next.sides);
+                }
+                Err(error) if error.kind() == ErrorKind::Cancelled => {
+                    lock.keep_time_left();
+                    return Err(error);
                 }
                 Err(error) => return Err(error),
                 Ok(()) => directory.read_box_into(next.sides, &mut known.atlas)?,
@@ -191,7 +199,7 @@ impl Campaign {
         plan.run(lock, resources, network, progress, &mut |_, _| Ok(()))
     }
 
-    fn settled(&self, mut region: Region, known: &Known) -> Result<Settled> {
+    fn settled(&self, mut region: Region, known: &Known, unfinished: Option<Sides>) -> Result<Settled> {
         // No plan is left that could say which bars were wanted, so they are all that the directory has.
         if self.wants_most_bars {
             let mut own = Atlas::default();
@@ -201,7 +209,12 @@ impl Campaign {
         }
         let bars = region.bars().filter_map(|sides| known.bar(sides));
         let bars = bars.filter(|bar| bar.moves.len() >= self.min_moves).collect();
-        Ok(Settled { bars, squares: known.atlas.all_squares(), proved_squares: known.atlas.proved_squares() })
+        Ok(Settled {
+            bars,
+            squares: known.atlas.all_squares(),
+            proved_squares: known.atlas.proved_squares(),
+            unfinished,
+        })
     }
 }
 

@@ -2,7 +2,10 @@
 
 use crate::memory::least_bytes;
 use crate::support::{Ran, Running, Site, listing, project_file, wait_until};
+use chomp_tablebase::{Campaign, ErrorKind, Goal, Options, Progress};
 use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 const SEARCH: &str = "search --fresh --box 12x25 --out night";
 const CHECKPOINT: &str = "night/.state/12x25.checkpoint";
@@ -39,6 +42,55 @@ fn a_hang_up_and_a_schedulers_warnings_save_the_work() {
     let script =
         format!("nohup chomp {SEARCH} & until [ -d night/.state ]; do sleep 0.01; done; kill -HUP $!; wait $!");
     assert_eq!(Site::empty().shell(&script).ok(), expected());
+}
+
+#[test]
+fn a_search_whose_time_is_up_gives_the_command_that_finishes_its_box() {
+    let site = Site::empty();
+    let running = site.spawn("search --for 6s --rows 12 --fresh --out night");
+    wait_until(|| has_begun(&site));
+    running.signal("STOP");
+    std::thread::sleep(Duration::from_secs(6));
+    running.signal("CONT");
+    let said = running.finish().fails(0, "The time is up").err;
+    let advice = said.lines().find_map(|line| line.strip_prefix("To finish ")).unwrap();
+    let (name, command) = advice.split_once(", run: ").unwrap();
+    let results = site.path(&format!("night/{name}/bars.csv"));
+    assert!(!results.exists());
+    site.shell(command).ok();
+    assert!(results.exists());
+}
+
+fn seconds_left(site: &Site) -> f64 {
+    site.json("search --status --json --out night")["seconds_left"].as_f64().unwrap()
+}
+
+/// Holds a search back until it expects to need three more seconds, and then cancels it.
+struct Delayed<'a> {
+    site: &'a Site,
+    is_over: AtomicBool,
+}
+
+impl Progress for Delayed<'_> {
+    fn start(&self, _total: u64, _done: u64, _last_layer: u32) {
+        wait_until(|| seconds_left(self.site) > 3.0);
+        self.is_over.store(true, Relaxed);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.is_over.load(Relaxed)
+    }
+}
+
+#[test]
+fn the_status_of_a_stopped_search_has_its_last_estimate_and_not_the_plans() {
+    let site = Site::empty();
+    assert!(site.json("search --fresh --box 8x14 --dry-run --json")["seconds"].as_f64() < Some(1.0));
+    let mut campaign = Campaign::new(Goal::Boxes(vec![[8, 14]]), site.path("night"));
+    campaign.fresh = true;
+    let stop = campaign.run(&Options::default(), &Delayed { site: &site, is_over: false.into() }).unwrap_err();
+    assert_eq!(stop.kind(), ErrorKind::Cancelled);
+    assert!(seconds_left(&site) > 2.0);
 }
 
 #[test]

@@ -1,13 +1,9 @@
 //! What the library offers beyond the examples in its docs.
 
 use crate::support::Site;
-use chomp_tablebase::{
-    Bound, Campaign, Check, ErrorKind, Goal, Options, Position, Progress, Solid, Table, generate, plan,
-};
+use chomp_tablebase::{Bound, Check, ErrorKind, Options, Position, Progress, Solid, Table, generate, plan};
 use std::error::Error;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
 
 /// Cancels once this many more positions are done.
 pub struct CancelAfter(pub AtomicU64);
@@ -102,35 +98,4 @@ fn the_librarys_errors_name_no_flags() {
     for (error, saying) in errors {
         assert!(error.to_string().contains(saying) && !error.to_string().contains("--"), "{error}");
     }
-}
-
-/// Holds a search's first box until its time has passed, and keeps the notes.
-struct Late {
-    time: Duration,
-    notes: Mutex<Vec<String>>,
-}
-
-impl Progress for Late {
-    fn start(&self, _total: u64, _done: u64, _last_layer: u32) {
-        std::thread::sleep(self.time);
-    }
-
-    fn note(&self, message: &str) {
-        self.notes.lock().unwrap().push(message.into());
-    }
-}
-
-#[test]
-fn a_search_whose_time_is_up_says_how_to_finish_its_box() {
-    let site = Site::empty();
-    let late = Late { time: Duration::from_secs(5), notes: Mutex::default() };
-    let mut campaign = Campaign::new(Goal::Time(late.time), site.path("night"));
-    campaign.fresh = true;
-    campaign.run(&Options::default(), &late).unwrap();
-    let note = late.notes.into_inner().unwrap().pop().unwrap();
-    let name = note.split("search with --box ").nth(1).unwrap().split(' ').next().unwrap();
-    let results = site.path(&format!("night/{name}/bars.csv"));
-    assert!(!results.exists());
-    site.ok(&format!("search --box {name} --fresh --out night"));
-    assert!(results.exists());
 }

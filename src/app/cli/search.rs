@@ -1,15 +1,16 @@
 use super::output::{Output, say};
 use super::progress::ProgressDisplay;
 use super::{DiskArg, FormatArgs, ResourceArgs, TableFormat, ranks};
+use crate::app::advice::shell_word;
 use crate::app::render::{bars as render, search as shown};
-use crate::atlas::bars_csv;
+use crate::atlas::{Sides, bars_csv};
 use crate::error::{Error, Result};
 use crate::game::parse_box;
 use crate::method::{Purpose, Resources};
 use crate::run::Options;
 use crate::search::part::Part;
 use crate::search::status::Status;
-use crate::search::{Campaign, Goal, PlannedBox, Settled};
+use crate::search::{Campaign, Goal, PlannedBox, Settled, box_name};
 use crate::system::signals;
 use crate::text::grouped;
 use std::ops::RangeInclusive;
@@ -117,6 +118,9 @@ impl Search {
             }
             signals::catch(true)?;
             let settled = campaign.lead(self.values, resources, network, &ProgressDisplay::new())?;
+            if let Some(sides) = settled.unfinished {
+                say(format_args!("To finish {}, run: {}", box_name(sides), self.command_for(sides)));
+            }
             self.say_reach(&settled);
             out.write(match format {
                 TableFormat::Text => render::text(&settled.bars),
@@ -131,6 +135,12 @@ impl Search {
         resources.ranks = self.ranks.map_or_else(ranks::launched, usize::from);
         resources.is_elsewhere |= self.ranks.is_some();
         Ok(resources)
+    }
+
+    fn command_for(&self, sides: Sides) -> String {
+        let flags = [(self.fresh, " --fresh"), (self.values, " --values"), (self.check, " --check")];
+        let flags = String::from_iter(flags.into_iter().filter_map(|(is_given, flag)| is_given.then_some(flag)));
+        format!("chomp search --box {}{flags} --out {}", box_name(sides), shell_word(&self.out))
     }
 
     fn say_reach(&self, settled: &Settled) {
