@@ -2,6 +2,7 @@
 
 use crate::atlas::Sides;
 use crate::coding;
+use crate::run::progress_file::Reading;
 use std::path::Path;
 
 #[derive(Clone, Default, bincode::Encode, bincode::Decode)]
@@ -19,6 +20,14 @@ impl Agenda {
         let bytes = std::fs::read(file).ok()?;
         // Version 0.2 did not write the last field.
         coding::decode(&bytes).or_else(|| coding::decode(&[bytes, coding::encode(false)].concat()))
+    }
+
+    /// The reading's time takes the place of the plan's, for the box under way.
+    pub fn with_reading(mut self, reading: Option<Reading>) -> Self {
+        if let Some(((_, seconds), reading)) = self.boxes.first_mut().zip(reading) {
+            *seconds = reading.seconds_left;
+        }
+        self
     }
 
     /// One that cannot be written is only missed.

@@ -193,14 +193,13 @@ impl Lock<'_> {
         agenda.write(&self.directory.agenda());
     }
 
-    /// At a stop, the agenda takes the last estimate for the box under way, in place of the plan's.
+    /// For a stop, as the progress file goes with the lock.
     pub(super) fn keep_time_left(&self) {
         let reading = Reading::read(&self.directory.progress_file()).filter(|reading| reading.seconds_left > 0.0);
-        let Some((mut agenda, reading)) = Agenda::read(&self.directory.agenda()).zip(reading) else { return };
-        if let Some((_, seconds)) = agenda.boxes.first_mut() {
-            *seconds = reading.seconds_left;
+        let file = self.directory.agenda();
+        if let Some(agenda) = Agenda::read(&file) {
+            agenda.with_reading(reading).write(&file);
         }
-        self.set_agenda(&agenda);
     }
 }
 

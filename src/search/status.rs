@@ -44,11 +44,8 @@ impl Status {
         let goal = agenda.as_ref().map(|agenda| agenda.goal.clone());
         let is_fresh =
             agenda.as_ref().map_or(runs.whole.iter().all(Folder::is_of_fresh_search), |agenda| agenda.is_fresh);
-        let Agenda { mut boxes, finds, .. } = agenda.unwrap_or_default();
         let reading = Reading::read(&directory.progress_file()).filter(|_| is_running);
-        if let Some(((_, seconds), reading)) = boxes.first_mut().zip(reading) {
-            *seconds = reading.seconds_left;
-        }
+        let Agenda { boxes, finds, .. } = agenda.unwrap_or_default().with_reading(reading);
         let mut all = if is_fresh { Atlas::default() } else { published::atlas().clone() };
         all.add(&path.display().to_string(), Vec::from_iter(own.bars().cloned()))?;
         own.runs.all().iter().try_for_each(|run| all.runs.add(run.clone()))?;
