@@ -71,13 +71,14 @@ pub(crate) enum Remedy {
     MakeTable,
     StartSearch,
     ShorterBars,
-    VerifySources,
+
     SearchAgain,
     CheckMachine,
-    ThirdRun,
+    OtherMachine,
     TableOfGame,
     FewerThreads,
     AddValues,
+    AddValuesOrSolve,
     UseCommandLine,
     AskForSum,
 }
@@ -121,6 +122,10 @@ impl Error {
 
     pub(crate) fn of(cause: Cause) -> Self {
         Self(Arc::new(cause))
+    }
+
+    pub(crate) fn within(place: impl fmt::Display, inner: Self) -> Self {
+        Self::of(Cause::Within { place: place.to_string(), inner })
     }
 
     pub(crate) fn cancelled() -> Self {

@@ -55,6 +55,7 @@
 // Some of what the library works out is only ever printed.
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 
+mod answer;
 #[cfg(feature = "app")]
 mod app;
 mod atlas;
@@ -71,7 +72,6 @@ mod python;
 mod research;
 mod run;
 mod search;
-mod solve;
 mod system;
 mod table;
 mod text;
@@ -84,9 +84,11 @@ fn property_config(cases: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
 
+pub use answer::solve;
 pub use atlas::{Atlas, Bar};
 pub use error::{Error, ErrorKind};
 pub use game::endless::{Endless, EndlessAnswer, EndlessBite};
+pub use game::{Answer, Evidence, Reply};
 pub use game::{AnyBoard, Bite, Board, Bound, Outcome, Position, Solid, Source, Values, YuckyBar};
 pub use generate::{Plan, generate, plan, resume};
 pub use method::MethodChoice;
@@ -95,11 +97,9 @@ pub use research::census::Census;
 pub use research::sum::Sum;
 pub use run::options::Options;
 pub use search::{Campaign, Found, Goal, Settled, search};
-pub use solve::solve;
 pub use table::Table;
 pub use table::info::Layer;
 pub use table::losing::Filter;
-pub use table::probe::{Answer, Reply};
 pub use verify::{Check, Verified};
 
 /// The `chomp` binary. It is not part of the library's interface.

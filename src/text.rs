@@ -60,3 +60,14 @@ pub fn time(seconds: f64) -> String {
         _ => format!("{:.0} years", seconds / DAY / 365.0),
     }
 }
+
+/// The prefix keeps a spreadsheet from reading a digest as a number.
+pub fn digest_text(digest: u64) -> String {
+    format!("{digest:#018x}")
+}
+
+pub fn digest_in(cell: &str) -> Result<u64, String> {
+    let digits = cell.strip_prefix("0x").or(cell.strip_prefix("0X")).unwrap_or(cell);
+    let digest = u64::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 16);
+    digest.ok_or_else(|| format!("{} is not a digest of 16 hexadecimal digits", quoted(cell)))
+}

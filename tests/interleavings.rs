@@ -3,6 +3,8 @@
 
 #![allow(dead_code, reason = "each file has more than its protocol")]
 
+#[path = "../src/method/rows/lists/growing.rs"]
+mod growing;
 #[path = "../src/method/rows/strands/pipe.rs"]
 mod pipe;
 #[path = "../src/method/rows/lists/places.rs"]
@@ -18,7 +20,39 @@ mod system {
         pub fn lock<T>(mutex: &Mutex<T>) -> loom::sync::MutexGuard<'_, T> {
             mutex.lock().unwrap()
         }
+
+        /// Loom has none. This one takes loom's lock at each step, so that loom sees them all.
+        pub struct OnceLock<T> {
+            value: std::sync::OnceLock<T>,
+            turn: Mutex<()>,
+            was_set: Condvar,
+        }
+
+        impl<T> OnceLock<T> {
+            pub fn new() -> Self {
+                Self { value: std::sync::OnceLock::new(), turn: Mutex::new(()), was_set: Condvar::new() }
+            }
+
+            pub fn get_or_init(&self, make: impl FnOnce() -> T) -> &T {
+                let _turn = lock(&self.turn);
+                let value = self.value.get_or_init(make);
+                self.was_set.notify_all();
+                value
+            }
+
+            pub fn wait(&self) -> &T {
+                let mut turn = lock(&self.turn);
+                while self.value.get().is_none() {
+                    turn = self.was_set.wait(turn).unwrap();
+                }
+                self.value.get().unwrap()
+            }
+        }
     }
+}
+
+mod kernel {
+    pub const SPARE_BYTES: usize = 0;
 }
 
 mod error {
@@ -76,5 +110,28 @@ fn a_thread_that_is_handed_a_block_knows_which_allocator_may_have_made_it() {
         if *lock(&is_from_fast_allocator) {
             assert!(switch.has_been_on());
         }
+    });
+}
+
+#[test]
+fn a_reader_of_a_growing_list_gets_its_pieces_in_order_and_is_woken_if_it_is_abandoned() {
+    loom::model(|| {
+        let shared = Arc::new((growing::GrowingLists::new(1..=2, 1), places::Places(vec![AtomicU64::new(0)])));
+        shared.0.list(&shared.1, 0);
+        let writer = shared.clone();
+        let writer = spawn(move || {
+            let second = growing::append(writer.0.list(&writer.1, 0), &[1]);
+            let third = second.and_then(|link| growing::append(link, &[2]));
+            usize::from(second.is_some()) + usize::from(third.is_some())
+        });
+        let failing = shared.clone();
+        spawn(move || failing.0.abandon());
+        let mut link = shared.0.list(&shared.1, 0);
+        let mut read = Vec::new();
+        while let growing::Next::Piece(piece) = link.wait() {
+            read.extend_from_slice(&piece.bytes);
+            link = &piece.next;
+        }
+        assert_eq!(read, [1, 2][..writer.join().unwrap()]);
     });
 }

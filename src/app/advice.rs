@@ -1,11 +1,12 @@
 //! Says, in terms of commands and flags, what to do about an error.
 
-use crate::atlas::{published, theorems};
+use crate::answer::known;
+use crate::atlas::{Disagreement, theorems};
 use crate::error::{Cause, Error, ErrorKind, Remedy, is_out_of_space};
-use crate::game::{Bound, Position, Source};
+use crate::game::{Answer, AnyBoard, Bound, Detail, Game, Play, Position, Source};
 use crate::method::{Content, rough_seconds};
 use crate::table::{MissingPosition, Repair, TableError, may_be_written};
-use crate::text::joined;
+use crate::text::{bytes, joined};
 use std::path::Path;
 
 pub fn exit_code(error: &Error) -> u8 {
@@ -35,21 +36,28 @@ pub fn summary(error: &Error) -> String {
         (Cause::Plain { remedy: Some(Remedy::TableOfGame), .. }, _) => {
             "this table is for another game, or another number of dimensions".into()
         }
-        (_, Some(TableError::Outside(miss) | TableError::NoTableFor(miss))) => {
-            lacking(miss, "is larger than the table's positions")
+        (_, Some(TableError::Outside(miss))) => lacking(miss, "is larger than the table's positions"),
+        (_, Some(TableError::NoTableFor(miss) | TableError::NotSearched(miss))) => {
+            lacking(miss, "needs a table, and there is none")
         }
         (_, Some(TableError::NotYet { miss, .. })) => lacking(miss, "has yet to be added to the table"),
-        (_, Some(TableError::Damaged { .. } | TableError::Unopenable { .. })) => {
-            "whoever keeps the table can repair it".into()
-        }
-        _ if matches!(error.kind(), ErrorKind::BadInput | ErrorKind::NotInTable) => error.to_string(),
-        _ => "the table could not be read".into(),
+        (_, Some(TableError::NoTable(_))) => "there is no table".into(),
+        _ => match error.kind() {
+            ErrorKind::Damaged => "the table is damaged. Whoever keeps it can repair it".into(),
+            ErrorKind::NotInTable => "the table does not hold that".into(),
+            ErrorKind::BadInput => error.to_string(),
+            _ if error.is_lack_of_memory() => error.to_string(),
+            _ => "the table could not be read".into(),
+        },
     }
 }
 
 fn miss_in(error: &Error) -> Option<&MissingPosition> {
     match error.facts()? {
-        TableError::Outside(miss) | TableError::NotYet { miss, .. } | TableError::NoTableFor(miss) => Some(miss),
+        TableError::Outside(miss)
+        | TableError::NotYet { miss, .. }
+        | TableError::NoTableFor(miss)
+        | TableError::NotSearched(miss) => Some(miss),
         _ => None,
     }
 }
@@ -66,7 +74,16 @@ pub fn generate_command(bound: &Bound, path: &Path) -> String {
 
 fn advice(error: &Error) -> Option<String> {
     let advice = match error.cause() {
+        Cause::Particular { .. } if error.facts::<Disagreement>().is_some() => {
+            "At least one of them is wrong. In a search's directory, chomp verify --search settles it by a third route. A table is checked by chomp verify --deep"
+        }
         Cause::Particular { .. } => return error.facts().map(for_table_error),
+        Cause::Memory { budget, .. } if crate::system::limit_behind(*budget).is_some() => {
+            let limit = bytes(crate::system::limit_behind(*budget)?);
+            return Some(format!(
+                "That is what is left of the {limit} that ulimit allows, once each thread has its addresses. Raise that limit"
+            ));
+        }
         Cause::Plain { remedy: Some(remedy), .. } => for_remedy(*remedy),
         Cause::Memory { .. } => "Raise --memory, or choose a smaller bound. Scratch files on a tmpfs count as memory",
         Cause::Io { source, .. } if is_out_of_space(source) => {
@@ -96,18 +113,19 @@ fn for_remedy(remedy: Remedy) -> &'static str {
         Remedy::TryAgain => "Run the same command again",
         Remedy::RepairWithBound => "Give --repair the bound and game that it was last made for",
         Remedy::MakeTable => "Make one with chomp generate",
-        Remedy::StartSearch => "Check --out, or start one",
+        Remedy::StartSearch => "Check the directory, or start one with --squares, --box or --for",
         Remedy::ShorterBars => "Give a smaller max_side",
-        Remedy::VerifySources => "Check them with chomp verify",
+
         Remedy::SearchAgain => "Restore the folder from a copy, or run its search again, which solves the box anew",
         Remedy::CheckMachine => {
             "Test this machine's memory, then run the same command again, which starts the box anew. If the same sizes differ twice, report it as a bug"
         }
-        Remedy::ThirdRun => {
-            "One of them is wrong, and the folder was left as it is. Search that box with --fresh in another directory, and see which it agrees with"
-        }
+        Remedy::OtherMachine => "Test this machine's memory, and search that box with --fresh on another",
         Remedy::TableOfGame => "Give --table a table of that game",
         Remedy::AddValues => "Add them with chomp generate --values, under the table's bound or a smaller one",
+        Remedy::AddValuesOrSolve => {
+            "--solve finds them up to about 13x13. Otherwise add them with chomp generate --values"
+        }
         Remedy::FewerThreads => "Lower --threads",
         Remedy::AskForSum => "For a sum of games, give each as an argument after --sum",
     }
@@ -121,6 +139,11 @@ fn for_table_error(table_error: &TableError) -> String {
         TableError::NoTableFor(miss) => {
             let ways = way_without_table(miss).into_iter().chain([how_to_cover(miss, false)]);
             joined(["Check --table".to_string()].into_iter().chain(ways), ". ")
+        }
+        TableError::NotSearched(miss) => way_without_table(miss)
+            .unwrap_or_else(|| "A search has only whole bars. To find one, run chomp search with its --box".into()),
+        TableError::LacksValues { path, needed, .. } => {
+            format!("Ask for less, or add them: {} --values", generate_command(needed, path))
         }
         TableError::NotYet { miss, .. } => {
             format!("Wait for its generator, or carry on with: {}", generate_command(&miss.held, &miss.path))
@@ -143,7 +166,7 @@ fn for_table_error(table_error: &TableError) -> String {
             format!("Check --table, or make one: {}", generate_command(&Bound::in_box(14, 14), path))
         }
         TableError::NeedsTable { needed, .. } => {
-            format!("Make one: {}", generate_command(needed, &Path::new("tables").join(needed.family.name)))
+            format!("Make one: {}", generate_command(needed, &Path::new("tables").join(needed.family.name())))
         }
         TableError::Growing { path, growth, .. } => {
             format!("Add --discard-growth, or finish it with: {}", generate_command(growth, path))
@@ -151,25 +174,30 @@ fn for_table_error(table_error: &TableError) -> String {
     }
 }
 
+fn known(miss: &MissingPosition, detail: Detail) -> Option<Answer<Play>> {
+    known::answer(&AnyBoard::Diagram(miss.near_bar.clone()?), detail)
+}
+
 fn known_sentence(miss: &MissingPosition) -> Option<String> {
-    let position = miss.near_bar.as_ref()?;
     let label = &miss.label;
-    let Some((bites, source)) = published::known_moves(position) else {
-        let [rows, cols] = [position.height(), position.width()];
-        let sides = [rows.min(cols), rows.max(cols)];
-        let has_one = published::atlas().covers(sides) || theorems::has_one_move(sides);
-        return (has_one && position.is_bar()).then(|| format!("{label} is known to have exactly one winning move"));
+    let Some(answer) = known(miss, Detail::Outcome) else {
+        let bar = miss.near_bar.as_ref().filter(|position| position.is_bar())?;
+        let sides = [bar.height().min(bar.width()), bar.height().max(bar.width())];
+        return theorems::has_one_move(sides).then(|| format!("{label} is known to have exactly one winning move"));
     };
-    let how = if source == Source::Theorem { "by a theorem" } else { "as published" };
-    Some(if bites.is_empty() {
-        format!("{label} is a loss, {how}")
+    let how = if answer.source == Source::Theorem {
+        "by a theorem".into()
     } else {
-        format!("{label} wins by {}, {how}", joined(bites, " or "))
+        format!("as published ({})", answer.check)
+    };
+    Some(match joined(answer.winning_moves().map(|bite| Game::Diagrams.listed(bite)), " or ") {
+        bites if bites.is_empty() => format!("{label} is a {}, {how}", answer.outcome),
+        bites => format!("{label} wins by {bites}, {how}"),
     })
 }
 
 fn way_without_table(miss: &MissingPosition) -> Option<String> {
-    let is_known = miss.near_bar.as_ref().and_then(published::known_moves).is_some();
+    let is_known = known(miss, Detail::WinningMoves).is_some();
     (is_known || miss.is_solvable).then(|| "--solve answers it without a table".into())
 }
 

@@ -3,8 +3,7 @@
 pub(crate) mod advice;
 pub(crate) mod ask;
 pub mod cli;
-mod games;
+
 mod input;
-pub(crate) mod oracle;
 pub(crate) mod render;
 mod server;

@@ -1,8 +1,13 @@
 //! A bar with its winning moves, and the boxes that bars lie within.
 
-use super::runs::Run;
-use super::sides::{Sides, is_within};
-use crate::game::{Bite, CHOMP, Family, Kind, MoveForm, Values};
+use crate::game::{Bite, Family, Game, Kind, Values};
+
+/// The size of a bar or a box: rows, then columns.
+pub type Sides = [u32; 2];
+
+pub fn is_within(bar: Sides, outer: Sides) -> bool {
+    bar[0] <= outer[0] && bar[1] <= outer[1]
+}
 
 /// A bar in memory, and as it is printed.
 pub const BYTES_PER_BAR: u64 = 400;
@@ -23,7 +28,7 @@ pub struct Bar {
 impl Bar {
     /// One of Chomp, with no values.
     pub(crate) fn new(sides: &[u32], moves: Vec<Vec<u32>>) -> Self {
-        Self { sides: sides.to_vec(), moves, values: None, family: CHOMP }
+        Self { sides: sides.to_vec(), moves, values: None, family: Family::Chomp }
     }
 
     pub(crate) fn with_values(self, values: Option<Values>) -> Self {
@@ -32,11 +37,15 @@ impl Bar {
 
     /// The winning moves as bites. `None` in yucky choccy, and in more than two dimensions.
     pub fn bites(&self) -> Option<Vec<Bite>> {
-        (self.move_form() == MoveForm::Bite).then(|| self.moves.iter().map(|bite| Bite::from_numbers(bite)).collect())
+        (self.game() == Game::Diagrams).then(|| self.moves.iter().map(|bite| Bite::from_numbers(bite)).collect())
     }
 
-    pub(crate) fn move_form(&self) -> MoveForm {
-        Kind { family: self.family, dimensions: self.sides.len() }.facts().moves
+    pub(crate) fn game(&self) -> Game {
+        Kind { family: self.family, dimensions: self.sides.len() }.game()
+    }
+
+    pub(crate) fn flat_sides(&self) -> Sides {
+        [self.sides[0], self.sides[1]]
     }
 
     pub(crate) fn squares(&self) -> u64 {
@@ -57,12 +66,10 @@ pub struct BarList {
     pub bars: Vec<Bar>,
     /// Within these boxes, each bar that is not listed has one winning move.
     pub abridged_within: Vec<Sides>,
-    /// The run that found them, if the list is part of its results.
-    pub run: Option<Run>,
 }
 
 impl From<Vec<Bar>> for BarList {
     fn from(bars: Vec<Bar>) -> Self {
-        Self { bars, abridged_within: Vec::new(), run: None }
+        Self { bars, abridged_within: Vec::new() }
     }
 }

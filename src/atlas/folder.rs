@@ -1,18 +1,23 @@
-//! The folder of results that one run leaves. Nothing in it is believed until it is known to be whole.
+//! The folder of results that one run leaves. Nothing in it is believed until all of it is known to be whole.
 
-use super::bar::{Bar, BarList};
+use super::bar::BarList;
+use super::checksums::{CHECKSUMS, Checksums};
+use super::older;
 use super::read::{read_bars, read_layers, read_sizes};
-use super::runs::Run;
+use super::record::{self, Record, Solving, values_digest};
+use super::runs::disagreement;
 use super::three_rows::ThreeRowBites;
-use super::write::{bars_csv, digest_text, layers_csv, sizes_csv};
+use super::write::{bars_csv, layers_csv, sizes_csv};
 use crate::error::{Error, ErrorKind, Remedy, Result};
-use crate::game::{Bound, DIAGRAMS, LossesBySize, parse_box};
-use crate::system::is_absent;
-use crate::table::{Layer, whole_digest};
-use sha2::{Digest, Sha256};
+use crate::game::{DIAGRAMS, LossSummary, LossesBySize};
+use crate::system::files::{is_absent, replace_for_good};
+use crate::table::Layer;
+use crate::text::digest_text;
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
+pub const RECORD: &str = "run.json";
 pub const BARS: &str = "bars.csv";
 /// In its place, a list that leaves out the bars with one winning move.
 pub const ABRIDGED_BARS: &str = "several.csv";
@@ -20,165 +25,230 @@ pub const LAYERS: &str = "layers.csv";
 pub const SIZES: &str = "sizes.csv";
 /// Beside an abridged list of three rows: all its moves.
 const THREE_ROWS: &str = "three-rows.txt";
-pub const COMMAND: &str = "command.txt";
-/// The record of a second run that agreed.
-pub const CHECK: &str = "check.txt";
-/// As `sha256sum` writes them. Folders from before version 0.3 have none.
-pub const CHECKSUMS: &str = "SHA256SUMS";
+/// For people.
+const COMMAND: &str = "command.txt";
 
-const DIGEST_LABEL: &str = "digest 0x";
-pub const ROUTE_LABEL: &str = "route: ";
-pub const FRESH_LINE: &str = "its search took nothing from the published results";
-
-pub struct Folder {
-    pub path: PathBuf,
-    /// The text of `command.txt`.
-    command: String,
-    pub(super) checksums: Option<String>,
-}
-
-pub fn checksum(bytes: impl AsRef<[u8]>) -> String {
-    hex::encode(Sha256::digest(bytes))
+/// All that a run has found.
+pub struct Results {
+    pub record: Record,
+    /// They are read only for Chomp in two dimensions.
+    pub list: BarList,
+    /// Empty beside an abridged list.
+    pub layers: Vec<Layer>,
+    /// A table counts none.
+    pub sizes: Option<LossesBySize>,
 }
 
 /// `None` if there is no such file.
-fn read(file: &Path) -> Result<Option<Vec<u8>>> {
-    match std::fs::read(file) {
+fn read(folder: &Path, name: &str) -> Result<Option<Vec<u8>>> {
+    let file = folder.join(name);
+    match std::fs::read(&file) {
         Err(cause) if is_absent(&cause) => Ok(None),
         read => read.map(Some).map_err(|cause| Error::io(format_args!("read {}", file.display()), cause)),
     }
 }
 
-impl Folder {
-    /// `None` if no run left this folder.
-    pub fn open(path: &Path) -> Result<Option<Self>> {
-        let text =
-            |name| Ok::<_, Error>(read(&path.join(name))?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
-        let command = text(COMMAND)?.unwrap_or_default();
-        let checksums = text(CHECKSUMS)?;
-        let is_run = command.contains(DIGEST_LABEL) || checksums.as_ref().is_some_and(|sums| sums.contains(LAYERS));
-        Ok(is_run.then(|| Self { path: path.into(), command, checksums }))
+fn read_text(folder: &Path, name: &str) -> Result<Option<String>> {
+    Ok(read(folder, name)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+}
+
+/// Whether a run left this folder, whole or not.
+pub fn is_of_a_run(folder: &Path) -> Result<bool> {
+    Ok(folder.join(RECORD).is_file()
+        || read_text(folder, CHECKSUMS)?.is_some_and(|sums| sums.contains(LAYERS))
+        || read_text(folder, COMMAND)?.is_some_and(|command| older::is_of_a_run(&command)))
+}
+
+struct Loader<'a> {
+    folder: &'a Path,
+    /// The oldest folders have none.
+    checksums: Option<Checksums>,
+}
+
+impl<'a> Loader<'a> {
+    fn new(folder: &'a Path) -> Result<Self> {
+        let mut loader = Self { folder, checksums: None };
+        if let Some(text) = read_text(folder, CHECKSUMS)? {
+            loader.checksums = Some(Checksums::parse(&text).ok_or_else(|| loader.damage(CHECKSUMS, "is garbled"))?);
+        } else if folder.join(RECORD).exists() {
+            return Err(loader.damage(CHECKSUMS, "is missing"));
+        }
+        Ok(loader)
     }
 
-    fn damage(&self, finding: impl std::fmt::Display) -> Error {
-        let message = format!("the results in {} are damaged: {finding}", self.path.display());
+    fn damage(&self, name: &str, finding: impl std::fmt::Display) -> Error {
+        let message = format!("the results in {} are damaged: {name} {finding}", self.folder.display());
         Error::with_remedy(ErrorKind::Damaged, message, Remedy::SearchAgain)
     }
 
-    pub fn is_of_fresh_search(&self) -> bool {
-        self.command.contains(FRESH_LINE)
-    }
-
-    fn first_line(&self) -> &str {
-        self.command.lines().next().unwrap_or_default()
-    }
-
-    pub fn has_values(&self) -> bool {
-        self.first_line().to_lowercase().contains("values")
-    }
-
-    /// How it was solved. Folders from before version 0.3 do not say.
-    pub fn route(&self) -> Option<&str> {
-        self.command.lines().find_map(|line| line.strip_prefix(ROUTE_LABEL))
-    }
-
-    /// Whether the folder records a second, different run that agreed with it.
-    pub fn has_check(&self) -> Result<bool> {
-        /// What `verify` says of such a run, as `tools/overnight` keeps it.
-        const VERDICTS: [&str; 2] = ["ok: solving again by", "follow the rules (exhaustive)"];
-        let is_of_this_run = |text: &[u8]| {
-            let mut digests = self.command.lines().filter(|line| line.starts_with(DIGEST_LABEL));
-            digests.any(|line| String::from_utf8_lossy(text).contains(line))
-        };
-        let check = read(&self.path.join(CHECK))?.filter(|text| self.lists(CHECK, &checksum(text)));
-        Ok(check.is_some_and(|text| is_of_this_run(&text))
-            || VERDICTS.iter().any(|verdict| self.command.contains(verdict)))
-    }
-
-    /// Whether the checksums name a file, with a sum that starts so.
-    fn lists(&self, name: &str, sum: &str) -> bool {
-        let mut lines = self.checksums.iter().flat_map(|checksums| checksums.lines());
-        lines.any(|line| line.starts_with(sum) && line.ends_with(name))
-    }
-
-    /// What the command asked for.
-    pub fn bound(&self) -> Result<Bound> {
-        let flag = |name: &str| self.first_line().split_whitespace().skip_while(|word| *word != name).nth(1);
-        let family = flag("--game").and_then(crate::game::Family::named).unwrap_or_default();
-        let sides = flag("--box").and_then(|sides| parse_box(sides).ok()).unwrap_or_default();
-        let bound = Bound { family, sides, squares: flag("--squares").and_then(|squares| squares.parse().ok()) };
-        bound.check().map(|()| bound).map_err(|_| self.damage(format_args!("{COMMAND} does not name their box")))
+    fn lists(&self, name: &str) -> bool {
+        self.checksums.as_ref().is_some_and(|checksums| checksums.lists(name))
     }
 
     /// Parses a file. One that a spreadsheet has saved again passes if `written` gives its first text back.
-    fn checked<T>(&self, name: &str, parse: fn(&[u8], &str) -> Result<T>, written: fn(&T) -> String) -> Result<T> {
-        if self.checksums.as_ref().is_some_and(|checksums| !checksums.ends_with('\n')) {
-            return Err(self.damage(format_args!("{CHECKSUMS} ends within a line")));
-        }
-        let bytes = read(&self.path.join(name))?.ok_or_else(|| self.damage(format_args!("{name} is missing")))?;
-        let parsed = parse(&bytes, name).map_err(|cause| self.damage(cause))?;
-        if self.checksums.is_none() {
+    fn parsed<T>(&self, name: &str, parse: fn(&[u8], &str) -> Result<T>, written: fn(&T) -> String) -> Result<T> {
+        let bytes = read(self.folder, name)?.ok_or_else(|| self.damage(name, "is missing"))?;
+        let parsed = parse(&bytes, name).map_err(|cause| self.damage(name, format_args!("cannot be read: {cause}")))?;
+        let Some(checksums) = &self.checksums else {
             let is_cut = !matches!(bytes[..], [.., b'\n' | b'\r'] | [.., b'\n', 0]);
-            return if is_cut { Err(self.damage(format_args!("{name} ends within a line"))) } else { Ok(parsed) };
-        }
-        if self.lists(name, &checksum(&bytes)) || self.lists(name, &checksum(written(&parsed))) {
+            return if is_cut { Err(self.damage(name, "ends within a line")) } else { Ok(parsed) };
+        };
+        let is_saved_again = || {
+            let text = written(&parsed);
+            [older::as_they_wrote(&text), text].iter().any(|text| checksums.matches(name, text.as_bytes()))
+        };
+        if checksums.matches(name, &bytes) || is_saved_again() {
             Ok(parsed)
         } else {
-            Err(self.damage(format_args!("{name} does not match its checksum")))
+            Err(self.damage(name, "does not match its checksum"))
         }
     }
 
-    fn is_abridged(&self) -> bool {
-        !self.path.join(BARS).exists() && self.path.join(ABRIDGED_BARS).exists()
+    fn text(&self, name: &str) -> Result<String> {
+        self.parsed(name, |bytes, _| Ok(String::from_utf8_lossy(bytes).into_owned()), |text| text.replace('\r', ""))
     }
 
-    /// Empty if only their totals were kept.
-    pub fn layers(&self) -> Result<Vec<Layer>> {
-        if self.is_abridged() {
-            return Ok(Vec::new());
+    fn record(&self) -> Result<Record> {
+        if !self.lists(RECORD) {
+            let check = self.lists(older::CHECK).then(|| self.text(older::CHECK)).transpose()?;
+            let record = older::record(&read_text(self.folder, COMMAND)?.unwrap_or_default(), check.as_deref());
+            return record.ok_or_else(|| self.damage(COMMAND, "does not name their box and digest"));
         }
-        let layers = self.checked(LAYERS, |bytes, name| read_layers(bytes, name), |layers| layers_csv(layers))?;
-        let digest = format!("digest {}", digest_text(whole_digest(&layers)));
-        if self.command.lines().any(|line| line == digest) {
-            Ok(layers)
+        // Its checksum holds, so what cannot be read is no damage.
+        let record = serde_json::from_str::<Record>(&self.text(RECORD)?).ok();
+        let is_known = |record: &Record| record.format == record::VERSION && !record.solvings.is_empty();
+        let record = record.filter(is_known).ok_or_else(|| {
+            let folder = self.folder.display();
+            Error::new(ErrorKind::NoTable, format!("the results in {folder} are from a later version of chomp"))
+        })?;
+        record.bound.check().map(|()| record)
+    }
+
+    fn results(&self) -> Result<Results> {
+        let record = self.record()?;
+        let is_flat = record.bound.kind() == DIAGRAMS;
+        let bars = if self.lists(ABRIDGED_BARS) { ABRIDGED_BARS } else { BARS };
+        let is_parsed = |name: &&str| [RECORD, LAYERS, SIZES, THREE_ROWS].contains(name) || is_flat && *name == bars;
+        for name in self.checksums.iter().flat_map(Checksums::names).filter(|name| !is_parsed(name)) {
+            self.text(name)?;
+        }
+        let mut results = Results { record, list: Vec::new().into(), layers: Vec::new(), sizes: None };
+        if is_flat {
+            results.list = self.parsed(bars, |bytes, name| read_bars(bytes, name), |list| bars_csv(&list.bars))?;
+        }
+        if self.lists(THREE_ROWS) {
+            results.list.bars.extend(self.parsed(THREE_ROWS, ThreeRowBites::read, |_| String::new())?.bars());
+        }
+        if self.lists(SIZES) {
+            results.sizes = Some(self.parsed(SIZES, |bytes, name| read_sizes(bytes, name), sizes_csv)?);
+        }
+        if bars == BARS {
+            results.layers =
+                self.parsed(LAYERS, |bytes, name| read_layers(bytes, name), |layers| layers_csv(layers))?;
+            self.check_has_every_bar(&results)?;
+        }
+        self.with_totals(results)
+    }
+
+    /// Holds the record to the files.
+    fn with_totals(&self, mut results: Results) -> Result<Results> {
+        let total: LossSummary = match &results.sizes {
+            Some(sizes) if results.layers.is_empty() => sizes.0.values().copied().sum(),
+            _ => results.layers.iter().map(|layer| layer.summary()).sum(),
+        };
+        let of_values = values_digest(&results.list.bars);
+        let record = &mut results.record;
+        if !self.lists(RECORD) {
+            record.losing = total.losing;
+            record.value_solvings.iter_mut().for_each(|solving| solving.digest = of_values);
+        }
+        let all_have = |solvings: &[Solving], digest| solvings.iter().all(|solving| solving.digest == digest);
+        if record.losing == total.losing
+            && all_have(&record.solvings, total.digest)
+            && all_have(&record.value_solvings, of_values)
+        {
+            Ok(results)
         } else {
-            Err(self.damage(format_args!("the digests in {LAYERS} do not add up to that in {COMMAND}")))
+            Err(self.damage("their files", "do not add up to the recorded count and digests"))
         }
     }
 
-    /// `None` unless it has them: tables and earlier releases count none.
-    pub fn sizes(&self) -> Result<Option<LossesBySize>> {
-        let has_sizes = self.lists(SIZES, "") && self.path.join(SIZES).exists();
-        has_sizes.then(|| self.checked(SIZES, |bytes, name| read_sizes(bytes, name), sizes_csv)).transpose()
+    fn check_has_every_bar(&self, Results { record, list, .. }: &Results) -> Result<()> {
+        let complete = list.bars.iter().filter(|bar| bar.values.is_some() || !record.has_values());
+        let listed = BTreeSet::from_iter(complete.map(|bar| bar.flat_sides()));
+        let [most_rows, most_cols] = record.bound.flat_sides();
+        let of_height = |rows| (rows..=most_cols.min(record.bound.last_layer() / rows)).map(move |cols| [rows, cols]);
+        match (1..=most_rows).flat_map(of_height).find(|sides| !listed.contains(sides)) {
+            Some([rows, cols]) if record.bound.kind() == DIAGRAMS => {
+                Err(self.damage(BARS, format_args!("lacks {rows}x{cols}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Results {
+    /// Refuses a folder that is damaged, or that a second run disputes.
+    pub fn load(folder: &Path) -> Result<Self> {
+        let results = Self::load_even_if_disputed(folder)?;
+        results.check_is_undisputed(folder).map(|()| results)
     }
 
-    /// `None` if the run is not of Chomp in two dimensions. It checks the whole folder.
-    pub fn bars(&self) -> Result<Option<BarList>> {
-        let bound = self.bound()?;
-        if bound.kind() != DIAGRAMS {
-            return Ok(None);
-        }
-        let run = Run::new(&self.path.display().to_string(), &bound, &self.layers()?);
-        let name = if self.is_abridged() { ABRIDGED_BARS } else { BARS };
-        let mut list = self.checked(name, |bytes, name| read_bars(bytes, name), |list| bars_csv(&list.bars, 2))?;
-        if !self.is_abridged() {
-            self.check_has_every_bar(&bound, &list.bars)?;
-        } else if self.lists(THREE_ROWS, "") {
-            list.bars.extend(self.checked(THREE_ROWS, ThreeRowBites::read, |_| String::new())?.bars());
-        }
-        list.run = Some(Run { is_checked: self.has_check()?, sizes: self.sizes()?.map(Into::into), ..run });
-        Ok(Some(list))
+    pub fn load_even_if_disputed(folder: &Path) -> Result<Self> {
+        Loader::new(folder)?.results()
     }
 
-    fn check_has_every_bar(&self, bound: &Bound, bars: &[Bar]) -> Result<()> {
-        let needs_values = self.has_values();
-        let complete = bars.iter().filter(|bar| bar.values.is_some() || !needs_values);
-        let listed = BTreeSet::from_iter(complete.map(|bar| [bar.sides[0], bar.sides[1]]));
-        let sides = bound.reachable_sides();
-        let of_height = |rows| (rows..=sides[1].min(bound.last_layer() / rows)).map(move |cols| [rows, cols]);
-        match (1..=sides[0]).flat_map(of_height).find(|sides| !listed.contains(sides)) {
-            Some([rows, cols]) => Err(self.damage(format_args!("{BARS} lacks {rows}x{cols}"))),
-            None => Ok(()),
+    pub fn check_is_undisputed(&self, folder: &Path) -> Result<()> {
+        let Some(dissent) = self.record.dissents.first() else { return Ok(()) };
+        let sources = [folder.display().to_string(), format!("a second run ({})", dissent.route)];
+        Err(disagreement(sources, self.record.bound.in_words()))
+    }
+
+    /// Fills a directory that holds no results. `command` is one that gives the same again.
+    pub fn write(&self, folder: &Path, command: &str) -> io::Result<()> {
+        let Solving { digest, route, .. } = self.record.solvings[0];
+        let version = env!("CARGO_PKG_VERSION");
+        let for_people = format!("{command}\n\nroute: {route}\ndigest {}\nchomp {version}\n", digest_text(digest));
+        let files = [(BARS, bars_csv(&self.list.bars)), (LAYERS, layers_csv(&self.layers))];
+        Checksums::default().write_files(folder, &Vec::from_iter(files.into_iter().chain(self.sizes_and_record())))?;
+        replace_for_good(&folder.join(COMMAND), for_people.as_bytes())
+    }
+
+    /// What a folder holds of this bound, if it holds any results. Those of another bound are refused.
+    pub fn earlier_in(&self, folder: &Path) -> Result<Option<Self>> {
+        let Some(earlier) = is_of_a_run(folder)?.then(|| Self::load(folder)).transpose()? else { return Ok(None) };
+        let [old, new] = [&earlier.record, &self.record];
+        if !(old.bound.covers(&new.bound) && new.bound.covers(&old.bound)) || old.has_values() != new.has_values() {
+            let with_values = if old.has_values() { ", with values" } else { "" };
+            let held = old.bound.in_words();
+            return Err(Error::bad_input(format!(
+                "{} holds the results of {held}{with_values}. Choose another name",
+                folder.display()
+            )));
+        } else if earlier.layers != self.layers || old.bound.kind() == DIAGRAMS && earlier.list.bars != self.list.bars {
+            return Err(disagreement([folder.display().to_string(), "the table".into()], new.bound.in_words()));
         }
+        Ok(Some(earlier))
+    }
+
+    /// Brings the record and the sizes up to date, in the folder that these were loaded from.
+    pub fn update(&self, folder: &Path) -> Result<()> {
+        let checksums = match Loader::new(folder)?.checksums {
+            Some(checksums) => checksums,
+            None => {
+                let mut checksums = Checksums::default();
+                for name in [BARS, LAYERS] {
+                    checksums.add(name, &read(folder, name)?.unwrap_or_default());
+                }
+                checksums
+            }
+        };
+        let written = checksums.write_files(folder, &Vec::from_iter(self.sizes_and_record()));
+        written.map_err(|cause| Error::io(format_args!("write to {}", folder.display()), cause))
+    }
+
+    fn sizes_and_record(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let record = serde_json::to_string_pretty(&self.record).expect("a record is JSON") + "\n";
+        self.sizes.iter().map(|sizes| (SIZES, sizes_csv(sizes))).chain([(RECORD, record)])
     }
 }

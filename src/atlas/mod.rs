@@ -1,30 +1,31 @@
 //! What is known about bars: folders of results, the published runs and theorems, and the one list that joins them.
 
 pub mod bar;
+mod checksums;
 pub mod folder;
+mod older;
 pub mod published;
 pub mod read;
-mod record;
+pub mod record;
 pub mod runs;
-pub mod sides;
 pub mod sources;
 pub mod theorems;
 mod three_rows;
 pub mod write;
 
-pub use bar::{BYTES_PER_BAR, Bar};
-pub use folder::Folder;
+pub use bar::{BYTES_PER_BAR, Bar, Sides, is_within};
+pub use folder::Results;
 pub use read::ABRIDGED;
-pub use record::Record;
-pub use runs::{Evidence, Run};
-pub use sides::{Sides, is_within};
-pub use sources::{SET_ASIDE, STATE, bars_in, layers_in, note_skipped, sizes_in};
-pub use write::{bars_csv, digest_text, layers_csv, moves_text};
+pub use record::{Record, Solving};
+pub use runs::{Disagreement, Runs};
+pub use sources::{STATE, SetAside, layers_in, note_skipped, sizes_in};
+pub use write::{bars_csv, moves_text};
 
-use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::error::{Error, Result};
+use crate::game::{Evidence, LossesBySize};
 use crate::text::joined;
 use bar::{BarList, outermost};
-use runs::Runs;
+use runs::Run;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -37,6 +38,7 @@ pub struct Atlas {
     /// The largest of their boxes.
     abridged_corners: Vec<Sides>,
     pub(crate) runs: Runs,
+    pub(crate) value_runs: Runs,
 }
 
 /// A list from which bars with one winning move were left out.
@@ -57,17 +59,16 @@ fn describe(bar: &Bar) -> String {
 }
 
 fn disagreement([rows, cols]: Sides, [(one, says), (other, replies)]: [(&str, String); 2]) -> Error {
-    let message = format!("the sources disagree on {rows}x{cols}: {one} has {says}, and {other} has {replies}");
-    Error::with_remedy(ErrorKind::BadInput, message, Remedy::VerifySources)
+    runs::disagreement([one.into(), other.into()], format!("{rows}x{cols}: one has {says}, and the other {replies}"))
 }
 
 impl Atlas {
     pub(crate) fn add(&mut self, source: &str, list: impl Into<BarList>) -> Result<()> {
-        let BarList { bars, abridged_within, run } = list.into();
+        let BarList { bars, abridged_within } = list.into();
         let source: Arc<str> = source.into();
         let mut listed = Vec::new();
         for bar in bars {
-            let sides = [bar.sides[0], bar.sides[1]];
+            let sides = bar.flat_sides();
             if let Some(proved) = theorems::bar(sides).filter(|proved| proved.moves != bar.moves) {
                 return Err(disagreement(sides, [("a theorem", describe(&proved)), (&source, describe(&bar))]));
             }
@@ -95,17 +96,76 @@ impl Atlas {
                 return Err(disagreement(sides, [(source, "one winning move".into()), (other, describe(bar))]));
             }
         }
-        run.map_or(Ok(()), |run| self.runs.add(run))
+        Ok(())
     }
 
-    /// Where the moves of a listed bar come from, and how sure they are.
-    pub(crate) fn evidence(&self, sides: Sides) -> (&str, Evidence) {
-        if theorems::bar(sides).is_some() {
-            return ("Gale", Evidence::Theorem);
+    pub(crate) fn add_run(&mut self, name: &str, Results { record, list, sizes, .. }: Results) -> Result<()> {
+        let [rows, cols] = record.bound.flat_sides();
+        let is_whole = record.has_values() && !record.bound.is_cut();
+        let values = is_whole.then(|| record::values_by_size(&list.bars).within([rows, cols]));
+        self.add(name, list)?;
+        self.add_record(name, &record, sizes.map(Arc::new), values.map(Arc::new))
+    }
+
+    fn add_record(
+        &mut self,
+        name: &str,
+        record: &Record,
+        sizes: Option<Arc<LossesBySize>>,
+        values: Option<Arc<LossesBySize>>,
+    ) -> Result<()> {
+        self.runs.add(Run::of_losses(name, record, sizes))?;
+        if record.has_values() { self.value_runs.add(Run::of_values(name, record, values)) } else { Ok(()) }
+    }
+
+    /// How sure a bar's winning moves are. `None` if they are not known.
+    ///
+    /// ```
+    /// use chomp_tablebase::{Atlas, Evidence};
+    ///
+    /// assert_eq!(Atlas::published().check([10, 42]), Some(Evidence::Twice));
+    /// ```
+    pub fn check(&self, sides: Sides) -> Option<Evidence> {
+        if sides.contains(&0) || sides[0] > sides[1] {
+            None
+        } else if theorems::bar(sides).is_some() {
+            Some(Evidence::Theorem)
+        } else if self.runs.agreement_on(sides).is_some() {
+            Some(Evidence::Twice)
+        } else if self.runs.holding(sides).is_some() {
+            Some(Evidence::Once)
+        } else {
+            self.get(sides).map(|_| Evidence::Listed)
         }
-        match self.runs.best_for(sides) {
-            Some(run) => (&run.name, if run.is_checked { Evidence::Twice } else { Evidence::Once }),
-            None => (self.bars.get(&sides).map_or("", |(_, source)| source), Evidence::Listed),
+    }
+
+    /// The same for its Grundy value and distance, which have runs of their own.
+    pub fn check_of_values(&self, sides: Sides) -> Option<Evidence> {
+        self.get(sides)?.values?;
+        Some(match sides {
+            // It is a heap in Nim.
+            [1, _] => Evidence::Theorem,
+            _ if self.value_runs.agreement_on(sides).is_some() => Evidence::Twice,
+            _ if self.runs.holding(sides).is_some() => Evidence::Once,
+            _ => Evidence::Listed,
+        })
+    }
+
+    /// The two runs by which a bar is solved twice, unless a theorem gives it.
+    pub(crate) fn agreement_on(&self, sides: Sides) -> Option<&runs::Agreement> {
+        self.runs.agreement_on(sides).filter(|_| theorems::bar(sides).is_none())
+    }
+
+    /// Where the moves of a listed bar come from.
+    pub(crate) fn source(&self, sides: Sides) -> &str {
+        if theorems::bar(sides).is_some() {
+            "Gale"
+        } else if let Some(agreement) = self.runs.agreement_on(sides) {
+            &agreement.runs[0]
+        } else if let Some(run) = self.runs.holding(sides) {
+            &run.name
+        } else {
+            self.bars.get(&sides).map_or("", |(_, source)| source)
         }
     }
 

@@ -1,18 +1,22 @@
 //! The published bars, which are built into the library. `tools/atlas` makes the files.
 
 use super::Atlas;
-use super::bar::Bar;
-use super::read::{read_bars, read_runs, read_sizes};
-use super::sides::Sides;
+use super::bar::{Bar, Sides};
+use super::folder::Results;
+use super::read::{read_bars, read_sizes};
+use super::record::Record;
+use super::sources::Contents;
 use super::three_rows::ThreeRowBites;
-use crate::game::{Bite, LossesBySize, Position, Source, is_near_bar};
+use crate::error::Result;
+use crate::game::{DIAGRAMS, LossesBySize};
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
 const SOURCE: &str = "the published results";
 const IS_TESTED: &str = "a test reads the file";
 const BARS: &str = include_str!("../../tables/several.csv");
-const RUNS: &[u8] = include_bytes!("../../tables/runs.csv");
+const RUNS: &[u8] = include_bytes!("../../tables/runs.json");
 const SIZES: &[u8] = include_bytes!("../../tables/sizes.csv");
 
 /// Bars longer than this that have one winning move are not in that list, but in the following.
@@ -29,7 +33,8 @@ impl Atlas {
     /// assert_eq!(atlas.get([10, 42]).map(|bar| bar.moves.len()), Some(3));
     /// ```
     pub fn published() -> &'static Self {
-        atlas()
+        static WHOLE: LazyLock<Atlas> = LazyLock::new(|| atlas_to_length(u32::MAX).into_owned());
+        &WHOLE
     }
 }
 
@@ -38,8 +43,10 @@ pub fn atlas() -> &'static Atlas {
     static ATLAS: LazyLock<Atlas> = LazyLock::new(|| {
         let mut atlas = Atlas::default();
         read_bars(BARS.as_bytes(), SOURCE).and_then(|bars| atlas.add(SOURCE, bars)).expect(IS_TESTED);
-        let runs = read_runs(RUNS, SOURCE).expect(IS_TESTED);
-        runs.into_iter().try_for_each(|run| atlas.runs.add(run)).expect(IS_TESTED);
+        let runs: Vec<ListedRun> = serde_json::from_slice(RUNS).expect(IS_TESTED);
+        for run in runs.iter().filter(|run| run.record.bound.kind() == DIAGRAMS) {
+            atlas.add_record(&run.name, &run.record, run.has_sizes.then(|| sizes().clone()), None).expect(IS_TESTED);
+        }
         atlas
     });
     &ATLAS
@@ -58,8 +65,8 @@ pub fn atlas_to_length(longest: u32) -> Cow<'static, Atlas> {
 }
 
 /// Of all the published runs that counted them.
-pub fn sizes() -> &'static LossesBySize {
-    static BY_SIZE: LazyLock<LossesBySize> = LazyLock::new(|| read_sizes(SIZES, SOURCE).expect(IS_TESTED));
+pub fn sizes() -> &'static Arc<LossesBySize> {
+    static BY_SIZE: LazyLock<Arc<LossesBySize>> = LazyLock::new(|| read_sizes(SIZES, SOURCE).expect(IS_TESTED).into());
     &BY_SIZE
 }
 
@@ -75,36 +82,28 @@ fn of_four_rows(cols: u32) -> Option<Bar> {
     read_bars(format!("{header}\n{line}").as_bytes(), SOURCE).ok()?.bars.pop()
 }
 
-/// A bar whose moves are proved or published.
-fn known_bar(sides: Sides) -> Option<(Bar, Source)> {
-    if let Some(proved) = super::theorems::bar(sides) {
-        return Some((proved, Source::Theorem));
-    }
-    let long_bar = || match sides {
+/// A bar whose moves are published.
+pub fn bar(sides: Sides) -> Option<Bar> {
+    atlas().get(sides).cloned().or_else(|| match sides {
         [3, cols] => three_rows().bar(cols),
         [4, cols] => of_four_rows(cols),
         _ => None,
+    })
+}
+
+/// An entry of `tables/runs.json`.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct ListedRun {
+    name: String,
+    has_sizes: bool,
+    record: Record,
+}
+
+/// The runs under a directory, as that file lists them.
+pub fn list_runs(directory: &Path) -> Result<Vec<ListedRun>> {
+    let listed = |folder: &std::path::PathBuf| {
+        let Results { record, sizes, .. } = Results::load(folder)?;
+        Ok(ListedRun { name: folder.display().to_string(), has_sizes: sizes.is_some(), record })
     };
-    Some((atlas().get(sides).cloned().or_else(long_bar)?, Source::Published))
-}
-
-/// The winning moves of a position, in order, if it is a bar whose moves are proved or published. It has none if it is
-/// what one of those moves leaves.
-pub fn known_moves(position: &Position) -> Option<(Vec<Bite>, Source)> {
-    let rows = position.rows();
-    if !is_near_bar(rows) {
-        return None;
-    }
-    let (bites, source) = moves_of_bar(position.height(), position.width())?;
-    let long_rows = rows.partition_point(|&length| length == rows[0]);
-    let Some(short) = rows.get(long_rows) else { return Some((bites, source)) };
-    bites.contains(&Bite { row: long_rows as u32 + 1, col: short + 1 }).then_some((Vec::new(), source))
-}
-
-fn moves_of_bar(rows: u32, cols: u32) -> Option<(Vec<Bite>, Source)> {
-    let (bar, source) = known_bar([rows.min(cols), rows.max(cols)])?;
-    let mut bites: Vec<_> =
-        bar.bites()?.into_iter().map(|bite| if rows > cols { bite.mirrored() } else { bite }).collect();
-    bites.sort_unstable();
-    Some((bites, source))
+    Contents::of(directory)?.runs.iter().map(listed).collect()
 }

@@ -1,14 +1,13 @@
 //! Reads the CSV files of results that chomp writes, also after a spreadsheet has saved them again.
 
-use super::bar::{Bar, BarList};
-use super::runs::{Evidence, Run};
-use super::sides::Sides;
+use super::bar::{Bar, BarList, Sides};
+
 use crate::error::{Error, Result};
 use crate::files::cells::{self, name};
 use crate::files::{Lines, Splitter, is_blank, is_comment, read_failure};
 use crate::game::{LossSummary, LossesBySize, MAX_SIDE, Values, parse_box};
 use crate::table::Layer;
-use crate::text::quoted;
+use crate::text::{digest_in, quoted};
 use std::io::Read;
 
 const REQUIRED: usize = 4;
@@ -59,12 +58,6 @@ fn whole_number<T: std::str::FromStr>(cell: &str) -> Result<T, String> {
     cell.parse().map_err(|_| format!("{} is not a whole number in plain digits", quoted(cell)))
 }
 
-fn digest_in(cell: &str) -> Result<u64, String> {
-    let digits = cell.strip_prefix("0x").or(cell.strip_prefix("0X")).unwrap_or(cell);
-    let digest = u64::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 16);
-    digest.ok_or_else(|| format!("{} is not a digest of 16 hexadecimal digits", quoted(cell)))
-}
-
 pub fn read_sizes(source: impl Read, label: &str) -> Result<LossesBySize> {
     let parse = |[rows, cols, losing, digest]: [&str; 4]| {
         let summary = LossSummary { losing: whole_number(losing)?, digest: digest_in(digest)? };
@@ -72,21 +65,6 @@ pub fn read_sizes(source: impl Read, label: &str) -> Result<LossesBySize> {
     };
     let sizes = read_rows(source, label, ["rows", "cols", "losing", "digest"], parse, |_| {})?;
     Ok(LossesBySize(sizes.into_iter().collect()))
-}
-
-/// The published runs, as `atlas --runs` lists them.
-pub fn read_runs(source: impl Read, label: &str) -> Result<Vec<Run>> {
-    let parse = |[name, rows, cols, squares, check]: [&str; 5]| {
-        Ok(Run {
-            name: name.into(),
-            sides: [whole_number(rows)?, whole_number(cols)?],
-            squares: whole_number(squares)?,
-            is_checked: check == Evidence::Twice.name(),
-            total: None,
-            sizes: None,
-        })
-    };
-    read_rows(source, label, ["run", "rows", "cols", "squares", "check"], parse, |_| {})
 }
 
 pub fn read_layers(source: impl Read, label: &str) -> Result<Vec<Layer>> {
@@ -149,5 +127,5 @@ pub fn read_bars(source: impl Read, label: &str) -> Result<BarList> {
     };
     let bars =
         read_rows(source, label, ["rows", "cols", "winning_moves", "moves", "grundy", "distance"], parse, on_comment)?;
-    Ok(BarList { bars, abridged_within, run: None })
+    Ok(BarList { bars, abridged_within })
 }

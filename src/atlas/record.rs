@@ -1,69 +1,101 @@
-//! Writes what a search has found into a folder of results.
+//! The one record of a run, which its folder keeps as `run.json`.
 
 use super::bar::Bar;
-use super::folder::{BARS, CHECK, CHECKSUMS, COMMAND, FRESH_LINE, Folder, LAYERS, ROUTE_LABEL, SIZES, checksum};
-use super::write::{bars_csv, digest_text, layers_csv, sizes_csv};
-use crate::game::{Bound, LossesBySize};
-use crate::system::files::replace_for_good;
-use crate::table::{Layer, whole_digest};
-use std::io;
-use std::path::Path;
+use crate::game::digest::{fingerprint_of_bar, mix};
+use crate::game::{Bound, LossSummary, LossesBySize};
+use crate::method::Route;
+use serde::{Deserialize, Serialize};
 
-/// All that one search of a box finds.
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
-    pub bars: Vec<Bar>,
-    pub layers: Vec<Layer>,
-    /// `None` if an earlier release began the search.
-    pub sizes: Option<LossesBySize>,
-    pub route: String,
-    pub cpu_seconds: f64,
+    pub format: u32,
+    pub bound: Bound,
+    /// Its search took nothing from the published results.
+    pub is_fresh: bool,
+    /// How many positions lose.
+    pub losing: u64,
+    /// Those that found these results. There is at least one.
+    pub solvings: Vec<Solving>,
+    /// The same for the bars' values, if it has any.
+    pub value_solvings: Vec<Solving>,
+    /// Those that found other results, and that no third has yet outvoted.
+    pub dissents: Vec<Solving>,
 }
 
-fn checksum_line(name: &str, bytes: &[u8]) -> String {
-    format!("{}  {name}\n", checksum(bytes))
-}
-
-/// Returns the file's line among the checksums.
-fn write(folder: &Path, name: &str, text: &str) -> io::Result<String> {
-    replace_for_good(&folder.join(name), text.as_bytes()).map(|()| checksum_line(name, text.as_bytes()))
+/// One solving of a run's bound.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Solving {
+    pub route: Route,
+    pub kernel: Option<String>,
+    /// Of chomp.
+    pub version: Option<String>,
+    pub cpu_seconds: Option<f64>,
+    #[serde(with = "digest_as_text")]
+    pub digest: u64,
 }
 
 impl Record {
-    /// Fills an empty directory.
-    pub fn write(&self, folder: &Path, bound: &Bound, is_fresh: bool) -> io::Result<()> {
-        let flag = if self.bars.iter().any(|bar| bar.values.is_some()) { " --values" } else { "" };
-        let fresh = if is_fresh { format!("{FRESH_LINE}\n") } else { String::new() };
-        let checksums = write(folder, BARS, &bars_csv(&self.bars, 2))?
-            + &write(folder, LAYERS, &layers_csv(&self.layers))?
-            + &self.write_sizes(folder)?;
-        write(folder, CHECKSUMS, &checksums)?;
-        write(folder, COMMAND, &format!("chomp search --fresh {bound}{flag}\n\n{fresh}{}", self.summary())).map(drop)
+    pub fn new(bound: Bound, losing: u64, solvings: Vec<Solving>) -> Self {
+        Self {
+            format: VERSION,
+            bound,
+            is_fresh: false,
+            losing,
+            solvings,
+            value_solvings: Vec::new(),
+            dissents: Vec::new(),
+        }
     }
 
-    /// Adds this run to the folder of one that it agrees with. Nothing counts until the checksums list it.
-    pub fn write_as_check(&self, folder: &Folder) -> io::Result<()> {
-        let path = &folder.path;
-        let as_it_is = |name: &str| std::fs::read(path.join(name)).map(|bytes| checksum_line(name, &bytes));
-        let earlier = match &folder.checksums {
-            Some(checksums) => checksums.clone(),
-            None => as_it_is(BARS)? + &as_it_is(LAYERS)?,
-        };
-        let is_replaced = |line: &str| line.ends_with(CHECK) || line.ends_with(SIZES);
-        let kept: String = earlier.lines().filter(|line| !is_replaced(line)).flat_map(|line| [line, "\n"]).collect();
-        let check = format!("A second run found the same counts, digests and bars.\n\n{}", self.summary());
-        write(path, CHECKSUMS, &(kept + &self.write_sizes(path)? + &write(path, CHECK, &check)?)).map(drop)
+    pub fn has_values(&self) -> bool {
+        !self.value_solvings.is_empty()
+    }
+}
+
+impl Solving {
+    /// Of which nothing more is known.
+    pub fn by(route: Route, digest: u64) -> Self {
+        Self { route, kernel: None, version: None, cpu_seconds: None, digest }
     }
 
-    fn write_sizes(&self, folder: &Path) -> io::Result<String> {
-        self.sizes.as_ref().map_or(Ok(String::new()), |sizes| write(folder, SIZES, &sizes_csv(sizes)))
+    /// By this very program.
+    pub fn here(route: Route, kernel: &str, cpu_seconds: f64, digest: u64) -> Self {
+        let cpu_seconds = Some((cpu_seconds * 10.0).round() / 10.0);
+        Self {
+            route,
+            kernel: Some(kernel.into()),
+            version: Some(env!("CARGO_PKG_VERSION").into()),
+            cpu_seconds,
+            digest,
+        }
+    }
+}
+
+/// The values of some bars, each as a count of one and a digest, so that runs are compared on them as on their losses.
+pub fn values_by_size(bars: &[Bar]) -> LossesBySize {
+    let mut by_size = LossesBySize::default();
+    for (bar, values) in bars.iter().filter_map(|bar| Some((bar.flat_sides(), bar.values?))) {
+        let print = fingerprint_of_bar(bar).wrapping_add(u64::from(values.distance) << 32 | u64::from(values.grundy));
+        by_size.add(bar, LossSummary { losing: 1, digest: mix(print) });
+    }
+    by_size
+}
+
+pub fn values_digest(bars: &[Bar]) -> u64 {
+    values_by_size(bars).0.into_values().sum::<LossSummary>().digest
+}
+
+/// Many readers of JSON would round a number of 64 bits.
+mod digest_as_text {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(digest: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&crate::text::digest_text(*digest))
     }
 
-    fn summary(&self) -> String {
-        let Self { route, cpu_seconds, .. } = self;
-        let digest = digest_text(whole_digest(&self.layers));
-        // An earlier release kept no account of the time before its checkpoint.
-        let part = if self.sizes.is_none() { ", since it was resumed" } else { "" };
-        let version = env!("CARGO_PKG_VERSION");
-        format!("{ROUTE_LABEL}{route}\nCPU time: {cpu_seconds:.1} s{part}\n\ndigest {digest}\nchomp {version}\n")
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+        crate::text::digest_in(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

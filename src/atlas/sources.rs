@@ -1,27 +1,50 @@
 //! Finds the results in a directory, which may hold other things of the user's too.
 
-use super::bar::BarList;
-use super::folder::{ABRIDGED_BARS, BARS, Folder, LAYERS, SIZES};
+use super::Atlas;
+use super::folder::{self, ABRIDGED_BARS, BARS, LAYERS, Results, SIZES};
 use super::read::{read_bars, read_layers, read_sizes};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::files::read_failure;
-use crate::game::LossesBySize;
+use crate::game::{DIAGRAMS, LossesBySize};
 use crate::progress::Progress;
-use crate::system::files::entries;
-use crate::table::Layer;
+use crate::system::files::{directory_of, entries};
+use crate::table::{Layer, MARKER};
 use crate::text::joined;
 use std::collections::HashSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 /// A search's hidden folder, for what is under way.
 pub const STATE: &str = ".state";
-/// In the name of a damaged folder, once a search has set it aside.
-pub const SET_ASIDE: &str = ".damaged";
+
+/// Why a folder counts for nothing. It is kept, with this in its name.
+#[derive(Clone, Copy)]
+pub enum SetAside {
+    Damaged,
+    /// It is a second run that disagreed with the first.
+    Dissenting,
+    /// A third run has outvoted it.
+    Refuted,
+}
+
+impl SetAside {
+    pub fn mark(self) -> &'static str {
+        match self {
+            Self::Damaged => ".damaged",
+            Self::Dissenting => ".dissenting",
+            Self::Refuted => ".refuted",
+        }
+    }
+
+    fn marks(name: &str) -> bool {
+        [Self::Damaged, Self::Dissenting, Self::Refuted].iter().any(|reason| name.contains(reason.mark()))
+    }
+}
 
 /// All that is in a directory, at any depth, in order of names.
 #[derive(Default)]
 pub struct Contents {
-    pub runs: Vec<Folder>,
+    pub runs: Vec<PathBuf>,
     /// Files with the name of a result, but outside any run's folder.
     pub lists: Vec<PathBuf>,
     pub others: Vec<PathBuf>,
@@ -40,14 +63,13 @@ impl Contents {
         if directory.canonicalize().is_ok_and(|real| !seen.insert(real)) {
             return Ok(());
         }
-        let run = Folder::open(directory)?;
-        let is_run = run.is_some();
-        self.runs.extend(run);
+        let is_run = folder::is_of_a_run(directory)?;
+        self.runs.extend(is_run.then(|| directory.into()));
         let mut entries = entries(directory)?;
         entries.sort_unstable();
         for entry in entries {
             let name = entry.file_name().unwrap_or_default().to_string_lossy();
-            if entry.is_dir() && !name.starts_with('.') && !name.contains(SET_ASIDE) && entry.read_dir().is_ok() {
+            if entry.is_dir() && !name.starts_with('.') && !SetAside::marks(&name) && entry.read_dir().is_ok() {
                 self.add_subdirectory(entry, seen)?;
             } else if !is_run {
                 let is_list = [BARS, ABRIDGED_BARS, LAYERS, SIZES].contains(&&*name);
@@ -79,57 +101,84 @@ pub fn note_skipped(skipped: &[PathBuf], progress: &dyn Progress) {
     }
 }
 
-/// One kind of result: how to read it from a run's folder, and from a file of its own.
-struct Kind<T> {
+/// One kind of result: how to take it from a run's, and how to read a file of its own.
+struct Kind<'a, T> {
     names: &'static [&'static str],
-    in_folder: fn(&Folder) -> Result<Option<T>>,
-    in_file: fn(std::fs::File, &str) -> Result<T>,
+    of_run: &'a mut dyn FnMut(&str, Results) -> Result<Option<T>>,
+    of_file: &'a dyn Fn(File, &str) -> Result<T>,
 }
 
-/// The lists of bars in a file or under a directory, each with its place.
-pub fn bars_in(source: &Path, progress: &dyn Progress) -> Result<Vec<(String, BarList)>> {
-    Kind { names: &[BARS, ABRIDGED_BARS], in_folder: Folder::bars, in_file: read_bars }.read_all(source, progress)
+impl Atlas {
+    /// The bars in a search's directory, in one of its folders, or in a `bars.csv`.
+    ///
+    /// # Errors
+    /// [`NoTable`](ErrorKind::NoTable) if there are none; [`Damaged`](ErrorKind::Damaged) if a folder is, or two runs
+    /// disagree; [`BadInput`](ErrorKind::BadInput) for a file that is no list of bars; [`Io`](ErrorKind::Io).
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let mut atlas = Self::default();
+        if atlas.add_files(path, &())? {
+            return Ok(atlas);
+        }
+        let message = format!("there is no finished result of a search in {}", path.display());
+        Err(Error::with_remedy(ErrorKind::NoTable, message, Remedy::StartSearch))
+    }
+
+    /// Adds the bars in a file or under a directory. Returns false for a table, or a directory that has none.
+    pub(crate) fn add_files(&mut self, source: &Path, progress: &dyn Progress) -> Result<bool> {
+        // A run's bars are added at once, so that those of many runs need not all be held.
+        let of_run = &mut |name: &str, results: Results| {
+            let is_flat = results.record.bound.kind() == DIAGRAMS;
+            is_flat.then(|| self.add_run(name, results).map(|()| Vec::new().into())).transpose()
+        };
+        let lists = Kind { names: &[BARS, ABRIDGED_BARS], of_run, of_file: &read_bars }.read_all(source, progress)?;
+        let has_any = !lists.is_empty();
+        lists.into_iter().try_for_each(|(name, list)| self.add(&name, list)).map(|()| has_any)
+    }
 }
 
-/// The same for lists of layers.
+/// The lists of layers in a file or under a directory, each with its place.
 pub fn layers_in(source: &Path, progress: &dyn Progress) -> Result<Vec<(String, Vec<Layer>)>> {
-    let in_folder = |folder: &Folder| folder.layers().map(|layers| Some(layers).filter(|layers| !layers.is_empty()));
-    Kind { names: &[LAYERS], in_folder, in_file: read_layers }.read_all(source, progress)
+    let of_run = &mut |_: &str, results: Results| Ok(Some(results.layers).filter(|layers| !layers.is_empty()));
+    Kind { names: &[LAYERS], of_run, of_file: &read_layers }.read_all(source, progress)
 }
 
 /// The same for losses by size.
 pub fn sizes_in(source: &Path) -> Result<Vec<(String, LossesBySize)>> {
-    Kind { names: &[SIZES], in_folder: Folder::sizes, in_file: read_sizes }.read_all(source, &())
+    Kind { names: &[SIZES], of_run: &mut |_, results| Ok(results.sizes), of_file: &read_sizes }.read_all(source, &())
 }
 
-impl<T> Kind<T> {
+impl<T> Kind<'_, T> {
     fn has_name(&self, file: &Path) -> bool {
         self.names.iter().any(|name| file.ends_with(name))
     }
 
-    fn read_file(&self, file: &Path) -> Result<(String, T)> {
+    fn read_file(&mut self, file: &Path) -> Result<(String, T)> {
         let label = file.display().to_string();
-        let run = if self.has_name(file) { Folder::open(crate::system::files::directory_of(file))? } else { None };
-        if let Some(checked) = run.as_ref().map(self.in_folder).transpose()?.flatten() {
+        if self.has_name(file)
+            && folder::is_of_a_run(directory_of(file))?
+            && let Some(checked) = (self.of_run)(&label, Results::load(directory_of(file))?)?
+        {
             return Ok((label, checked));
         }
-        let opened = std::fs::File::open(file).map_err(|cause| read_failure(&label, cause))?;
-        (self.in_file)(opened, &label).map(|parsed| (label, parsed))
+        let opened = File::open(file).map_err(|cause| read_failure(&label, cause))?;
+        (self.of_file)(opened, &label).map(|parsed| (label, parsed))
     }
 
     /// Empty for a table, or a directory with no such results.
-    fn read_all(&self, source: &Path, progress: &dyn Progress) -> Result<Vec<(String, T)>> {
+    fn read_all(mut self, source: &Path, progress: &dyn Progress) -> Result<Vec<(String, T)>> {
         if source.exists() && !source.is_dir() {
             return Ok(vec![self.read_file(source)?]);
-        } else if source.join(crate::table::directory::MARKER).is_file() {
+        } else if source.join(MARKER).is_file() {
             return Ok(Vec::new());
         }
         let Contents { runs, lists, others: mut skipped } = Contents::of(source)?;
         let mut found = Vec::new();
         for run in &runs {
-            match (self.in_folder)(run)? {
-                Some(parsed) => found.push((run.path.display().to_string(), parsed)),
-                None => skipped.push(run.path.clone()),
+            let label = run.display().to_string();
+            match (self.of_run)(&label, Results::load(run)?)? {
+                Some(parsed) => found.push((label, parsed)),
+                None => skipped.push(run.clone()),
             }
         }
         for list in lists {

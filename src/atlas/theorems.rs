@@ -1,7 +1,6 @@
 //! The bars whose winning moves are proved at any size.
 
-use super::bar::Bar;
-use super::sides::Sides;
+use super::bar::{Bar, Sides};
 
 /// Gale's strategies: the only winning move of a bar of one row, of two rows, or that is square.
 pub fn bar(sides @ [rows, cols]: Sides) -> Option<Bar> {

@@ -1,7 +1,7 @@
 //! Splits a line into cells, and takes off what spreadsheets wrap them in.
 
 use crate::game::plain_number;
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+use std::io::{Cursor, SeekFrom};
 
 /// In order of precedence: a line with a tab may have commas inside its cells.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
@@ -12,6 +12,8 @@ pub enum Delimiter {
     Byte(usize),
     /// Two or more spaces, as in aligned text.
     Spaces,
+    /// Any white space.
+    Space,
 }
 
 fn outside_quotes(line: &str) -> impl Iterator<Item = (usize, u8)> {
@@ -36,11 +38,19 @@ pub fn uncommented(line: &str) -> &str {
     outside_quotes(line).find(starts_comment).map_or(line, |(at, _)| &line[..at])
 }
 
-pub struct Splitter([Reader; 4]);
+/// A reader takes long to build, so one is kept for each delimiter.
+pub struct Splitter([csv::Reader<Cursor<Vec<u8>>>; 4]);
 
 impl Splitter {
     pub fn new() -> Self {
-        Self(DELIMITERS.map(|delimiter| ReaderBuilder::new().delimiter(delimiter).build()))
+        let reader = |delimiter| {
+            csv::ReaderBuilder::new()
+                .delimiter(delimiter)
+                .has_headers(false)
+                .flexible(true)
+                .from_reader(Cursor::default())
+        };
+        Self(DELIMITERS.map(reader))
     }
 
     /// The cells, less any empty ones at the end.
@@ -48,6 +58,7 @@ impl Splitter {
         let mut cells = match delimiter {
             None => vec![cleaned(line)],
             Some(Delimiter::Spaces) => line.split("  ").map(cleaned).filter(|cell| !cell.is_empty()).collect(),
+            Some(Delimiter::Space) => line.split_whitespace().map(cleaned).collect(),
             Some(Delimiter::Byte(which)) => {
                 let delimiter = char::from(DELIMITERS[which]);
                 // A quote counts only at the very start of a cell.
@@ -60,23 +71,16 @@ impl Splitter {
     }
 }
 
-fn fields(reader: &mut Reader, mut input: &[u8]) -> Vec<String> {
-    reader.reset();
-    let mut cells = Vec::new();
-    let mut field = vec![0; input.len() + 1];
-    let mut filled = 0;
-    loop {
-        let (result, read, written) = reader.read_field(input, &mut field[filled..]);
-        input = &input[read..];
-        filled += written;
-        match result {
-            ReadFieldResult::InputEmpty => {}
-            ReadFieldResult::Field { .. } => {
-                cells.push(cleaned(&String::from_utf8_lossy(&field[..std::mem::take(&mut filled)])))
-            }
-            ReadFieldResult::End | ReadFieldResult::OutputFull => return cells,
-        }
-    }
+fn fields(reader: &mut csv::Reader<Cursor<Vec<u8>>>, line: &[u8]) -> Vec<String> {
+    line.clone_into(reader.get_mut().get_mut());
+    let mut record = csv::StringRecord::new();
+    let read = reader.seek_raw(SeekFrom::Start(0), csv::Position::new()).and_then(|()| reader.read_record(&mut record));
+    read.expect("the line is text in memory");
+    record.iter().map(cleaned).collect()
+}
+
+pub fn has_open_quote(line: &str) -> bool {
+    line.bytes().filter(|&byte| byte == b'"').count() % 2 == 1
 }
 
 pub fn cleaned(cell: &str) -> String {
@@ -100,5 +104,5 @@ pub fn is_comment(line: &str) -> bool {
 }
 
 pub fn is_blank(line: &str) -> bool {
-    line.chars().all(|symbol| symbol.is_whitespace() || ",;|\"".contains(symbol)) || matches!(line, "[" | "]")
+    line.chars().all(|symbol| symbol.is_whitespace() || ",;|\"".contains(symbol))
 }

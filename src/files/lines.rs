@@ -1,8 +1,7 @@
 //! Splits a file into lines of text, whatever its line endings, in constant memory.
 
 use crate::game::MAX_TEXT;
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs_io::DecodeReaderBytes;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -31,9 +30,9 @@ impl<'a> Lines<'a> {
 
     pub fn new(source: Box<dyn Read + 'a>) -> io::Result<Self> {
         let mut source = BufReader::with_capacity(MAX_TEXT, source);
-        // The decoder would wait for three bytes of its own, and a live pipe's first line may have two.
-        if let Some((encoding, _)) = Encoding::for_bom(source.fill_buf()?) {
-            source = BufReader::new(Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(source)));
+        // The decoder waits for three bytes, and a live pipe's first line may have two. No byte order mark starts in ASCII.
+        if source.fill_buf()?.first().is_some_and(|first| !first.is_ascii()) {
+            source = BufReader::new(Box::new(DecodeReaderBytes::new(source)));
         }
         Ok(Self { source, live: None, count: 1, after_return: false, bytes: Vec::new() })
     }

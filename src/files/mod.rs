@@ -2,6 +2,7 @@
 
 pub mod cells;
 pub mod lines;
+mod sheet;
 
 use crate::error::Error;
 
@@ -14,3 +15,5 @@ pub fn read_failure(label: &str, cause: std::io::Error) -> Error {
 
 pub use cells::{Delimiter, Splitter, is_blank, is_comment};
 pub use lines::Lines;
+
+pub use sheet::{Sheet, csv_rows, json_list};

@@ -1,10 +1,8 @@
 //! A position whose game is known only when the program runs.
 
-use super::{Array, Bound, GamePosition, Kind, Play, Position, Solid, YuckyBar};
-use crate::error::Result;
+use super::{Array, Board, Bound, GamePosition, Kind, Play, Position, Solid, YuckyBar};
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::Arc;
 
 /// A position of any finite game, as a table lists it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,9 +14,6 @@ pub enum AnyBoard {
     Solid(Solid),
     /// Of yucky choccy.
     Yucky(YuckyBar),
-    /// Of a game that has no public type for its positions.
-    #[doc(hidden)]
-    Other(Arc<dyn GamePosition>),
 }
 
 impl AnyBoard {
@@ -27,12 +22,23 @@ impl AnyBoard {
             Self::Diagram(position) => position,
             Self::Solid(solid) => solid,
             Self::Yucky(bar) => bar,
-            Self::Other(position) => &**position,
         }
     }
 
     pub(crate) fn into_diagram(self) -> Option<Position> {
         if let Self::Diagram(position) = self { Some(position) } else { None }
+    }
+}
+
+impl Board for AnyBoard {
+    type Move = Vec<u32>;
+
+    fn moves(&self) -> Vec<Vec<u32>> {
+        self.plays().iter().map(|play| play.to_vec()).collect()
+    }
+
+    fn play(&self, play: &Vec<u32>) -> Option<Self> {
+        self.plays().iter().any(|own| own[..] == play[..]).then(|| self.left_by(play))
     }
 }
 
@@ -65,8 +71,12 @@ impl GamePosition for AnyBoard {
         self.position().plays()
     }
 
-    fn most_moves(&self) -> u64 {
-        self.position().most_moves()
+    fn move_count(&self) -> u64 {
+        self.position().move_count()
+    }
+
+    fn nth_play(&self, number: usize) -> Play {
+        self.position().nth_play(number)
     }
 
     fn left_by(&self, play: &[u32]) -> Self {
@@ -77,7 +87,7 @@ impl GamePosition for AnyBoard {
         self.position().shape(bound)
     }
 
-    fn each_child(&self, bound: &Bound, visit: &mut dyn FnMut(&[u32]) -> Result<()>) -> Result<()> {
+    fn each_child(&self, bound: &Bound, visit: &mut dyn FnMut(&[u32])) {
         self.position().each_child(bound, visit)
     }
 
@@ -95,17 +105,3 @@ impl fmt::Display for AnyBoard {
         fmt::Display::fmt(self.position(), f)
     }
 }
-
-impl fmt::Debug for dyn GamePosition {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl PartialEq for dyn GamePosition {
-    fn eq(&self, other: &Self) -> bool {
-        self.kind() == other.kind() && self.array() == other.array()
-    }
-}
-
-impl Eq for dyn GamePosition {}

@@ -1,16 +1,16 @@
 //! What the positions of all finite games have in common.
 
 use super::{AnyBoard, Bound, Kind, Position};
-use crate::error::Result;
 use crate::text::joined;
 use std::borrow::Cow;
 use std::fmt;
 use std::panic::RefUnwindSafe;
 
-/// A position of a finite game: a [`Position`], a [`Solid`](crate::Solid) or a [`YuckyBar`](crate::YuckyBar). No other
-/// type can be one.
+/// A position of a finite game: a [`Position`], a [`Solid`](crate::Solid), a [`YuckyBar`](crate::YuckyBar) or an
+/// [`AnyBoard`]. No other type can be one.
 pub trait Board: GamePosition + Clone + Send + Sync {
-    /// A [`Bite`](crate::Bite), the coordinates of the bitten cell, or the bar that a snap leaves.
+    /// A [`Bite`](crate::Bite), the coordinates of the bitten cell, or the bar that a snap leaves. For an
+    /// [`AnyBoard`] it is the numbers of one of those.
     type Move: Clone + fmt::Debug + PartialEq + Send + Sync;
 
     /// Every move, in order.
@@ -24,8 +24,8 @@ pub trait Board: GamePosition + Clone + Send + Sync {
 pub type Play = smallvec::SmallVec<[u32; 4]>;
 
 /// A position as numbers, for JSON and Python. It displays as JSON.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "app", derive(serde::Serialize), serde(untagged))]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(untagged)]
 pub enum Array {
     Numbers(Vec<u32>),
     Nested(Vec<Array>),
@@ -62,9 +62,14 @@ pub trait GamePosition: fmt::Display + Send + Sync + RefUnwindSafe {
     /// Every move, in order.
     fn plays(&self) -> Vec<Play>;
 
-    /// No fewer than its moves, without listing them.
-    fn most_moves(&self) -> u64 {
-        self.size()
+    /// How many moves it has, without listing them.
+    fn move_count(&self) -> u64 {
+        self.size() - 1
+    }
+
+    /// One of [`Self::plays`], counted from 0.
+    fn nth_play(&self, number: usize) -> Play {
+        self.plays().swap_remove(number)
     }
 
     /// What one of its moves leaves.
@@ -74,8 +79,8 @@ pub trait GamePosition: fmt::Display + Send + Sync + RefUnwindSafe {
     fn shape(&self, bound: &Bound) -> Cow<'_, [u32]>;
 
     /// Visits the shape that each move leaves, or its mirror image, in order.
-    fn each_child(&self, bound: &Bound, visit: &mut dyn FnMut(&[u32]) -> Result<()>) -> Result<()> {
-        self.plays().iter().try_for_each(|play| visit(&self.left_by(play).shape(bound)))
+    fn each_child(&self, bound: &Bound, visit: &mut dyn FnMut(&[u32])) {
+        self.plays().iter().for_each(|play| visit(&self.left_by(play).shape(bound)));
     }
 
     /// The squares to draw for it, if it is flat.

@@ -1,9 +1,5 @@
 //! Which positions a table covers.
 
-use super::chomp::CHOMP;
-use super::facts::Solver;
-use super::listing::Listing;
-use super::yucky::YUCKY;
 use super::{Family, Game, Kind, MAX_DIMENSIONS, MAX_SIDE};
 use crate::error::{Error, Result};
 use crate::text::{grouped, joined};
@@ -15,10 +11,12 @@ pub const MAX_LAYERS: u32 = 4_000_000;
 /// The positions that a table covers: those that fit a box, those of at most some number of squares, or both.
 ///
 /// It displays as the flags of `chomp generate`.
-#[derive(Clone, Debug, PartialEq, Eq, bincode::Encode, bincode::Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, bincode::Encode, bincode::Decode, serde::Serialize, serde::Deserialize)]
 pub struct Bound {
+    #[serde(rename = "game")]
     pub(crate) family: Family,
     /// Empty if there is no box.
+    #[serde(rename = "box")]
     pub(crate) sides: Vec<u32>,
     pub(crate) squares: Option<u32>,
 }
@@ -26,22 +24,22 @@ pub struct Bound {
 impl Bound {
     /// Every position of at most `squares` squares.
     pub fn squares(squares: u32) -> Self {
-        Self { family: CHOMP, sides: Vec::new(), squares: Some(squares) }
+        Self { family: Family::Chomp, sides: Vec::new(), squares: Some(squares) }
     }
 
     /// Every position that fits in `rows` rows and `cols` columns.
     pub fn in_box(rows: u32, cols: u32) -> Self {
-        Self { family: CHOMP, sides: vec![rows, cols], squares: None }
+        Self { family: Family::Chomp, sides: vec![rows, cols], squares: None }
     }
 
     /// Every position of Chomp that fits in a box with these sides, of which there are three or more.
     pub fn in_solid(sides: &[u32]) -> Self {
-        Self { family: CHOMP, sides: sides.to_vec(), squares: None }
+        Self { family: Family::Chomp, sides: sides.to_vec(), squares: None }
     }
 
     /// Every bar of yucky choccy of up to `rows` rows and `cols` columns.
     pub fn yucky(rows: u32, cols: u32) -> Self {
-        Self { family: YUCKY, ..Self::in_box(rows, cols) }
+        Self { family: Family::Yucky, ..Self::in_box(rows, cols) }
     }
 
     /// The positions of this bound's box that have at most `squares` squares.
@@ -61,7 +59,7 @@ impl Bound {
 
     /// Whether the game is yucky choccy, not Chomp.
     pub fn is_yucky(&self) -> bool {
-        self.family == YUCKY
+        self.family == Family::Yucky
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -73,7 +71,7 @@ impl Bound {
             format!("the limits are {} a side and {} squares", grouped(MAX_SIDE.into()), grouped(MAX_LAYERS.into()))
         } else if self.dimensions() > MAX_DIMENSIONS {
             format!("a box may have at most {MAX_DIMENSIONS} dimensions")
-        } else if !self.kind().facts().dimensions.contains(&self.dimensions()) {
+        } else if self.is_yucky() && self.dimensions() > 2 {
             format!("{} has two dimensions", self.kind())
         } else {
             return Ok(());
@@ -82,7 +80,7 @@ impl Bound {
     }
 
     pub(crate) fn refused(&self, cause: impl fmt::Display) -> Error {
-        Error::bad_input(format!("cannot make a table for {}: {cause}", self.in_words()))
+        Error::bad_input(format!("cannot solve {}: {cause}", self.in_words()))
     }
 
     pub(crate) fn dimensions(&self) -> usize {
@@ -93,13 +91,8 @@ impl Bound {
         Kind { family: self.family, dimensions: self.dimensions() }
     }
 
-    pub(crate) fn game(&self) -> &'static dyn Game {
+    pub(crate) fn game(&self) -> Game {
         self.kind().game()
-    }
-
-    /// `None` unless the game numbers and solves a bound by itself.
-    pub(crate) fn listing(&self) -> Option<Box<dyn Listing>> {
-        if let Solver::Listed(list) = self.kind().facts().solver { Some(list(self)) } else { None }
     }
 
     /// For errors, which may be read where there are no flags.
@@ -110,7 +103,7 @@ impl Bound {
             Some(squares) if sides.is_empty() => format!("the bound of {squares} squares"),
             Some(squares) => format!("the box {sides} cut to {squares} squares"),
         };
-        if self.family == CHOMP { words } else { format!("{words} of {}", self.kind()) }
+        if self.family == Family::Chomp { words } else { format!("{words} of {}", self.kind()) }
     }
 
     fn most_squares(&self) -> u64 {
@@ -132,6 +125,12 @@ impl Bound {
     /// The sorted sides, each cut to the length that a position can reach.
     pub(crate) fn reachable_sides(&self) -> Vec<u32> {
         self.sorted_sides().into_iter().map(|side| side.min(self.last_layer())).collect()
+    }
+
+    /// The same for two dimensions.
+    pub(crate) fn flat_sides(&self) -> [u32; 2] {
+        let sides = self.reachable_sides();
+        [sides[0], sides[1]]
     }
 
     /// The most rows and columns of a position, as a flat box was given.
@@ -175,7 +174,7 @@ impl Bound {
 impl fmt::Display for Bound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let flags = [
-            (self.family != CHOMP).then(|| format!("--game {}", self.family.name)),
+            (self.family != Family::Chomp).then(|| format!("--game {}", self.family.name())),
             (!self.sides.is_empty()).then(|| format!("--box {}", joined(&self.sides, "x"))),
             self.squares.map(|squares| format!("--squares {squares}")),
         ];

@@ -42,17 +42,26 @@ impl LossesBySize {
         Self(sizes.map(|size| (size, found(size))).collect())
     }
 
-    /// Of all the losses within a box. `None` unless the list has exactly that box's sizes among its own.
-    pub fn total_within(&self, corner @ [most_rows, most_cols]: [u32; 2]) -> Option<LossSummary> {
-        let is_within = |[rows, cols]: &[u32; 2]| *rows <= most_rows && *cols <= most_cols;
-        let summaries = self.0.iter().filter(|(size, _)| is_within(size)).map(|(_, &summary)| summary);
-        self.0.contains_key(&corner).then(|| summaries.sum())
+    /// The sizes within a box. A group that some other box has cut is left out.
+    fn each_within(&self, [most_rows, most_cols]: [u32; 2]) -> impl Iterator<Item = (&[u32; 2], &LossSummary)> {
+        let all = (1..=most_rows).flat_map(move |rows| self.0.range([rows, 0]..=[rows, most_cols]));
+        all.filter(move |&(&[_, cols], _)| cols == group_end(cols) || cols == most_cols)
     }
 
-    /// A size that both lists have, and on which they differ.
+    /// Of all the losses within a box. `None` unless the list has exactly that box's sizes among its own.
+    pub fn total_within(&self, corner: [u32; 2]) -> Option<LossSummary> {
+        self.0.contains_key(&corner).then(|| self.each_within(corner).map(|(_, &summary)| summary).sum())
+    }
+
+    /// A size within a box that both lists have, and on which they differ.
+    pub fn difference_within(&self, corner: [u32; 2], other: &Self) -> Option<[u32; 2]> {
+        let mut sizes = self.each_within(corner);
+        sizes.find(|(size, ours)| other.0.get(*size).is_some_and(|theirs| theirs != *ours)).map(|(&size, _)| size)
+    }
+
+    /// The same for all of this list.
     pub fn difference_from(&self, other: &Self) -> Option<[u32; 2]> {
-        let differs = |size: &[u32; 2]| other.0.get(size).is_some_and(|theirs| *theirs != self.0[size]);
-        self.0.keys().copied().find(differs)
+        self.difference_within(*self.0.keys().next_back()?, other)
     }
 
     /// A size that has not as many losses as its mirror image.

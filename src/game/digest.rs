@@ -68,6 +68,10 @@ pub fn fingerprint(rows: &[u32]) -> u64 {
     rows.iter().enumerate().map(of_row).fold(0, u64::wrapping_add)
 }
 
+pub fn fingerprint_of_bar([rows, cols]: [u32; 2]) -> u64 {
+    span(0, 0, rows as usize).wrapping_mul(span(1, 0, cols as usize))
+}
+
 /// The factors of [`row_fingerprint`] for some neighbouring rows, worked out once for a hot loop.
 pub struct RowFactors {
     weights: Vec<u64>,
@@ -80,10 +84,6 @@ impl RowFactors {
             weights: rows.map(|row| span(0, row, row + 1)).collect(),
             by_length: (0..=longest).map(|length| span(1, 0, length)).collect(),
         }
-    }
-
-    pub fn row_count(&self) -> usize {
-        self.weights.len()
     }
 
     /// Those rows' part of a [`fingerprint`].

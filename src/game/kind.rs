@@ -1,76 +1,44 @@
-//! Names a game, for users and for tables.
+//! The games, and the words for them and their moves.
 
-use super::facts::GameFacts;
-use super::written::Written;
-use super::{AnyBoard, GAMES, Game};
-use crate::error::Result;
-use bincode::error::{DecodeError, EncodeError};
+use crate::text::joined;
 use std::fmt;
 
-/// A game as users name it, in any number of dimensions.
-#[derive(Clone, Copy, Eq)]
-pub struct Family {
-    /// Tables store it, so it never changes.
-    pub number: u32,
-    pub name: &'static str,
-    /// One line of help.
-    pub about: &'static str,
+/// A game as users name it, in any number of dimensions. Tables store it, so variants keep their order.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+pub enum Family {
+    /// Bite a square and all beyond it
+    #[default]
+    Chomp,
+    /// Yucky choccy: snap the bar along a grid line
+    Yucky,
 }
 
 impl Family {
-    pub fn all() -> Vec<Self> {
-        let mut families: Vec<Self> = GAMES.iter().map(|game| game.facts().family).collect();
-        families.dedup();
-        families
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chomp => "chomp",
+            Self::Yucky => "yucky",
+        }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().into_iter().find(|family| family.name == name)
+        [Self::Chomp, Self::Yucky].into_iter().find(|family| family.name() == name)
+    }
+
+    /// Its name, if an answer must give it. The positions of yucky choccy could pass for Chomp's.
+    pub fn name_in_answers(self) -> Option<&'static str> {
+        (self == Self::Yucky).then(|| self.name())
     }
 
     /// In two dimensions.
     pub const fn flat(self) -> Kind {
         Kind { family: self, dimensions: 2 }
     }
-
-    /// The finite position that was written, as one of this family.
-    pub fn read(self, written: Written) -> Result<AnyBoard> {
-        Kind { family: self, dimensions: written.dimensions() }.game().read(written)
-    }
 }
-
-impl Default for Family {
-    fn default() -> Self {
-        super::chomp::CHOMP
-    }
-}
-
-impl PartialEq for Family {
-    fn eq(&self, other: &Self) -> bool {
-        self.number == other.number
-    }
-}
-
-impl fmt::Debug for Family {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)
-    }
-}
-
-impl bincode::Encode for Family {
-    fn encode<E: bincode::enc::Encoder>(&self, encoder: &mut E) -> Result<(), EncodeError> {
-        self.number.encode(encoder)
-    }
-}
-
-impl<Context> bincode::Decode<Context> for Family {
-    fn decode<D: bincode::de::Decoder<Context = Context>>(decoder: &mut D) -> Result<Self, DecodeError> {
-        let number = u32::decode(decoder)?;
-        Self::all().into_iter().find(|family| family.number == number).ok_or(DecodeError::Other("no such game"))
-    }
-}
-
-bincode::impl_borrow_decode!(Family);
 
 /// A family in some number of dimensions. A table answers only for its own kind. It displays as its title.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,21 +47,60 @@ pub struct Kind {
     pub dimensions: usize,
 }
 
-impl Kind {
-    /// If the family has no game in these dimensions, its first, which will refuse them.
-    pub fn game(self) -> &'static dyn Game {
-        let mut games = GAMES.iter().filter(|game| game.facts().family == self.family);
-        let fitting = games.clone().find(|game| game.facts().dimensions.contains(&self.dimensions));
-        *fitting.or_else(|| games.next()).expect("every family has a game")
-    }
+pub const DIAGRAMS: Kind = Family::Chomp.flat();
 
-    pub fn facts(self) -> &'static GameFacts {
-        self.game().facts()
+impl Kind {
+    pub fn game(self) -> Game {
+        match (self.family, self.dimensions) {
+            (Family::Chomp, 2) => Game::Diagrams,
+            (Family::Chomp, _) => Game::Solids,
+            (Family::Yucky, _) => Game::Yucky,
+        }
     }
 }
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.game().title(self.dimensions))
+        match self.family {
+            Family::Chomp => write!(f, "Chomp in {} dimensions", self.dimensions),
+            Family::Yucky => f.write_str("yucky choccy"),
+        }
+    }
+}
+
+/// The finite games, by the form of their positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Game {
+    /// Chomp in two dimensions. A move is a row and a column.
+    Diagrams,
+    /// Chomp in three or more. A move is a cell's coordinates.
+    Solids,
+    /// A move is the sides of the bar that it leaves.
+    Yucky,
+}
+
+impl Game {
+    /// A move in a list: `(2,3)` or `2x3`.
+    pub fn listed(self, play: &[u32]) -> String {
+        if self == Self::Yucky { joined(play, "x") } else { format!("({})", joined(play, ",")) }
+    }
+
+    /// A move beside what it leaves: `(2,3)` or `snap`.
+    pub fn label(self, play: &[u32]) -> String {
+        if self == Self::Yucky { "snap".into() } else { self.listed(play) }
+    }
+
+    /// A move in a sentence: `(2,3)` or `a snap to 2x3`.
+    pub fn phrase(self, play: &[u32]) -> String {
+        if self == Self::Yucky { format!("a snap to {}", self.listed(play)) } else { self.listed(play) }
+    }
+
+    /// How to type a move.
+    pub fn move_help(self) -> &'static str {
+        match self {
+            Self::Diagrams => "a row and a column, such as 2 3",
+            Self::Solids => "a cell's coordinates, such as 2 1 2",
+            Self::Yucky => "the rows and columns to leave, such as 2x3",
+        }
     }
 }

@@ -29,6 +29,8 @@ pub enum Source {
     Published,
     /// It is proved.
     Theorem,
+    /// It is among the results in a search's directory.
+    Search,
 }
 
 impl fmt::Display for Source {
@@ -37,6 +39,7 @@ impl fmt::Display for Source {
             Self::Table => "table",
             Self::Solved => "solved",
             Self::Published => "published",
+            Self::Search => "search",
             Self::Theorem => "theorem",
         })
     }
@@ -69,5 +72,30 @@ impl Values {
     /// How much a player would like to move here: any loss before any win, a quick loss and a slow win first.
     pub(crate) fn appeal(self) -> u32 {
         if self.grundy == 0 { u32::MAX - self.distance } else { self.distance }
+    }
+}
+
+/// What vouches for a result, weakest first. It displays as `chomp atlas` names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Evidence {
+    /// A list says so, which is no part of any run's results.
+    Listed,
+    /// One run has found it.
+    Once,
+    /// Two runs, by routes that differ, agree on it.
+    Twice,
+    /// A theorem gives it.
+    Theorem,
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Listed => "only listed",
+            Self::Once => "solved once",
+            Self::Twice => "solved twice",
+            Self::Theorem => "theorem",
+        })
     }
 }

@@ -1,9 +1,9 @@
 //! A position as it was written, before any game has read it.
 
-use super::MAX_SIDE;
 use super::chomp::Position;
 use super::ordinal::Ordinal;
 use super::solid::Solid;
+use super::{AnyBoard, Family, MAX_SIDE, YuckyBar};
 use crate::error::{Error, Result};
 use crate::text::grouped;
 use std::fmt;
@@ -63,14 +63,6 @@ impl fmt::Display for Length {
 }
 
 impl Written {
-    pub fn dimensions(&self) -> usize {
-        match self {
-            Self::Finite(_) | Self::Infinite(_) => 2,
-            Self::OrdinalBox(sides) => sides.len(),
-            Self::Solid(solid) => solid.dimensions(),
-        }
-    }
-
     pub fn into_solid(self) -> Result<Solid> {
         match self {
             Self::Solid(solid) => Ok(solid),
@@ -128,4 +120,56 @@ fn first_turn(runs: &[Run]) -> Option<usize> {
     let mut steps = steps.filter(|(_, step)| step.is_ne());
     let (_, direction) = steps.next()?;
     steps.find(|&(_, step)| step != direction).map(|(at, _)| at)
+}
+
+impl Position {
+    /// The position with these row lengths. Trailing zeros are dropped, and rising rows are read from the other end.
+    ///
+    /// # Errors
+    /// [`BadInput`](crate::ErrorKind::BadInput) if the rows rise and fall, are empty, or pass 1,000,000 in number or
+    /// length.
+    pub fn new(rows: impl IntoIterator<Item = u32>) -> Result<Self> {
+        let runs = rows.into_iter().take(MAX_SIDE as usize + 1).map(Run::single).collect();
+        from_runs(runs).map_err(Error::bad_input)?.into_position()
+    }
+
+    /// The whole bar of `rows` rows, each of `cols` squares.
+    ///
+    /// # Errors
+    /// [`BadInput`](crate::ErrorKind::BadInput) if a side is 0 or above 1,000,000.
+    pub fn bar(rows: u32, cols: u32) -> Result<Self> {
+        Self::new(std::iter::repeat_n(cols, rows as usize))
+    }
+}
+
+impl Family {
+    /// The finite position that was written, as one of this family.
+    pub fn read(self, written: Written) -> Result<AnyBoard> {
+        match (self, written) {
+            (Self::Chomp, Written::Solid(solid)) => Ok(AnyBoard::Solid(solid)),
+            (Self::Chomp, written) => written.into_position().map(AnyBoard::Diagram),
+            (Self::Yucky, Written::Solid(solid)) => Err(Error::bad_input(format!(
+                "{solid} is for Chomp in {} dimensions, but the game here is yucky choccy, which has two",
+                solid.dimensions()
+            ))),
+            (Self::Yucky, written) => YuckyBar::from_diagram(&written.into_position()?).map(AnyBoard::Yucky),
+        }
+    }
+
+    /// The position that a flat list of numbers stands for.
+    #[cfg(feature = "python")]
+    pub fn read_numbers(self, numbers: &[u32]) -> Result<AnyBoard> {
+        let is_falling = numbers.is_sorted_by(|a, b| a >= b)
+            && numbers.first().is_some_and(|first| (1..=MAX_SIDE).contains(first))
+            && numbers.len() <= MAX_SIDE as usize;
+        match (self, numbers) {
+            (Self::Chomp, _) if is_falling => {
+                let filled = numbers.partition_point(|&length| length > 0);
+                Ok(AnyBoard::Diagram(Position::from_valid(numbers[..filled].to_vec())))
+            }
+            (Self::Chomp, _) => Position::new(numbers.iter().copied()).map(AnyBoard::Diagram),
+            (Self::Yucky, &[rows, cols]) => YuckyBar::new(rows, cols).map(AnyBoard::Yucky),
+            (Self::Yucky, _) => Err(Error::bad_input("a bar of yucky choccy is two numbers, its rows and columns")),
+        }
+    }
 }

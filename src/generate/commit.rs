@@ -33,11 +33,13 @@ pub fn with_collector(
     progress: &dyn Progress,
     solve: Solve<'_>,
 ) -> Result<()> {
+    let block_bytes = crate::table::store::block_bytes_for(view.method.size().bytes);
     let held = &Held::default();
     let backlog = &Backlog::default();
     let (sender, receiver) = sync_channel(MAX_WAITING_STAGES / 2);
     std::thread::scope(|scope| {
-        let committer = scope.spawn(move || Committer { view, coverage, held, backlog, progress }.run(&receiver));
+        let committer =
+            scope.spawn(move || Committer { view, coverage, held, backlog, progress, block_bytes }.run(&receiver));
         let solved = {
             // The committer's own error is the one that is reported.
             let stopped = || Error::new(ErrorKind::Io, "the table's writer has stopped");
@@ -65,6 +67,7 @@ struct Committer<'a, 's> {
     coverage: &'a Coverage,
     held: &'a Held<'s>,
     backlog: &'a Backlog,
+    block_bytes: usize,
     progress: &'a dyn Progress,
 }
 
@@ -112,7 +115,7 @@ impl<'s> Committer<'_, 's> {
         let view = self.view;
         let blocks = stages.iter().flat_map(|closed| self.blocks(closed.stage));
         self.check_room(blocks.map(|(_, bytes)| bytes.len() as u64).sum())?;
-        view.store.commit(|put| {
+        view.store.commit(self.block_bytes, |put| {
             for closed in stages {
                 for (name, bytes) in self.blocks(closed.stage) {
                     for (number, chunk) in (0..).zip(chunks_of(&bytes.read(0)?)) {

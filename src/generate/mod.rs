@@ -15,8 +15,7 @@ pub use plan::{Plan, plan};
 use crate::error::Result;
 use crate::game::Bound;
 use crate::progress::Progress;
-use crate::run::Options;
-use crate::run::progress_file::{self, Reading};
+use crate::run::{Options, Reading};
 use crate::table::{STAGING, has_generator};
 use std::path::Path;
 
@@ -44,7 +43,8 @@ pub fn resume(path: impl AsRef<Path>, options: &Options, progress: &dyn Progress
 
 /// How far the generator has come that is writing a table, if one is.
 pub fn progress_of(table: &Path) -> Option<Reading> {
-    Reading::read(&table.join(STAGING).join(progress_file::FILE)).filter(|_| has_generator(table))
+    crate::coding::decode(&std::fs::read(table.join(STAGING).join(steps::PROGRESS)).ok()?)
+        .filter(|_| has_generator(table))
 }
 
 /// For a rank that reads back what rank 0 has stored.

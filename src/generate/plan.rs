@@ -47,7 +47,7 @@ pub fn plan(path: impl AsRef<Path>, bound: &Bound, options: &Options) -> Result<
     let options = Options { plan_only: true, ..options.clone() };
     // The bits come first, and then any values.
     let parts = TablePlan::of_all(path.as_ref(), Some(bound), &options, 1, &())?;
-    let forecasts = || parts.iter().flat_map(|part| &part.forecast);
+    let forecasts = || parts.iter().flat_map(TablePlan::forecast);
     let most = |measure: fn(&Forecast) -> u64| forecasts().map(measure).max().unwrap_or(0);
     Ok(Plan {
         method: parts[0].method.profile().name,
@@ -55,7 +55,7 @@ pub fn plan(path: impl AsRef<Path>, bound: &Bound, options: &Options) -> Result<
         positions_left: parts.iter().map(TablePlan::positions_left).max().unwrap_or(0),
         memory: most(|forecast| forecast.cost.memory),
         least_memory: most(|forecast| forecast.cost.least_memory),
-        disk: parts.iter().filter(|part| part.forecast.is_some()).map(TablePlan::disk).sum(),
+        disk: parts.iter().filter(|part| part.job.is_some()).map(TablePlan::disk).sum(),
         scratch_disk: most(|forecast| forecast.cost.scratch_disk),
         time: forecasts().map(Forecast::time).fold(Duration::ZERO, Duration::saturating_add),
         deletions: parts.iter().flat_map(TablePlan::deletions).map(|(file, _)| file).collect(),

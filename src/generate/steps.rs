@@ -2,17 +2,21 @@
 
 use super::commit::with_collector;
 use super::table_plan::TablePlan;
-use super::target::{Part, Target};
+use super::target::{EditionRole, Target};
+use crate::coding;
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::game::Bound;
 use crate::method::{Content, Network, layers_through};
 use crate::progress::Progress;
-use crate::run::{Assembly, Forecast, Options, progress_file, with_progress_file};
+use crate::run::{Forecast, Options, Surroundings, with_readings};
+use crate::system::files;
 use crate::table::directory::{self, Lock};
 use crate::table::writer::Writer;
 use crate::table::{Header, View};
 use std::path::Path;
-use std::sync::Mutex;
+
+/// The file, among a table's unfinished ones, that says how far its generator has come.
+pub const PROGRESS: &str = "progress";
 
 /// A whole run, or rank 0's part in one. With no bound, it is the table's own.
 pub fn lead(
@@ -40,8 +44,8 @@ pub fn lead(
         let values = plan_values(bound, &Options { repair: false, ..options.clone() })?;
         values.check_fits().or_else(|refusal| Error::check_all([bits.check_fits(), Err(refusal)]))?;
         // The values need the memory that the bits will free.
-        let of_values = values.forecast.map_or(0, |forecast| forecast.cost.memory);
-        if let Some(Forecast { resources, cost, .. }) = &mut bits.forecast {
+        let of_values = values.forecast().map_or(0, |forecast| forecast.cost.memory);
+        if let Some(Forecast { resources, cost, .. }) = bits.job.as_mut().map(|job| &mut job.forecast) {
             resources.may_keep_freed = resources.has_room_to_spare((cost.memory + of_values / 2) as f64);
         }
     }
@@ -73,21 +77,21 @@ fn carry_out(mut plan: TablePlan, network: Option<&dyn Network>, progress: &dyn 
     if !plan.has_work() {
         return Ok(());
     }
-    if plan.target.fills == Part::Values && plan.missing.is_some() {
+    if plan.target.fills == EditionRole::Values && plan.missing.is_some() {
         progress.note("Finding Grundy values and distances.");
     }
     let lock = Lock::take(&plan.path)?;
     let writer = prepare(&mut plan, &lock, progress)?;
     let view = View::with_method(writer.store.clone(), plan.target.edition().clone(), plan.method.clone());
-    solve_missing(&plan, &view, &lock, network, progress)?;
+    solve_missing(&mut plan, &view, &lock, Surroundings::new(progress, network))?;
     let Target { header, fills } = &plan.target;
-    let is_finished =
-        *fills == Part::Next || *fills == Part::Current && header.next.is_none() && plan.reaches_the_end();
+    let is_finished = *fills == EditionRole::Next
+        || *fills == EditionRole::Current && header.next.is_none() && plan.reaches_the_end();
     if is_finished && plan.checkpoint_place().exists() {
         plan.checkpoint_place().lock()?.remove_checkpoint()?;
     }
     let grown = Header { current: view.edition, next: None, values: header.values.clone() };
-    if *fills == Part::Next && !writer.set_header(&grown, plan.request.wanted_values.as_ref())? {
+    if *fills == EditionRole::Next && !writer.set_header(&grown, plan.request.wanted_values.as_ref())? {
         progress.note("The old table is still being read, so its files stay until this command is next run.");
     }
     Ok(())
@@ -114,28 +118,18 @@ fn prepare<'a>(plan: &mut TablePlan, lock: &'a Lock, progress: &dyn Progress) ->
     Ok(writer)
 }
 
-fn solve_missing(
-    plan: &TablePlan,
-    view: &View,
-    lock: &Lock,
-    network: Option<&dyn Network>,
-    progress: &dyn Progress,
-) -> Result<()> {
-    let (Some(missing), Some(forecast)) = (&plan.missing, &plan.forecast) else { return Ok(()) };
-    let done = plan.done();
+fn solve_missing(plan: &mut TablePlan, view: &View, lock: &Lock, with: Surroundings<'_>) -> Result<()> {
+    let Some(mut job) = plan.job.take() else { return Ok(()) };
+    job.forecast.home = lock.staging();
     let has_checkpoints = plan.method.profile().cuts_across_layers;
     let checkpoint = has_checkpoints.then(|| plan.checkpoint_place().lock()).transpose()?;
-    if let Some(checkpoint) = checkpoint.as_ref().filter(|_| done == 0) {
-        checkpoint.start_again(&plan.checkpoint, progress)?;
-    }
-    let counts = &Mutex::new(plan.checkpoint.saved().map(|saved| saved.counts.clone()).unwrap_or_default());
-    let chosen = &view.chosen_method();
-    let forecast = &Forecast { home: lock.staging(), ..forecast.clone() };
+    // A reading that cannot be written is only missed.
+    let write = |reading| drop(files::replace(&lock.staging().join(PROGRESS), &coding::encode(reading)));
     let coverage = &plan.coverage;
-    with_progress_file(progress, &lock.staging().join(progress_file::FILE), None, |progress| {
-        let whole = Assembly::new(chosen, forecast, counts, progress);
-        let checkpoint = checkpoint.as_ref();
-        let assembly = Assembly { done, stop: *missing.end(), history: Some(view), checkpoint, network, ..whole };
-        assembly.run_into(|spill_store, solve| with_collector(view, coverage, spill_store, counts, progress, solve))
+    with_readings(with.progress, &write, None, |progress| {
+        let with = Surroundings { progress, lock: checkpoint.as_ref(), history: Some(view), ..with };
+        job.run_into(with, |spill_store, solve| {
+            with_collector(view, coverage, spill_store, &job.counts, progress, solve)
+        })
     })
 }

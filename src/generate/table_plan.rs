@@ -3,12 +3,12 @@
 use super::coverage::Coverage;
 use super::repair::{self, FileToDrop};
 use super::request::Request;
-use super::target::{Part, Target};
+use super::target::{EditionRole, Target};
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::Bound;
 use crate::method::{ChosenMethod, Content, Method, Purpose, Resources, positions_in_layers};
 use crate::progress::Progress;
-use crate::run::{CheckpointPlace, CheckpointState, Forecast, Options, choose_to_fit, in_pool};
+use crate::run::{CheckpointPlace, CheckpointState, Forecast, Options, PlannedJob, Saved, choose_to_fit, in_pool};
 use crate::table::identity::Identity;
 use crate::table::store::Store;
 use crate::table::{CHECKPOINT, Edition, Header, ManifestVersion, STAGING, Salvage, View, directory, unused_files};
@@ -34,9 +34,7 @@ pub struct TablePlan {
     /// The header or the directory needs a change, whether or not any stage is missing.
     pub is_untidy: bool,
     /// `None` if no stage is missing.
-    pub forecast: Option<Forecast>,
-    /// Whole only if the run can carry on from it.
-    pub checkpoint: CheckpointState,
+    pub job: Option<PlannedJob>,
 }
 
 impl TablePlan {
@@ -73,7 +71,7 @@ impl TablePlan {
             if options.repair { in_pool(resources, &(), plan) } else { plan() }
         };
         let is_final =
-            |planned: &Self| !planned.coverage.is_empty() || planned.forecast.iter().all(Forecast::fits_memory);
+            |planned: &Self| !planned.coverage.is_empty() || planned.forecast().is_none_or(Forecast::fits_memory);
         choose_to_fit(resources, plan, is_final)
     }
 
@@ -107,7 +105,8 @@ impl TablePlan {
         };
         if content == Content::Values {
             let revision = existing.as_ref().map_or(1, |(store, _)| store.last_revision());
-            target = Target::of_values(target.header, asked, revision + 1 + u32::from(target.fills == Part::Next));
+            target =
+                Target::of_values(target.header, asked, revision + 1 + u32::from(target.fills == EditionRole::Next));
         }
         let edition = target.edition().clone();
         let method = edition.layout.method(&edition.bound)?;
@@ -123,8 +122,7 @@ impl TablePlan {
             missing: None,
             unused_bytes: 0,
             is_untidy: true,
-            forecast: None,
-            checkpoint: CheckpointState::Nothing,
+            job: None,
         };
         let mut last = plan.method.closing_stage(plan.request.asked.last_layer());
         if let Some((store, header)) = existing {
@@ -135,22 +133,27 @@ impl TablePlan {
         Ok(plan)
     }
 
-    /// Finds the stages up to `last` that are missing, and what solving them will take.
-    fn plan_through(&mut self, last: u32, mut resources: Resources, options: &Options) -> Result<()> {
+    /// Finds the stages up to `last` that are missing, and plans the job that solves them.
+    fn plan_through(&mut self, last: u32, resources: Resources, options: &Options) -> Result<()> {
         let missing = || self.coverage.missing(&*self.method, last);
         let Some((first, last)) = missing().next().zip(missing().next_back()) else { return Ok(()) };
         self.missing = Some(first..=last);
-        self.find_checkpoint(first, options)?;
-        if let Some(saved) = self.checkpoint.saved() {
-            resources.state_form = saved.payload.state_form();
-        }
-        let mut forecast = Forecast::of_solving(&self.chosen_method(), resources, &self.path, self.done(), last)?;
-        let deleted =
-            self.deletions().iter().filter_map(|(file, _)| file.metadata().ok()).map(|file| file.len()).sum::<u64>();
-        forecast.disk_room =
-            forecast.disk_room.saturating_add(deleted + self.checkpoint.lists_bytes() + self.unused_bytes);
-        forecast.bytes_to_store = (self.disk() as f64 * self.positions_left() as f64 / self.positions() as f64) as u64;
-        self.forecast = Some(forecast);
+        let (checkpoint, done) = if self.method.profile().cuts_across_layers {
+            let checkpoint = self.find_checkpoint(first, options)?;
+            let stage = checkpoint.stage();
+            (checkpoint, stage)
+        } else {
+            (CheckpointState::Nothing, first - 1)
+        };
+        let Edition { bound, layout, .. } = self.target.edition().clone();
+        let chosen = ChosenMethod { bound, layout, method: self.method.clone() };
+        let mut job = PlannedJob::new(chosen, checkpoint, [done, last], resources, &self.path)?;
+        let deleted: u64 =
+            self.deletions().iter().filter_map(|(file, _)| file.metadata().ok()).map(|file| file.len()).sum();
+        job.forecast.disk_room = job.forecast.disk_room.saturating_add(deleted + self.unused_bytes);
+        job.forecast.bytes_to_store =
+            (self.disk() as f64 * self.positions_left() as f64 / self.positions() as f64) as u64;
+        self.job = Some(job);
         Ok(())
     }
 
@@ -164,7 +167,7 @@ impl TablePlan {
     ) -> Result<u32> {
         self.unused_bytes = unused_files(&store, &self.target.header).iter().map(|file| file.bytes).sum();
         self.is_untidy = self.salvage.is_some()
-            || self.target.fills == Part::Next
+            || self.target.fills == EditionRole::Next
             || *header != self.target.header
             || self.unused_bytes > 0
             || self.path.join(STAGING).exists();
@@ -177,36 +180,17 @@ impl TablePlan {
         CheckpointPlace::new(&self.path.join(CHECKPOINT))
     }
 
-    fn find_checkpoint(&mut self, first_missing: u32, options: &Options) -> Result<()> {
-        if !self.method.profile().cuts_across_layers {
-            return Ok(());
-        }
+    /// It is whole only if the job can carry on from it.
+    fn find_checkpoint(&self, first_missing: u32, options: &Options) -> Result<CheckpointState> {
         let Edition { bound, layout, .. } = self.target.edition();
-        self.checkpoint = match self.checkpoint_place().find(!options.plan_only)? {
-            // A later one may have been made from the very bits that are being replaced.
-            CheckpointState::Whole(saved)
-                if (&saved.bound, &saved.layout) != (bound, layout) || saved.stage >= first_missing =>
-            {
-                CheckpointState::Nothing
-            }
-            state => state,
-        };
-        Ok(())
+        let state = self.checkpoint_place().find(!options.plan_only)?;
+        // A later one may have been made from the very bits that are being replaced.
+        let is_usable = |saved: &Saved| (&saved.bound, &saved.layout) == (bound, layout) && saved.stage < first_missing;
+        Ok(if state.saved().is_none_or(is_usable) { state } else { CheckpointState::Nothing })
     }
 
-    /// The stages after which the solver takes up its work.
-    pub fn done(&self) -> u32 {
-        match (&self.checkpoint, &self.missing) {
-            (_, None) => self.method.last_stage(),
-            (CheckpointState::Whole(saved), _) => saved.stage,
-            _ if self.method.profile().cuts_across_layers => 0,
-            (_, Some(missing)) => missing.start() - 1,
-        }
-    }
-
-    pub fn chosen_method(&self) -> ChosenMethod {
-        let Edition { bound, layout, .. } = self.target.edition().clone();
-        ChosenMethod { bound, layout, method: self.method.clone() }
+    pub fn forecast(&self) -> Option<&Forecast> {
+        self.job.as_ref().map(|job| &job.forecast)
     }
 
     pub fn bound(&self) -> &Bound {
@@ -252,7 +236,7 @@ impl TablePlan {
     }
 
     pub fn check_fits(&self) -> Result<()> {
-        self.forecast.iter().try_for_each(Forecast::check_fits)
+        self.forecast().map_or(Ok(()), Forecast::check_fits)
     }
 }
 

@@ -10,11 +10,11 @@ use crate::table::{Edition, Header, TableError};
 /// The header under which to work, and which of its editions to fill.
 pub struct Target {
     pub header: Header,
-    pub fills: Part,
+    pub fills: EditionRole,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum EditionRole {
     Current,
     /// It replaces the current one when it is whole.
     Next,
@@ -25,7 +25,7 @@ impl Target {
     pub fn new_table(bound: &Bound, options: &Options, resources: Resources) -> Result<Self> {
         let current =
             Edition { number: 1, bound: bound.clone(), layout: Layout::choose(bound, options.method, resources)? };
-        Ok(Self { header: Header::of(current), fills: Part::Current })
+        Ok(Self { header: Header::of(current), fills: EditionRole::Current })
     }
 
     pub fn within(
@@ -36,7 +36,8 @@ impl Target {
         resources: Resources,
     ) -> Result<Self> {
         let growth = Growth::choose(store, &header, bound, options, resources)?;
-        let fills = if matches!(growth, Growth::None | Growth::InPlace) { Part::Current } else { Part::Next };
+        let fills =
+            if matches!(growth, Growth::None | Growth::InPlace) { EditionRole::Current } else { EditionRole::Next };
         match growth {
             Growth::None | Growth::CarryOn => {}
             Growth::InPlace => header.current.bound = bound.clone(),
@@ -44,7 +45,7 @@ impl Target {
                 header.next = Some(Edition { number: store.last_revision() + 1, bound: bound.clone(), layout })
             }
         }
-        if fills == Part::Current && options.discard_growth {
+        if fills == EditionRole::Current && options.discard_growth {
             header.next = None;
         }
         Ok(Self { header, fills })
@@ -61,14 +62,14 @@ impl Target {
             Some(old) if !bound.covers(&old.bound) => fresh(&header.current.bound),
             _ => fresh(bound),
         });
-        Self { header, fills: Part::Values }
+        Self { header, fills: EditionRole::Values }
     }
 
     pub fn edition(&self) -> &Edition {
         let other = match self.fills {
-            Part::Current => &None,
-            Part::Next => &self.header.next,
-            Part::Values => &self.header.values,
+            EditionRole::Current => &None,
+            EditionRole::Next => &self.header.next,
+            EditionRole::Values => &self.header.values,
         };
         other.as_ref().unwrap_or(&self.header.current)
     }

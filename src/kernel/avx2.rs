@@ -26,24 +26,24 @@ impl super::Isa for Avx2 {
     }
 
     #[inline(always)]
-    unsafe fn load(words: *const u64) -> __m256i {
+    unsafe fn load(self, words: *const u64) -> __m256i {
         // SAFETY: the caller's promise.
         unsafe { _mm256_loadu_si256(words.cast()) }
     }
 
     #[inline(always)]
-    unsafe fn store(words: *mut u64, vector: __m256i) {
+    unsafe fn store(self, words: *mut u64, vector: __m256i) {
         // SAFETY: as above.
         unsafe { _mm256_storeu_si256(words.cast(), vector) }
     }
 
     #[inline(always)]
-    fn or(a: __m256i, b: __m256i) -> __m256i {
+    fn or(self, a: __m256i, b: __m256i) -> __m256i {
         unsafe { _mm256_or_si256(a, b) }
     }
 
     #[inline(always)]
-    fn funnel(low: __m256i, high: __m256i, shift: usize) -> __m256i {
+    fn funnel(self, low: __m256i, high: __m256i, shift: usize) -> __m256i {
         unsafe {
             let down = _mm256_set1_epi64x(shift as i64);
             let up = _mm256_set1_epi64x(64 - shift as i64);
@@ -52,12 +52,12 @@ impl super::Isa for Avx2 {
     }
 
     #[inline(always)]
-    fn open_bytes(vector: __m256i) -> u64 {
+    fn open_bytes(self, vector: __m256i) -> u64 {
         unsafe { u64::from(!_mm256_movemask_epi8(_mm256_cmpeq_epi8(vector, _mm256_set1_epi8(-1))) as u32) }
     }
 
     #[inline(always)]
-    fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
+    fn parents(self, paths: &[u32; BATCH], loss: u32) -> u32 {
         // SAFETY: each load is of 8 of the paths.
         unsafe {
             let zero = _mm256_setzero_si256();
@@ -76,7 +76,7 @@ impl super::Isa for Avx2 {
     }
 
     #[inline(always)]
-    fn short_parents<const HALVES: usize>(paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
+    fn short_parents<const HALVES: usize>(self, paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
         unsafe {
             let [first, last] = short_misses(paths, losses);
             let zero = _mm256_setzero_si256();
@@ -88,7 +88,7 @@ impl super::Isa for Avx2 {
     }
 
     #[inline(always)]
-    fn pack(bytes: &[u8; 64], bit: usize) -> u64 {
+    fn pack(self, bytes: &[u8; 64], bit: usize) -> u64 {
         let [low, high]: [__m256i; 2] = bytemuck::cast(*bytes);
         unsafe {
             let to_top = _mm_cvtsi32_si128(7 - bit as i32);
@@ -99,12 +99,12 @@ impl super::Isa for Avx2 {
     }
 
     #[inline(always)]
-    fn butterfly<const WORDS: usize>(lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
+    fn butterfly<const WORDS: usize>(self, lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
         unsafe { butterfly(lines, shift, mask) }
     }
 
     #[inline(always)]
-    fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes {
+    fn gather<C: Cell>(self, cells: &[C], indexes: &Lanes) -> Lanes {
         let mut halves: [__m256i; 2] = cast(*indexes);
         for half in &mut halves {
             // SAFETY: the indexes are held within `cells`.
@@ -123,7 +123,7 @@ impl super::Isa for Avx2 {
     }
 
     #[inline(always)]
-    fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2] {
+    fn least_missing<C: Cell>(self, cells: &[Lanes]) -> [Lanes; 2] {
         unsafe {
             let one = _mm256_set1_epi32(1);
             let low = _mm256_set1_epi32(C::LIMIT as i32 - 1);

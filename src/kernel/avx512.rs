@@ -26,24 +26,24 @@ impl super::Isa for Avx512 {
     }
 
     #[inline(always)]
-    unsafe fn load(words: *const u64) -> __m512i {
+    unsafe fn load(self, words: *const u64) -> __m512i {
         // SAFETY: the caller's promise.
         unsafe { _mm512_loadu_si512(words.cast()) }
     }
 
     #[inline(always)]
-    unsafe fn store(words: *mut u64, vector: __m512i) {
+    unsafe fn store(self, words: *mut u64, vector: __m512i) {
         // SAFETY: as above.
         unsafe { _mm512_storeu_si512(words.cast(), vector) }
     }
 
     #[inline(always)]
-    fn or(a: __m512i, b: __m512i) -> __m512i {
+    fn or(self, a: __m512i, b: __m512i) -> __m512i {
         unsafe { _mm512_or_si512(a, b) }
     }
 
     #[inline(always)]
-    fn funnel(low: __m512i, high: __m512i, shift: usize) -> __m512i {
+    fn funnel(self, low: __m512i, high: __m512i, shift: usize) -> __m512i {
         unsafe {
             let down = _mm512_set1_epi64(shift as i64);
             let up = _mm512_set1_epi64(64 - shift as i64);
@@ -52,12 +52,12 @@ impl super::Isa for Avx512 {
     }
 
     #[inline(always)]
-    fn open_bytes(vector: __m512i) -> u64 {
+    fn open_bytes(self, vector: __m512i) -> u64 {
         unsafe { _mm512_cmpneq_epi8_mask(vector, _mm512_set1_epi8(-1)) }
     }
 
     #[inline(always)]
-    fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
+    fn parents(self, paths: &[u32; BATCH], loss: u32) -> u32 {
         // SAFETY: each load is of 16 of the paths.
         unsafe {
             let zero = _mm512_setzero_si512();
@@ -75,7 +75,7 @@ impl super::Isa for Avx512 {
     }
 
     #[inline(always)]
-    fn short_parents<const HALVES: usize>(paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
+    fn short_parents<const HALVES: usize>(self, paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
         unsafe {
             let zero = _mm512_setzero_si512();
             let paths: __m512i = cast([*paths[0], *paths[HALVES - 1]]);
@@ -92,12 +92,12 @@ impl super::Isa for Avx512 {
     }
 
     #[inline(always)]
-    fn pack(bytes: &[u8; 64], bit: usize) -> u64 {
+    fn pack(self, bytes: &[u8; 64], bit: usize) -> u64 {
         unsafe { _mm512_test_epi8_mask(std::mem::transmute::<[u8; 64], __m512i>(*bytes), _mm512_set1_epi8(1 << bit)) }
     }
 
     #[inline(always)]
-    fn butterfly<const WORDS: usize>(lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
+    fn butterfly<const WORDS: usize>(self, lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
         if WORDS != 8 {
             return unsafe { super::avx2::butterfly(lines, shift, mask) };
         }
@@ -115,7 +115,7 @@ impl super::Isa for Avx512 {
     }
 
     #[inline(always)]
-    fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes {
+    fn gather<C: Cell>(self, cells: &[C], indexes: &Lanes) -> Lanes {
         // SAFETY: the indexes are held within `cells`.
         unsafe {
             let indexes = _mm512_min_epu32(cast(*indexes), _mm512_set1_epi32(last_index(cells)));
@@ -128,7 +128,7 @@ impl super::Isa for Avx512 {
     }
 
     #[inline(always)]
-    fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2] {
+    fn least_missing<C: Cell>(self, cells: &[Lanes]) -> [Lanes; 2] {
         unsafe {
             let one = _mm512_set1_epi32(1);
             let low = _mm512_set1_epi32(C::LIMIT as i32 - 1);

@@ -30,7 +30,7 @@ pub fn window(words: &[u64], bit: usize) -> u64 {
 
 /// Sets `count` bits of `target` to those of `source` from bit `from` on, ORed with `with` or else with their own.
 #[inline(always)]
-pub fn merge<I: Isa>(_: I, target: &mut [u64], source: &[u64], from: usize, with: Option<&[u64]>, count: usize) {
+pub fn merge<I: Isa>(isa: I, target: &mut [u64], source: &[u64], from: usize, with: Option<&[u64]>, count: usize) {
     let words = count.div_ceil(64 * I::WORDS) * I::WORDS;
     let target = target[..words].as_mut_ptr();
     let source = source[from / 64..][..=words].as_ptr();
@@ -39,8 +39,8 @@ pub fn merge<I: Isa>(_: I, target: &mut [u64], source: &[u64], from: usize, with
     while word < words {
         // SAFETY: all three were cut to length just above.
         unsafe {
-            let shifted = I::funnel(I::load(source.add(word)), I::load(source.add(word + 1)), from % 64);
-            I::store(target.add(word), I::or(shifted, I::load(with.add(word))));
+            let shifted = isa.funnel(isa.load(source.add(word)), isa.load(source.add(word + 1)), from % 64);
+            isa.store(target.add(word), isa.or(shifted, isa.load(with.add(word))));
         }
         word += I::WORDS;
     }
@@ -55,7 +55,7 @@ pub struct Bits<'a> {
 
 /// [`merge`] for two sources in one pass.
 #[inline(always)]
-pub fn merge_two<I: Isa>(target: &mut [u64], sources: [Bits<'_>; 2], with: Option<&[u64]>, count: usize) {
+pub fn merge_two<I: Isa>(isa: I, target: &mut [u64], sources: [Bits<'_>; 2], with: Option<&[u64]>, count: usize) {
     let words = count.div_ceil(64 * I::WORDS) * I::WORDS;
     let target = target[..words].as_mut_ptr();
     let with = with.map_or(target.cast_const(), |with| with[..words].as_ptr());
@@ -63,9 +63,9 @@ pub fn merge_two<I: Isa>(target: &mut [u64], sources: [Bits<'_>; 2], with: Optio
     for word in (0..words).step_by(I::WORDS) {
         // SAFETY: all four were cut to length just above.
         unsafe {
-            let first = I::funnel(I::load(first.add(word)), I::load(first.add(word + 1)), sources[0].at % 64);
-            let second = I::funnel(I::load(second.add(word)), I::load(second.add(word + 1)), sources[1].at % 64);
-            I::store(target.add(word), I::or(I::or(first, second), I::load(with.add(word))));
+            let first = isa.funnel(isa.load(first.add(word)), isa.load(first.add(word + 1)), sources[0].at % 64);
+            let second = isa.funnel(isa.load(second.add(word)), isa.load(second.add(word + 1)), sources[1].at % 64);
+            isa.store(target.add(word), isa.or(isa.or(first, second), isa.load(with.add(word))));
         }
     }
 }
@@ -83,7 +83,7 @@ pub fn clear(words: &mut [u64], count: usize) {
 
 /// Appends to the first `length` bits a copy of their last `count`, for each of `counts` in turn. The counts fall.
 #[inline(always)]
-pub fn append_tails<I: Isa>(words: &mut [u64], length: usize, counts: impl Iterator<Item = usize>) {
+pub fn append_tails<I: Isa>(isa: I, words: &mut [u64], length: usize, counts: impl Iterator<Item = usize>) {
     let last = if length >= 64 { window(words, length - 64) } else { words[0] << (64 - length) };
     let mut end = length;
     // The word being filled stays in a register: reading back what was just stored would wait on the store.
@@ -108,7 +108,7 @@ pub fn append_tails<I: Isa>(words: &mut [u64], length: usize, counts: impl Itera
             // SAFETY: checked just above. What is read past the tail's end only lands past the new end.
             unsafe {
                 let source = base.add(from / 64 + done);
-                I::store(base.add(word + 1 + done), I::funnel(I::load(source), I::load(source.add(1)), from % 64));
+                isa.store(base.add(word + 1 + done), isa.funnel(isa.load(source), isa.load(source.add(1)), from % 64));
             }
             done += I::WORDS;
         }
@@ -120,15 +120,18 @@ pub fn append_tails<I: Isa>(words: &mut [u64], length: usize, counts: impl Itera
 
 /// The first bit that is clear in all three sets among their first `words` words, or else some bit past those.
 #[inline(always)]
-pub fn first_clear<I: Isa>(sets: [&[u64]; 3], words: usize) -> usize {
+pub fn first_clear<I: Isa>(isa: I, sets: [&[u64]; 3], words: usize) -> usize {
     let [a, b, c] = sets.map(|set| &set[..words + I::WORDS]);
     let mut word = 0;
     while word < words {
         // SAFETY: each set was cut to a vector past `words`.
         let any = unsafe {
-            I::or(I::or(I::load(a.as_ptr().add(word)), I::load(b.as_ptr().add(word))), I::load(c.as_ptr().add(word)))
+            isa.or(
+                isa.or(isa.load(a.as_ptr().add(word)), isa.load(b.as_ptr().add(word))),
+                isa.load(c.as_ptr().add(word)),
+            )
         };
-        let open = I::open_bytes(any);
+        let open = isa.open_bytes(any);
         if open != 0 {
             word += open.trailing_zeros() as usize / 8;
             return word * 64 + (a[word] | b[word] | c[word]).trailing_ones() as usize;
@@ -142,6 +145,7 @@ pub fn first_clear<I: Isa>(sets: [&[u64]; 3], words: usize) -> usize {
 /// the first run with a bit that is clear in `used` too, and returns that bit's place in the run: its second row.
 #[inline(always)]
 pub fn next_open_pair<I: Isa>(
+    isa: I,
     won: &[u64],
     used: &[u64],
     start: &mut usize,
@@ -168,9 +172,9 @@ pub fn next_open_pair<I: Isa>(
             // SAFETY: as above; and `word` is within the run, which is no longer than `used`.
             let open = unsafe {
                 let run = won.as_ptr().add(*start / 64 + word);
-                I::open_bytes(I::or(
-                    I::funnel(I::load(run), I::load(run.add(1)), *start % 64),
-                    I::load(used.as_ptr().add(word)),
+                isa.open_bytes(isa.or(
+                    isa.funnel(isa.load(run), isa.load(run.add(1)), *start % 64),
+                    isa.load(used.as_ptr().add(word)),
                 ))
             };
             let byte = word * 8 + open.trailing_zeros() as usize;

@@ -87,7 +87,7 @@ impl Leaf {
 
     /// Lists the clear bits among the first `count`, and returns how many there are.
     #[inline(always)]
-    fn list_open<I: Isa>(&mut self, won: &[u64], count: usize) -> usize {
+    fn list_open<I: Isa>(&mut self, isa: I, won: &[u64], count: usize) -> usize {
         assert!(count <= MAX_LEAF);
         let won = &won[..count.div_ceil(64 * I::WORDS) * I::WORDS];
         // SAFETY: `won` is whole vectors of at most `MAX_LEAF` bits, and each list has room for all of its items and
@@ -95,7 +95,7 @@ impl Leaf {
         let mut listed = unsafe {
             let mut end = self.open_bytes.as_mut_ptr();
             for word in (0..won.len()).step_by(I::WORDS) {
-                let mut open = I::open_bytes(I::load(won.as_ptr().add(word)));
+                let mut open = isa.open_bytes(isa.load(won.as_ptr().add(word)));
                 if word + I::WORDS == won.len() {
                     open &= u64::MAX >> (64 - (count.div_ceil(8) - word * 8));
                 }
@@ -119,8 +119,8 @@ impl Leaf {
 
     /// The serials of the losses, in order, among the first `count` diagrams, whose paths are `paths`.
     #[inline(always)]
-    pub fn solve<I: Isa>(&mut self, won: &[u64], count: usize, paths: &[u32; MAX_LEAF]) -> &[u16] {
-        let open = self.list_open::<I>(won, count);
+    pub fn solve<I: Isa>(&mut self, isa: I, won: &[u64], count: usize, paths: &[u32; MAX_LEAF]) -> &[u16] {
+        let open = self.list_open(isa, won, count);
         let mut found = 0;
         for first in (0..open).step_by(BATCH) {
             let serials: &[u16; BATCH] = self.open[first..].first_chunk().expect("the list has room to spare");
@@ -130,12 +130,12 @@ impl Leaf {
             }
             let mut unbeaten = u32::MAX >> (BATCH - (open - first).min(BATCH));
             for &loss in &self.losing_paths[..found] {
-                unbeaten &= !I::parents(&batch, loss);
+                unbeaten &= !isa.parents(&batch, loss);
             }
             // Most of these are not needed, but they do not wait on each other.
             let mut parents = [0; BATCH];
             for at in 0..(open - first).min(BATCH) {
-                parents[at] = I::parents(&batch, batch[at]);
+                parents[at] = isa.parents(&batch, batch[at]);
             }
             while unbeaten != 0 {
                 let at = unbeaten.trailing_zeros() as usize % BATCH;
@@ -152,11 +152,12 @@ impl Leaf {
     #[inline(always)]
     pub fn solve_short<I: Isa>(
         &mut self,
+        isa: I,
         won: &[u64],
         count: usize,
         paths: &[u16; MAX_LEAF],
     ) -> (&[u16], &[ShortLoss]) {
-        let open = self.list_open::<I>(won, count);
+        let open = self.list_open(isa, won, count);
         let mut found = 0;
         for first in (0..open).step_by(BATCH) {
             let serials: &[u16; BATCH] = self.open[first..].first_chunk().expect("the list has room to spare");
@@ -179,15 +180,15 @@ impl Leaf {
             let mut parents = [0; BATCH];
             #[expect(clippy::needless_range_loop, reason = "a fixed count is unrolled")]
             if size <= HALF {
-                unbeaten &= !I::short_parents([first_half], earlier);
+                unbeaten &= !isa.short_parents([first_half], earlier);
                 for at in 0..HALF {
-                    parents[at] = I::short_parents([first_half], &[loss(at)]);
+                    parents[at] = isa.short_parents([first_half], &[loss(at)]);
                 }
             } else {
-                unbeaten &= !I::short_parents([first_half, second_half], earlier);
+                unbeaten &= !isa.short_parents([first_half, second_half], earlier);
                 for at in 0..HALF {
-                    parents[at] = I::short_parents([first_half, second_half], &[loss(at)]);
-                    parents[HALF + at] = I::short_parents([second_half], &[loss(HALF + at)]) << HALF;
+                    parents[at] = isa.short_parents([first_half, second_half], &[loss(at)]);
+                    parents[HALF + at] = isa.short_parents([second_half], &[loss(HALF + at)]) << HALF;
                 }
             }
             while unbeaten != 0 {

@@ -49,11 +49,11 @@ pub struct Mex<'a, C> {
 impl<C: Cell> Mex<'_, C> {
     /// For each lane: the least value that no move reaches, and the greatest cell that one does.
     #[inline(always)]
-    pub fn run<I: Isa>(self, _: I) -> [Lanes; 2] {
+    pub fn run<I: Isa>(self, isa: I) -> [Lanes; 2] {
         self.scratch.resize(self.starts.len() + self.runs.len(), [0; LANES]);
         let (scattered, adjacent) = self.scratch.split_at_mut(self.starts.len());
         for ((reached, &start), offsets) in scattered.iter_mut().zip(self.starts).zip(self.offsets) {
-            *reached = I::gather(&self.cells[start..], offsets);
+            *reached = isa.gather(&self.cells[start..], offsets);
         }
         for (reached, &start) in adjacent.iter_mut().zip(self.runs) {
             let cells: &[C; LANES] = self.cells[start + self.shift..].first_chunk().expect("there are spare cells");
@@ -61,7 +61,7 @@ impl<C: Cell> Mex<'_, C> {
                 reached[lane] = cells[lane].into();
             }
         }
-        I::least_missing::<C>(self.scratch)
+        isa.least_missing::<C>(self.scratch)
     }
 }
 

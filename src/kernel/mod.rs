@@ -27,7 +27,8 @@ use crate::error::{Error, Result};
 use crate::text::{joined, quoted};
 use mex::{Cell, Lanes};
 
-/// The operations that the compiler does not vectorise well by itself. A value proves that this CPU has them.
+/// The operations that the compiler does not vectorise well by itself. A value proves that this CPU has them, so
+/// each takes one.
 pub trait Isa: Copy {
     /// [`Self::WORDS`] words of bits.
     type Vector: Copy;
@@ -38,40 +39,41 @@ pub trait Isa: Copy {
 
     /// # Safety
     /// `words` must point to [`Self::WORDS`] words.
-    unsafe fn load(words: *const u64) -> Self::Vector;
+    unsafe fn load(self, words: *const u64) -> Self::Vector;
 
     /// # Safety
     /// As for [`Self::load`].
-    unsafe fn store(words: *mut u64, vector: Self::Vector);
+    unsafe fn store(self, words: *mut u64, vector: Self::Vector);
 
-    fn or(a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn or(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
     /// Each word of `low` shifted down by `shift`, which is below 64, and filled up from that word of `high`.
-    fn funnel(low: Self::Vector, high: Self::Vector, shift: usize) -> Self::Vector;
+    fn funnel(self, low: Self::Vector, high: Self::Vector, shift: usize) -> Self::Vector;
 
     /// A bit for each byte that has a clear bit.
-    fn open_bytes(vector: Self::Vector) -> u64;
+    fn open_bytes(self, vector: Self::Vector) -> u64;
 
     /// A bit for each of `paths` that is `loss`, or can be bitten down to it. See [`leaf`].
-    fn parents(paths: &[u32; leaf::BATCH], loss: u32) -> u32;
+    fn parents(self, paths: &[u32; leaf::BATCH], loss: u32) -> u32;
 
     /// The same for one or two halves of a batch of short paths, and any of `losses`.
-    fn short_parents<const HALVES: usize>(paths: [&[u16; leaf::HALF]; HALVES], losses: &[leaf::ShortLoss]) -> u32;
+    fn short_parents<const HALVES: usize>(self, paths: [&[u16; leaf::HALF]; HALVES], losses: &[leaf::ShortLoss])
+    -> u32;
 
     /// Bit `bit` of each byte.
-    fn pack(bytes: &[u8; 64], bit: usize) -> u64;
+    fn pack(self, bytes: &[u8; 64], bit: usize) -> u64;
 
     /// In each pair of words, swaps the bits of the second under `mask` with those `shift` higher in the first.
     #[inline(always)]
-    fn butterfly<const WORDS: usize>(lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
+    fn butterfly<const WORDS: usize>(self, lines: [[u64; WORDS]; 2], shift: usize, mask: u64) -> [[u64; WORDS]; 2] {
         portable::butterfly(lines, shift, mask)
     }
 
     /// The cells at some indexes, each of which has another cell after it.
-    fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes;
+    fn gather<C: Cell>(self, cells: &[C], indexes: &Lanes) -> Lanes;
 
     /// For each lane of some cells: the least Grundy value that none has, and the greatest cell.
-    fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2];
+    fn least_missing<C: Cell>(self, cells: &[Lanes]) -> [Lanes; 2];
 
     fn prefetch<T>(_address: *const T) {}
 }

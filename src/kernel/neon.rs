@@ -19,13 +19,13 @@ impl super::Isa for Neon {
     }
 
     #[inline(always)]
-    unsafe fn load(words: *const u64) -> uint64x2x2_t {
+    unsafe fn load(self, words: *const u64) -> uint64x2x2_t {
         // SAFETY: the caller's promise.
         unsafe { uint64x2x2_t(vld1q_u64(words), vld1q_u64(words.add(2))) }
     }
 
     #[inline(always)]
-    unsafe fn store(words: *mut u64, vector: uint64x2x2_t) {
+    unsafe fn store(self, words: *mut u64, vector: uint64x2x2_t) {
         // SAFETY: as above.
         unsafe {
             vst1q_u64(words, vector.0);
@@ -34,12 +34,12 @@ impl super::Isa for Neon {
     }
 
     #[inline(always)]
-    fn or(a: uint64x2x2_t, b: uint64x2x2_t) -> uint64x2x2_t {
+    fn or(self, a: uint64x2x2_t, b: uint64x2x2_t) -> uint64x2x2_t {
         unsafe { uint64x2x2_t(vorrq_u64(a.0, b.0), vorrq_u64(a.1, b.1)) }
     }
 
     #[inline(always)]
-    fn funnel(low: uint64x2x2_t, high: uint64x2x2_t, shift: usize) -> uint64x2x2_t {
+    fn funnel(self, low: uint64x2x2_t, high: uint64x2x2_t, shift: usize) -> uint64x2x2_t {
         unsafe {
             // A negative count shifts down, and one of 64 leaves nothing.
             let down = vdupq_n_s64(-(shift as i64));
@@ -50,13 +50,13 @@ impl super::Isa for Neon {
     }
 
     #[inline(always)]
-    fn open_bytes(vector: uint64x2x2_t) -> u64 {
+    fn open_bytes(self, vector: uint64x2x2_t) -> u64 {
         let is_full = |words| unsafe { vceqq_u8(vreinterpretq_u8_u64(words), vdupq_n_u8(u8::MAX)) };
         u64::from(!bits_of([is_full(vector.0), is_full(vector.1)]) as u32)
     }
 
     #[inline(always)]
-    fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
+    fn parents(self, paths: &[u32; BATCH], loss: u32) -> u32 {
         unsafe {
             let ends = vdupq_n_u32(segment_ends(loss));
             let loss = vdupq_n_u32(loss);
@@ -73,7 +73,7 @@ impl super::Isa for Neon {
     }
 
     #[inline(always)]
-    fn short_parents<const HALVES: usize>(paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
+    fn short_parents<const HALVES: usize>(self, paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
         unsafe {
             // A number for each path, which is 0 if it is a parent of a loss.
             let mut misses = [[vdupq_n_u16(u16::MAX); 2]; HALVES];
@@ -97,14 +97,14 @@ impl super::Isa for Neon {
     }
 
     #[inline(always)]
-    fn pack(bytes: &[u8; 64], bit: usize) -> u64 {
+    fn pack(self, bytes: &[u8; 64], bit: usize) -> u64 {
         let [a, b, c, d]: [uint8x16_t; 4] = cast(*bytes);
         let has_bit = |bytes| unsafe { vtstq_u8(bytes, vdupq_n_u8(1 << bit)) };
         bits_of([has_bit(a), has_bit(b), has_bit(c), has_bit(d)])
     }
 
     #[inline(always)]
-    fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes {
+    fn gather<C: Cell>(self, cells: &[C], indexes: &Lanes) -> Lanes {
         // NEON cannot gather, but it checks all the indexes at once.
         let [a, b, c, d]: [uint32x4_t; 4] = cast(*indexes);
         let greatest = unsafe { vmaxvq_u32(vmaxq_u32(vmaxq_u32(a, b), vmaxq_u32(c, d))) };
@@ -118,7 +118,7 @@ impl super::Isa for Neon {
     }
 
     #[inline(always)]
-    fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2] {
+    fn least_missing<C: Cell>(self, cells: &[Lanes]) -> [Lanes; 2] {
         unsafe {
             let one = vdupq_n_u32(1);
             let low = vdupq_n_u32(C::LIMIT - 1);

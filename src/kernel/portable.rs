@@ -16,29 +16,29 @@ impl super::Isa for Portable {
     }
 
     #[inline(always)]
-    unsafe fn load(words: *const u64) -> [u64; 2] {
+    unsafe fn load(self, words: *const u64) -> [u64; 2] {
         // SAFETY: the caller's promise.
         unsafe { words.cast::<[u64; 2]>().read() }
     }
 
     #[inline(always)]
-    unsafe fn store(words: *mut u64, vector: [u64; 2]) {
+    unsafe fn store(self, words: *mut u64, vector: [u64; 2]) {
         // SAFETY: the caller's promise.
         unsafe { words.cast::<[u64; 2]>().write(vector) }
     }
 
     #[inline(always)]
-    fn or(a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
+    fn or(self, a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
         [a[0] | b[0], a[1] | b[1]]
     }
 
     #[inline(always)]
-    fn funnel(low: [u64; 2], high: [u64; 2], shift: usize) -> [u64; 2] {
+    fn funnel(self, low: [u64; 2], high: [u64; 2], shift: usize) -> [u64; 2] {
         [0, 1].map(|at| low[at] >> shift | high[at] << 1 << (63 - shift))
     }
 
     #[inline(always)]
-    fn open_bytes(vector: [u64; 2]) -> u64 {
+    fn open_bytes(self, vector: [u64; 2]) -> u64 {
         const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
         // A sum carries into the top bit of each byte that has a clear bit, and the product gathers those.
         let [low, high] = vector.map(|word| {
@@ -48,7 +48,7 @@ impl super::Isa for Portable {
     }
 
     #[inline(always)]
-    fn parents(paths: &[u32; BATCH], loss: u32) -> u32 {
+    fn parents(self, paths: &[u32; BATCH], loss: u32) -> u32 {
         let ends = segment_ends(loss);
         let mut parents = 0;
         for (at, path) in paths.iter().enumerate() {
@@ -60,7 +60,7 @@ impl super::Isa for Portable {
     }
 
     #[inline(always)]
-    fn short_parents<const HALVES: usize>(paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
+    fn short_parents<const HALVES: usize>(self, paths: [&[u16; HALF]; HALVES], losses: &[ShortLoss]) -> u32 {
         let mut is_parent = [[0_u8; HALF]; HALVES];
         for loss in losses {
             for (flags, paths) in is_parent.iter_mut().zip(paths) {
@@ -76,18 +76,18 @@ impl super::Isa for Portable {
     }
 
     #[inline(always)]
-    fn pack(bytes: &[u8; 64], bit: usize) -> u64 {
+    fn pack(self, bytes: &[u8; 64], bit: usize) -> u64 {
         let eights = bytes.as_chunks::<8>().0.iter().rev();
         eights.fold(0, |packed, &eight| packed << 8 | low_bits(u64::from_le_bytes(eight) >> bit))
     }
 
     #[inline(always)]
-    fn gather<C: Cell>(cells: &[C], indexes: &Lanes) -> Lanes {
+    fn gather<C: Cell>(self, cells: &[C], indexes: &Lanes) -> Lanes {
         indexes.map(|index| cells[index as usize].into())
     }
 
     #[inline(always)]
-    fn least_missing<C: Cell>(cells: &[Lanes]) -> [Lanes; 2] {
+    fn least_missing<C: Cell>(self, cells: &[Lanes]) -> [Lanes; 2] {
         let mut is_reached = vec![[false; LANES]; cells.len() + 2];
         let mut best = [0; LANES];
         for (lane, &cell) in cells.iter().flat_map(|cells| cells.iter().enumerate()) {

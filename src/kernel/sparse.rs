@@ -31,6 +31,7 @@ impl Gather<'_> {
     #[inline(always)]
     pub(super) fn sparse<I: Isa, const PLANES: usize, const STEP: usize>(
         &mut self,
+        isa: I,
         group: &ColumnGroup,
         first_word: usize,
     ) {
@@ -56,7 +57,7 @@ impl Gather<'_> {
             let marks = &mut marks.0.as_chunks_mut::<64>().0[..words];
             if PLANES == 1 {
                 for (sum, bytes) in out[first_word..].iter_mut().zip(marks) {
-                    *sum |= I::pack(bytes, 0);
+                    *sum |= isa.pack(bytes, 0);
                     *bytes = [0; 64];
                 }
                 continue;
@@ -65,7 +66,7 @@ impl Gather<'_> {
                 let mut carry = 0;
                 for plane in 0..PLANES {
                     let sum = &mut out[plane * stride + first_word + word];
-                    let more = I::pack(bytes, plane);
+                    let more = isa.pack(bytes, plane);
                     let half = *sum ^ more;
                     (*sum, carry) = (half ^ carry, *sum & more | half & carry);
                 }

@@ -64,6 +64,8 @@ pub trait Checkpoints: Sync {
     /// Whether to save before the next stage. It is asked once between each two.
     fn is_due(&self) -> bool;
 
+    fn seconds_between_saves(&self) -> f64;
+
     /// Where the lists go that die in this front.
     fn lists_file(&self, dies: u32) -> PathBuf;
 

@@ -1,10 +1,11 @@
 //! Chooses a method for a bound.
 
 use super::cost::Suitability;
+use super::resources::Purpose;
 use super::resources::Resources;
 use super::{Layout, MethodChoice, blocks, rows, sieve};
 use crate::error::Result;
-use crate::game::facts::Solver;
+use crate::game::Game;
 use crate::game::{Bound, DIAGRAMS};
 
 impl MethodChoice {
@@ -13,7 +14,7 @@ impl MethodChoice {
         match self {
             Self::Auto => true,
             Self::Blocks => matches!(layout, Layout::Blocks { .. }),
-            Self::Rows => matches!(layout, Layout::Rows { .. } | Layout::FewRows),
+            Self::Rows => matches!(layout, Layout::Rows { .. } | Layout::Square { .. } | Layout::FewRows),
         }
     }
 }
@@ -22,13 +23,13 @@ impl Layout {
     /// The best layout for a new table.
     pub fn choose(bound: &Bound, choice: MethodChoice, resources: Resources) -> Result<Self> {
         bound.check()?;
-        match bound.kind().facts().solver {
-            Solver::Diagrams => for_diagrams(bound, choice, resources),
-            Solver::Solids | Solver::Listed(_) if choice == MethodChoice::Rows => {
+        match bound.game() {
+            Game::Diagrams => for_diagrams(bound, choice, resources),
+            Game::Solids | Game::Yucky if choice == MethodChoice::Rows => {
                 Err(bound.refused("the row method is for Chomp in two dimensions"))
             }
-            Solver::Solids => Ok(Self::Solids),
-            Solver::Listed(_) => Ok(Self::Listed),
+            Game::Solids => Ok(Self::Solids),
+            Game::Yucky => Ok(Self::Yucky),
         }
     }
 
@@ -47,9 +48,10 @@ impl Layout {
 
     /// The same for a plan to show, unless that is sure to take over `most_seconds`, and would be slow to plan.
     pub fn rival(&self, bound: &Bound, resources: Resources, most_seconds: f64) -> Option<Self> {
-        let is_far_slower =
-            matches!(self, Self::Rows { .. }) && blocks::least_seconds(bound, resources).ok()? > most_seconds;
-        let has_rival = matches!(self, Self::Rows { .. } | Self::Blocks { .. }) && !is_far_slower;
+        let has_rival = match self {
+            Self::Rows { .. } | Self::Square { .. } => blocks::least_seconds(bound, resources).ok()? <= most_seconds,
+            _ => matches!(self, Self::Blocks { .. }),
+        };
         has_rival.then(|| self.other_method(bound, resources).ok())?
     }
 
@@ -66,9 +68,9 @@ impl Layout {
         Some(Self::MirroredRows { head_rows })
     }
 
-    /// The best layout for the row method whose heads have any length but one.
-    pub fn rows_without_head(bound: &Bound, resources: Resources, barred: u32) -> Option<Self> {
-        let heads = (1..bound.reachable_sides()[0] - 1).filter(|&head| head != barred);
+    /// The best layout for the row method whose heads have a length that is allowed.
+    pub fn rows_with_heads(bound: &Bound, resources: Resources, is_allowed: impl Fn(u32) -> bool) -> Option<Self> {
+        let heads = (1..bound.reachable_sides()[0] - 1).filter(|&head| is_allowed(head));
         let (head_rows, _) = rows::best_head(heads.map(|head| rows::Rows::new(bound, head)), resources).ok()??;
         Some(Self::Rows { head_rows })
     }
@@ -87,7 +89,8 @@ impl Layout {
         let mut layouts = Vec::from_iter(choices.into_iter().flat_map(|choice| Self::choose(bound, choice, resources)));
         if bound.kind() == DIAGRAMS {
             let heads = 1..bound.reachable_sides()[0].min(rows::MAX_ROWS);
-            layouts.extend(heads.map(|head_rows| Self::Rows { head_rows }).filter(|rows| rows.method(bound).is_ok()));
+            let by_rows = heads.flat_map(|head_rows| [Self::Rows { head_rows }, Self::Square { head_rows }]);
+            layouts.extend(by_rows.filter(|rows| rows.method(bound).is_ok()));
             layouts.push(Self::Values);
         }
         layouts
@@ -113,7 +116,7 @@ fn for_diagrams(bound: &Bound, choice: MethodChoice, resources: Resources) -> Re
         MethodChoice::Auto if suits_sieve(bound) => Layout::FewRows,
         MethodChoice::Auto if has_rows_to_split => better_of_blocks_and_rows(bound, resources)?,
         MethodChoice::Auto | MethodChoice::Blocks => by_blocks(bound)?,
-        MethodChoice::Rows if has_rows_to_split => Layout::Rows { head_rows: rows::choose_head(bound, resources)?.0 },
+        MethodChoice::Rows if has_rows_to_split => by_rows(bound, resources)?.0,
         MethodChoice::Rows => Layout::FewRows,
     })
 }
@@ -122,57 +125,53 @@ fn by_blocks(bound: &Bound) -> Result<Layout> {
     Ok(Layout::Blocks { bends: blocks::choose_bends(bound)? })
 }
 
+fn by_rows(bound: &Bound, resources: Resources) -> Result<(Layout, Suitability)> {
+    let half = rows::square::half_of(bound).filter(|_| resources.purpose == Purpose::Table);
+    let (head_rows, suitability) = rows::choose_head(half.as_ref().unwrap_or(bound), resources)?;
+    Ok((if half.is_some() { Layout::Square { head_rows } } else { Layout::Rows { head_rows } }, suitability))
+}
+
 fn better_of_blocks_and_rows(bound: &Bound, resources: Resources) -> Result<Layout> {
-    /// Blocks can gain layers in place, every release reads them, and they store a square's mirror images once.
-    /// That is worth this much time, and this share more.
+    /// Blocks can gain layers in place. That is worth this much time, and this share more.
     const GRACE_SECONDS: f64 = 0.05;
     const GRACE_SHARE: f64 = 0.1;
-    let Ok((head_rows, row_suitability)) = rows::choose_head(bound, resources) else { return by_blocks(bound) };
-    let by_rows = Layout::Rows { head_rows };
-    let row_suitability = row_suitability.later_by(GRACE_SECONDS + GRACE_SHARE * row_suitability.seconds);
-    /// A square's table by rows may be no larger than this, in bits a position, if blocks fit.
-    const MOST_BITS_IN_A_SQUARE: f64 = 0.03;
-    let sides = bound.reachable_sides();
-    let is_too_large = sides[0] == sides[1] && !bound.is_cut() && {
-        let method = by_rows.method(bound)?;
-        method.size().disk_bytes(&*method) * 8.0 > method.size().bits * MOST_BITS_IN_A_SQUARE
-    };
+    let Ok((by_rows, of_rows)) = by_rows(bound, resources) else { return by_blocks(bound) };
+    let of_rows = of_rows.later_by(GRACE_SECONDS + GRACE_SHARE * of_rows.seconds);
     // Planning blocks in a long box can take longer than solving it by rows.
-    if !is_too_large && row_suitability.fits() && row_suitability.seconds < blocks::least_seconds(bound, resources)? {
+    let is_clearly_best =
+        matches!(by_rows, Layout::Square { .. }) || of_rows.seconds < blocks::least_seconds(bound, resources)?;
+    if of_rows.fits() && is_clearly_best {
         return Ok(by_rows);
     }
     let suitability = |layout: &Layout| -> Result<Suitability> {
         let method = layout.method(bound)?;
         Ok(Suitability::of(&method.cost(resources)?, method.size().bytes, resources))
     };
-    let is_better = |layout: &Layout| {
-        suitability(layout)
-            .is_ok_and(|suitability| suitability <= row_suitability || is_too_large && suitability.fits())
-    };
+    let is_better = |layout: &Layout| suitability(layout).is_ok_and(|of_blocks| of_blocks <= of_rows);
     Ok(by_blocks(bound).ok().filter(is_better).unwrap_or(by_rows))
 }
 
 /// Two threads' seconds for a table, within a factor of ten, or `None` if it is past the limits. It is quick.
 pub fn rough_seconds(bound: &Bound) -> Option<f64> {
-    use super::{listed, solids};
+    use super::{solids, yucky};
     /// A longer bound of five rows has too many positions by then.
     const COUNTED_LAYERS: u32 = 10_000;
     bound.check().ok()?;
     let sides = bound.reachable_sides();
-    Some(match bound.kind().facts().solver {
-        Solver::Diagrams if sides[0] <= sieve::MAX_ROWS => {
+    Some(match bound.game() {
+        Game::Diagrams if sides[0] <= sieve::MAX_ROWS => {
             let lines: f64 = (1..sides[0]).map(|row| f64::from(sides[1] + row) / f64::from(row)).product();
             lines * sieve::costs::ROUGHLY_PER_LINE
         }
-        Solver::Diagrams => {
+        Game::Diagrams => {
             let layers = bound.last_layer().min(COUNTED_LAYERS);
             let positions: u64 = crate::game::counts::partitions_by_area(sides[0], sides[1], layers)?.iter().sum();
             positions as f64 * rows::costs::ROUGHLY_PER_POSITION
         }
-        Solver::Solids => {
+        Game::Solids => {
             let method = Layout::Solids.method(bound).ok()?;
             super::size::Population::of(&*method).positions * solids::costs::ROUGHLY_PER_POSITION
         }
-        Solver::Listed(_) => f64::from(bound.last_layer()) * listed::costs::ROUGHLY_PER_LAYER,
+        Game::Yucky => f64::from(bound.last_layer()) * yucky::costs::ROUGHLY_PER_LAYER,
     })
 }

@@ -1,6 +1,6 @@
 //! What a method expects a run to need.
 
-use super::resources::{BASE_BYTES, Purpose, Resources};
+use super::resources::{BASE_BYTES, Purpose, Resources, StateForm};
 
 /// What an allocator adds to a small block.
 pub const ALLOCATION_BYTES: usize = 32;
@@ -76,6 +76,7 @@ pub struct Cost {
     pub resume: Resume,
     /// A few words on how the method goes about it, if it has several ways.
     pub manner: Option<&'static str>,
+    pub state_form: Option<StateForm>,
 }
 
 impl Cost {
@@ -96,6 +97,7 @@ impl Cost {
             busy_share: None,
             resume: Resume::ReadsBack,
             manner: None,
+            state_form: None,
         }
     }
 

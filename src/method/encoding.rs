@@ -27,7 +27,9 @@ impl Content {
 /// One of many look-ups.
 #[derive(Clone, Copy)]
 pub struct Probe {
-    /// In its chunk.
+    /// In its block.
+    pub chunk: u32,
+    /// In that.
     pub offset: u32,
     /// In the batch. A position's own probe comes first, and those of its moves follow.
     pub number: u32,
@@ -43,11 +45,12 @@ pub trait Encoding {
 
     fn item(chunk: &[u8], offset: u32) -> Result<Self::Item, Malformed>;
 
-    /// Visits the item for each of many probes. `clear_bits` has a bit for each position of a chunk, and is left clear.
+    /// Visits the item for each of many probes. `clear_bits` is room to work in, and is left clear.
     fn items(
         chunk: &[u8],
+        chunk_shift: u32,
         probes: &[Probe],
-        clear_bits: &mut [u64],
+        clear_bits: &mut Vec<u64>,
         visit: impl FnMut(Probe, Self::Item),
     ) -> Result<(), Malformed>;
 }
@@ -70,8 +73,9 @@ impl Encoding for Bits {
 
     fn items(
         chunk: &[u8],
+        chunk_shift: u32,
         probes: &[Probe],
-        bits: &mut [u64],
+        bits: &mut Vec<u64>,
         mut visit: impl FnMut(Probe, bool),
     ) -> Result<(), Malformed> {
         /// From this many probes on, decoding a chunk is quicker than searching it for each.
@@ -81,7 +85,8 @@ impl Encoding for Bits {
             return probes.iter().try_for_each(|&probe| chunk.contains(probe.offset).map(|loses| visit(probe, loses)));
         }
         let mut offsets = Vec::new();
-        chunk.decode(0, bits.len() as u64 * 64, &mut offsets)?;
+        chunk.decode(0, 1 << chunk_shift, &mut offsets)?;
+        bits.resize(1 << (chunk_shift - 6), 0);
         offsets.iter().for_each(|&offset| bits[offset as usize / 64] |= 1 << (offset % 64));
         probes.iter().for_each(|&probe| visit(probe, bits[probe.offset as usize / 64] >> (probe.offset % 64) & 1 == 1));
         offsets.iter().for_each(|&offset| bits[offset as usize / 64] = 0);
@@ -106,8 +111,9 @@ impl Encoding for Pairs {
 
     fn items(
         chunk: &[u8],
+        _: u32,
         probes: &[Probe],
-        _: &mut [u64],
+        _: &mut Vec<u64>,
         mut visit: impl FnMut(Probe, Values),
     ) -> Result<(), Malformed> {
         probes.iter().try_for_each(|&probe| Self::item(chunk, probe.offset).map(|values| visit(probe, values)))

@@ -97,6 +97,16 @@ pub trait Index: Send + Sync {
         summary
     }
 
+    /// In a block that is not mirrored as a whole, the positions of this width still stand for their images too.
+    fn mirrored_width(&self, _range: BlockRange) -> Option<u32> {
+        None
+    }
+
+    /// How many positions one of a block's shapes stands for.
+    fn weight(&self, range: BlockRange, shape: &[u32]) -> u64 {
+        range.weight() + u64::from(self.mirrored_width(range) == Some(shape[0]))
+    }
+
     /// False only if no position of the block, as stored, fits in these rows and columns.
     fn may_fit(&self, _range: BlockRange, _sides: [u32; 2]) -> bool {
         true
@@ -104,11 +114,7 @@ pub trait Index: Send + Sync {
 }
 
 pub fn locate_each_child(index: &(impl Index + ?Sized), rows: &[u32], visit: &mut dyn FnMut(Option<Location>)) {
-    let located = Position::from_valid(rows.to_vec()).each_child(&Bound::squares(1), &mut |child| {
-        visit(index.locate(child));
-        Ok(())
-    });
-    located.expect("the visitor does not fail");
+    Position::from_valid(rows.to_vec()).each_child(&Bound::squares(1), &mut |child| visit(index.locate(child)));
 }
 
 pub fn positions_in_layers(index: &dyn Index, layers: RangeInclusive<u32>) -> u64 {

@@ -1,6 +1,6 @@
 //! The list of methods, by the tags that tables store.
 
-use super::{Method, Profile, blocks, listed, rows, sieve, solids, values};
+use super::{Method, Profile, blocks, rows, sieve, solids, values, yucky};
 use crate::error::Result;
 use crate::game::Bound;
 use std::sync::Arc;
@@ -13,8 +13,7 @@ pub enum Layout {
     },
     FewRows,
     Solids,
-    /// The game's own numbering.
-    Listed,
+    Yucky,
     Rows {
         head_rows: u32,
     },
@@ -26,6 +25,10 @@ pub enum Layout {
     MirroredRows {
         head_rows: u32,
     },
+    /// The row method on a square box less its last row.
+    Square {
+        head_rows: u32,
+    },
 }
 
 impl Layout {
@@ -34,8 +37,8 @@ impl Layout {
             Self::Blocks { .. } => &blocks::PROFILE,
             Self::FewRows => &sieve::BY_LAYERS,
             Self::Solids => &solids::PROFILE,
-            Self::Listed => &listed::PROFILE,
-            Self::Rows { .. } | Self::MirroredRows { .. } => &rows::PROFILE,
+            Self::Yucky => &yucky::PROFILE,
+            Self::Rows { .. } | Self::MirroredRows { .. } | Self::Square { .. } => &rows::PROFILE,
             Self::Sieve => &sieve::BY_PASSES,
             Self::Values => &values::PROFILE,
         }
@@ -47,9 +50,10 @@ impl Layout {
             Self::Blocks { bends } => Arc::new(blocks::Blocks::new(bound, bends)?),
             Self::FewRows => Arc::new(sieve::FewRows::new(bound, false)?),
             Self::Solids => Arc::new(solids::Solids::new(bound)?),
-            Self::Listed => Arc::new(listed::Listed::new(bound)?),
+            Self::Yucky => Arc::new(yucky::Yucky::new(bound)),
             Self::Rows { head_rows } => Arc::new(rows::Rows::new(bound, *head_rows)?),
             Self::MirroredRows { head_rows } => Arc::new(rows::Rows::mirrored(bound, *head_rows)?),
+            Self::Square { head_rows } => Arc::new(rows::square::Square::new(bound, *head_rows)?),
             Self::Sieve => Arc::new(sieve::FewRows::new(bound, true)?),
             Self::Values => Arc::new(values::ValueBlocks::new(bound)?),
         })

@@ -11,10 +11,10 @@ pub mod encoding;
 pub mod index;
 pub mod job;
 mod layout;
-mod listed;
 pub mod network;
 pub mod packed;
 pub mod resources;
+mod route;
 mod rows;
 pub mod scratch;
 mod sieve;
@@ -23,6 +23,7 @@ mod solids;
 pub mod spill;
 pub mod stages;
 pub mod values;
+mod yucky;
 
 pub use blocks::{Arm, Bites, Block, Blocks, MAX_WAVE, RIGHT, TOP};
 pub use checkpoints::{Checkpoints, Label, Payload, SECONDS_BETWEEN_SAVES, SavedParcel};
@@ -38,7 +39,8 @@ pub use job::{Coded, Decode, Job, MoveCounter, Sink};
 pub use layout::{ChosenMethod, Layout};
 pub use network::{Network, swap_bytes};
 pub use packed::Pair;
-pub use resources::{BASE_BYTES, Purpose, Resources, StateForm, THREAD_BYTES};
+pub use resources::{BASE_BYTES, Purpose, Resources, Solver, StateForm, THREAD_BYTES};
+pub use route::Route;
 #[cfg(test)]
 pub use rows::faults;
 pub use scratch::{PIECE, ScratchFile, Spilled};
@@ -68,8 +70,7 @@ pub struct Profile {
     /// As `info` gives it. Methods with one name share a solver.
     pub name: &'static str,
     pub content: Content,
-    /// The first table format that has its layout.
-    pub first_format: u32,
+
     /// More squares in the same box leave the old layers' numbering alone.
     pub extends_in_place: bool,
     /// Its stages are not layers. Its state is then not in its blocks, and it resumes from a checkpoint.
@@ -101,6 +102,11 @@ pub trait Method: Stages {
         if summary.losing == losing.len() as u64 * range.weight() { Ok(summary) } else { Err(Malformed) }
     }
 
+    /// For a block whose outcomes follow from a theorem, and so are not stored: what each of its chunks would be.
+    fn unstored_chunk(&self, _block: BlockName) -> Option<Vec<u8>> {
+        None
+    }
+
     /// One thread's seconds for [`Self::summarise_coded`] on the whole table, beyond those for decoding it.
     fn seconds_to_summarise(&self) -> f64 {
         0.0
@@ -111,8 +117,8 @@ pub trait Method: Stages {
         false
     }
 
-    /// If it has several solvers for this bound, the names by which [`Resources::only_solver`] picks one.
-    fn solvers(&self) -> &'static [&'static str] {
+    /// If it has several solvers for this bound, those that [`Resources::only_solver`] can pick.
+    fn solvers(&self) -> &'static [Solver] {
         &[]
     }
 

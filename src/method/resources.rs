@@ -35,7 +35,7 @@ pub struct Resources {
     /// Set if the row method has no choice.
     pub state_form: Option<StateForm>,
     /// Set if a method with several [solvers](super::Method::solvers) has no choice.
-    pub only_solver: Option<&'static str>,
+    pub only_solver: Option<Solver>,
     /// False if a later part of the job needs the memory that this one frees.
     pub may_keep_freed: bool,
 }
@@ -90,8 +90,8 @@ impl Resources {
         Self { saves_state: false, state_form: None, ..self }
     }
 
-    pub fn allows_solver(self, name: &str) -> bool {
-        self.only_solver.is_none_or(|only| only == name)
+    pub fn allows_solver(self, solver: Solver) -> bool {
+        self.only_solver.is_none_or(|only| only == solver)
     }
 
     /// What a job may use of the disk that holds `path`.
@@ -142,8 +142,46 @@ pub enum Purpose {
 }
 
 /// What the row method keeps between its fronts. A run resumes in the form that it saved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum StateForm {
     Strands,
     Lists,
+}
+
+impl StateForm {
+    pub fn manner(self) -> &'static str {
+        match self {
+            Self::Strands => "with strands",
+            Self::Lists => "with lists",
+        }
+    }
+}
+
+/// No two of these share their solving code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Solver {
+    Sieve,
+    Blocks,
+    /// For bits or for values.
+    Rows,
+    /// For values.
+    Moves,
+    /// For solids, as is the next.
+    Splitting,
+    Marking,
+}
+
+impl Solver {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sieve => "sieve",
+            Self::Blocks => "blocks",
+            Self::Rows => "rows",
+            Self::Moves => "looking up each move",
+            Self::Splitting => "splitting",
+            Self::Marking => "marking",
+        }
+    }
 }

@@ -52,8 +52,7 @@ impl SpillStore {
 
     pub fn put<T: Pod>(&self, items: Vec<T>) -> Result<Spillable<'_, T>> {
         let bytes = size_of_val(&items[..]) as u64;
-        if self.used.fetch_update(Relaxed, Relaxed, |used| Some(used + bytes).filter(|&used| used <= self.room)).is_ok()
-        {
+        if crate::system::take_room(&self.used, bytes, self.room) {
             return Ok(Spillable { spill_store: self, place: Place::Memory(items.into()) });
         }
         self.spill(&items)

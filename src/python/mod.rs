@@ -4,13 +4,12 @@ mod jobs;
 mod positions;
 mod table;
 
+use crate::answer::Oracle;
 use crate::app::advice::explain;
-use crate::app::oracle::{Oracle, Solving};
 use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
-use crate::game::Family;
-use crate::method::Purpose;
+use crate::game::{Detail, Family};
 use crate::text::joined;
-use crate::{Atlas, Bar, Bound, Campaign, Goal, MethodChoice, Options, Progress};
+use crate::{Bar, Bound, Campaign, Goal, MethodChoice, Options, Progress};
 use jobs::{Settings, watched};
 use positions::{AnswerRecord, One, Pair, pair};
 use pyo3::prelude::*;
@@ -27,6 +26,9 @@ impl From<Error> for PyErr {
         let message = joined([error.to_string()].into_iter().chain(advice(&error).map(String::from)), ". ");
         match error.kind() {
             ErrorKind::BadInput => BadPosition::new_err(message),
+            ErrorKind::NotInTable if matches!(error.facts(), Some(crate::table::TableError::LacksValues { .. })) => {
+                NotInTable::new_err(message + ". Add them with generate(values=True)")
+            }
             ErrorKind::NotInTable => NotInTable::new_err(message),
             // The package has the `chomp` command, and only that can rebuild from a layer.
             ErrorKind::Damaged => DamagedTable::new_err(explain(&error)),
@@ -61,8 +63,7 @@ fn bar_records(bars: Vec<Bar>) -> Vec<BarRecord> {
 }
 
 fn game_named(name: &str) -> Result<Family> {
-    let names = || joined(Family::all().iter().map(|family| format!("\"{}\"", family.name)), " or ");
-    Family::named(name).ok_or_else(|| Error::bad_input(format!("the game is {}", names())))
+    Family::named(name).ok_or_else(|| Error::bad_input("the game is \"chomp\" or \"yucky\""))
 }
 
 /// The table that is to be made.
@@ -137,15 +138,7 @@ fn plan(py: Python<'_>, path: PathBuf, order: Order, settings: Settings) -> PyRe
 fn solve(py: Python<'_>, position: One, game: &str, settings: Settings) -> PyResult<AnswerRecord> {
     let position = position.read(game_named(game)?)?;
     watched(py, settings.progress, |progress| {
-        position.answer(&Oracle {
-            table: &|| Err(Error::bad_input("a solid is answered from a table. Generate one for its box")),
-            solving: Solving::Anything,
-            uses_known: true,
-            memory: settings.options()?.resources(Purpose::Summaries)?.budget,
-            wants_values: true,
-            progress,
-            solved: Default::default(),
-        })
+        position.answer(&Oracle::without_table(&settings.options()?, progress)?, Detail::EveryMove)
     })
 }
 
@@ -182,8 +175,10 @@ fn campaign(py: Python<'_>, record: CampaignRecord, settings: Settings) -> PyRes
 }
 
 #[pyfunction]
-fn atlas() -> Vec<BarRecord> {
-    bar_records(Atlas::published().bars().cloned().collect())
+fn atlas() -> (Vec<BarRecord>, Vec<String>) {
+    let atlas = crate::atlas::published::atlas();
+    let checks = atlas.bars().map(|bar| joined(atlas.check(bar.flat_sides()), ""));
+    (bar_records(atlas.bars().cloned().collect()), checks.collect())
 }
 
 #[pyfunction]

@@ -1,8 +1,8 @@
 //! Positions as Python hands them over, and answers as it takes them.
 
-use crate::app::oracle::Oracle;
-use crate::error::{Cause, Error, Result};
-use crate::game::{Array, Family, GamePosition, Play, Written, notation};
+use crate::answer::Oracle;
+use crate::error::{Error, Result};
+use crate::game::{Answer, Array, Detail, Family, GamePosition, Play, Written, notation};
 use crate::{AnyBoard, Endless, Outcome, Position, Values};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -21,7 +21,7 @@ impl Given {
     }
 
     fn of_numbers(numbers: &[u32], game: Family) -> Result<Self> {
-        game.flat().game().read_numbers(numbers).map(Self::Finite)
+        game.read_numbers(numbers).map(Self::Finite)
     }
 
     pub fn into_diagram(self) -> Result<Position> {
@@ -29,16 +29,9 @@ impl Given {
         diagram.ok_or_else(|| Error::bad_input("values are only for finite positions of Chomp in two dimensions"))
     }
 
-    pub fn outcome(&self, oracle: &Oracle<'_>) -> Result<Outcome> {
-        Ok(match self {
-            Self::Finite(board) => oracle.outcome(board)?.0,
-            Self::Endless(endless) => endless.answer()?.outcome,
-        })
-    }
-
-    pub fn answer(&self, oracle: &Oracle<'_>) -> Result<AnswerRecord> {
+    pub fn answer(&self, oracle: &Oracle<'_>, detail: Detail) -> Result<AnswerRecord> {
         match self {
-            Self::Finite(board) => AnswerRecord::of(board, oracle),
+            Self::Finite(board) => oracle.answer(board, detail).map(|answer| AnswerRecord::of(board, &answer)),
             Self::Endless(endless) => AnswerRecord::of_endless(endless),
         }
     }
@@ -71,7 +64,7 @@ pub enum Many {
 
 /// Names the row of a batch that starts at `first_row`.
 pub fn in_row(first_row: usize, row: usize, inner: Error) -> Error {
-    Error::of(Cause::Within { place: format!("row {}", first_row + row), inner })
+    Error::within(format!("row {}", first_row + row), inner)
 }
 
 impl Many {
@@ -95,13 +88,22 @@ impl Many {
     }
 }
 
-/// The positions of a batch, if all are diagrams and so can be looked up together.
-pub fn all_diagrams(batch: Vec<Given>) -> Result<Vec<Position>, Vec<Given>> {
-    if batch.iter().all(|given| matches!(given, Given::Finite(board) if board.diagram().is_some())) {
-        Ok(batch.into_iter().filter_map(|given| given.into_diagram().ok()).collect())
-    } else {
-        Err(batch)
-    }
+/// Looks a batch's finite positions up together, and gives what is made of each one's answer.
+pub fn answer_all<T>(
+    batch: &[Given],
+    oracle: &Oracle<'_>,
+    detail: Detail,
+    of_finite: impl Fn(Answer<Play>) -> T,
+    of_endless: impl Fn(AnswerRecord) -> T,
+) -> Vec<Result<T>> {
+    let finite =
+        batch.iter().filter_map(|given| if let Given::Finite(board) = given { Some((board, detail)) } else { None });
+    let mut answers = oracle.answer_all(&Vec::from_iter(finite)).into_iter();
+    let answer = |given: &Given| match given {
+        Given::Finite(_) => answers.next().expect("each has an answer").map(&of_finite),
+        Given::Endless(endless) => AnswerRecord::of_endless(endless).map(&of_endless),
+    };
+    batch.iter().map(answer).collect()
 }
 
 /// A number, text, or a tuple of these.
@@ -131,6 +133,10 @@ impl Nested {
         Self::Tuple(numbers.into_iter().map(|number| Self::Number(number.into())).collect())
     }
 
+    pub fn of_play(play: &Play) -> Self {
+        Self::of_numbers(play.iter().copied())
+    }
+
     fn of_array(array: Array) -> Self {
         match array {
             Array::Numbers(numbers) => Self::of_numbers(numbers),
@@ -152,7 +158,7 @@ pub fn pair(values: Values) -> Pair {
 #[derive(IntoPyObject)]
 pub struct AnswerRecord {
     position: Nested,
-    loses: bool,
+    pub loses: bool,
     pub winning_moves: Vec<Nested>,
     values: Option<Pair>,
     /// Each with whether what it leaves loses, and its values.
@@ -160,37 +166,26 @@ pub struct AnswerRecord {
     /// A place among those.
     best_move: Option<usize>,
     source: String,
+    check: String,
+    game: &'static str,
 }
 
 impl AnswerRecord {
-    fn of(board: &AnyBoard, oracle: &Oracle<'_>) -> Result<Self> {
-        let name = |play: &Play| Nested::of_numbers(play.iter().copied());
-        let position = Nested::of_board(board);
-        if let Some((winning, source)) = oracle.known(board) {
-            let winning_moves = winning.iter().map(name).collect();
-            let source = source.to_string();
-            return Ok(Self {
-                position,
-                loses: winning.is_empty(),
-                winning_moves,
-                values: None,
-                moves: None,
-                best_move: None,
-                source,
-            });
-        }
-        let (answer, source) = oracle.sourced(board)?;
-        let reply =
-            |reply: &crate::Reply<Play>| (name(&reply.play), reply.outcome == Outcome::Loss, reply.values.map(pair));
-        Ok(Self {
-            position,
+    fn of(board: &AnyBoard, answer: &Answer<Play>) -> Self {
+        let reply = |reply: &crate::Reply<Play>| {
+            (Nested::of_play(&reply.play), reply.outcome == Outcome::Loss, reply.values.map(pair))
+        };
+        Self {
+            position: Nested::of_board(board),
             loses: answer.outcome == Outcome::Loss,
-            winning_moves: answer.winning_moves().map(name).collect(),
+            winning_moves: answer.winning_moves().map(Nested::of_play).collect(),
             values: answer.values.map(pair),
-            moves: Some(answer.moves.iter().map(reply).collect()),
+            moves: (answer.detail == Detail::EveryMove).then(|| answer.moves.iter().map(reply).collect()),
             best_move: answer.best_move().and_then(|best| answer.moves.iter().position(|reply| reply == best)),
-            source: source.to_string(),
-        })
+            source: answer.source.to_string(),
+            check: answer.check.to_string(),
+            game: board.kind().family.name(),
+        }
     }
 
     fn of_endless(endless: &Endless) -> Result<Self> {
@@ -208,6 +203,8 @@ impl AnswerRecord {
             moves: None,
             best_move: None,
             source: answer.source.to_string(),
+            check: answer.check().to_string(),
+            game: Family::Chomp.name(),
         })
     }
 }

@@ -1,17 +1,16 @@
 //! An open table, as Python calls it.
 
 use super::jobs::{Settings, in_own_pool, pooled, watched};
-use super::positions::{AnswerRecord, Given, Many, Nested, One, Pair, all_diagrams, in_row};
+use super::positions::{AnswerRecord, Given, Many, Nested, One, Pair, answer_all, in_row};
 use super::{BarRecord, bar_records};
-use crate::app::oracle::{Oracle, Solving};
+use crate::answer::Oracle;
 use crate::error::{ErrorKind, Result};
-use crate::game::Family;
+use crate::game::{Detail, Family};
 use crate::method::Content;
 use crate::system::lock;
 use crate::{AnyBoard, Check, Filter, Outcome, Position};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use rayon::prelude::*;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -95,16 +94,8 @@ impl Table {
         self.0.view().bound().family
     }
 
-    fn with_oracle<T>(&self, ask: impl FnOnce(&Oracle<'_>) -> T) -> T {
-        ask(&Oracle {
-            table: &|| Ok(&self.0),
-            solving: Solving::Nothing,
-            uses_known: false,
-            memory: 0,
-            wants_values: false,
-            progress: &(),
-            solved: Mutex::default(),
-        })
+    fn oracle(&self) -> Oracle<'_> {
+        Oracle::of(Ok(&self.0))
     }
 
     fn diagrams(&self, positions: &Many, first_row: usize) -> Result<Vec<Position>> {
@@ -123,7 +114,7 @@ impl Table {
     /// The game, the box's sides, and the limit on squares.
     fn bound(&self) -> (&'static str, Vec<u32>, Option<u32>) {
         let bound = self.0.bound();
-        (bound.family.name, bound.sides().to_vec(), bound.max_squares())
+        (bound.family.name(), bound.sides().to_vec(), bound.max_squares())
     }
 
     fn digest(&self, py: Python<'_>) -> PyResult<u64> {
@@ -131,11 +122,11 @@ impl Table {
     }
 
     fn loses(&self, py: Python<'_>, position: One) -> PyResult<bool> {
-        Ok(py.detach(|| self.with_oracle(|oracle| position.read(self.game())?.outcome(oracle)))? == Outcome::Loss)
+        Ok(py.detach(|| position.read(self.game())?.answer(&self.oracle(), Detail::Outcome))?.loses)
     }
 
     fn answer(&self, py: Python<'_>, position: One) -> PyResult<AnswerRecord> {
-        Ok(py.detach(|| self.with_oracle(|oracle| position.read(self.game())?.answer(oracle)))?)
+        Ok(py.detach(|| position.read(self.game())?.answer(&self.oracle(), Detail::EveryMove))?)
     }
 
     /// 1 for each position that loses, and 0 for each that wins.
@@ -147,13 +138,15 @@ impl Table {
         masks: bool,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let answers = pooled(py, || {
-            let outcomes = match all_diagrams(positions.read(self.game(), first_row)?) {
-                Ok(diagrams) => self.0.probe_all(&diagrams),
-                Err(batch) => self.with_oracle(|oracle| batch.par_iter().map(|given| given.outcome(oracle)).collect()),
-            };
-            let answers =
-                outcomes.into_iter().map(|outcome| outcome.map(|outcome| u32::from(outcome == Outcome::Loss)));
-            in_rows(answers, first_row, masks.then_some(MISSING))
+            let batch = positions.read(self.game(), first_row)?;
+            let loses = answer_all(
+                &batch,
+                &self.oracle(),
+                Detail::Outcome,
+                |answer| answer.outcome == Outcome::Loss,
+                |record| record.loses,
+            );
+            in_rows(loses.into_iter().map(|loses| loses.map(u32::from)), first_row, masks.then_some(MISSING))
         })?;
         Ok(PyBytes::new(py, bytemuck::cast_slice(&answers)))
     }
@@ -177,16 +170,10 @@ impl Table {
 
     fn winning_moves(&self, py: Python<'_>, positions: Many, first_row: usize) -> PyResult<Vec<Vec<Nested>>> {
         pooled(py, || {
-            let named =
-                |bites: Vec<crate::Bite>| bites.iter().map(|bite| Nested::of_numbers([bite.row, bite.col])).collect();
-            let moves: Vec<Result<Vec<Nested>>> = match all_diagrams(positions.read(self.game(), first_row)?) {
-                Ok(diagrams) => {
-                    self.0.winning_moves_of_all(&diagrams).into_iter().map(|bites| bites.map(named)).collect()
-                }
-                Err(batch) => self.with_oracle(|oracle| {
-                    batch.par_iter().map(|given| Ok(given.answer(oracle)?.winning_moves)).collect()
-                }),
-            };
+            let batch = positions.read(self.game(), first_row)?;
+            let of_finite = |answer: crate::Answer<_>| answer.winning_moves().map(Nested::of_play).collect();
+            let moves =
+                answer_all(&batch, &self.oracle(), Detail::WinningMoves, of_finite, |record| record.winning_moves);
             in_rows(moves, first_row, None)
         })
     }
@@ -237,6 +224,6 @@ impl Table {
 
     fn verify(&self, py: Python<'_>, is_deep: bool, settings: Settings) -> PyResult<()> {
         let check = if is_deep { Check::Deep } else { Check::Records };
-        watched(py, settings.progress, |progress| self.0.verify(check, &settings.options()?, progress))
+        watched(py, settings.progress, |progress| self.0.verify(check, &settings.options()?, progress).map(drop))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::atlas::Bar;
 use crate::error::{Error, ErrorKind, Remedy, Result};
-use crate::game::GamePosition;
+use crate::game::{Detail, Game, GamePosition};
 use crate::progress::{Progress, check_cancelled};
 use crate::system::lock;
 use crate::table::{Table, View, each_layer};
@@ -33,6 +33,7 @@ impl Table {
 pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress) -> Result<Vec<Bar>> {
     /// A probe takes about as long as decoding this many losses.
     const LOSSES_A_PROBE: f64 = 50.0;
+    const LONGEST_PROBED: u32 = 64;
     let mut bars = Vec::new();
     each_box(view, max_side, &mut |sides| {
         bars.push(Bar { family: view.bound().family, ..Bar::new(sides, Vec::new()) });
@@ -51,7 +52,8 @@ pub fn list(view: &View, max_side: u32, max_bars: usize, progress: &dyn Progress
     }
     let probes: u64 = bars.iter().map(Bar::squares).sum();
     let is_probing_dearer = probes as f64 * LOSSES_A_PROBE > view.method.size().losing;
-    if game.finds_bars_from_losses(view.bound(), is_probing_dearer) {
+    let [rows, cols] = view.bound().flat_sides();
+    if game == Game::Yucky || game == Game::Diagrams && is_probing_dearer && rows != cols && cols > LONGEST_PROBED {
         moves_from_losses(view, &mut bars, progress)?;
     } else {
         progress.start(probes, 0, view.layers);
@@ -95,7 +97,8 @@ fn moves_by_probing(view: &View, bars: &mut [Bar], progress: &dyn Progress) -> R
     bars.par_iter_mut().try_for_each(|bar| {
         check_cancelled(progress)?;
         let whole = view.bound().game().whole(&bar.sides)?;
-        bar.moves = view.answer(&whole, || whole.plays())?.winning_moves().map(|play| play.to_vec()).collect();
+        let answer = view.answer_all(&[(&whole, Detail::WinningMoves)]).swap_remove(0)?;
+        bar.moves = answer.winning_moves().map(|play| play.to_vec()).collect();
         progress.advance(bar.squares());
         Ok(())
     })

@@ -8,7 +8,7 @@ use crate::game::{AnyBoard, Bound};
 use crate::kernel::COUNTS;
 use crate::method::{BlockRange, ChosenMethod, Index, MoveCounter, Purpose, Resources, positions_in_layers};
 use crate::progress::{Progress, check_cancelled};
-use crate::run::{Forecast, Options, Unstored};
+use crate::run::{Forecast, Options, Surroundings};
 use crate::system::lock;
 use crate::table::{Filter, Table, View, losing};
 use crate::text::grouped;
@@ -66,7 +66,7 @@ pub fn take_up_to(view: &View, last_layer: u32, resources: Resources, progress: 
     counting.run(last_layer, &counter, &|_| Ok(()), progress)?;
     let boards = |(moves, (layer, mut shapes)): (usize, (u32, Vec<Vec<u32>>))| {
         shapes.sort_unstable();
-        (moves, (layer, shapes.iter().map(|shape| view.bound().game().board(view.bound(), shape)).collect()))
+        (moves, (layer, shapes.iter().map(|shape| view.bound().board(shape)).collect()))
     };
     let smallest = std::mem::take(&mut *lock(&counter.smallest)).into_iter().map(boards).collect();
     Ok(Census { layers: std::mem::take(&mut lock(&counter.layers)), smallest })
@@ -101,7 +101,7 @@ impl<'a> Counting<'a> {
     pub fn forecast(&self, last_layer: u32) -> Result<Forecast> {
         let view = self.view;
         if let Some(solver) = &self.solver {
-            return Unstored { last_layer, ..again::run(view, solver, self.resources) }.forecast();
+            return again::plan(view, solver, last_layer, self.resources).map(|job| job.forecast);
         }
         let lookups = positions_in_layers(&*view.method, 1..=last_layer).saturating_mul(view.mean_moves());
         if lookups > MAX_LOOKUPS {
@@ -127,10 +127,9 @@ impl<'a> Counting<'a> {
                 .forecast(last_layer)?
                 .run(progress, || self.look_up_every_move(last_layer, counter, on_layer, progress));
         };
-        let run = Unstored { last_layer, counter: Some(counter), ..again::run(view, solver, self.resources) };
-        let checked =
-            |layer, summary| again::compare(view, layer, summary, "the census").and_then(|()| on_layer(layer));
-        run.run(&checked, progress)
+        let job = again::plan(view, solver, last_layer, self.resources)?;
+        let with = Surroundings { counter: Some(counter), ..Surroundings::new(progress, None) };
+        again::run(view, &job, last_layer, "the census", with, on_layer)
     }
 
     fn look_up_every_move(
@@ -144,7 +143,7 @@ impl<'a> Counting<'a> {
         let positions = positions_in_layers(&*view.method, 1..=last_layer);
         progress.start(positions, 0, last_layer);
         let bitmap = Bitmap::load(view)?;
-        let rules = view.bound().game().rules(view.bound());
+        let rules = view.bound().rules();
         for layer in view.stored_layers().take_while(|&layer| layer <= last_layer) {
             runs(view, layer).try_for_each(|(range, mut indexes)| {
                 let mut totals = Vec::new();
@@ -158,7 +157,7 @@ impl<'a> Counting<'a> {
                     };
                     let moves = rules.moves(shape).filter(wins).count();
                     totals.resize(totals.len().max(moves + 1), 0);
-                    totals[moves] += 1;
+                    totals[moves] += view.method.weight(range, shape) / range.weight();
                     found.extend((moves >= COUNTS || wanted >> moves & 1 == 1).then_some((moves, index)));
                 });
                 counter.add(range, &totals, found);

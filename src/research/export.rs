@@ -69,7 +69,7 @@ impl Table {
         const BATCH_BITS: u64 = 1 << 24;
         let view = self.pinned()?;
         let source = filter.source(&view)?;
-        let shape = source.bound().game().array_sides(source.bound(), filter.most_rows());
+        let shape = source.bound().array_sides(filter.most_rows());
         let width: usize = shape.iter().product();
         let method = source.method.clone();
         let mut block_ranges = filter.layers(source).flat_map(move |layer| method.block_ranges(layer)).peekable();
@@ -115,7 +115,7 @@ impl Table {
         let counting = Counting::new(filter.source(&view)?, resources);
         let boards = Mutex::new(Vec::new());
         let visit = |(range, indexes): Chosen| {
-            let mut keep = |shape: &[u32]| lock(&boards).push(view.bound().game().board(view.bound(), shape));
+            let mut keep = |shape: &[u32]| lock(&boards).push(view.bound().board(shape));
             losing::unfold(counting.index(), view.bound(), range, &indexes, filter, &mut keep);
             Ok(())
         };
@@ -135,7 +135,7 @@ impl Table {
             layers.flat_map(move |layer| method.block_ranges(layer)).flat_map(move |range| {
                 let view = filter.source(&view).expect("it was checked above");
                 let mut found = Vec::new();
-                let mut keep = |shape: &[u32]| found.push(Ok(view.bound().game().board(view.bound(), shape)));
+                let mut keep = |shape: &[u32]| found.push(Ok(view.bound().board(shape)));
                 let failure = losing::each(view, range, filter, &mut keep).err();
                 found.into_iter().chain(failure.map(Err))
             })

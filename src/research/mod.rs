@@ -5,6 +5,7 @@ pub mod census;
 mod export;
 pub mod multiplicity;
 pub mod pattern;
+pub mod results;
 pub mod sequence;
 pub mod sum;
 pub mod three_rows;

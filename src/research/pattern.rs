@@ -1,7 +1,7 @@
 //! A pattern of row lengths, and the losses that match it.
 
 use crate::error::{Error, Result};
-use crate::game::{Outcome, Position};
+use crate::game::{Detail, Outcome, Position};
 use crate::table::View;
 use crate::text::{joined, quoted};
 use std::ops::RangeInclusive;
@@ -84,10 +84,9 @@ impl Matches {
     pub fn each_loss(&self, view: &View, layer: u32, visit: &mut dyn FnMut(&[u32]) -> Result<()>) -> Result<()> {
         let mut batch = Vec::new();
         let mut look_up = |batch: &mut Vec<Position>| {
-            let verdicts = view.look_up_all(&Vec::from_iter(batch.iter()), false);
-            for (position, verdict) in batch.drain(..).zip(verdicts) {
-                let outcome = verdict.map_or_else(|| view.probe(&position), |verdict| Ok(verdict.outcome))?;
-                if outcome == Outcome::Loss {
+            let answers = view.answer_all(&Vec::from_iter(batch.iter().map(|position| (position, Detail::Outcome))));
+            for (position, answer) in batch.drain(..).zip(answers) {
+                if answer?.outcome == Outcome::Loss {
                     visit(position.rows())?;
                 }
             }

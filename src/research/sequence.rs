@@ -5,8 +5,8 @@ use super::{bars, census, values};
 use crate::atlas::Atlas;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::DIAGRAMS;
-use crate::method::{Content, Resources};
-use crate::table::View;
+use crate::method::Resources;
+use crate::table::{Filter, View};
 
 /// The four-row losses are sorted in memory, and number about four million up to here.
 const LONGEST_FOUR_ROWS: u32 = 500;
@@ -105,13 +105,21 @@ impl Sequence {
         let fates = || three_rows::losses(view, u32::MAX).map(|losses| (0_u32..).zip(three_rows::fates(&losses)));
         let by_moves =
             || census::take_up_to(view, whole_layers(view), resources, &()).map(|census| census.layers.into_values());
-        let by_value =
-            || view.part(Content::Values).and_then(|stored| values::layers(stored, whole_layers(stored), &()));
+        let by_value = || {
+            let stored = Filter { max_squares: Some(whole_layers(view)), ..Filter::default() }.values_in(view)?;
+            values::layers(stored, whole_layers(view), &())
+        };
         let count = |counts: &[u64], at: usize| counts.get(at).copied().unwrap_or(0);
         Ok(match self.terms {
             Terms::OfBars(terms) => {
+                let [rows, cols] = [whole_layers(view), whole_length(view, 3)];
+                let [rows, cols] = match terms {
+                    OfBars::SquareValues => [rows.min(view.layers.isqrt()); 2],
+                    _ if view.bound().is_tall() => [cols, 3],
+                    _ => [3, cols],
+                };
                 if matches!(terms, OfBars::SquareValues | OfBars::ThreeRowValues) {
-                    view.part(Content::Values)?;
+                    Filter { max_rows: Some(rows), max_cols: Some(cols), ..Filter::default() }.values_in(view)?;
                 }
                 let mut atlas = Atlas::default();
                 atlas.add("the table", bars::list(view, u32::MAX, usize::MAX, &())?)?;

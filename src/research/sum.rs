@@ -1,8 +1,9 @@
 //! Sums of positions, each with its own poison. A move is made in one part.
 
 use crate::error::Result;
+use crate::game::Answer;
 use crate::game::{Bite, Position};
-use crate::table::{Answer, Table};
+use crate::table::Table;
 
 /// What is known of a sum of positions. Whoever is left with only poisons loses.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! A small position's game tree, with equal positions merged.
 
+use crate::answer::solving::Solved;
 use crate::error::{Error, Result};
-use crate::game::{AnyBoard, Array, GamePosition, MoveForm, Outcome};
-use crate::solve::any::Solved;
+use crate::game::{AnyBoard, Array, Game, GamePosition, Outcome};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -43,7 +43,7 @@ fn key(board: &AnyBoard) -> Key {
 pub fn build(root: &AnyBoard, pruned: bool) -> Result<Vec<Node>> {
     check_size(root)?;
     let solved = Solved::new(root, false, u64::MAX, &())?;
-    let form = root.kind().facts().moves;
+    let game = root.kind().game();
 
     // A move leads to a later key, so each node is whole by the time that it is the first.
     let mut waiting = BTreeMap::from([(key(root), root.clone())]);
@@ -60,8 +60,8 @@ pub fn build(root: &AnyBoard, pruned: bool) -> Result<Vec<Node>> {
 
     let nodes = found.iter().map(|(board, answer)| {
         let edges = answer.moves.iter().map(|reply| Edge {
-            label: form.label(&reply.play),
-            is_named: !matches!(form, MoveForm::Remainder { .. }),
+            label: game.label(&reply.play),
+            is_named: game != Game::Yucky,
             to: numbers[&key(&board.left_by(&reply.play))],
             wins: reply.outcome == Outcome::Loss,
         });

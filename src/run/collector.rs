@@ -53,7 +53,7 @@ pub struct LayerCounts {
     pub results: Option<SearchResults>,
 }
 
-/// The same, as releases up to 0.2 saved it.
+/// The same, as checkpoints of versions 1 and 2 hold it.
 pub type EarlierCounts = (
     BTreeMap<u32, Vec<(BlockName, LossSummary)>>,
     BTreeMap<u32, LossSummary>,
@@ -61,11 +61,6 @@ pub type EarlierCounts = (
 );
 
 impl LayerCounts {
-    pub fn for_search() -> Self {
-        let results = SearchResults { by_size: Some(LossesBySize::default()), ..SearchResults::default() };
-        Self { results: Some(results), ..Self::default() }
-    }
-
     pub fn of_earlier_release((added, open_layers, results): EarlierCounts) -> Self {
         let results = results.map(|(layers, near_bars)| SearchResults { layers, near_bars, ..Default::default() });
         Self { added, open_layers, results }
@@ -80,6 +75,12 @@ pub struct SearchResults {
     pub by_size: Option<LossesBySize>,
     /// Of this process, and of the earlier ones that it carries on from.
     pub cpu_seconds: f64,
+}
+
+impl SearchResults {
+    pub fn new() -> Self {
+        Self { by_size: Some(LossesBySize::default()), ..Self::default() }
+    }
 }
 
 impl Sink for BlockCollector<'_, '_> {

@@ -1,9 +1,9 @@
 //! The work of any rank but 0.
 
-use super::assembly::Assembly;
+use super::checkpoint::CheckpointState;
 use super::cluster::{Orders, Relay, share};
 use super::collector::History;
-use super::forecast::Forecast;
+use super::job::{PlannedJob, Surroundings};
 use super::options::Options;
 use crate::error::{ErrorKind, Result};
 use crate::method::{ChosenMethod, Network, Purpose};
@@ -26,20 +26,18 @@ pub fn follow(options: &Options, network: &dyn Network, open_table: OpenTable<'_
 }
 
 fn obey(orders: &Orders, options: &Options, network: &dyn Network, open_table: OpenTable<'_>) -> Result<()> {
-    let Orders { done, stop, .. } = *orders;
-    let chosen = &ChosenMethod::new(&orders.bound, orders.layout.clone())?;
+    let chosen = ChosenMethod::new(&orders.bound, orders.layout.clone())?;
     let purpose = if orders.chunk_shift.is_some() { Purpose::Table } else { Purpose::Summaries };
     let mut resources = options.resources(purpose)?.for_other_rank();
     resources.ranks = network.ranks();
-    let mut forecast = Forecast::of_solving(chosen, resources, &resources.scratch_or_temporary(), done, stop)?;
-    forecast.job = format!("rank {} of {}", network.rank(), forecast.job);
-
-    let reads_back = done > 0 && !chosen.method.profile().cuts_across_layers;
-    let table = orders.edition.filter(|_| reads_back).map(|number| open_table(number, chosen)).transpose()?;
+    let home = resources.scratch_or_temporary();
+    let mut job = PlannedJob::new(chosen, CheckpointState::Nothing, [orders.done, orders.stop], resources, &home)?;
+    job.forecast.job = format!("rank {} of {}", network.rank(), job.forecast.job);
+    let reads_back = job.done > 0 && !job.chosen.method.profile().cuts_across_layers;
+    let table = orders.edition.filter(|_| reads_back).map(|number| open_table(number, &job.chosen)).transpose()?;
     let history = table.as_deref();
-    let relay = Relay { network, index: &*chosen.method, history, collector: None, orders, solved: Mutex::default() };
-    let counts = &Mutex::default();
-    let assembly =
-        Assembly { done, stop, history, network: Some(network), ..Assembly::new(chosen, &forecast, counts, &()) };
-    assembly.run_into(|_, solve| solve(&relay, &|| Ok(())))
+    let relay =
+        Relay { network, index: &*job.chosen.method, history, collector: None, orders, solved: Mutex::default() };
+    let with = Surroundings { history, ..Surroundings::new(&(), Some(network)) };
+    job.run_into(with, |_, solve| solve(&relay, &|| Ok(())))
 }

@@ -1,148 +1,162 @@
-//! Solves the boxes of a search's directory a second time, by another route, and records that they agree.
+//! Solves the folders of a search's directory again, by other routes, and settles any disagreement.
 
 use super::agenda::Agenda;
-use super::box_run::{Attempt, BoxRun};
-use super::directory::{Directory, Lock, box_name};
-use super::plan::PlannedBox;
-use crate::atlas::{Atlas, Bar, Folder, Record, Sides, is_within};
+use super::cover::Known;
+use super::directory::{Directory, Folder, Holdings};
+use super::entry::Entry;
+use super::planned_box::PlannedBox;
+use super::route::Earlier;
+use super::worker::{Worker, pending};
+use crate::atlas::{Atlas, Solving, is_within, published};
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::method::{Network, Resources};
 use crate::progress::Progress;
-use crate::run::{CheckpointPlace, with_progress_file};
-use crate::text::time;
 use std::path::{Path, PathBuf};
 
-/// A result that is to be checked.
-pub struct PlannedCheck {
-    pub folder: Folder,
-    pub planned: PlannedBox,
-    checkpoint: CheckpointPlace,
+pub struct Checker {
+    pub directory: Directory,
+    /// Also the folders that are solved twice already.
+    pub checks_all: bool,
+    pub resources: Resources,
 }
 
 /// What a check of a directory has to do.
-#[derive(Default)]
 pub struct CheckPlan {
-    /// Cheapest first.
-    pub checks: Vec<PlannedCheck>,
-    /// The results that are checked already, or will be by the check of a larger box.
+    /// Those that settle a disagreement, and then the cheapest first.
+    pub boxes: Vec<PlannedBox>,
+    /// The results that are solved twice already, or will be by the check of a larger box.
     pub covered: Vec<PathBuf>,
     /// The results that cannot be checked, each with the reason.
     pub out_of_reach: Vec<(PathBuf, Error)>,
-    pub damaged: Vec<PathBuf>,
-    is_fresh: bool,
+    pub holdings: Holdings,
 }
 
-fn box_run(folder: &Folder, sides: Sides, resources: Resources) -> BoxRun<'_> {
-    BoxRun { sides, has_values: folder.has_values(), attempt: Attempt::Check(folder.route()), resources }
+/// Whether the other boxes can go on without one that is refused so.
+pub fn is_out_of_reach(refusal: &Error) -> bool {
+    [ErrorKind::BadInput, ErrorKind::Resources].contains(&refusal.kind())
+}
+
+impl Checker {
+    /// The published results do not count as a check, but they can contest a folder.
+    fn holdings(&self, progress: &dyn Progress) -> Result<Holdings> {
+        let own = self.directory.read(Atlas::default(), progress)?;
+        let with_published = self.directory.read(published::atlas().clone(), &())?;
+        Ok(Holdings { atlas: own.atlas, ..with_published })
+    }
+
+    /// It leaves out the folders that are `done`.
+    pub fn plan(&self, done: &[PathBuf], progress: &dyn Progress) -> Result<CheckPlan> {
+        let holdings = self.holdings(progress)?;
+        let mut folders = Vec::from_iter(holdings.folders.iter().filter(|folder| !done.contains(&folder.path)));
+        // A box comes before all that lie within it.
+        folders.sort_by_key(|folder| std::cmp::Reverse(folder.record.bound.last_layer()));
+        let (mut boxes, mut covered, mut out_of_reach) = (Vec::<PlannedBox>::new(), Vec::new(), Vec::new());
+        for folder in folders {
+            let entry = folder.second_run();
+            let holds = |outer: &PlannedBox| {
+                is_within(entry.sides, outer.entry.sides) && outer.entry.has_values >= entry.has_values
+            };
+            let is_covered = is_solved_twice(folder, &holdings.atlas) || boxes.iter().any(holds);
+            if is_covered && !folder.is_contested && !self.checks_all {
+                covered.push(folder.path.clone());
+                continue;
+            }
+            let mut planned = self.plan_one(folder, entry);
+            if let Err(refusal) = planned.as_ref().map(drop).map_err(Error::clone)
+                && entry.has_values
+                && is_out_of_reach(&refusal)
+            {
+                out_of_reach.push((folder.path.clone(), Error::within("its values", refusal)));
+                if holdings.atlas.runs.agreement_on(entry.sides).is_some() && !folder.is_contested && !self.checks_all {
+                    continue;
+                }
+                planned = self.plan_one(folder, Entry { has_values: false, ..entry });
+            }
+            match planned {
+                Ok(planned) => boxes.push(planned),
+                Err(refusal) if is_out_of_reach(&refusal) => out_of_reach.push((folder.path.clone(), refusal)),
+                Err(error) => return Err(error),
+            }
+        }
+        let is_calm =
+            |planned: &PlannedBox| !holdings.folder_for(planned.entry).is_some_and(|folder| folder.is_contested);
+        boxes.sort_by(|a, b| is_calm(a).cmp(&is_calm(b)).then(a.seconds().total_cmp(&b.seconds())));
+        Ok(CheckPlan { boxes, covered, out_of_reach, holdings })
+    }
+
+    fn plan_one(&self, folder: &Folder, entry: Entry) -> Result<PlannedBox> {
+        let record = &folder.record;
+        if record.bound.is_cut() {
+            return Err(Error::bad_input("it is not of a whole box"));
+        }
+        let routes = |solvings: &[Solving]| Vec::from_iter(solvings.iter().map(|solving| solving.route));
+        let earlier = Earlier {
+            routes: [routes(&record.solvings), routes(&record.dissents)].concat(),
+            last_in_folder: record.solvings.last().map(|solving| solving.route),
+            value_routes: routes(&record.value_solvings),
+            is_time_short: false,
+        };
+        let checkpoint = self.directory.checkpoint(entry);
+        let planned = PlannedBox::new(entry, Some(folder.path.clone()), earlier, &checkpoint, self.resources)?;
+        planned.check_fits().map(|()| planned)
+    }
+
+    /// Tells `on_recorded` of each new solving. Returns the plan that is left, which has no boxes.
+    pub fn run(
+        &self,
+        network: Option<&dyn Network>,
+        progress: &dyn Progress,
+        on_recorded: &mut dyn FnMut(&Path, &Solving) -> Result<()>,
+    ) -> Result<CheckPlan> {
+        /// A run whose route is not known needs two more.
+        const MOST_RUNS: usize = 2;
+        let lock = &self.directory.lock()?;
+        let agenda_file = &self.directory.agenda();
+        let mut of_search = Agenda::read(agenda_file);
+        of_search
+            .entries
+            .retain(|pending| of_search.aim.as_ref().is_some_and(|aim| aim.checks || !pending.entry.is_check));
+        let mut runs = Vec::<PathBuf>::new();
+        loop {
+            let most_runs = if self.checks_all { 1 } else { MOST_RUNS };
+            let is_done = |folder: &&PathBuf| runs.iter().filter(|run| run == folder).count() >= most_runs;
+            let plan = self.plan(&Vec::from_iter(runs.iter().filter(is_done).cloned()), &())?;
+            let Some(next) = plan.boxes.first() else { return Ok(plan) };
+            let folder = next.folder.clone().unwrap_or_default();
+            let entries = plan.boxes.iter().map(pending).chain(of_search.entries.iter().copied()).collect();
+            let is_fresh = plan.holdings.folders.iter().all(|folder| folder.record.is_fresh);
+            let worker = Worker { lock, is_fresh, deadline: None, network, progress };
+            let solving = worker.carry_out(next, &Agenda { entries, ..of_search.clone() }, &plan.holdings);
+            // Its checkpoint is all that a stopped check needs.
+            of_search.write(agenda_file);
+            solving?.iter().try_for_each(|solving| on_recorded(&folder, solving))?;
+            runs.push(folder);
+        }
+    }
+}
+
+pub fn is_solved_twice(folder: &Folder, atlas: &Atlas) -> bool {
+    let known = Known { atlas, min_moves: 0, needs_values: folder.record.has_values() };
+    let [rows, cols] = folder.record.bound.flat_sides();
+    let squares = folder.record.bound.last_layer();
+    // A square's own run is checked too, though a theorem gives its one bar.
+    let is_twice = |sides| atlas.runs.agreement_on(sides).is_some() && known.is_proved(sides);
+    (1..=rows).map(|rows| [rows, cols.min(squares / rows)]).filter(|sides| sides[0] <= sides[1]).all(is_twice)
 }
 
 impl CheckPlan {
-    pub fn new(path: &Path, resources: Resources, progress: &dyn Progress) -> Result<Self> {
-        let mut atlas = Atlas::default();
-        let runs = Directory { path: path.into(), has_values: false }.read_into(&mut atlas, progress)?;
-        let is_fresh = runs.whole.iter().all(Folder::is_of_fresh_search);
-        let mut plan = Self { damaged: runs.damaged, is_fresh, ..Self::default() };
-        let with_bound = |folder: Folder| Ok::<_, Error>((folder.bound()?, folder));
-        let mut folders = runs.whole.into_iter().map(with_bound).collect::<Result<Vec<_>>>()?;
-        // A box comes before all that lie within it.
-        folders.sort_by_key(|(bound, _)| std::cmp::Reverse(bound.last_layer()));
-        for (bound, folder) in folders {
-            let sorted = bound.reachable_sides();
-            let sides = [sorted[0], sorted[1]];
-            let has_values = folder.has_values();
-            let is_covered = atlas.runs.checked_length(sides[0]) >= sides[1]
-                || plan.checks.iter().any(|check| is_within(sides, check.planned.sides));
-            if folder.has_check()? || is_covered && !has_values {
-                plan.covered.push(folder.path);
-            } else if bound.is_cut() {
-                plan.out_of_reach.push((folder.path, Error::bad_input("it is not of a whole box")));
-            } else {
-                let checkpoint = Directory { path: path.into(), has_values }.checkpoint_of_check(sides);
-                plan.add(folder, sides, CheckpointPlace::new(&checkpoint), resources)?;
-            }
+    /// Fails unless every result in the directory is whole, agrees with the others, and has been checked.
+    pub fn verdict(&self) -> Result<()> {
+        if let Some(disagreement) = &self.holdings.disagreement {
+            let message = format!("{disagreement}, and solving again has not settled it");
+            return Err(Error::with_remedy(ErrorKind::Damaged, message, Remedy::OtherMachine));
+        } else if let Some(folder) = self.holdings.damaged.first() {
+            let message = format!("the results in {} are damaged, and so were not checked", folder.display());
+            return Err(Error::with_remedy(ErrorKind::Damaged, message, Remedy::SearchAgain));
         }
-        plan.checks.sort_by(|a, b| a.planned.seconds().total_cmp(&b.planned.seconds()));
-        Ok(plan)
-    }
-
-    fn add(&mut self, folder: Folder, sides: Sides, checkpoint: CheckpointPlace, resources: Resources) -> Result<()> {
-        let planned = PlannedBox::new(&box_run(&folder, sides, resources), &checkpoint);
-        match planned.and_then(|planned| planned.check_fits().map(|()| planned)) {
-            Ok(planned) => self.checks.push(PlannedCheck { folder, planned, checkpoint }),
-            // The other boxes need not wait for a larger machine.
-            Err(refusal) if [ErrorKind::BadInput, ErrorKind::Resources].contains(&refusal.kind()) => {
-                self.out_of_reach.push((folder.path, refusal));
-            }
-            Err(error) => return Err(error),
+        match self.out_of_reach.len() {
+            0 => Ok(()),
+            count => Err(Error::new(ErrorKind::Resources, format!("{count} of the results could not be checked"))),
         }
-        Ok(())
     }
-
-    /// Whether the directory has no results at all.
-    pub fn is_empty(&self) -> bool {
-        self.checks.is_empty() && self.covered.is_empty() && self.out_of_reach.is_empty() && self.damaged.is_empty()
-    }
-
-    /// Tells `on_agreed` of each second run, once it is recorded.
-    pub fn run(
-        &self,
-        lock: &Lock<'_>,
-        resources: Resources,
-        network: Option<&dyn Network>,
-        progress: &dyn Progress,
-        on_agreed: &mut dyn FnMut(&Folder, &Record) -> Result<()>,
-    ) -> Result<()> {
-        let directory = lock.directory;
-        let stopped_search = Agenda::read(&directory.agenda()).filter(|agenda| agenda.goal != GOAL);
-        let is_fresh = stopped_search.as_ref().map_or(self.is_fresh, |agenda| agenda.is_fresh);
-        for (done, check) in self.checks.iter().enumerate() {
-            let boxes =
-                self.checks[done..].iter().map(|check| (check.planned.sides, check.planned.seconds())).collect();
-            Agenda { goal: GOAL.into(), boxes, finds: Vec::new(), is_fresh }.write(&directory.agenda());
-            let run = |progress: &dyn Progress| check.run(resources, network, progress);
-            on_agreed(&check.folder, &with_progress_file(progress, &directory.progress_file(), None, run)?)?;
-        }
-        stopped_search.unwrap_or_default().write(&directory.agenda());
-        Ok(())
-    }
-}
-
-const GOAL: &str = "a check of every box, by a second run";
-
-impl PlannedCheck {
-    fn run(&self, resources: Resources, network: Option<&dyn Network>, progress: &dyn Progress) -> Result<Record> {
-        let Self { folder, planned, .. } = self;
-        if planned.seconds() >= 1.0 {
-            progress.note(&format!("Checking {}: roughly {}.", box_name(planned.sides), time(planned.seconds())));
-        }
-        let checkpoint = self.checkpoint.lock()?;
-        let second = box_run(folder, planned.sides, resources).run(&checkpoint, network, progress, &|_, _| {})?;
-        if let Some(subject) = first_difference(folder, &second)? {
-            let message =
-                format!("a second run ({}) disagrees with {} on {subject}", second.route, folder.path.display());
-            checkpoint.remove_checkpoint()?;
-            return Err(Error::with_remedy(ErrorKind::Damaged, message, Remedy::ThirdRun));
-        }
-        let failed = |cause| Error::io(format_args!("write to {}", folder.path.display()), cause);
-        second.write_as_check(folder).map_err(failed)?;
-        checkpoint.remove_checkpoint().map(|()| second)
-    }
-}
-
-fn first_difference(first: &Folder, second: &Record) -> Result<Option<String>> {
-    let layers = first.layers()?;
-    if let Some(layer) = second.layers.iter().find(|layer| layers.get(layer.squares as usize - 1) != Some(layer)) {
-        return Ok(Some(format!("the losses of {} squares", layer.squares)));
-    }
-    let sizes = first.sizes()?;
-    if let Some([rows, cols]) =
-        sizes.zip(second.sizes.as_ref()).and_then(|(ours, theirs)| theirs.difference_from(&ours))
-    {
-        return Ok(Some(format!("the losses of {rows} rows and {cols} columns")));
-    }
-    let mut listed = Atlas::default();
-    listed.add("", first.bars()?.map_or_else(Vec::new, |list| list.bars))?;
-    let sides = |bar: &Bar| [bar.sides[0], bar.sides[1]];
-    let differing = second.bars.iter().find(|&bar| listed.get(sides(bar)) != Some(bar));
-    Ok(differing.map(|bar| format!("the bar {}", box_name(sides(bar)))))
 }

@@ -1,46 +1,45 @@
 //! The jobs whose output is a folder of results. A search plans its own boxes, and carries on after any stop.
 
-mod agenda;
-mod box_run;
+pub mod agenda;
+mod bar_moves;
 pub mod check;
 mod cover;
 pub mod directory;
+mod entry;
 mod finds;
 mod goal;
-pub mod job;
+mod job;
 pub mod limit;
-mod most_bars;
+pub mod most_bars;
 mod observer;
-pub mod one_box;
+mod one_box;
 pub mod part;
 pub mod plan;
+mod planned_box;
 mod route;
 mod self_check;
 pub mod status;
+mod values;
+mod worker;
 
-pub use directory::box_name;
+pub use entry::box_name;
 pub use goal::Goal;
-pub use job::SearchJob;
 pub use one_box::{Found, search};
-pub(crate) use one_box::{Searched, hold_bars};
-pub use plan::PlannedBox;
+pub use planned_box::PlannedBox;
 
-use crate::atlas::{Atlas, Bar, Sides, published};
+use crate::atlas::{Atlas, Bar, SetAside, Sides, published};
 use crate::error::{Error, ErrorKind, Result};
 use crate::method::{Network, Purpose, Resources};
 use crate::progress::Progress;
-use crate::run::{CheckpointPlace, Options, with_progress_file};
-use crate::text;
+use crate::run::Options;
 use agenda::Agenda;
-use check::CheckPlan;
-use cover::{ALL_HEIGHTS, Known, Region};
-use directory::{Directory, Lock};
-use finds::FindReporter;
+use cover::{ALL_HEIGHTS, Region};
+use directory::{Directory, Holdings};
 use plan::{Planner, SearchPlan};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
-use std::sync::Mutex;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
+use worker::{Worker, pending};
 
 /// A search for the winning moves of many bars, which may take nights.
 ///
@@ -72,8 +71,13 @@ pub struct Campaign {
     pub(crate) heights: RangeInclusive<u32>,
     /// A time goes to the most new bars, not the most squares.
     pub(crate) wants_most_bars: bool,
-    /// Each box is solved a second time, by another route.
+    /// Each of the goal's bars is to be solved twice.
     pub(crate) checks: bool,
+    pub(crate) has_values: bool,
+    /// Every box that has a checkpoint is finished, whatever the goal.
+    pub(crate) finishes_begun: bool,
+    /// The goal cannot say which bars were wanted, so they are all that the directory has.
+    pub(crate) lists_own_bars: bool,
 }
 
 /// What a [`Campaign`] has settled.
@@ -86,6 +90,8 @@ pub struct Settled {
     pub squares: u64,
     /// The same for the bars that two different runs have solved.
     pub(crate) proved_squares: u64,
+    /// Otherwise all was settled already.
+    pub(crate) has_solved: bool,
     /// The box that was under way when the time ran out.
     pub(crate) unfinished: Option<Sides>,
 }
@@ -101,6 +107,9 @@ impl Campaign {
             heights: ALL_HEIGHTS,
             wants_most_bars: false,
             checks: false,
+            has_values: false,
+            finishes_begun: false,
+            lists_own_bars: false,
         }
     }
 
@@ -110,141 +119,110 @@ impl Campaign {
     /// # Errors
     /// [`BadInput`](ErrorKind::BadInput) for a goal past the limits; [`InUse`](ErrorKind::InUse);
     /// [`Resources`](ErrorKind::Resources); [`Io`](ErrorKind::Io); [`Cancelled`](ErrorKind::Cancelled);
-    /// [`Damaged`](ErrorKind::Damaged) if a run fails its check of itself.
+    /// [`Damaged`](ErrorKind::Damaged) if a run fails its check of itself, or two runs disagree.
     pub fn run(&self, options: &Options, progress: &dyn Progress) -> Result<Settled> {
-        self.lead(options.values, options.resources(Purpose::Summaries)?, None, progress)
+        Self { has_values: options.values, ..self.clone() }.lead(options.resources(Purpose::Summaries)?, None, progress)
     }
 
-    fn directory(&self, has_values: bool) -> Directory {
-        Directory { path: self.out.clone(), has_values }
+    /// The one that finishes what was planned or begun in a directory.
+    pub(crate) fn left_in(out: &Path) -> Result<Self> {
+        let directory = Directory { path: out.into() };
+        let nothing = Self { finishes_begun: true, ..Self::new(Goal::Squares(1), out) };
+        let Some(aim) = Agenda::read(&directory.agenda()).aim else {
+            return Ok(Self { fresh: status::Status::read(out, 0, &())?.is_fresh, lists_own_bars: true, ..nothing });
+        };
+        let (boxes, heights) = aim.region.into_parts();
+        let goal = if boxes.is_empty() { nothing.goal.clone() } else { Goal::Boxes(boxes) };
+        let agenda::Aim { is_fresh: fresh, has_values, checks, min_moves, .. } = aim;
+        Ok(Self { goal, heights, fresh, has_values, checks, min_moves, ..nothing })
+    }
+
+    fn directory(&self) -> Directory {
+        Directory { path: self.out.clone() }
     }
 
     fn published(&self) -> Atlas {
         if self.fresh { Atlas::default() } else { published::atlas().clone() }
     }
 
-    /// Also gives the damaged folders, which count for nothing.
-    fn known(&self, needs_values: bool, progress: &dyn Progress) -> Result<(Known, Vec<PathBuf>)> {
-        let mut atlas = self.published();
-        let folders = self.directory(needs_values).read_into(&mut atlas, progress)?;
-        Ok((Known { atlas, min_moves: self.min_moves, needs_values }, folders.damaged))
+    fn holdings(&self, progress: &dyn Progress) -> Result<Holdings> {
+        let holdings = self.directory().read(self.published(), progress)?;
+        holdings.check_agree().map(|()| holdings)
     }
 
-    pub(crate) fn plan(&self, has_values: bool, resources: Resources, progress: &dyn Progress) -> Result<SearchPlan> {
-        let (known, _) = &self.known(has_values, progress)?;
+    pub(crate) fn plan(&self, resources: Resources, progress: &dyn Progress) -> Result<SearchPlan> {
         let seconds = if let Goal::Time(time) = self.goal { time.as_secs_f64() } else { 0.0 };
-        Planner::new(self, known, &self.directory(has_values), resources)?.plan(seconds)
+        Planner::new(self, &self.holdings(progress)?, &self.directory(), resources)?.plan(seconds)
     }
 
     /// A whole run, or rank 0's part in one.
     pub(crate) fn lead(
         &self,
-        has_values: bool,
         resources: Resources,
         network: Option<&dyn Network>,
         progress: &dyn Progress,
     ) -> Result<Settled> {
         let deadline = if let Goal::Time(time) = self.goal { Instant::now().checked_add(time) } else { None };
         let time_left = |deadline: Instant| deadline.saturating_duration_since(Instant::now()).as_secs_f64();
-        let directory = &self.directory(has_values);
+        let directory = &self.directory();
         self.goal.check(&self.heights)?;
-        let lock = &directory.lock()?;
-        let (mut known, damaged) = self.known(has_values, progress)?;
-        damaged.iter().rev().try_for_each(|folder| lock.set_aside(folder, progress))?;
+        // No directory is made until there is something to put in it.
+        let mut lock = directory.has_state().then(|| directory.lock()).transpose()?;
+        let mut holdings = self.holdings(progress)?;
+        let mut has_solved = false;
         let mut unfinished = None;
         // Planning again after each box lets a time be filled, however the earlier ones went.
         loop {
-            if self.checks {
-                self.check(lock, resources, network, progress)?;
-                (known, _) = self.known(has_values, &())?;
-            }
-            let planner = Planner::new(self, &known, directory, resources)?;
-            let SearchPlan { boxes, region, goal, .. } = planner.plan(deadline.map_or(f64::INFINITY, time_left))?;
-            Error::check_all(boxes.iter().map(PlannedBox::check_fits))?;
-            boxes.iter().try_for_each(|planned| directory.check_is_free(planned.sides))?;
-            let seconds = boxes.iter().map(|planned| (planned.sides, planned.seconds())).collect();
-            let goal = if deadline.is_some() { goal + ", if the time allows" } else { goal };
-            let agenda = Agenda { goal, boxes: seconds, finds: Vec::new(), is_fresh: self.fresh };
-            lock.set_agenda(&agenda);
-            let Some(next) = boxes.first() else { return self.settled(region, &known, unfinished) };
-            announce(&boxes, progress);
-            let search = |progress: &dyn Progress| search_box(&planner, next.sides, lock, agenda, network, progress);
-            match with_progress_file(progress, &directory.progress_file(), deadline, search) {
-                Err(error) if error.kind() == ErrorKind::Cancelled && !progress.is_cancelled() => {
-                    let agenda = Agenda::read(&directory.agenda()).unwrap_or_default();
-                    progress.note(&finds::time_is_up(next.sides, &agenda));
-                    unfinished = Some(next.sides);
+            let planner = Planner::new(self, &holdings, directory, resources)?;
+            let mut plan = planner.plan(deadline.map_or(f64::INFINITY, time_left))?;
+            Error::check_all(plan.boxes.iter().map(PlannedBox::check_fits))?;
+            if unfinished.is_some() || plan.boxes.is_empty() && holdings.damaged.is_empty() {
+                if lock.is_some() && unfinished.is_none() {
+                    Agenda::default().write(&directory.agenda());
                 }
-                Err(error) if error.kind() == ErrorKind::Cancelled => {
-                    lock.keep_time_left();
-                    return Err(error);
-                }
-                Err(error) => return Err(error),
-                Ok(()) => directory.read_box_into(next.sides, &mut known.atlas)?,
+                return Ok(Settled { has_solved, unfinished, ..self.settled(plan, &planner, &holdings)? });
             }
+            let Some(lock) = &lock else {
+                lock = Some(directory.lock()?);
+                holdings = self.holdings(&())?;
+                continue;
+            };
+            for folder in holdings.damaged.iter().rev() {
+                let aside = lock.set_aside(folder, SetAside::Damaged)?;
+                let [old, new] = [folder, &aside].map(|path| path.display());
+                progress.note(&format!("{old} is now {new}. Its box is solved again if the goal needs it."));
+            }
+            let new_folders = plan.boxes.iter().filter(|planned| planned.folder.is_none());
+            new_folders.into_iter().try_for_each(|planned| directory.check_is_free(planned.entry))?;
+            if let Some(next) = plan.boxes.first() {
+                plan.aim.in_words += if deadline.is_some() { ", if the time allows" } else { "" };
+                let agenda = Agenda { aim: Some(plan.aim), entries: plan.boxes.iter().map(pending).collect() };
+                let worker = Worker { lock, is_fresh: self.fresh, deadline, network, progress };
+                unfinished = worker.carry_out(next, &agenda, &holdings)?.is_none().then_some(next.entry.sides);
+                has_solved = true;
+            }
+            holdings = self.holdings(&())?;
         }
     }
 
-    fn check(
-        &self,
-        lock: &Lock<'_>,
-        resources: Resources,
-        network: Option<&dyn Network>,
-        progress: &dyn Progress,
-    ) -> Result<()> {
-        let plan = CheckPlan::new(&self.out, resources, &())?;
-        for (folder, cause) in &plan.out_of_reach {
-            progress.note(&format!("{} cannot be checked: {cause}.", folder.display()));
+    fn settled(&self, plan: SearchPlan, planner: &Planner<'_>, holdings: &Holdings) -> Result<Settled> {
+        if let Some((sides, cause)) = plan.out_of_reach.first() {
+            return Err(Error::new(
+                ErrorKind::Resources,
+                format!("{} cannot be solved a second time: {cause}", box_name(*sides)),
+            ));
         }
-        plan.run(lock, resources, network, progress, &mut |_, _| Ok(()))
-    }
-
-    fn settled(&self, mut region: Region, known: &Known, unfinished: Option<Sides>) -> Result<Settled> {
-        // No plan is left that could say which bars were wanted, so they are all that the directory has.
-        if self.wants_most_bars {
-            let mut own = Atlas::default();
-            self.directory(known.needs_values).read_into(&mut own, &())?;
-            let heights = *self.heights.start().max(most_bars::HEIGHTS.start())..=*self.heights.end();
-            region = Region::of_boxes(&own.boxes()).with_heights(&heights);
-        }
-        let bars = region.bars().filter_map(|sides| known.bar(sides));
-        let bars = bars.filter(|bar| bar.moves.len() >= self.min_moves).collect();
+        let own = Vec::from_iter(holdings.folders.iter().map(|folder| folder.second_run().sides));
+        let region =
+            if self.lists_own_bars { Region::of_boxes(&own).with_heights(&self.heights) } else { plan.aim.region };
+        let min_moves = if self.wants_most_bars { self.min_moves.max(2) } else { self.min_moves };
+        let bars = region.bars().filter_map(|sides| planner.known.bar(sides));
         Ok(Settled {
-            bars,
-            squares: known.atlas.all_squares(),
-            proved_squares: known.atlas.proved_squares(),
-            unfinished,
+            bars: bars.filter(|bar| bar.moves.len() >= min_moves).collect(),
+            squares: holdings.atlas.all_squares(),
+            proved_squares: holdings.atlas.proved_squares(),
+            has_solved: false,
+            unfinished: None,
         })
-    }
-}
-
-/// Returns once the box's results are safe in its folder.
-fn search_box(
-    planner: &Planner<'_>,
-    sides: Sides,
-    lock: &Lock<'_>,
-    agenda: Agenda,
-    network: Option<&dyn Network>,
-    progress: &dyn Progress,
-) -> Result<()> {
-    let Planner { campaign, known, directory, .. } = *planner;
-    let reporter = FindReporter { known, progress, agenda: Mutex::new(agenda), agenda_file: directory.agenda() };
-    let checkpoint = CheckpointPlace::new(&directory.checkpoint(sides)).lock()?;
-    let record =
-        planner.box_run(sides).run(&checkpoint, network, progress, &|solved, found| reporter.report(solved, found))?;
-    lock.add_results(sides, &record, campaign.fresh)?;
-    checkpoint.remove_checkpoint()?;
-    drop(checkpoint);
-    lock.remove_checkpoints_within(sides)
-}
-
-fn announce(boxes: &[PlannedBox], progress: &dyn Progress) {
-    let all_seconds: f64 = boxes.iter().map(|planned| planned.seconds()).sum();
-    if let Some(next) = boxes.first().filter(|next| next.seconds() >= 1.0) {
-        let later = match boxes.len() - 1 {
-            0 => String::new(),
-            more => format!(" With the {more} after it, {}.", text::time(all_seconds)),
-        };
-        progress.note(&format!("Searching {}: roughly {}.{later}", box_name(next.sides), text::time(next.seconds())));
     }
 }

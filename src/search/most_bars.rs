@@ -9,6 +9,9 @@ use std::ops::RangeInclusive;
 /// Lower bars seldom have several winning moves, and no method takes a higher one.
 pub const HEIGHTS: RangeInclusive<u32> = 6..=31;
 
+/// Of the known bars with these heights, about a tenth have several winning moves. Of long, lower ones, hardly any do.
+pub const LIKELY_HEIGHTS: RangeInclusive<u32> = 10..=31;
+
 /// The seconds that a box takes, unless that is more than those given, or it does not fit the machine.
 type SecondsFor<'a> = &'a dyn Fn(Sides, f64) -> Result<f64, Limit>;
 
@@ -31,7 +34,7 @@ struct Choice {
 
 /// A box that was begun is always among them, and none contains it, so that its work is not lost.
 pub fn choose(
-    known: &Known,
+    known: &Known<'_>,
     wanted: &RangeInclusive<u32>,
     mut begun: Vec<Sides>,
     seconds_for: SecondsFor<'_>,

@@ -30,11 +30,6 @@ impl<'a> Observer<'a> {
         Self { chosen, counts, watcher, cpu_offset: earlier - cpu_seconds(), next_look: Mutex::new(Instant::now()) }
     }
 
-    fn sides(&self) -> Sides {
-        let sides = self.chosen.bound.sorted_sides();
-        [sides[0], sides[1]]
-    }
-
     /// There may be millions of stages, so it does not look after each.
     pub fn after_stage(&self, stage: u32) -> Result<()> {
         /// Looking takes at most one part in this many of the time.
@@ -51,7 +46,7 @@ impl<'a> Observer<'a> {
     }
 
     pub fn at_end(&self) -> Result<()> {
-        self.look((self.chosen.method.profile().content == Content::Bits).then(|| self.sides()))
+        self.look((self.chosen.method.profile().content == Content::Bits).then(|| self.chosen.bound.flat_sides()))
     }
 
     fn look(&self, whole: Option<Sides>) -> Result<()> {
@@ -60,7 +55,7 @@ impl<'a> Observer<'a> {
         results.cpu_seconds = self.cpu_offset + cpu_seconds();
         let Some(whole) = whole.filter(|sides| !sides.contains(&0)) else { return Ok(()) };
         if let SearchResults { by_size: Some(by_size), .. } = results {
-            self_check::check(self.sides(), &by_size.within(whole))?;
+            self_check::check(self.chosen.bound.flat_sides(), &by_size.within(whole))?;
         }
         (self.watcher)(whole, results);
         Ok(())

@@ -1,104 +1,131 @@
-//! The way in which a box is solved, and the choice of the most different one for a check.
+//! Chooses the route of a second run: the one that differs most from the earlier ones, of those that are worth their time.
 
-use super::job::{PlanWith, Saving, SearchJob};
+use super::job::Saving;
 use crate::error::{Error, Result};
-use crate::game::Bound;
 use crate::kernel::Kernel;
-use crate::method::{Layout, Resources, StateForm};
-use crate::text::joined;
+use crate::method::{ChosenMethod, Layout, Route, Solver, StateForm};
+use crate::run::{CheckpointState, PlannedJob};
 
-const HEADS: &str = "heads of ";
-/// A route that takes no longer than this is always worth it, and needs no checkpoint.
+/// A route that takes no longer than this needs no checkpoint, and is worth it unless time is short.
 const SHORT_SECONDS: f64 = 60.0;
-/// How many times as long as the usual route a check may take, for the sake of being more different.
+/// How many times as long as the usual route a second run may take, for the sake of being more different.
 const MOST_SLOWING_BY_MIRROR: f64 = 4.0;
 const MOST_SLOWING_BY_STATE: f64 = 2.0;
+/// The same if time is short.
+pub const USUAL_SLOWING: f64 = 1.4;
 
-/// As a folder of results records it: "rows, heads of 5, with lists, avx512 kernel".
-pub fn describe(job: &SearchJob) -> String {
-    let Resources { kernel, ranks, .. } = job.forecast.resources;
-    let mut parts = vec![job.chosen.layout.profile().name.to_string()];
-    match job.chosen.layout {
-        Layout::Rows { head_rows } => parts.push(format!("{HEADS}{head_rows}")),
-        Layout::MirroredRows { head_rows } => parts.push(format!("mirror image, {HEADS}{head_rows}")),
-        _ => {}
-    }
-    parts.extend(job.forecast.cost.manner.map(String::from));
-    parts.push(format!("{} kernel", kernel.name));
-    parts.extend((ranks > 1).then(|| format!("{ranks} ranks, of which the first was timed")));
-    joined(parts, ", ")
+/// The routes that a run is to differ from. A first run has none.
+#[derive(Clone, Default)]
+pub struct Earlier {
+    pub routes: Vec<Route>,
+    /// If no route differs from all of those, this one will do.
+    pub last_in_folder: Option<Route>,
+    pub value_routes: Vec<Route>,
+    pub is_time_short: bool,
 }
 
-/// The job for a box whose route differs most from that of a `first` run.
-pub fn job_for_check(
-    bound: &Bound,
-    first: Option<&str>,
-    saving: Saving<'_>,
-    resources: Resources,
-) -> Result<SearchJob> {
-    let mut job = SearchJob::with_route(bound, saving, resources, &|usual, resources, plan| {
-        most_different(usual, first, resources, plan)
-    })?;
-    let was_by_rows = matches!(Layout::for_search(bound, resources)?, Layout::Rows { .. });
-    if was_by_rows && matches!(job.chosen.layout, Layout::Rows { .. }) {
-        job.forecast.resources.kernel = other_kernel(first, resources.kernel, job.forecast.cost.seconds);
-    }
-    Ok(job)
-}
-
-/// The other method; else the mirror image; else other heads and, if it costs little, the other form of state.
-///
-/// `first` is the route of the run to be checked. If that is unknown, it is taken to be the `usual` one.
-fn most_different(
-    usual: SearchJob,
-    first: Option<&str>,
-    resources: Resources,
-    plan_with: PlanWith<'_>,
-) -> Result<SearchJob> {
-    let bound = &usual.chosen.bound;
-    let first = first.map_or_else(|| describe(&usual), String::from);
-    let fitting =
-        |layout: Option<Layout>, form| plan_with(layout?, form).ok().filter(|job| job.forecast.check_fits().is_ok());
-    let is_within = |job: &SearchJob, slowing: f64| {
-        job.forecast.cost.seconds <= SHORT_SECONDS.max(slowing * usual.forecast.cost.seconds)
-    };
-    // The block method saves no checkpoint in a search.
-    let can_finish = |job: &SearchJob| {
-        job.chosen.layout.profile().cuts_across_layers
-            || is_within(job, 0.0) && !job.forecast.cost.reads_back && resources.ranks == 1
-    };
-    let Layout::Rows { head_rows } = usual.chosen.layout else {
-        let other = usual.chosen.layout.other_method(bound, resources).map_err(|_| no_route(bound))?;
-        return plan_with(other, None).and_then(|job| if can_finish(&job) { Ok(job) } else { Err(no_route(bound)) });
-    };
-    let by_blocks = || fitting(usual.chosen.layout.rival(bound, resources, SHORT_SECONDS), None).filter(can_finish);
-    let by_mirror =
-        || fitting(Layout::mirrored_rows(bound, resources), None).filter(|job| is_within(job, MOST_SLOWING_BY_MIRROR));
-
-    let first_heads = first.split(", ").find_map(|part| part.strip_prefix(HEADS)?.parse().ok()).unwrap_or(head_rows);
-    let other_heads = |state_form| {
-        let mut resources = resources;
-        resources.state_form = state_form;
-        Layout::rows_without_head(bound, resources, first_heads)
-    };
-    let other_form = Some(if first.contains("lists") { StateForm::Strands } else { StateForm::Lists });
-    let by_other_form =
-        || fitting(other_heads(other_form), other_form).filter(|job| is_within(job, MOST_SLOWING_BY_STATE));
-    match by_blocks().or_else(by_mirror).or_else(by_other_form) {
-        Some(job) => Ok(job),
-        None => plan_with(other_heads(None).ok_or_else(|| no_route(bound))?, None),
+impl Earlier {
+    pub fn choose(&self, usual: PlannedJob, saving: Saving<'_>) -> Result<PlannedJob> {
+        let bound = usual.chosen.bound.clone();
+        // What is not known of a route, nothing is known to differ from.
+        let is_recorded =
+            |route: &Route| route.method.is_some_and(|method| method != Solver::Rows) || route.head_rows.is_some();
+        let recorded = Vec::from_iter(self.routes.iter().copied().filter(is_recorded));
+        for barred in [&self.routes[..], &recorded, self.last_in_folder.as_slice()] {
+            if barred.iter().all(|&route| usual.route().is_by_other_solver_than(route)) {
+                return Ok(usual);
+            } else if let Some(job) =
+                (Choice { usual: &usual, barred, saving, is_time_short: self.is_time_short }).best()
+            {
+                return Ok(job);
+            }
+        }
+        Err(Error::bad_input(format!("no second route reaches {}", bound.in_words())))
     }
 }
 
-fn no_route(bound: &Bound) -> Error {
-    Error::bad_input(format!("no second route reaches {}", bound.in_words()))
+struct Choice<'a> {
+    usual: &'a PlannedJob,
+    barred: &'a [Route],
+    saving: Saving<'a>,
+    is_time_short: bool,
 }
 
-/// The fastest kernel that the first run did not use. Unless the job is short, it must have vectors.
-pub fn other_kernel(first: Option<&str>, usual: Kernel, seconds: f64) -> Kernel {
-    /// The portable kernel takes about this many times as long.
-    const SLOWING: f64 = 5.0;
-    let was_used = |kernel: &Kernel| first.map_or(kernel.name == usual.name, |route| route.contains(kernel.name));
-    let is_fast_enough = |kernel: &Kernel| kernel.has_vectors() || seconds * SLOWING <= SHORT_SECONDS;
-    Kernel::available().into_iter().rfind(|kernel| !was_used(kernel) && is_fast_enough(kernel)).unwrap_or(usual)
+impl Choice<'_> {
+    fn best(&self) -> Option<PlannedJob> {
+        if !matches!(self.usual.chosen.layout, Layout::Rows { .. }) {
+            return self.by_other_method();
+        }
+        let forms = [StateForm::Lists, StateForm::Strands];
+        let is_new = |form: &StateForm| self.barred.iter().all(|route| route.state != Some(*form));
+        let by_other_form = || {
+            let job = self.by_rows(forms.into_iter().find(is_new)?)?;
+            self.is_within(&job, MOST_SLOWING_BY_STATE).then_some(job)
+        };
+        let by_any_rows = || {
+            let jobs = forms.into_iter().filter_map(|form| self.by_rows(form));
+            jobs.min_by(|a, b| a.forecast.cost.seconds.total_cmp(&b.forecast.cost.seconds))
+        };
+        self.by_blocks().or_else(|| self.by_mirror().or_else(by_other_form).or_else(by_any_rows).map(with_other_kernel))
+    }
+
+    fn is_allowed(&self, route: Route) -> bool {
+        self.barred.iter().all(|&barred| route.differs_from(barred))
+    }
+
+    fn job(&self, layout: Layout, form: Option<StateForm>) -> Option<PlannedJob> {
+        let mut resources = self.usual.forecast.resources;
+        resources.state_form = form.or(resources.state_form);
+        let chosen = ChosenMethod::new(&self.usual.chosen.bound, layout).ok()?;
+        let job = self.saving.plan(chosen, CheckpointState::Nothing, resources).ok()?;
+        // The block method saves no checkpoint in a search.
+        let can_finish = job.chosen.layout.profile().cuts_across_layers
+            || job.forecast.cost.seconds <= SHORT_SECONDS && !job.forecast.cost.reads_back && resources.ranks == 1;
+        (can_finish && self.is_allowed(job.route()) && job.forecast.check_fits().is_ok()).then_some(job)
+    }
+
+    fn is_within(&self, job: &PlannedJob, slowing: f64) -> bool {
+        let usual = self.usual.forecast.cost.seconds;
+        let most = if self.is_time_short { USUAL_SLOWING * usual } else { SHORT_SECONDS.max(slowing * usual) };
+        job.forecast.cost.seconds <= most
+    }
+
+    fn by_other_method(&self) -> Option<PlannedJob> {
+        let ChosenMethod { bound, layout, .. } = &self.usual.chosen;
+        let other = layout.other_method(bound, self.usual.forecast.resources).ok()?;
+        [None, Some(StateForm::Lists), Some(StateForm::Strands)]
+            .into_iter()
+            .find_map(|form| self.job(other.clone(), form))
+    }
+
+    fn by_blocks(&self) -> Option<PlannedJob> {
+        let ChosenMethod { bound, layout, .. } = &self.usual.chosen;
+        let job = self.job(layout.rival(bound, self.usual.forecast.resources, SHORT_SECONDS)?, None)?;
+        self.is_within(&job, 0.0).then_some(job)
+    }
+
+    fn by_mirror(&self) -> Option<PlannedJob> {
+        let job = self.job(Layout::mirrored_rows(&self.usual.chosen.bound, self.usual.forecast.resources)?, None)?;
+        self.is_within(&job, MOST_SLOWING_BY_MIRROR).then_some(job)
+    }
+
+    /// With heads of another length too, if there is one.
+    fn by_rows(&self, form: StateForm) -> Option<PlannedJob> {
+        let mut resources = self.usual.forecast.resources;
+        resources.state_form = Some(form);
+        let with = |is_allowed: &dyn Fn(u32) -> bool| {
+            self.job(Layout::rows_with_heads(&self.usual.chosen.bound, resources, is_allowed)?, Some(form))
+        };
+        let route = |head_rows| Route { state: Some(form), ..Route::of(&Layout::Rows { head_rows }) };
+        with(&|heads| self.barred.iter().all(|barred| barred.head_rows != Some(heads)))
+            .or_else(|| with(&|heads| self.is_allowed(route(heads))))
+    }
+}
+
+/// Two runs of one solver share less code if their vector instructions differ too.
+fn with_other_kernel(mut job: PlannedJob) -> PlannedJob {
+    let usual = job.forecast.resources.kernel;
+    let other = Kernel::available().into_iter().rfind(|kernel| kernel.has_vectors() && kernel.name != usual.name);
+    job.forecast.resources.kernel = other.unwrap_or(usual);
+    job
 }

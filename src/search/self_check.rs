@@ -21,8 +21,8 @@ pub fn check(searched: Sides, sizes: &LossesBySize) -> Result<()> {
 mod tests {
     use crate::game::{Bound, LossSummary, LossesBySize};
     use crate::method::{Purpose, StateForm, faults};
-    use crate::search::job::Saving;
-    use crate::search::{SearchJob, Searched};
+    use crate::run::Surroundings;
+    use crate::search::job::{Saving, find_moves, plan_moves};
     use crate::{ErrorKind, Options, Progress};
 
     /// A job starts on its worker thread, which is where the fault must strike.
@@ -40,8 +40,8 @@ mod tests {
             let mut resources = Options::default().resources(Purpose::Summaries).unwrap().with_threads(1);
             resources.state_form = Some(form);
             let search = |progress: &dyn Progress| {
-                let job = SearchJob::for_moves(&Bound::in_box(10, 14), Saving::Nowhere, resources)?;
-                Searched::run(job, None, None, progress, &|_, _| {}).map(|searched| searched.layers)
+                let job = plan_moves(&Bound::in_box(10, 14), Saving::Nowhere, resources, &Ok)?;
+                find_moves(job, Surroundings::new(progress, None), &|_, _| {}).map(|searched| searched.layers)
             };
             let right = search(&()).unwrap();
             let mut caught = 0;

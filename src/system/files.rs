@@ -47,7 +47,18 @@ pub fn unshare(mut file: &File, path: &Path) -> io::Result<bool> {
 
 /// Returns once the file's name, and all others in its directory, would outlast a power cut.
 pub fn sync_name(file: &Path) -> io::Result<()> {
-    File::open(directory_of(file))?.sync_all()
+    let lacks_such_a_sync = [libc::EINVAL, libc::ENOTSUP, libc::EOPNOTSUPP, libc::EBADF].map(Some);
+    match File::open(directory_of(file))?.sync_all() {
+        // Some network shares cannot sync a directory. Their server orders its changes by itself.
+        Err(cause) if lacks_such_a_sync.contains(&cause.raw_os_error()) => Ok(()),
+        synced => synced,
+    }
+}
+
+/// Takes every step of a save, with a file of no worth.
+pub fn try_saving(directory: &Path) -> io::Result<()> {
+    let trial = tempfile::Builder::new().prefix(".trial").tempfile_in(directory)?.into_temp_path();
+    replace_for_good(&trial, b"trial")
 }
 
 pub fn directory_of(file: &Path) -> &Path {
@@ -66,6 +77,17 @@ pub fn entries(path: &Path) -> Result<Vec<PathBuf>> {
         Err(cause) if is_absent(&cause) => Ok(Vec::new()),
         listed => listed.map_err(|cause| Error::io(format_args!("read {}", path.display()), cause)),
     }
+}
+
+/// Whether a directory has nothing but what a system puts on a fresh disk, or into a folder that it has shown.
+pub fn is_empty(path: &Path) -> Result<bool> {
+    Ok(entries(path)?.iter().all(|entry| is_the_systems(entry)))
+}
+
+pub fn is_the_systems(entry: &Path) -> bool {
+    const NAMES: [&str; 6] =
+        ["lost+found", ".DS_Store", ".fseventsd", ".Spotlight-V100", ".Trashes", ".TemporaryItems"];
+    NAMES.iter().any(|name| entry.ends_with(name))
 }
 
 pub fn is_absent(error: &io::Error) -> bool {

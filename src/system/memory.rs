@@ -12,7 +12,9 @@ pub fn available_memory(threads: usize) -> u64 {
     let read = |path: &Path| std::fs::read_to_string(path).ok();
     let group = read(Path::new("/proc/self/cgroup")).and_then(|groups| cgroup_room(&groups, read));
     let left = address_limits().map(|(limit, each)| limit.saturating_sub((threads as u64 + HELPER_THREADS) * each));
-    left.chain(group).fold(machine.available_memory(), u64::min)
+    // On macOS "available" takes in other programs' active pages, which "used" does too.
+    let unused = machine.total_memory().saturating_sub(machine.used_memory());
+    left.chain(group).fold(machine.available_memory().min(unused), u64::min)
 }
 
 /// Beside the workers: the main thread, and those that commit, save and keep time.
@@ -73,4 +75,13 @@ fn the_enclosing_cgroup_with_least_room_counts() {
     assert_eq!(cgroup_room("0::/busy\n", read), Some(250));
     assert_eq!(cgroup_room("5:cpu:/job\n4:memory:/old\n", read), Some(700));
     assert_eq!(cgroup_room("5:cpu:/job\n", read), None);
+}
+
+/// The limit of `ulimit`, if that is what keeps the memory down to this budget.
+pub fn limit_behind(budget: u64) -> Option<u64> {
+    let threads = super::cores().min(most_threads()) as u64 + HELPER_THREADS;
+    address_limits()
+        .filter(|&(limit, each)| budget >= limit.saturating_sub(threads * each) / 5 * 4)
+        .map(|(limit, _)| limit)
+        .min()
 }

@@ -4,6 +4,7 @@
 pub mod allocator;
 mod disks;
 pub mod files;
+mod in_flight;
 pub mod locks;
 mod memory;
 pub mod pages;
@@ -34,6 +35,16 @@ pub fn cpu_seconds() -> f64 {
 
 pub fn open_file_limit() -> u64 {
     getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
+}
+
+/// Shells set the soft limit low for the sake of old programs. If it cannot be raised, it stays.
+#[cfg(feature = "app")]
+pub fn raise_open_file_limit() {
+    /// macOS refuses more.
+    const ENOUGH: u64 = 10_240;
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    let current = Some(maximum.unwrap_or(ENOUGH).min(ENOUGH).max(open_file_limit()));
+    let _ = rustix::process::setrlimit(Resource::Nofile, rustix::process::Rlimit { current, maximum });
 }
 
 /// Lets the binary's allocator spend memory on speed.
@@ -93,7 +104,8 @@ pub fn cores() -> usize {
 
 pub use disks::{free_disk, is_in_memory, is_same_disk};
 pub use files::{directory_of, file_number, is_absent, sync_name};
+pub use in_flight::run_in_flight;
 pub use locks::Holder;
-pub use memory::{available_memory, most_threads};
+pub use memory::{available_memory, limit_behind, most_threads};
 pub use pages::{Pages, rounded_to_pages};
-pub use sync::lock;
+pub use sync::{lock, take_room};

@@ -94,9 +94,13 @@ impl DerefMut for Pages {
 impl Drop for Pages {
     fn drop(&mut self) {
         if self.length < self.mapping.0.len() {
+            // On macOS only this advice frees pages.
+            #[cfg(target_os = "macos")]
+            let advice = UncheckedAdvice::FreeReusable;
+            #[cfg(not(target_os = "macos"))]
+            let advice = UncheckedAdvice::DontNeed;
             // SAFETY: nothing reads these pages again.
-            let _ =
-                unsafe { self.mapping.0.unchecked_advise_range(UncheckedAdvice::DontNeed, self.start, self.length) };
+            let _ = unsafe { self.mapping.0.unchecked_advise_range(advice, self.start, self.length) };
         }
     }
 }

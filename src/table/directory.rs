@@ -33,8 +33,7 @@ pub fn is_established(path: &Path) -> Result<bool> {
 
 /// Whether a table may be started here: the directory is new, empty or marked.
 pub fn is_free_or_marked(path: &Path) -> Result<bool> {
-    // A freshly formatted disk has this one entry.
-    let is_empty = entries(path)?.iter().all(|entry| entry.ends_with("lost+found"));
+    let is_empty = crate::system::files::is_empty(path)?;
     Ok(is_empty && !path.as_os_str().is_empty() && !path.ancestors().any(Path::is_file) || path.join(MARKER).is_file())
 }
 
@@ -53,7 +52,12 @@ pub struct ManifestVersion {
 
 /// `None` if there is no manifest.
 pub fn manifest_version(path: &Path) -> Option<ManifestVersion> {
-    let manifest = path.join(fs::read_to_string(path.join("CURRENT")).ok()?.trim()).metadata().ok()?;
+    // A garbled name may be that of the directory itself, which changes all the time.
+    let manifest = path
+        .join(fs::read_to_string(path.join("CURRENT")).ok()?.trim())
+        .metadata()
+        .ok()
+        .filter(fs::Metadata::is_file)?;
     Some(ManifestVersion { inode: manifest.ino(), length: manifest.len(), modified: manifest.modified().ok()? })
 }
 

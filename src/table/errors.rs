@@ -23,6 +23,10 @@ pub enum TableError {
     NoTable(PathBuf),
     #[error("there is no table at {}", .0.path.display())]
     NoTableFor(MissingPosition),
+    #[error("{} is not among the results in {}", .0.label, .0.path.display())]
+    NotSearched(MissingPosition),
+    #[error("the values in the table at {} cover {}, which is not all that was asked for", path.display(), covered)]
+    LacksValues { path: PathBuf, covered: String, needed: Bound },
     #[error("without a table of {}, a side may be at most {max_side}", needed.kind())]
     NeedsTable { needed: Bound, max_side: u32 },
     #[error(
@@ -78,7 +82,9 @@ pub enum Repair {
 impl TableError {
     pub fn into_error(self) -> Error {
         let kind = match self {
-            Self::Outside(_) | Self::NotYet { .. } => ErrorKind::NotInTable,
+            Self::Outside(_) | Self::NotYet { .. } | Self::NotSearched(_) | Self::LacksValues { .. } => {
+                ErrorKind::NotInTable
+            }
             Self::Damaged { .. } | Self::Unopenable { .. } => ErrorKind::Damaged,
             Self::NoTable(_) | Self::NoTableFor(_) | Self::Growing { .. } => ErrorKind::NoTable,
             Self::NeedsTable { .. } => ErrorKind::BadInput,

@@ -5,8 +5,8 @@ use crate::game::{Bound, LossSummary};
 use crate::method::stages::Address;
 use crate::method::{BlockName, Layout, Method};
 
-/// The newest format that this version reads.
-pub const VERSION: u32 = 2;
+/// The format that is written. All earlier ones are read.
+pub const VERSION: u32 = 3;
 
 /// Sorts as its fields do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,14 +83,9 @@ impl Header {
         [&self.current].into_iter().chain(&self.next).chain(&self.values)
     }
 
-    /// The oldest format that can hold it, so that older programs read all that they can.
-    pub fn version(&self) -> u32 {
-        self.editions().map(|edition| edition.layout.profile().first_format).max().unwrap_or(1)
-    }
-
     pub fn to_bytes(&self) -> Vec<u8> {
         let values = self.values.as_ref().map(encode).unwrap_or_default();
-        [&self.version().to_be_bytes()[..], &encode((&self.current, &self.next)), &values].concat()
+        [&VERSION.to_be_bytes()[..], &encode((&self.current, &self.next)), &values].concat()
     }
 
     /// From the bytes after the version.

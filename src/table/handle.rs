@@ -1,10 +1,9 @@
 //! The library's handle on a table, which follows it as a generator adds to it.
 
 use super::directory::{ManifestVersion, manifest_version};
-use super::probe::Answer;
 use super::view::View;
-use crate::error::{Error, ErrorKind, Result};
-use crate::game::{Bite, Board, Bound, Outcome, Position};
+use crate::error::{Error, Result};
+use crate::game::{Board, Bound};
 use crate::method::Resources;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -58,50 +57,6 @@ impl Table {
         self.current().bound().clone()
     }
 
-    /// Whether the player to move wins or loses.
-    ///
-    /// # Errors
-    /// [`NotInTable`](ErrorKind::NotInTable) if the position is outside the bound or not yet generated;
-    /// [`BadInput`](ErrorKind::BadInput) if the table is of another game; [`Damaged`](ErrorKind::Damaged).
-    pub fn probe(&self, position: &Position) -> Result<Outcome> {
-        self.read(|view| view.probe(position))
-    }
-
-    /// Every bite that leaves the opponent a loss, by row, then column.
-    ///
-    /// # Errors
-    /// As for [`probe`](Self::probe).
-    pub fn winning_moves(&self, position: &Position) -> Result<Vec<Bite>> {
-        Ok(self.answer(position)?.winning_moves().copied().collect())
-    }
-
-    /// The outcome of a position of any finite game, and of each of its moves.
-    ///
-    /// ```
-    /// # use chomp_tablebase::{Bound, Options, Outcome, Table, YuckyBar, generate};
-    /// # let directory = tempfile::tempdir()?;
-    /// # let path = directory.path();
-    /// generate(path, &Bound::yucky(9, 9), &Options::default(), &())?;
-    /// let answer = Table::open(path)?.answer(&YuckyBar::new(4, 7)?)?;
-    /// assert_eq!(answer.outcome, Outcome::Win);
-    /// assert!(answer.winning_moves().eq([&YuckyBar::new(4, 4)?]));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
-    /// # Errors
-    /// As for [`probe`](Self::probe).
-    pub fn answer<B: Board>(&self, board: &B) -> Result<Answer<B::Move>> {
-        // Values may have been added, which no error would show.
-        self.current();
-        self.read(|view| view.answer(board, || board.moves()))
-    }
-
-    /// The same for a position whose game is known only when the program runs.
-    pub(crate) fn answer_any(&self, board: &dyn crate::game::GamePosition) -> Result<Answer<crate::game::Play>> {
-        self.current();
-        self.read(|view| view.answer(board, || board.plays()))
-    }
-
     /// The latest view, for a job that reads the whole table.
     pub(crate) fn pinned(&self) -> Result<Pinned> {
         loop {
@@ -147,18 +102,6 @@ impl Table {
             }
         }
         Ok(self.view())
-    }
-
-    /// Asks again of a newer view if the answer was missing: a generator may have added it, or replaced its file.
-    pub(crate) fn read<T>(&self, ask: impl Fn(&View) -> Result<T>) -> Result<T> {
-        let view = self.view();
-        ask(&view).or_else(|error| {
-            if !matches!(error.kind(), ErrorKind::NotInTable | ErrorKind::Damaged | ErrorKind::BadInput) {
-                return Err(error);
-            }
-            let newer = self.refreshed()?;
-            if Arc::ptr_eq(&view, &newer) { Err(error) } else { ask(&newer) }
-        })
     }
 }
 

@@ -28,6 +28,10 @@ pub fn whole_digest(layers: &[Layer]) -> u64 {
 }
 
 impl Layer {
+    pub(crate) fn summary(self) -> LossSummary {
+        LossSummary { losing: self.losing, digest: self.digest }
+    }
+
     pub(crate) fn new(squares: u32, positions: u64, LossSummary { losing, digest }: LossSummary) -> Self {
         Self { squares, positions, losing, digest }
     }
@@ -68,7 +72,7 @@ impl Info {
             Growth { bound: next.bound().clone(), share_done: done / all, bytes: bytes(&next) }
         };
         Ok(Self {
-            format_version: header.version(),
+            format_version: view.store.format_version()?,
             bound: view.bound().clone(),
             method: view.method.profile().name,
             committed_layers: view.layers,

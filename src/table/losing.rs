@@ -1,5 +1,6 @@
 //! Lists a table's losing positions as its bound was given: mirror images unfolded, and a tall box upright.
 
+use super::errors::TableError;
 use super::view::View;
 use crate::error::{Error, Result};
 use crate::game::Bound;
@@ -46,7 +47,23 @@ impl Filter {
     /// The part of a table that has what the filter asks for.
     pub(crate) fn source(self, view: &View) -> Result<&View> {
         self.check(view.bound())?;
-        view.part(if self.grundy.is_some() { Content::Values } else { Content::Bits })
+        if self.grundy.is_some() { self.values_in(view) } else { Ok(view) }
+    }
+
+    /// A table's values, unless they lack some of its positions that pass the filter.
+    pub(crate) fn values_in(self, view: &View) -> Result<&View> {
+        let values = view.part(Content::Values)?;
+        let squares = *self.layers(view).end();
+        let sides = [0, 1].map(|axis| self.sides()[axis].min(view.bound().upright_sides()[axis]).min(squares));
+        let held = values.bound().upright_sides();
+        if squares.min(sides[0].saturating_mul(sides[1])) <= values.layers && sides[0] <= held[0] && sides[1] <= held[1]
+        {
+            return Ok(values);
+        }
+        let layers = if values.is_complete() { String::new() } else { format!(" up to layer {}", values.layers) };
+        let covered = values.bound().in_words() + &layers;
+        Err(TableError::LacksValues { path: view.store.path.clone(), covered, needed: view.bound().clone() }
+            .into_error())
     }
 
     /// The committed layers in which a position can pass.
@@ -67,7 +84,8 @@ fn ways(index: &dyn Index, bound: &Bound, range: BlockRange, filter: Filter) -> 
     let [rows, cols] = filter.sides();
     Ways {
         as_stored: !bound.is_tall() && index.may_fit(range, [rows, cols]),
-        mirrored: (bound.is_tall() || range.mirrored) && index.may_fit(range, [cols, rows]),
+        mirrored: (bound.is_tall() || range.mirrored || index.mirrored_width(range).is_some())
+            && index.may_fit(range, [cols, rows]),
     }
 }
 
@@ -106,13 +124,14 @@ pub fn unfold(
     let game = bound.game();
     let ways = ways(index, bound, range, filter);
     let [rows, cols] = filter.sides();
+    let mirrored_width = index.mirrored_width(range);
     let mut image = Vec::new();
     index.each_shape(range, &mut indexes.iter().copied(), &mut |_, shape| {
         let [height, width] = if filter.limits_sides() { game.span(shape) } else { [0, 0] };
         if ways.as_stored && height <= rows && width <= cols {
             visit(shape);
         }
-        if ways.mirrored && width <= rows && height <= cols {
+        if ways.mirrored && mirrored_width.is_none_or(|only| only == shape[0]) && width <= rows && height <= cols {
             image.clear();
             game.mirror(shape, &mut image);
             visit(&image);

@@ -1,6 +1,5 @@
 //! The table on disk: its format, and reading and writing it. The only module that uses RocksDB.
 
-pub mod bulk;
 pub mod check;
 pub mod directory;
 pub mod errors;
@@ -11,13 +10,13 @@ pub mod identity;
 pub mod info;
 pub mod losing;
 pub mod probe;
+mod questions;
+mod reads;
 pub mod salvage;
 pub mod store;
-mod values;
 pub mod view;
 pub mod writer;
 
-pub use bulk::Verdict;
 pub use check::{check_records, corrupt_files, each_layer, inconsistent_stages};
 pub use directory::{CHECKPOINT, MARKER, ManifestVersion, STAGING, has_generator, may_be_written};
 pub use errors::{MissingPosition, Repair, TableError};
@@ -26,7 +25,7 @@ pub(crate) use handle::Pinned;
 pub use handle::Table;
 pub use info::{Layer, whole_digest};
 pub use losing::Filter;
-pub use probe::{Answer, Reply};
+pub use probe::map_all;
 pub use salvage::Salvage;
 pub use store::StoredFile;
 pub use view::View;

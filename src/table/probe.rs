@@ -1,69 +1,50 @@
-//! Answers questions about positions from a table's bits. It never solves.
+//! Answers questions about positions from a table, one or many by the same path. It never solves.
 
 use super::errors::{MissingPosition, Repair, TableError};
+use super::reads::{Probes, Results};
 use super::view::View;
 use crate::error::{Error, ErrorKind, Remedy, Result};
-use crate::game::{GamePosition, Kind, Outcome, Values};
-use crate::method::{Bits, Content};
+use crate::game::{Answer, DIAGRAMS, Detail, GamePosition, Kind, Outcome, Play, Position, Source, Values};
+use crate::method::{Bits, Encoding, Location, Pairs};
+use rayon::prelude::*;
+use std::ops::Range;
 
-/// All that is known of a position. `M` is its game's kind of move.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Answer<M> {
-    /// For the player to move.
-    pub outcome: Outcome,
-    /// If they are known. Then every move has them too.
-    pub values: Option<Values>,
-    /// Every move, in the order of [`Board::moves`](crate::Board::moves).
-    pub moves: Vec<Reply<M>>,
+/// The probes in memory at once. With fewer, reading the chunks again would take most of the time.
+const MAX_PROBES: u64 = 8 << 20;
+
+/// Which of a position's probes are wanted. Its own has the first of the numbers, and its moves have any others.
+struct Wanted<'a, B> {
+    board: &'a B,
+    /// `None` for a bar that only its moves answer for.
+    own: Option<Location>,
+    numbers: Range<u32>,
 }
 
-/// A move, and what it leaves the opponent.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Reply<M> {
-    /// The move.
-    pub play: M,
-    /// Of the position that it leaves, so a winning move has [`Outcome::Loss`].
-    pub outcome: Outcome,
-    /// Likewise.
-    pub values: Option<Values>,
+/// In parallel, unless there is only one. A lone look-up must not need a pool of threads.
+pub fn map_all<T: Sync, U: Send>(items: &[T], convert: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
+    if items.len() > 1 { items.par_iter().map(convert).collect() } else { items.iter().map(convert).collect() }
 }
 
-impl<M> Answer<M> {
-    pub(crate) fn from_outcomes(moves: Vec<M>, outcomes: impl IntoIterator<Item = Outcome>) -> Self {
-        let moves: Vec<_> =
-            moves.into_iter().zip(outcomes).map(|(play, outcome)| Reply { play, outcome, values: None }).collect();
-        Self {
-            outcome: Outcome::from_losing(moves.iter().all(|reply| reply.outcome == Outcome::Win)),
-            values: None,
-            moves,
-        }
-    }
+fn within<'a, T>(numbered: &'a [(u32, T)], numbers: &Range<u32>) -> &'a [(u32, T)] {
+    let later = &numbered[numbered.partition_point(|(number, _)| *number < numbers.start)..];
+    &later[..later.iter().take_while(|(number, _)| *number < numbers.end).count()]
+}
 
-    pub(crate) fn from_values(values: Values, moves: Vec<M>, of_moves: impl IntoIterator<Item = Values>) -> Self {
-        let reply = |(play, values): (M, Values)| Reply { play, outcome: values.outcome(), values: Some(values) };
-        Self {
-            outcome: values.outcome(),
-            values: Some(values),
-            moves: moves.into_iter().zip(of_moves).map(reply).collect(),
-        }
+impl<T> Results<T> {
+    fn of(&self, numbers: &Range<u32>) -> Result<&[(u32, T)]> {
+        within(&self.failed, numbers).first().map_or(Ok(within(&self.kept, numbers)), |(_, error)| Err(error.clone()))
     }
+}
 
-    /// The same with its moves in another form.
-    pub(crate) fn map_moves<N>(self, convert: impl Fn(M) -> N) -> Answer<N> {
-        let converted = |Reply { play, outcome, values }| Reply { play: convert(play), outcome, values };
-        Answer { outcome: self.outcome, values: self.values, moves: self.moves.into_iter().map(converted).collect() }
-    }
+/// Numbers the probes of positions, in turn.
+#[derive(Default)]
+struct Numbering(u32);
 
-    /// The move of best play, by which a winner wins soonest and a loser lasts longest. `None` without values or moves.
-    pub fn best_move(&self) -> Option<&Reply<M>> {
-        self.values.and(self.moves.iter().max_by_key(|reply| reply.values.map(Values::appeal)))
-    }
-
-    /// The moves that leave the opponent a loss.
-    pub fn winning_moves(&self) -> impl Iterator<Item = &M> {
-        self.moves.iter().filter(|reply| reply.outcome == Outcome::Loss).map(|reply| &reply.play)
+impl Numbering {
+    fn next<'a, B: GamePosition>(&mut self, board: &'a B, own: Option<Location>, with_moves: bool) -> Wanted<'a, B> {
+        let first = self.0;
+        self.0 += 1 + if with_moves { board.move_count() as u32 } else { 0 };
+        Wanted { board, own, numbers: first..self.0 }
     }
 }
 
@@ -78,19 +59,156 @@ impl View {
         Err(Error::with_remedy(ErrorKind::BadInput, message, Remedy::TableOfGame))
     }
 
-    /// The stored bit, or `None` if the shape is outside the bound or not yet committed.
-    fn stored(&self, shape: &[u32]) -> Result<Option<Outcome>> {
-        Ok(self.look_up::<Bits>(shape)?.map(Outcome::from_losing))
-    }
-
     /// Whether every move from the whole box with these sides is stored, though the box itself may be a square too large.
     pub fn answers_box(&self, sides: &[u32]) -> bool {
         let mut sorted = sides.to_vec();
         sorted.sort_unstable();
         let squares = sorted.iter().fold(1, |squares: u64, &side| squares.saturating_mul(side.into()));
-        let one_past = u64::from(self.bound().kind().facts().answers_one_past && self.is_complete());
+        let one_past = u64::from(self.bound().kind() == DIAGRAMS && self.is_complete());
         squares <= u64::from(self.layers) + one_past
             && sorted.iter().zip(self.bound().sorted_sides()).all(|(&side, limit)| side <= limit)
+    }
+
+    /// One answer for each question, in order. Many use rayon's current pool.
+    pub fn answer_all<B: GamePosition>(&self, mut questions: &[(&B, Detail)]) -> Vec<Result<Answer<Play>>> {
+        let mut answers = Vec::with_capacity(questions.len());
+        while !questions.is_empty() {
+            let mut probes = 0;
+            let has_room = |(board, detail): &&(&B, Detail)| {
+                let had_room = probes < MAX_PROBES;
+                probes += 1 + if *detail > Detail::Outcome || board.is_box() { board.move_count() } else { 0 };
+                had_room
+            };
+            let batch = questions.split_off(..questions.iter().take_while(has_room).count()).unwrap_or_default();
+            answers.extend(self.with_values(batch, self.answer_from_bits(batch)));
+        }
+        answers
+    }
+
+    fn answer_from_bits<'a, B: GamePosition>(&self, batch: &[(&'a B, Detail)]) -> Vec<Result<Answer<Play>>> {
+        let mut numbering = Numbering::default();
+        let number = |(&(board, detail), own): (&(&'a B, Detail), Result<Option<Location>>)| {
+            own.map(|own| (numbering.next(board, own, detail > Detail::Outcome || own.is_none()), detail))
+        };
+        let wanted = Vec::from_iter(batch.iter().zip(map_all(batch, |(board, _)| self.own_place(*board))).map(number));
+        let stored = Vec::from_iter(wanted.iter().flatten().map(|(wanted, _)| wanted));
+        let losses = self.look_up::<Bits, _, _>(&stored, |loses| loses.then_some(()));
+        map_all(&wanted, |wanted| {
+            let (wanted, detail) = wanted.as_ref().map_err(Error::clone)?;
+            self.answer_from(wanted, *detail, losses.of(&wanted.numbers)?)
+        })
+    }
+
+    /// Checks the position's own bit against those of its moves.
+    fn answer_from<B: GamePosition>(
+        &self,
+        wanted: &Wanted<'_, B>,
+        detail: Detail,
+        losses: &[(u32, ())],
+    ) -> Result<Answer<Play>> {
+        let Wanted { board, own, ref numbers } = *wanted;
+        let loses = losses.first().is_some_and(|&(number, ())| number == numbers.start);
+        let of_moves = &losses[usize::from(loses)..];
+        if detail == Detail::Outcome {
+            let loses = if own.is_some() { loses } else { of_moves.is_empty() };
+            return Ok(Answer::of_outcome(Outcome::from_losing(loses), Source::Table));
+        } else if own.is_some() && loses != of_moves.is_empty() {
+            return Err(self.disagreement(board));
+        }
+        let winning = of_moves.iter().map(|(number, ())| board.nth_play((number - numbers.start - 1) as usize));
+        let answer = Answer::of_winning_moves(winning, Source::Table);
+        Ok(if detail == Detail::EveryMove { answer.with_every_move(board.plays()) } else { answer })
+    }
+
+    fn with_values<'a, B: GamePosition>(
+        &self,
+        batch: &[(&'a B, Detail)],
+        mut answers: Vec<Result<Answer<Play>>>,
+    ) -> Vec<Result<Answer<Play>>> {
+        let are_wanted = batch.iter().any(|&(_, detail)| detail > Detail::Outcome);
+        let part = match are_wanted.then(|| self.values()).transpose().map(Option::flatten) {
+            Ok(Some(part)) => part,
+            Ok(None) => return answers,
+            Err(error) => return vec![Err(error); batch.len()],
+        };
+        let mut numbering = Numbering::default();
+        let number = |(&(board, detail), answer): (&(&'a B, Detail), &Result<_>)| {
+            let own = part.place(board).filter(|_| detail > Detail::Outcome && answer.is_ok())?;
+            Some(numbering.next(board, Some(own), detail == Detail::EveryMove))
+        };
+        let wanted = Vec::from_iter(batch.iter().zip(&answers).map(number));
+        let values = part.look_up::<Pairs, _, _>(&Vec::from_iter(wanted.iter().flatten()), Some);
+        for (wanted, result) in wanted.iter().zip(&mut answers) {
+            let (Some(wanted), Ok(answer)) = (wanted, &mut *result) else { continue };
+            match values.of(&wanted.numbers).map(|found| answer.add_values(found.iter().map(|&(_, values)| values))) {
+                Ok(true) => {}
+                Ok(false) => *result = Err(part.disagreement(wanted.board)),
+                Err(error) => *result = Err(error),
+            }
+        }
+        answers
+    }
+
+    /// This must be the view of a table's values.
+    pub fn values_of_all(&self, positions: &[Position]) -> Vec<Result<Values>> {
+        let of_batch = |batch: &[Position]| {
+            let mut numbering = Numbering::default();
+            let places = batch.iter().zip(map_all(batch, |position| self.place(position)));
+            let wanted = Vec::from_iter(places.map(|(position, own)| numbering.next(position, own, false)));
+            let values = self.look_up::<Pairs, _, _>(&Vec::from_iter(&wanted), Some);
+            map_all(&wanted, |wanted| {
+                values
+                    .of(&wanted.numbers)?
+                    .first()
+                    .map(|&(_, values)| values)
+                    .ok_or_else(|| self.no_values_for(wanted.board))
+            })
+        };
+        positions.chunks(MAX_PROBES as usize).flat_map(of_batch).collect()
+    }
+
+    fn look_up<E: Encoding, B: GamePosition, T: Send>(
+        &self,
+        wanted: &[&Wanted<'_, B>],
+        keep: impl Fn(E::Item) -> Option<T> + Sync,
+    ) -> Results<T> {
+        let share_count = if wanted.len() > 1 { rayon::current_num_threads() } else { 1 };
+        let shares = Vec::from_iter(wanted.chunks(wanted.len().div_ceil(share_count).max(1)));
+        let gather = |share: &&[&Wanted<'_, B>]| {
+            let mut probes = Probes::default();
+            share.iter().for_each(|wanted| self.gather(wanted, &mut probes));
+            probes
+        };
+        self.read_probes::<E, T>(map_all(&shares, gather), keep)
+    }
+
+    fn gather<B: GamePosition>(&self, Wanted { board, own, numbers }: &Wanted<'_, B>, probes: &mut Probes) {
+        own.iter().for_each(|&own| self.add_probe(probes, own, numbers.start));
+        let mut number = numbers.start;
+        let mut add = |child: Option<Location>| {
+            number += 1;
+            self.add_probe(probes, child.expect("a move stays within the bound"), number);
+        };
+        match board.diagram() {
+            _ if numbers.len() == 1 => {}
+            Some(diagram) if own.is_some() => self.method.locate_children(diagram.rows(), &mut add),
+            _ => board.each_child(self.bound(), &mut |shape| add(self.method.locate(shape))),
+        }
+    }
+
+    /// `None` if the position is outside the bound or not yet committed.
+    fn place(&self, board: &impl GamePosition) -> Option<Location> {
+        self.method.locate(&board.shape(self.bound())).filter(|location| location.layer <= self.layers)
+    }
+
+    fn own_place(&self, board: &impl GamePosition) -> Result<Option<Location>> {
+        if board.kind() != self.bound().kind() {
+            self.expect_game(board.kind(), &board.label())?;
+        }
+        match self.place(board) {
+            None if !(board.is_box() && self.answers_box(&board.sides())) => Err(self.not_here(board)),
+            own => Ok(own),
+        }
     }
 
     fn not_here(&self, board: &dyn GamePosition) -> Error {
@@ -100,43 +218,9 @@ impl View {
             .into_error()
     }
 
-    /// A position's own bit; `None` for a bar that only its moves answer for.
-    fn own_bit(&self, board: &dyn GamePosition) -> Result<Option<Outcome>> {
-        if board.kind() != self.bound().kind() {
-            self.expect_game(board.kind(), &board.label())?;
-        }
-        match self.stored(&board.shape(self.bound()))? {
-            None if !(board.is_box() && self.answers_box(&board.sides())) => Err(self.not_here(board)),
-            own => Ok(own),
-        }
-    }
-
-    pub fn probe(&self, board: &dyn GamePosition) -> Result<Outcome> {
-        self.own_bit(board)?.map_or_else(|| Ok(self.answer(board, || board.plays())?.outcome), Ok)
-    }
-
-    /// Looks up each move, and checks the position's own bit against them. `moves` names them, once they are found.
-    pub fn answer<M>(&self, board: &dyn GamePosition, moves: impl Fn() -> Vec<M>) -> Result<Answer<M>> {
-        let own = self.own_bit(board)?;
-        let mut outcomes = Vec::new();
-        board.each_child(self.bound(), &mut |shape| {
-            outcomes.push(self.stored(shape)?.ok_or_else(|| self.not_here(board))?);
-            Ok(())
-        })?;
-        let outcome = Outcome::from_losing(!outcomes.contains(&Outcome::Loss));
-        if own.is_some_and(|own| own != outcome) {
-            return Err(self.disagreement(board));
-        }
-
-        let Some(values) = self.values_of(&board.shape(self.bound()))? else {
-            return Ok(Answer::from_outcomes(moves(), outcomes));
-        };
-        let mut of_moves = Vec::new();
-        board.each_child(self.bound(), &mut |shape| self.values_of(shape).map(|values| of_moves.extend(values)))?;
-        if values.outcome() != outcome || !of_moves.iter().map(|values| values.outcome()).eq(outcomes) {
-            return Err(self.part(Content::Values)?.disagreement(board));
-        }
-        Ok(Answer::from_values(values, moves(), of_moves))
+    fn no_values_for(&self, position: &Position) -> Error {
+        let message = format!("the table at {} has no values for {}", self.store.path.display(), position.label());
+        Error::with_remedy(ErrorKind::NotInTable, message, Remedy::AddValues)
     }
 
     fn disagreement(&self, board: &dyn GamePosition) -> Error {

@@ -78,6 +78,6 @@ fn install(shadow: &Path, files: &[PathBuf], lock: &Lock) -> io::Result<()> {
     copy(&shadow.join(manifest.trim()), &lock.path.join(manifest.trim()))?;
     let staged = lock.staging().join("CURRENT");
     copy(&shadow.join("CURRENT"), &staged)?;
-    fs::rename(staged, current)?;
-    File::open(&lock.path)?.sync_all()
+    fs::rename(staged, &current)?;
+    crate::system::sync_name(&current)
 }

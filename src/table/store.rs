@@ -36,11 +36,31 @@ impl StoredFile {
     }
 }
 
+/// RocksDB's own default.
+const LEAST_BLOCK_BYTES: usize = 4 << 10;
+
+/// The size of block at which one look-up reads least of a table of this size.
+///
+/// RocksDB reads a file's whole index when it first opens the file, whatever the index's type (`CacheDependencies`, from
+/// `TableCache::FindTable`), and a position's moves lie in nearly every file. Larger blocks make the indexes smaller.
+pub fn block_bytes_for(table_bytes: f64) -> usize {
+    const INDEX_BYTES_A_BLOCK: f64 = 7.0;
+    const BLOCKS_A_LOOK_UP: f64 = 350.0;
+    ((table_bytes * INDEX_BYTES_A_BLOCK / BLOCKS_A_LOOK_UP).sqrt() as usize).max(LEAST_BLOCK_BYTES)
+}
+
 fn options(cache_bytes: usize) -> Options {
+    options_with(cache_bytes, LEAST_BLOCK_BYTES)
+}
+
+fn options_with(cache_bytes: usize, block_bytes: usize) -> Options {
     let mut blocks = BlockBasedOptions::default();
     blocks.set_block_cache(&Cache::new_lru_cache(cache_bytes));
-    // A probe then reads a few KiB of a file's index, however large the file.
+    // Only the top of an open file's index then stays in memory.
     blocks.set_index_type(BlockBasedIndexType::TwoLevelIndexSearch);
+    // Neighbouring keys share most of their bytes.
+    blocks.set_index_block_restart_interval(32);
+    blocks.set_block_size(block_bytes);
     let mut options = Options::default();
     options.set_block_based_table_factory(&blocks);
     // Chunks are coded already.
@@ -115,11 +135,13 @@ impl Store {
     }
 
     /// RocksDB takes a manifest that has lost its end for a whole one, and a writer would delete the files that it
-    /// no longer lists. A commit or a drop that was stopped leaves just one such file.
+    /// no longer lists. A commit or a drop that was stopped leaves just one such file, and the staging directory.
     fn check_manifest_is_whole(&self) -> Result<()> {
         let newest = self.files().iter().filter_map(|file| files::file_number(&file.path, "", ".sst")).max();
         match directory::data_files(&self.directory)?.iter().filter(|(number, _)| Some(*number) > newest).count() {
-            0 | 1 => Ok(()),
+            0 => Ok(()),
+            1 if self.directory.join(STAGING).exists() => Ok(()),
+            1 => Err(Error::unopenable(&self.path, "its manifest lacks its last file")),
             count => Err(Error::unopenable(&self.path, format!("its manifest lacks its last {count} files"))),
         }
     }
@@ -149,6 +171,15 @@ impl Store {
     }
 
     pub fn header_of(&self, revision: u32) -> Result<Header> {
+        self.versioned_header(revision).map(|(_, header)| header)
+    }
+
+    /// That of the latest header.
+    pub fn format_version(&self) -> Result<u32> {
+        self.versioned_header(self.last_revision()).map(|(version, _)| version)
+    }
+
+    fn versioned_header(&self, revision: u32) -> Result<(u32, Header)> {
         let unreadable = |finding: &str| Error::unopenable(&self.path, finding);
         let read = self.get(Key::first(0, revision), <[u8]>::to_vec);
         let bytes = read.map_err(|fault| fault.while_opening(&self.path))?.unwrap_or_default();
@@ -161,12 +192,12 @@ impl Store {
             );
             return Err(Error::new(ErrorKind::NoTable, message));
         }
-        Header::from_bytes(body).ok_or_else(|| unreadable("its header is malformed"))
+        Header::from_bytes(body).map(|header| (version, header)).ok_or_else(|| unreadable("its header is malformed"))
     }
 
     pub fn put_header(&self, header: &Header) -> Result<()> {
         let revision = header.editions().map(|edition| edition.number).fold(self.last_revision() + 1, u32::max);
-        self.commit(|put| put(Key::first(0, revision), &header.to_bytes()))
+        self.commit(LEAST_BLOCK_BYTES, |put| put(Key::first(0, revision), &header.to_bytes()))
     }
 
     pub fn get<T>(&self, key: Key, read: impl FnOnce(&[u8]) -> T) -> Result<Option<T>, Fault> {
@@ -178,6 +209,16 @@ impl Store {
         let mut options = ReadOptions::default();
         options.fill_cache(false);
         options.set_iterate_upper_bound(end.to_bytes());
+        let mut iterator = self.db.raw_iterator_opt(options);
+        iterator.seek(first.to_bytes());
+        Cursor { iterator, started: false }
+    }
+
+    /// The same with no end, for entries that lie close together. It reads ahead.
+    pub fn stream(&self, first: Key) -> Cursor<'_> {
+        let mut options = ReadOptions::default();
+        options.fill_cache(false);
+        options.set_readahead_size(512 << 10);
         let mut iterator = self.db.raw_iterator_opt(options);
         iterator.seek(first.to_bytes());
         Cursor { iterator, started: false }
@@ -201,15 +242,29 @@ impl Store {
     }
 
     /// Adds, all at once or not at all, the entries that `fill` writes in key order.
-    pub fn commit(&self, fill: impl FnOnce(&mut dyn FnMut(Key, &[u8]) -> Result<()>) -> Result<()>) -> Result<()> {
+    pub fn commit(
+        &self,
+        block_bytes: usize,
+        fill: impl FnOnce(&mut dyn FnMut(Key, &[u8]) -> Result<()>) -> Result<()>,
+    ) -> Result<()> {
         let failed = |error: rocksdb::Error| Fault::from(error).while_writing(&self.path);
-        let options = options(0);
+        let options = options_with(0, block_bytes);
         let staged = self.directory.join(STAGING).join("commit.tmp");
         let mut writer = rocksdb::SstFileWriter::create(&options);
         writer.open(&staged).map_err(failed)?;
         fill(&mut |key, value| writer.put(key.to_bytes(), value).map_err(failed))?;
         writer.finish().map_err(failed)?;
-        self.ingest(&staged).map_err(|fault| fault.while_writing(&self.path))
+        self.flush_drive(&staged)?;
+        self.ingest(&staged).map_err(|fault| fault.while_writing(&self.path))?;
+        self.flush_drive(&self.directory.join("CURRENT"))
+    }
+
+    /// On macOS, RocksDB as we build it lacks `F_FULLFSYNC`, so what it syncs may still be in the drive's cache. Rust's
+    /// sync of any file empties that.
+    fn flush_drive(&self, file: &Path) -> Result<()> {
+        let flushed =
+            if cfg!(target_os = "macos") { File::open(file).and_then(|file| file.sync_all()) } else { Ok(()) };
+        flushed.map_err(|cause| Error::io(format_args!("write to {}", self.path.display()), cause))
     }
 
     /// Moves an SST file into the database.
@@ -250,6 +305,15 @@ pub struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
+    /// The value of a key that is past all those asked for so far. `None` if it is missing, or a read has failed.
+    pub fn skip_to(&mut self, key: Key) -> Option<&[u8]> {
+        let key = key.to_bytes();
+        while self.iterator.key()? < &key[..] {
+            self.iterator.next();
+        }
+        self.iterator.item().filter(|(found, _)| *found == key).map(|(_, value)| value)
+    }
+
     /// The next value, which must have this key.
     pub fn expect(&mut self, key: Key) -> Result<&[u8], Fault> {
         if std::mem::replace(&mut self.started, true) {

@@ -6,10 +6,13 @@ use super::format::{Edition, Header, Key, LayerRecord};
 use super::store::{Cursor, Store, StoredFile};
 use crate::coding;
 use crate::error::{Error, Result};
+use crate::error::{ErrorKind, Remedy};
+use crate::game::Values;
 use crate::game::{Bound, LossSummary};
 use crate::method::{
     Bits, BlockName, BlockRange, ChosenMethod, Content, Decode, Encoding, Location, Method, Population, layers_through,
 };
+use crate::method::{Malformed, Pairs};
 use crate::run::History;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -98,7 +101,7 @@ impl View {
     /// About how many moves a position has.
     pub fn mean_moves(&self) -> u64 {
         let mean = Population::up_to(&*self.method, self.layers.max(1)).mean_squares;
-        self.bound().game().mean_moves(mean) as u64 + 1
+        (if self.bound().is_yucky() { 2.0 * mean.sqrt() } else { mean }) as u64 + 1
     }
 
     /// About the memory for one thread to hold the largest block, both coded and as indexes.
@@ -107,7 +110,8 @@ impl View {
         const MARGIN: f64 = 2.0;
         let largest_layer = self.stored_layers().max_by_key(|&layer| self.method.positions(layer));
         let block_ranges = largest_layer.map(|layer| self.method.block_ranges(layer)).unwrap_or_default();
-        let bits = block_ranges.iter().map(|range| range.size).max().unwrap_or(0) as f64;
+        let stored = block_ranges.iter().filter(|range| self.method.unstored_chunk(range.name()).is_none());
+        let bits = stored.map(|range| range.size).max().unwrap_or(0) as f64;
         let size = self.method.size();
         let decoded = self.content().decoded_bytes(size);
         (bits * (size.bytes + decoded) / size.bits * MARGIN) as u64
@@ -137,24 +141,40 @@ impl View {
         Key::record(self.edition.number, &*self.method, layer)
     }
 
-    pub(super) fn value<T>(&self, layer: u32, key: Key, read: impl FnOnce(&[u8]) -> Result<T, Fault>) -> Result<T> {
+    fn value<T>(&self, layer: u32, key: Key, read: impl FnOnce(&[u8]) -> Result<T, Fault>) -> Result<T> {
         let value = self.store.get(key, read).and_then(|value| value.unwrap_or_else(|| Err(Fault::missing(key))));
         value.map_err(|fault| self.fault(layer, fault))
+    }
+
+    pub(super) fn chunk<T>(
+        &self,
+        block: BlockName,
+        chunk: u64,
+        read: impl FnOnce(&[u8]) -> Result<T, Malformed>,
+    ) -> Result<T> {
+        match self.method.unstored_chunk(block) {
+            Some(bytes) => read(&bytes).map_err(|fault| self.fault(block.layer, fault.into())),
+            None => self.value(block.layer, self.key(block, chunk), |bytes| Ok(read(bytes)?)),
+        }
     }
 
     /// The location must be in a committed layer, and `E` must be the encoding of this edition's content.
     pub fn item<E: Encoding>(&self, location: Location) -> Result<E::Item> {
         let shift = self.method.chunk_shift();
         let offset = (location.index & ((1 << shift) - 1)) as u32;
-        self.value(location.layer, self.key(location.name(), location.index >> shift), |chunk| {
-            Ok(E::item(chunk, offset)?)
-        })
+        self.chunk(location.name(), location.index >> shift, |chunk| E::item(chunk, offset))
     }
 
-    /// What is stored for a shape, or `None` if it is outside the bound or not yet committed.
-    pub fn look_up<E: Encoding>(&self, shape: &[u32]) -> Result<Option<E::Item>> {
-        let location = self.method.locate(shape).filter(|location| location.layer <= self.layers);
-        location.map(|location| self.item::<E>(location)).transpose()
+    /// The values of a shape, or `None` if the table has none for it.
+    pub fn values_of(&self, shape: &[u32]) -> Result<Option<Values>> {
+        let Some(part) = self.values()? else { return Ok(None) };
+        let location = part.method.locate(shape).filter(|location| location.layer <= part.layers);
+        location.map(|location| part.item::<Pairs>(location)).transpose()
+    }
+
+    pub fn no_values(&self) -> Error {
+        let message = format!("the table at {} has no values", self.store.path.display());
+        Error::with_remedy(ErrorKind::NotInTable, message, Remedy::AddValues)
     }
 
     pub fn record(&self, layer: u32) -> Result<LayerRecord> {
@@ -171,6 +191,10 @@ impl View {
 
     /// A block's chunks, each after its length.
     fn coded(&self, range: BlockRange) -> Result<Vec<u8>> {
+        if let Some(chunk) = self.method.unstored_chunk(range.name()) {
+            let chunks = range.size.div_ceil(1 << self.method.chunk_shift());
+            return Ok([&(chunk.len() as u32).to_le_bytes()[..], &chunk].concat().repeat(chunks as usize));
+        }
         let first = self.key(range.name(), 0);
         self.next_block(&mut self.store.cursor(first, Key { block: first.block + 1, ..first }), range)
     }

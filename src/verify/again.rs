@@ -2,8 +2,8 @@
 
 use crate::error::Result;
 use crate::game::LossSummary;
-use crate::method::{ChosenMethod, Resources, within_reach_of_rows};
-use crate::run::{History, Unstored, choose_to_fit};
+use crate::method::{BYTES_PER_BLOCK, ChosenMethod, PIECE, Resources, within_reach_of_rows};
+use crate::run::{CheckpointState, ClosedStage, History, PlannedJob, Surroundings, choose_to_fit};
 use crate::table::{Repair, View};
 use std::sync::Arc;
 
@@ -22,22 +22,52 @@ pub fn by_other_method(view: &View, mut resources: Resources) -> Result<ChosenMe
     let bound = narrowed.as_ref().unwrap_or(view.bound());
     let choose = |choosing_for| ChosenMethod::new(bound, view.edition.layout.other_method(bound, choosing_for)?);
     choose_to_fit(resources, choose, |other| {
-        run(view, other, resources).forecast().is_ok_and(|forecast| forecast.fits_memory())
+        plan(view, other, view.layers, resources).is_ok_and(|job| job.forecast.fits_memory())
     })
 }
 
-/// A run over the table's committed layers that stores nothing.
-pub fn run<'a>(view: &'a View, chosen: &'a ChosenMethod, mut resources: Resources) -> Unstored<'a> {
+/// The table itself, if a run by this method can read its blocks back from there.
+fn history<'a>(view: &'a View, chosen: &ChosenMethod) -> Option<&'a dyn History> {
+    Arc::ptr_eq(&chosen.method, &view.method).then_some(view)
+}
+
+/// A job over a table's first layers that stores nothing.
+pub fn plan(view: &View, chosen: &ChosenMethod, last_layer: u32, mut resources: Resources) -> Result<PlannedJob> {
+    const BYTES_PER_CHECKSUM: u64 = (PIECE / size_of::<u32>()) as u64;
+    let method = &chosen.method;
     // Other steps may follow, and each is planned as if alone.
     resources.may_keep_freed =
-        chosen.method.cost(resources).is_ok_and(|cost| resources.has_room_to_spare(2.0 * cost.memory as f64));
-    let history = Arc::ptr_eq(&chosen.method, &view.method).then_some(view as &dyn History);
-    Unstored {
-        chosen,
-        last_layer: view.layers.min(chosen.method.last_layer()),
-        history,
-        resources,
-        counter: None,
-        network: None,
+        method.cost(resources).is_ok_and(|cost| resources.has_room_to_spare(2.0 * cost.memory as f64));
+    let stop = method.closing_stage(last_layer.min(method.last_layer())).max(1);
+    let home = resources.scratch_or_temporary();
+    let with = |resources| PlannedJob::new(chosen.clone(), CheckpointState::Nothing, [0, stop], resources, &home);
+    let job = with(resources)?;
+    if !job.forecast.cost.reads_back || history(view, chosen).is_some() {
+        return Ok(job);
     }
+    // It keeps its blocks in scratch files.
+    let size = method.size();
+    let mut job = with(resources.hold(size.blocks * BYTES_PER_BLOCK + size.bytes as u64 / BYTES_PER_CHECKSUM))?;
+    job.forecast.cost.scratch_disk += size.bytes as u64;
+    Ok(job)
+}
+
+/// Runs such a job, and calls `on_layer` for each layer up to the last, in order, once it agrees with the table's.
+pub fn run(
+    view: &View,
+    job: &PlannedJob,
+    last_layer: u32,
+    source: &str,
+    with: Surroundings<'_>,
+    on_layer: &(dyn Fn(u32) -> Result<()> + Sync),
+) -> Result<()> {
+    let on_close = |closed: ClosedStage| {
+        for (layer, summary) in closed.layers.into_iter().filter(|&(layer, _)| layer <= last_layer) {
+            compare(view, layer, summary, source)?;
+            on_layer(layer)?;
+            with.progress.committed(layer);
+        }
+        Ok(())
+    };
+    job.run(Surroundings { history: history(view, &job.chosen), ..with }, &on_close)
 }

@@ -29,10 +29,11 @@ pub fn compare(view: &View, layers: &[Layer], source: &str) -> Result<Agreement>
             "{source} has no layers to compare with the table at {path}, which is for {game}. Name one of that game whose box overlaps this one"
         )));
     }
-    let has_digests = alike.len() >= view.bound().game().layers_that_fix_digests(view.bound());
+    // A solid's digest depends on its base. Two boxes have one base if their layers are alike past its longest side.
+    let has_digests = view.bound().dimensions() == 2 || view.bound().base().iter().all(|&side| alike.len() > side);
     for layer in &alike {
         if has_digests {
-            again::compare(view, layer.squares, LossSummary { losing: layer.losing, digest: layer.digest }, source)?;
+            again::compare(view, layer.squares, layer.summary(), source)?;
         } else if view.record(layer.squares)?.summary.losing != layer.losing {
             let finding = format!("its count of losing positions differs from that of {source}");
             return Err(view.damage(layer.squares, finding, Repair::RebuildFrom(layer.squares)));

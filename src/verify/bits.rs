@@ -20,7 +20,7 @@ pub const AUDIT: Audit = Audit {
 fn is_small(view: &View) -> bool {
     /// 14x14 has 4 billion.
     const MOST_MOVES: u64 = 5_000_000_000;
-    let cost = view.bound().game().rules(view.bound()).lookup_cost();
+    let cost = view.bound().rules().lookup_cost();
     positions_in_layers(&*view.method, 1..=view.layers).saturating_mul(view.mean_moves() * cost) <= MOST_MOVES
 }
 

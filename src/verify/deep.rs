@@ -49,7 +49,7 @@ pub struct Examined<'a, T> {
 
 /// In the notation that `query` reads.
 pub fn label(part: &View, shape: &[u32]) -> String {
-    part.bound().game().board(part.bound(), shape).to_string()
+    part.bound().board(shape).to_string()
 }
 
 struct Checker<'a, D: Definition, F> {
@@ -72,7 +72,7 @@ impl<'a, D: Definition, F: Fn(Location) -> Result<D::Item>> Checker<'a, D, F> {
         self.part.method.each_shape(range, &mut indexes, &mut |index, shape| {
             if verdict.is_ok() {
                 verdict = self.check(range.location(index), shape);
-                checked += range.weight();
+                checked += self.part.method.weight(range, shape);
             }
         });
         verdict.map(|()| checked)
@@ -94,7 +94,7 @@ impl<'a, D: Definition, F: Fn(Location) -> Result<D::Item>> Checker<'a, D, F> {
 /// Checks every position, lowest layer first, so the first that fails is itself wrong. Returns how many there were.
 pub fn exhaustive<D: Definition>(table: &View, part: &View, progress: &dyn Progress) -> Result<u64> {
     let all = D::unpack(part)?;
-    let rules = &*part.bound().game().rules(part.bound());
+    let rules = &*part.bound().rules();
     // Relaxed: it is read once the threads are joined.
     let total = AtomicU64::new(0);
     each_layer(part, progress, |layer| {
@@ -125,7 +125,7 @@ pub struct Sample {
 
 /// Returns how many positions were checked.
 pub fn sampled<D: Definition>(table: &View, part: &View, sample: Sample, progress: &dyn Progress) -> Result<u64> {
-    let rules = &*part.bound().game().rules(part.bound());
+    let rules = &*part.bound().rules();
     // Relaxed: it is read once the threads are joined.
     let total = AtomicU64::new(0);
     each_layer(part, progress, |layer| {

@@ -46,7 +46,7 @@ pub struct Verified {
 }
 
 impl Table {
-    /// Checks the committed layers.
+    /// Checks the committed layers, and says how far the check went.
     ///
     /// ```
     /// # use chomp_tablebase::{Bound, Check, Options, Table, generate};
@@ -61,15 +61,7 @@ impl Table {
     /// [`Damaged`](crate::ErrorKind::Damaged), with the [lowest layer](crate::Error::damaged_layer) that fails;
     /// [`Resources`](crate::ErrorKind::Resources), before any check; [`Io`](crate::ErrorKind::Io);
     /// [`Cancelled`](crate::ErrorKind::Cancelled).
-    pub fn verify(&self, check: Check, options: &Options, progress: &dyn Progress) -> Result<()> {
-        self.verified(check, options, progress).map(drop)
-    }
-
-    /// The same as [`verify`](Self::verify), and says how far the check went.
-    ///
-    /// # Errors
-    /// As for [`verify`](Self::verify).
-    pub fn verified(&self, check: Check, options: &Options, progress: &dyn Progress) -> Result<Verified> {
+    pub fn verify(&self, check: Check, options: &Options, progress: &dyn Progress) -> Result<Verified> {
         let request = Request {
             deep: check == Check::Deep,
             exhaustive: check == Check::Exhaustive,

@@ -2,10 +2,10 @@
 
 use super::deep::{Audit, Sample};
 use super::{again, bits, costs, values};
-use crate::error::{Cause, Error, Result};
-use crate::method::{ChosenMethod, Content, Network, Resources, positions_in_layers};
+use crate::error::{Error, Result};
+use crate::method::{ChosenMethod, Content, Network, Resources, Solver, positions_in_layers};
 use crate::progress::Progress;
-use crate::run::{Forecast, Unstored};
+use crate::run::{Forecast, PlannedJob, Surroundings};
 use crate::table::{View, check_records};
 
 #[derive(Clone, Copy)]
@@ -29,12 +29,12 @@ pub enum Step {
     NotSolvedAgain(Error),
     /// The table's own method finds a fault of the machine that made it. Another finds a fault of either method too.
     /// A table does not record which of a method's solvers made it, so each of those is run, by its name.
-    Recompute(ChosenMethod, Option<&'static str>),
+    Recompute(ChosenMethod, Option<Solver>),
 }
 
 /// The method or solver of a [`Step::Recompute`].
-pub fn solver_name(chosen: &ChosenMethod, solver: Option<&'static str>) -> &'static str {
-    solver.unwrap_or(chosen.method.profile().name)
+pub fn solver_name(chosen: &ChosenMethod, solver: Option<Solver>) -> &'static str {
+    solver.map_or(chosen.method.profile().name, Solver::name)
 }
 
 pub struct Planned {
@@ -74,12 +74,12 @@ impl Verifier<'_> {
         if solvers.is_empty() {
             return Ok(vec![Step::Recompute(again::by_other_method(part, self.resources)?, None)]);
         }
-        let by = |&solver: &&'static str| {
+        let by = |&solver: &Solver| {
             let chosen = part.chosen_method();
-            match self.unstored(part, &chosen, Some(solver)).forecast().and_then(|forecast| forecast.check_fits()) {
+            match self.job(part, &chosen, Some(solver)).and_then(|job| job.forecast.check_fits()) {
                 // The bits can still be checked.
                 Err(error) if error.is_lack_of_memory() && part.content() == Content::Values => {
-                    Step::NotSolvedAgain(Error::of(Cause::Within { place: format!("by {solver}"), inner: error }))
+                    Step::NotSolvedAgain(Error::within(format!("by {}", solver.name()), error))
                 }
                 _ => Step::Recompute(chosen, Some(solver)),
             }
@@ -87,10 +87,10 @@ impl Verifier<'_> {
         Ok(solvers.iter().map(by).collect())
     }
 
-    fn unstored<'r>(&'r self, part: &'r View, chosen: &'r ChosenMethod, solver: Option<&'static str>) -> Unstored<'r> {
+    pub fn job(&self, part: &View, chosen: &ChosenMethod, solver: Option<Solver>) -> Result<PlannedJob> {
         let mut resources = self.resources;
         resources.only_solver = solver;
-        Unstored { network: self.network, ..again::run(part, chosen, resources) }
+        again::plan(part, chosen, part.layers, resources)
     }
 
     fn steps_for(&self, part: &View, request: Request) -> Vec<Step> {
@@ -109,7 +109,7 @@ impl Verifier<'_> {
 
     fn second_run(&self, part: &View) -> Step {
         let chosen = part.chosen_method();
-        match self.unstored(part, &chosen, None).forecast().and_then(|forecast| forecast.check_fits()) {
+        match self.job(part, &chosen, None).and_then(|job| job.forecast.check_fits()) {
             Err(error) if error.is_lack_of_memory() => Step::NotSolvedAgain(error),
             _ => Step::SolveAgain(chosen),
         }
@@ -118,8 +118,8 @@ impl Verifier<'_> {
     pub fn forecast(&self, Planned { step, content }: &Planned) -> Result<Forecast> {
         let part = self.view.part(*content)?;
         let unpacked_bytes = match step {
-            Step::SolveAgain(chosen) => return self.unstored(part, chosen, None).forecast(),
-            Step::Recompute(chosen, solver) => return self.unstored(part, chosen, *solver).forecast(),
+            Step::SolveAgain(chosen) => return self.job(part, chosen, None).map(|job| job.forecast),
+            Step::Recompute(chosen, solver) => return self.job(part, chosen, *solver).map(|job| job.forecast),
             Step::Exhaustive => (audit(*content).unpacked_bytes)(part),
             Step::Records | Step::Sample(_) | Step::NotSolvedAgain(_) => 0,
         };
@@ -140,17 +140,18 @@ impl Verifier<'_> {
             Step::Records => check_records(part, progress).map(|()| 0),
             Step::Exhaustive => (audit.exhaustive)(view, part, progress),
             Step::Sample(sample) => (audit.sampled)(view, part, *sample, progress),
-            Step::SolveAgain(own) => self.compare(part, self.unstored(part, own, None), "a second run"),
+            Step::SolveAgain(own) => self.compare(part, self.job(part, own, None)?, "a second run"),
             Step::Recompute(other, solver) => {
                 let source = &format!("a run by {}", solver_name(other, *solver));
-                self.compare(part, self.unstored(part, other, *solver), source)
+                self.compare(part, self.job(part, other, *solver)?, source)
             }
             Step::NotSolvedAgain(_) => Ok(0),
         })
     }
 
-    fn compare(&self, part: &View, run: Unstored<'_>, source: &str) -> Result<u64> {
-        run.run(&|layer, summary| again::compare(part, layer, summary, source), self.progress).map(|()| 0)
+    fn compare(&self, part: &View, job: PlannedJob, source: &str) -> Result<u64> {
+        let with = Surroundings::new(self.progress, self.network);
+        again::run(part, &job, part.layers, source, with, &|_| Ok(())).map(|()| 0)
     }
 }
 

@@ -10,11 +10,11 @@ pub struct CancelAfter(pub AtomicU64);
 
 impl Progress for CancelAfter {
     fn advance(&self, positions: u64) {
-        self.0.fetch_update(Relaxed, Relaxed, |left| Some(left.saturating_sub(positions))).unwrap();
+        self.0.fetch_sub(positions, Relaxed);
     }
 
     fn is_cancelled(&self) -> bool {
-        self.0.load(Relaxed) == 0
+        self.0.load(Relaxed) as i64 <= 0
     }
 }
 

@@ -1,14 +1,16 @@
 use super::output::{Output, say};
 use super::progress::ProgressDisplay;
+use super::search::parse_heights;
 use crate::app::render::atlas::{self as render, Listing};
-use crate::app::render::atlas_summary;
-use crate::atlas::bar::BarList;
-use crate::atlas::{self, ABRIDGED, Bar, Run, bars_csv, bars_in, published};
+use crate::atlas::{self, ABRIDGED, Bar, bars_csv, published};
 use crate::error::{Error, Result};
+use crate::files::json_list;
 use crate::game::DIAGRAMS;
+use crate::research::results;
 use crate::table::Table;
 use crate::text::joined;
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 /// Join tables, searches and the published results into one list of bars, each with its source and its check
@@ -16,7 +18,7 @@ use std::path::{Path, PathBuf};
 #[command(after_help = "\
 Examples:
   chomp atlas --min-moves 3
-  chomp atlas --summary
+  chomp atlas --summary --rows 6..13
   chomp atlas night --published --min-moves 2 --format latex")]
 pub struct Atlas {
     /// Tables, directories of searches, or files as bars --format csv writes them [default: the published results]
@@ -28,7 +30,10 @@ pub struct Atlas {
     /// Only bars with at least K winning moves
     #[arg(long, value_name = "K", default_value_t = 0)]
     min_moves: usize,
-    /// For each height instead: how many bars are covered, and how many of them have several winning moves
+    /// Only bars of these heights, such as 8..13
+    #[arg(long, value_name = "A..B", value_parser = parse_heights)]
+    rows: Option<RangeInclusive<u32>>,
+    /// For each height instead: how many bars are covered, and the share of them with several winning moves
     #[arg(long, conflicts_with_all = ["long", "abridge"])]
     summary: bool,
     /// In CSV, one row for each winning bite
@@ -42,8 +47,8 @@ pub struct Atlas {
     /// For `tools/atlas`: leaves out the bars longer than N that have one winning move, but for the longest.
     #[arg(long, value_name = "N", hide = true, conflicts_with = "long")]
     abridge: Option<u32>,
-    /// For `tools/atlas`: lists the runs instead.
-    #[arg(long, hide = true)]
+    /// For `tools/atlas`: lists the runs in the first source instead.
+    #[arg(long, hide = true, requires = "sources")]
     runs: bool,
 }
 
@@ -55,27 +60,24 @@ enum Format {
     Latex,
 }
 
+/// What `--from` with no name stands for. No path has this character.
+pub const PUBLISHED: &str = "\0";
+
 /// The published results if there is no source. Of those, it may leave out bars with one move beyond `longest`.
 pub fn join(sources: &[PathBuf], with_published: bool, longest: u32) -> Result<Cow<'static, atlas::Atlas>> {
-    let mut atlas =
-        if with_published || sources.is_empty() { published::atlas_to_length(longest) } else { Cow::default() };
-    for source in sources {
-        let mut lists = bars_in(source, &ProgressDisplay::new())?;
-        if lists.is_empty() {
-            lists.push(in_table(source)?);
+    let own = Vec::from_iter(sources.iter().filter(|source| *source != Path::new(PUBLISHED)));
+    let has_published = with_published || own.is_empty() || own.len() < sources.len();
+    let mut atlas = if has_published { published::atlas_to_length(longest) } else { Cow::default() };
+    for source in own {
+        if !atlas.to_mut().add_files(source, &ProgressDisplay::new())? {
+            let view = Table::open(source)?.pinned()?;
+            view.expect_game(DIAGRAMS, "an atlas")?;
+            if view.layers > 0 {
+                atlas.to_mut().add_run(&source.display().to_string(), results::of_table(&view)?)?;
+            }
         }
-        lists.into_iter().try_for_each(|(label, list)| atlas.to_mut().add(&label, list))?;
     }
     Ok(atlas)
-}
-
-fn in_table(path: &Path) -> Result<(String, BarList)> {
-    let table = Table::open(path)?;
-    table.view().expect_game(DIAGRAMS, "an atlas")?;
-    let label = path.display().to_string();
-    let layers = table.layers()?;
-    let run = (!layers.is_empty()).then(|| Run::new(&label, table.view().bound(), &layers));
-    Ok((label, BarList { run, ..table.bars(&())?.into() }))
 }
 
 impl Atlas {
@@ -83,44 +85,74 @@ impl Atlas {
         let format = if self.json { Format::Json } else { self.format };
         if self.long && format != Format::Csv {
             return Err(Error::bad_input("--long is a form of CSV. Add --format csv"));
+        } else if self.runs {
+            return out
+                .write(json_list(published::list_runs(&self.sources[0])?.iter().map(|run| serde_json::json!(run))));
         }
-        let lists_long_bars = self.min_moves < 2 && !self.summary;
+        let heights = self.rows.clone().unwrap_or(1..=u32::MAX);
+        // Only bars of up to four rows are left out of the short list.
+        let lists_long_bars = self.min_moves < 2 && !self.summary && *heights.start() <= 4;
         let atlas = &*join(&self.sources, self.published, if lists_long_bars { u32::MAX } else { 0 })?;
-        if self.runs {
-            return out.write(render::runs_csv(atlas));
-        }
-        let coverage = &render::coverage(atlas, lists_long_bars);
-        if format != Format::Text {
-            say(coverage);
-        }
+        let mut coverage = render::coverage(atlas);
         if self.summary {
-            let heights = &atlas_summary::heights(atlas);
-            return out.write(match format {
-                Format::Text => format!("{}\n{coverage}\n", atlas_summary::text(heights)),
-                Format::Csv => atlas_summary::csv(heights),
-                Format::Json => atlas_summary::json(heights),
-                Format::Latex => atlas_summary::latex(heights, coverage),
-            });
+            coverage = format!("{}\n{coverage}", render::boxes(atlas));
+        } else if lists_long_bars && atlas.is_abridged() {
+            coverage += " Each long bar that is not listed has one winning move.";
         }
+        let rows = if self.summary { summary(atlas, &heights, format) } else { self.list(atlas, &heights, format) };
+        if format == Format::Text {
+            return out.write(format!("{rows}\n{coverage}\n"));
+        }
+        say(coverage);
+        out.write(rows)
+    }
+
+    fn list(&self, atlas: &atlas::Atlas, heights: &RangeInclusive<u32>, format: Format) -> String {
         let corners = atlas.boxes();
         let is_routine = |bar: &Bar| {
             bar.moves.len() == 1
                 && self.abridge.is_some_and(|longest| bar.sides[1] > longest)
                 && !corners.iter().any(|corner| bar.sides == corner)
         };
-        let bars =
-            &Vec::from_iter(atlas.bars().filter(|bar| bar.moves.len() >= self.min_moves && !is_routine(bar)).cloned());
+        let is_wanted =
+            |bar: &&Bar| bar.moves.len() >= self.min_moves && heights.contains(&bar.sides[0]) && !is_routine(bar);
+        let bars = &Vec::from_iter(atlas.bars().filter(is_wanted).cloned());
         let listing = Listing { atlas, bars };
-        out.write(match format {
-            Format::Text => format!("{}\n{coverage}\n", listing.text()),
-            Format::Csv if self.abridge.is_some() && self.min_moves <= 2 => {
-                let boxes = joined(corners.iter().map(|sides| joined(sides, "x")), " ");
-                format!("{}{ABRIDGED} {boxes}\n", bars_csv(bars, 2))
+        match format {
+            Format::Text => listing.text().text(),
+            Format::Csv if self.abridge.is_some() && self.min_moves <= 2 && self.rows.is_none() => {
+                format!(
+                    "{}{ABRIDGED} {}\n",
+                    bars_csv(bars),
+                    joined(corners.iter().map(|sides| joined(sides, "x")), " ")
+                )
             }
             Format::Csv if self.long => listing.long_csv(),
             Format::Csv => listing.csv(),
             Format::Json => listing.json(),
-            Format::Latex => listing.latex(coverage),
-        })
+            Format::Latex => render::longtable(&listing.latex(), &self.caption(atlas)),
+        }
+    }
+
+    fn caption(&self, atlas: &atlas::Atlas) -> String {
+        let of_heights = self.rows.as_ref().map(|rows| format!(" of {} to {} rows", rows.start(), rows.end()));
+        let with_moves = (self.min_moves > 1).then(|| format!(" with at least {} winning moves", self.min_moves));
+        format!(
+            "The solved Chomp bars{}{}, and their winning bites. Every bar of up to {} squares has been examined.",
+            of_heights.unwrap_or_default(),
+            with_moves.unwrap_or_default(),
+            atlas.all_squares()
+        )
+    }
+}
+
+fn summary(atlas: &atlas::Atlas, heights: &RangeInclusive<u32>, format: Format) -> String {
+    const CAPTION: &str = "The solved Chomp bars of each height, and how many of them have several winning moves.";
+    let sheet = render::summary(atlas, heights, matches!(format, Format::Text | Format::Latex));
+    match format {
+        Format::Text => sheet.text(),
+        Format::Csv => sheet.csv(),
+        Format::Json => json_list(sheet.objects()),
+        Format::Latex => render::longtable(&sheet, CAPTION),
     }
 }

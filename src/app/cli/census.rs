@@ -1,11 +1,12 @@
 use super::output::Output;
 use super::progress::ProgressDisplay;
-use super::{FormatArgs, ResourceArgs, TableArg, TableFormat};
+use super::{FormatArgs, ResourceArgs, TableArg};
 use crate::app::render::census as render;
 use crate::error::Result;
-use crate::method::{Content, Purpose};
+use crate::method::Purpose;
 use crate::research::{census, values};
 use crate::run::Forecast;
+use crate::table::Filter;
 
 /// Count, for each number of squares, the positions with 0, 1, 2, … winning moves
 #[derive(clap::Args)]
@@ -30,18 +31,11 @@ impl Census {
             let resources = resources.hold_for_each_thread(values::BYTES_A_THREAD);
             let forecast = Forecast::of_reading("reading these values", resources, 0, 0.0)?;
             let display = &ProgressDisplay::new();
-            let layers = forecast.run(display, || values::layers(view.part(Content::Values)?, u32::MAX, display))?;
-            return match self.format.chosen() {
-                TableFormat::Text => render::values_text(&layers).try_for_each(|line| out.line(line)),
-                TableFormat::Csv => render::values_csv(&layers).try_for_each(|line| out.line(line)),
-                TableFormat::Json => out.write(render::values_json(&layers)),
-            };
+            let layers =
+                forecast.run(display, || values::layers(Filter::default().values_in(&view)?, u32::MAX, display))?;
+            return out.write(render::of_values(&layers, self.format.chosen()));
         }
         let census = census::take(&view, resources, &ProgressDisplay::new())?;
-        match self.format.chosen() {
-            TableFormat::Text => render::text(&census, view.bound()).try_for_each(|line| out.line(line)),
-            TableFormat::Csv => render::csv(&census).try_for_each(|line| out.line(line)),
-            TableFormat::Json => out.write(render::json(&census, view.bound())),
-        }
+        out.write(render::of_moves(&census, view.bound(), self.format.chosen()))
     }
 }

@@ -3,7 +3,7 @@ use super::progress::ProgressDisplay;
 use super::{ResourceArgs, TableArg};
 use crate::app::render::export::{self, Format};
 use crate::error::{Error, Result};
-use crate::game::{ArrayForm, DIAGRAMS};
+use crate::game::{DIAGRAMS, Game};
 use crate::method::Purpose;
 use crate::research::census::Counting;
 use crate::research::multiplicity;
@@ -71,14 +71,13 @@ impl Export {
         let view = filter.source(&table)?;
         let resources = resources.hold(export::batch_bytes(view)).hold_for_each_thread(export::BYTES_A_THREAD);
         let bound = view.bound();
-        if self.columns == Columns::Rows && !(format == Format::Csv && bound.kind().facts().array == ArrayForm::Rows) {
+        if self.columns == Columns::Rows && !(format == Format::Csv && bound.game() == Game::Diagrams) {
             return Err(Error::bad_input("--columns rows is for CSV of Chomp in two dimensions"));
         }
-        if is_wider_than_table(filter, view) {
-            say(format_args!("The filter is wider than the table, so the list is cut to {bound}."));
+        if is_wider_than_table(filter, &table) {
+            say(format_args!("The filter is wider than the table, so the list is cut to {}.", table.bound()));
         }
-        let row_columns =
-            (self.columns == Columns::Rows).then(|| bound.game().array_sides(bound, filter.most_rows())[0]);
+        let row_columns = (self.columns == Columns::Rows).then(|| bound.array_sides(filter.most_rows())[0]);
         let mut write = |text: &[u8]| out.write(text);
         let export =
             export::Export { view, filter, like: like.as_ref(), format, row_columns, out: Mutex::new(&mut write) };

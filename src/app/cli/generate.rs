@@ -2,10 +2,10 @@ use super::output::{Output, say};
 use super::progress::{ProgressDisplay, rate};
 use super::{DiskArg, ResourceArgs, TableArg, plan, ranks};
 use crate::error::{Error, Result};
-use crate::game::{Bound, DIAGRAMS, Family, parse_box};
+use crate::game::{Bound, Family, parse_box};
 use crate::generate::steps;
 use crate::generate::table_plan::TablePlan;
-use crate::generate::target::Part;
+use crate::generate::target::EditionRole;
 use crate::method::{ChosenMethod, MethodChoice, Network};
 use crate::run::{CheckpointState, Forecast, Options};
 use crate::system::signals;
@@ -47,9 +47,6 @@ pub struct Generate {
     /// How to solve a new table of two-dimensional Chomp. The results are the same
     #[arg(long, value_enum, default_value = "auto")]
     method: MethodArg,
-    /// The same as --method blocks
-    #[arg(long, hide = true, conflicts_with = "method")]
-    no_sieve: bool,
     /// Under mpirun, the ranks are counted for you; with --dry-run, plan for this many
     #[arg(long, value_name = "N", requires = "dry_run", value_parser = clap::value_parser!(u16).range(1..))]
     ranks: Option<u16>,
@@ -65,9 +62,9 @@ pub struct Generate {
 enum MethodArg {
     /// Whichever is expected to be fastest
     Auto,
-    /// For square boxes, and bounds on squares
+    /// For bounds on squares, and as a second opinion
     Blocks,
-    /// For long boxes
+    /// For whole boxes
     Rows,
 }
 
@@ -84,7 +81,7 @@ impl Generate {
             )));
         }
         let options = Options {
-            method: match if self.no_sieve { MethodArg::Blocks } else { self.method } {
+            method: match self.method {
                 MethodArg::Auto => MethodChoice::Auto,
                 MethodArg::Blocks => MethodChoice::Blocks,
                 MethodArg::Rows => MethodChoice::Rows,
@@ -109,7 +106,7 @@ impl Generate {
     fn plan(&self, bound: Option<&Bound>, options: &Options, ranks: usize, out: &mut Output) -> Result<()> {
         let mut fits = Vec::new();
         for planned in TablePlan::of_all(self.table.path(), bound, options, ranks, &())? {
-            let is_of_values = planned.target.fills == Part::Values;
+            let is_of_values = planned.target.fills == EditionRole::Values;
             if is_of_values {
                 out.line("\nThen the values:")?;
             }
@@ -138,13 +135,13 @@ fn print_plan(planned: &TablePlan, ranks: usize, out: &mut Output) -> Result<()>
     out.line(format_args!("bound      {}", planned.bound()))?;
     out.line(format_args!("positions  {}", grouped(planned.positions())))?;
     if planned.positions_left() < planned.positions() {
-        let to_solve = grouped(planned.forecast.as_ref().map_or(0, |forecast| forecast.positions_left));
+        let to_solve = grouped(planned.forecast().map_or(0, |forecast| forecast.positions_left));
         out.line(format_args!(
             "to do      {to_solve} positions, of which {} are not stored",
             grouped(planned.positions_left())
         ))?;
     }
-    if matches!(planned.checkpoint, CheckpointState::Damaged) {
+    if planned.job.as_ref().is_some_and(|job| matches!(job.checkpoint, CheckpointState::Damaged)) {
         out.line("checkpoint damaged, so the solving starts again")?;
     }
     if let Some(salvage) = &planned.salvage {
@@ -156,16 +153,13 @@ fn print_plan(planned: &TablePlan, ranks: usize, out: &mut Output) -> Result<()>
     if planned.unused_bytes > 0 {
         out.line(format_args!("delete     {} of a replaced or discarded table", bytes(planned.unused_bytes)))?;
     }
-    let Some(forecast) = &planned.forecast else { return Ok(()) };
+    let Some(forecast) = planned.forecast() else { return Ok(()) };
     if ranks > forecast.resources.ranks {
         out.line("ranks      this method is not shared: rank 0 works alone")?;
     }
     plan::print(planned.method.profile().name, forecast, planned.disk(), out)?;
     if let Some(other) = other_method(planned, forecast) {
         out.line(format_args!("or         {other}"))?;
-    }
-    if let Some(hint) = shorter_box_hint(planned) {
-        out.line(format_args!("note       {hint}"))?;
     }
     planned.check_fits()
 }
@@ -186,17 +180,4 @@ fn other_method(planned: &TablePlan, own: &Forecast) -> Option<String> {
         method.profile().name,
         time(forecast.seconds())
     ))
-}
-
-/// The only winning move of a square bar is known, so a square box's last row adds no other bar.
-fn shorter_box_hint(planned: &TablePlan) -> Option<String> {
-    /// A smaller table is made before the hint is read.
-    const LEAST_POSITIONS: u64 = 1_000_000_000;
-    let bound = planned.bound();
-    let [rows, cols] = bound.sides[..] else { return None };
-    let is_new = planned.positions_left() == planned.positions() && planned.target.fills != Part::Values;
-    (bound.kind() == DIAGRAMS && !bound.is_cut() && rows == cols && is_new && planned.positions() >= LEAST_POSITIONS).then(|| {
-        let shorter = rows - 1;
-        format!("--box {shorter}x{cols} has half the positions, and all the same bars but {rows}x{cols}, whose only winning move is (2,2)")
-    })
 }

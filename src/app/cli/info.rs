@@ -1,5 +1,5 @@
 use super::output::Output;
-use super::{FormatArgs, TableArg, TableFormat};
+use super::{FormatArgs, RowFormat, TableArg};
 use crate::app::render::info as render;
 use crate::error::Result;
 use crate::table::info;
@@ -19,9 +19,9 @@ impl Info {
         let info = info::Info::read(&*self.table.open()?.pinned()?, &())?;
         let running = crate::generate::progress_of(self.table.path());
         out.write(match self.format.chosen() {
-            TableFormat::Json => render::json(&info, running, true),
-            TableFormat::Csv => crate::atlas::write::layers_csv(&info.layers),
-            TableFormat::Text => render::text(&info, running, self.table.path()),
+            RowFormat::Json => render::json(&info, running, true),
+            RowFormat::Csv => crate::atlas::write::layers_csv(&info.layers),
+            RowFormat::Text => render::text(&info, running, self.table.path()),
         })
     }
 }

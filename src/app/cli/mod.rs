@@ -21,10 +21,13 @@ mod three_rows;
 mod tree;
 mod unused_flags;
 mod verify;
+mod verify_record;
 mod verify_search;
 
-use super::oracle::{Oracle, Solving};
-use crate::error::{Error, Result};
+use super::render::RowFormat;
+use crate::answer::{Oracle, Reach};
+use crate::atlas::Atlas;
+use crate::error::{Cause, Error, Remedy, Result};
 use crate::method::{Purpose, Resources};
 use crate::run::Options;
 use crate::system;
@@ -34,7 +37,6 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use output::{Output, say};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::{Mutex, OnceLock};
 
 /// A tablebase for the game of Chomp
 #[derive(Parser)]
@@ -78,7 +80,7 @@ const DEFAULT_TABLE: &str = "tables/chomp";
 
 #[derive(Args)]
 struct TableArg {
-    /// The table's directory [default: tables/chomp]
+    /// The table's directory. For query and bars it may be a search's [default: tables/chomp]
     #[arg(long = "table", value_name = "DIR", env = "CHOMP_TABLE")]
     named: Option<PathBuf>,
 }
@@ -86,7 +88,7 @@ struct TableArg {
 /// How `query` and `play` may answer without the table.
 #[derive(Args)]
 struct SolveArgs {
-    /// Answer what the table lacks from the published results and theorems, or by solving up to a billion smaller positions
+    /// Answer what the table lacks from the published results and theorems, or by solving up to a billion smaller positions. With no table named, a small solving needs no flag
     #[arg(long)]
     solve: bool,
     /// The most memory for that, such as 1GiB [default: four fifths of what is free]
@@ -95,36 +97,23 @@ struct SolveArgs {
 }
 
 impl SolveArgs {
-    /// Gives `work` an oracle, which opens the table when it first needs it. Without the flag it solves `usually`.
+    /// Gives `work` the sources that the flags allow. A table that is named is asked as far as `if_named`.
     fn with_oracle<T>(
         &self,
         table: &TableArg,
-        usually: Solving,
-        wants_values: bool,
+        if_named: Reach,
         work: impl FnOnce(&Oracle<'_>) -> Result<T>,
     ) -> Result<T> {
-        let solving = match table.is_absent() {
-            _ if self.solve => Solving::Anything,
-            true => Solving::Small,
-            false => usually,
+        let reach = match table.named {
+            _ if self.solve => Reach::Anything,
+            Some(_) => if_named,
+            None => Reach::Small,
         };
         let options = Options { memory: self.memory, ..Options::default() };
-        let memory = if matches!(solving, Solving::Small | Solving::Anything) {
-            options.resources(Purpose::Summaries)?.budget
-        } else {
-            0
-        };
-        let opened = OnceLock::new();
-        let table = &|| opened.get_or_init(|| table.open()).as_ref().map_err(Error::clone);
-        work(&Oracle {
-            table,
-            solving,
-            uses_known: self.solve,
-            memory,
-            wants_values,
-            progress: &(),
-            solved: Mutex::default(),
-        })
+        let memory = if reach >= Reach::Small { options.resources(Purpose::Summaries)?.budget } else { 0 };
+        let opened = table.open();
+        let search = if opened.is_err() { table.search()? } else { None };
+        work(&Oracle { reach, memory, search: search.as_ref(), ..Oracle::of(opened.as_ref().map_err(Error::clone)) })
     }
 }
 
@@ -140,6 +129,17 @@ impl TableArg {
 
     fn open(&self) -> Result<Table> {
         Table::open(self.path())
+    }
+
+    /// The results there, if the directory is a search's and no table.
+    fn search(&self) -> Result<Option<Atlas>> {
+        if !self.path().is_dir() {
+            return Ok(None);
+        }
+        match Atlas::open(self.path()) {
+            Err(error) if matches!(error.cause(), Cause::Plain { remedy: Some(Remedy::StartSearch), .. }) => Ok(None),
+            opened => opened.map(Some),
+        }
     }
 
     /// For commands about a whole table, which would otherwise pass for complete.
@@ -202,25 +202,18 @@ impl ResourceArgs {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum TableFormat {
-    Text,
-    Csv,
-    Json,
-}
-
 #[derive(Args)]
 struct FormatArgs {
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
     #[arg(long, value_enum, default_value = "text")]
-    format: TableFormat,
+    format: RowFormat,
 }
 
 impl FormatArgs {
-    fn chosen(&self) -> TableFormat {
-        if self.json { TableFormat::Json } else { self.format }
+    fn chosen(&self) -> RowFormat {
+        if self.json { RowFormat::Json } else { self.format }
     }
 }
 

@@ -5,17 +5,17 @@ use crate::error::{Error, Result};
 use crate::system::signals;
 use std::fs::File;
 use std::io::{BufWriter, ErrorKind, Stdout, Write};
-use std::os::fd::AsFd;
 use std::path::Path;
 
 pub struct Output {
     stdout: BufWriter<Stdout>,
     closed: bool,
+    outlasts_reader: bool,
 }
 
 impl Output {
     pub fn new() -> Self {
-        Self { stdout: BufWriter::with_capacity(1 << 16, std::io::stdout()), closed: false }
+        Self { stdout: BufWriter::with_capacity(1 << 16, std::io::stdout()), closed: false, outlasts_reader: false }
     }
 
     pub fn write(&mut self, text: impl AsRef<[u8]>) -> Result<()> {
@@ -36,12 +36,6 @@ impl Output {
         written.map_err(|cause| Error::io(format_args!("write {}", file.display()), cause))
     }
 
-    /// Returns once what was flushed is on its disk, if it goes to one.
-    pub fn sync(&mut self) -> Result<()> {
-        let synced = self.stdout.get_ref().as_fd().try_clone_to_owned().and_then(|file| sync(&file.into()));
-        self.check(synced)
-    }
-
     pub fn flush(&mut self) -> Result<()> {
         let flushed = self.stdout.flush();
         self.check(flushed)
@@ -52,24 +46,25 @@ impl Output {
         self.closed
     }
 
+    /// For a job whose exit code is its answer. It goes on to its end, though nobody reads its lines.
+    pub fn outlast_reader(&mut self) {
+        self.outlasts_reader = true;
+    }
+
     fn check(&mut self, result: std::io::Result<()>) -> Result<()> {
-        self.closed |= result.as_ref().is_err_and(|cause| cause.kind() == ErrorKind::BrokenPipe);
-        result.map_err(|cause| Error::io("write the output", cause))
+        match result {
+            Err(cause) if cause.kind() == ErrorKind::BrokenPipe && self.outlasts_reader => Ok(()),
+            result => {
+                self.closed |= result.as_ref().is_err_and(|cause| cause.kind() == ErrorKind::BrokenPipe);
+                result.map_err(|cause| Error::io("write the output", cause))
+            }
+        }
     }
 }
 
 /// Some file systems report a full disk only here.
 fn sync(file: &File) -> std::io::Result<()> {
     if file.metadata()?.is_file() { file.sync_data() } else { Ok(()) }
-}
-
-/// A file that cannot be written must not come to light only after a long run.
-pub fn check_writable(file: &Path) -> Result<()> {
-    if file == Path::new("-") {
-        return Ok(());
-    }
-    let opened = File::options().append(true).create(true).open(file);
-    opened.map(drop).map_err(|cause| Error::io(format_args!("write {}", file.display()), cause))
 }
 
 /// Writes a line to standard error.

@@ -1,11 +1,10 @@
 use super::output::Output;
 use super::{SolveArgs, TableArg};
-use crate::app::ask::{MAX_GAME_MOVES, chosen_move};
-use crate::app::oracle::{Oracle, Solving};
+use crate::answer::{Oracle, Reach, check_game_length, chosen_move};
 use crate::app::render::board::drawn;
-use crate::app::render::finite::Findings;
+use crate::app::render::finite::Shown;
 use crate::error::{Error, Result};
-use crate::game::{AnyBoard, Family, GamePosition, MAX_TEXT, Play as Move, notation};
+use crate::game::{AnyBoard, Detail, Family, GamePosition, MAX_TEXT, Play as Move, notation};
 use crate::text::quoted;
 use std::io::{BufRead, Read};
 
@@ -30,7 +29,6 @@ pub struct Play {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Player {
-    #[value(alias = "human")]
     You,
     Computer,
 }
@@ -38,7 +36,7 @@ enum Player {
 impl Play {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let written = notation::parse(&self.position.join(" "))?;
-        self.solving.with_oracle(&self.table, Solving::OtherGames, true, |oracle| {
+        self.solving.with_oracle(&self.table, Reach::OtherGames, |oracle| {
             let board = self.game.unwrap_or_else(|| oracle.game()).read(written)?;
             game(board, self.first, out, oracle)
         })
@@ -61,18 +59,15 @@ fn typed_move(board: &AnyBoard, text: &str) -> Option<Move> {
 }
 
 fn game(mut board: AnyBoard, first: Player, out: &mut Output, oracle: &Oracle<'_>) -> Result<()> {
-    let facts = board.kind().facts();
-    if oracle.answer(&board)?.moves.len() > MAX_GAME_MOVES {
-        return Err(Error::bad_input(format!(
-            "a game may start with at most {MAX_GAME_MOVES} possible moves. Choose a smaller position"
-        )));
-    }
-    out.line(format_args!("Whoever is left with X loses. Type {}; or hint, undo or quit.", facts.move_help))?;
+    let game = board.kind().game();
+    check_game_length(&board)?;
+    oracle.in_game(&board)?;
+    out.line(format_args!("Whoever is left with X loses. Type {}; or hint, undo or quit.", game.move_help()))?;
     let mut turn = first;
     let mut earlier = Vec::new();
     let mut is_new = true;
     loop {
-        let answer = oracle.answer(&board)?;
+        let answer = oracle.in_game(&board)?;
         let Some(best) = chosen_move(&board, &answer).map(|reply| reply.play) else {
             return out.line(if turn == Player::You {
                 "Only X is left for you. The computer wins."
@@ -82,7 +77,7 @@ fn game(mut board: AnyBoard, first: Player, out: &mut Output, oracle: &Oracle<'_
         };
         if turn == Player::Computer {
             board = board.left_by(&best);
-            out.line(format_args!("The computer plays {}, leaving {}.", facts.moves.label(&best), board.label()))?;
+            out.line(format_args!("The computer plays {}, leaving {}.", game.label(&best), board.label()))?;
             turn = Player::You;
             is_new = true;
             continue;
@@ -94,7 +89,16 @@ fn game(mut board: AnyBoard, first: Player, out: &mut Output, oracle: &Oracle<'_
         out.flush()?;
         match read_line()?.as_deref() {
             None | Some("quit" | "q" | "exit") => return out.line("Goodbye."),
-            Some("hint" | "h") => out.line(Findings::of(board.clone(), &answer).headline())?,
+            Some("hint" | "h") => {
+                let shown = Shown {
+                    board: &board,
+                    answer: &answer,
+                    detail: Detail::WinningMoves,
+                    replies: Vec::new(),
+                    line: None,
+                };
+                out.line(shown.headline())?
+            }
             Some("undo" | "u") => match earlier.pop() {
                 Some(before) => {
                     board = before;
@@ -112,7 +116,7 @@ fn game(mut board: AnyBoard, first: Player, out: &mut Output, oracle: &Oracle<'_
                 None => out.line(format_args!(
                     "{} is not a move here. Type {}; or hint, undo or quit.",
                     quoted(text),
-                    facts.move_help
+                    game.move_help()
                 ))?,
             },
         }

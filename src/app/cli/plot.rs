@@ -1,16 +1,16 @@
 use super::TableArg;
 use super::output::{Output, say};
 use super::progress::ProgressDisplay;
-use crate::app::render::figure::FigureFormat;
+use crate::app::render::figure::{self, FigureFormat};
 use crate::app::render::plot::{self, Plot as Data, Style};
-use crate::atlas::{Bar, Evidence, Sides, layers_in};
+use crate::atlas::{Bar, Sides, layers_in};
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::{CHOMP, parse_box};
-use crate::method::Content;
+use crate::game::{Evidence, Family, parse_box};
 use crate::research::{bars, three_rows};
 use crate::table::info::Info;
+use crate::table::{Filter, MARKER};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Draw a figure of a table or of results, as SVG or TikZ
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub struct Plot {
     #[arg(long, value_name = "R,…", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..))]
     rows: Vec<u32>,
     /// Draw from a search's folder, a run's or a bars.csv, and from no table; give it again for more. With no name, from the published results
-    #[arg(long, value_name = "DIR|FILE", num_args = 0..=1, action = clap::ArgAction::Append)]
+    #[arg(long, value_name = "DIR|FILE", num_args = 0..=1, default_missing_value = super::atlas::PUBLISHED, action = clap::ArgAction::Append)]
     from: Option<Vec<PathBuf>>,
     #[command(flatten)]
     table: TableArg,
@@ -57,9 +57,7 @@ const MAX_SIDE: u32 = 2000;
 enum Kind {
     /// How many winning moves each bar has
     Multiplicity,
-    /// Hidden, since it is `multiplicity --from`.
-    #[value(hide = true)]
-    Atlas,
+
     /// Where the winning bites fall, scaled to the bar
     Bites,
     /// The winning bite's column over the length, against the length, coloured by the bite's row
@@ -69,7 +67,6 @@ enum Kind {
     /// The length of best play from each bar
     Distance,
     /// The share of positions that lose, for each number of squares
-    #[value(alias = "density")]
     LosingShare,
     /// The losing positions with three rows
     ThreeRows,
@@ -90,6 +87,25 @@ fn parse_range(text: &str) -> Result<[f64; 2], &'static str> {
         .ok_or("write two rising numbers from 0 up, as in 1..120")
 }
 
+/// A slip of the hand must not cost a paper, a list of results or a part of a table.
+fn check_may_replace(file: &Path) -> Result<()> {
+    const LONGEST_FIGURE: u64 = 1 << 30;
+    let Some(found) = file.metadata().ok().filter(|found| found.is_file() && file != Path::new("-")) else {
+        return Ok(());
+    };
+    let is_in_table = crate::system::directory_of(file).join(MARKER).exists();
+    let is_figure = || {
+        found.len() < LONGEST_FIGURE && std::fs::read_to_string(file).is_ok_and(|text| figure::is_one_of_ours(&text))
+    };
+    if found.len() == 0 && !is_in_table || is_figure() {
+        return Ok(());
+    }
+    Err(Error::bad_input(format!(
+        "{} is not a figure by chomp, so it is left alone. Give --out another name",
+        file.display()
+    )))
+}
+
 impl Plot {
     pub fn run(self, out: &mut Output) -> Result<()> {
         let extension = self.out.extension().map(|extension| extension.to_string_lossy().to_lowercase());
@@ -99,6 +115,7 @@ impl Plot {
             (None, None | Some("svg")) => FigureFormat::Svg,
             _ => return Err(Error::bad_input("plots are SVG or TikZ. Give --out a name that ends in .svg or .tex")),
         };
+        check_may_replace(&self.out)?;
         let style = Style { size: self.size, title: self.title.clone(), ranges: [self.x_range, self.y_range] };
         out.write_to(&self.out, plot::figure(&self.data()?, &style)?.write(format)?)
     }
@@ -108,14 +125,14 @@ impl Plot {
         let max_side = self.max_side.unwrap_or(ends.fold(150, u32::max).min(MAX_SIDE));
         // Without a table, what the published results can show comes from those.
         let is_of_bars = !matches!(self.kind, Kind::LosingShare | Kind::ThreeRows | Kind::FirstRows);
-        if self.kind == Kind::Atlas || self.from.is_some() || is_of_bars && self.table.is_absent() {
+        if self.from.is_some() || is_of_bars && self.table.is_absent() {
             return self.of_results(self.from.as_deref().unwrap_or_default(), max_side);
         }
         let view = &*self.table.open_whole()?;
         if self.kind == Kind::LosingShare {
             return Ok(Data::LosingShare(Info::read(view, &())?.layers));
         }
-        let family = if self.kind == Kind::Multiplicity { view.bound().family } else { CHOMP };
+        let family = if self.kind == Kind::Multiplicity { view.bound().family } else { Family::Chomp };
         view.expect_game(family.flat(), "this plot")?;
         if view.bound().reachable_sides()[1] > max_side && self.x_range.is_none() {
             say(format_args!(
@@ -125,7 +142,11 @@ impl Plot {
         match self.kind {
             Kind::ThreeRows => return three_rows::losses(view, max_side).map(Data::ThreeRows),
             Kind::FirstRows => return three_rows::losses(view, max_side).map(Data::FirstRows),
-            Kind::Grundy | Kind::Distance => view.part(Content::Values).map(drop)?,
+            Kind::Grundy | Kind::Distance => {
+                Filter { max_rows: Some(max_side), max_cols: Some(max_side), ..Filter::default() }
+                    .values_in(view)
+                    .map(drop)?
+            }
             _ => {}
         }
         self.of_bars(bars::list(view, max_side, usize::MAX, &())?, BTreeSet::new())
@@ -133,17 +154,18 @@ impl Plot {
 
     fn of_results(&self, sources: &[PathBuf], max_side: u32) -> Result<Data> {
         if let (Kind::LosingShare, [source]) = (self.kind, sources)
+            && source != Path::new(super::atlas::PUBLISHED)
             && let Ok([(_, layers)]) = <[_; 1]>::try_from(layers_in(source, &ProgressDisplay::new())?)
         {
             return Ok(Data::LosingShare(layers));
         }
-        if sources.is_empty() && self.kind != Kind::Atlas && self.from.is_none() {
+        if sources.is_empty() && self.from.is_none() {
             say("There is no table, so the plot is of the published results.");
         }
         let atlas = super::atlas::join(sources, false, max_side)?;
         let bars = Vec::from_iter(atlas.bars().filter(|bar| bar.sides[1] <= max_side).cloned());
-        let has_second_runs = atlas.runs.all().iter().any(|run| run.is_checked);
-        let is_unproved = |&sides: &Sides| has_second_runs && atlas.evidence(sides).1 < Evidence::Twice;
+        let has_second_runs = bars.iter().any(|bar| atlas.check(bar.flat_sides()) == Some(Evidence::Twice));
+        let is_unproved = |&sides: &Sides| has_second_runs && atlas.check(sides) < Some(Evidence::Twice);
         let unproved = bars.iter().map(|bar| [bar.sides[0], bar.sides[1]]).filter(is_unproved).collect();
         self.of_bars(bars, unproved)
     }
@@ -153,7 +175,7 @@ impl Plot {
             bars.retain(|bar| self.rows.contains(&bar.sides[0]));
         }
         match self.kind {
-            Kind::Multiplicity | Kind::Atlas => Ok(Data::Multiplicity { bars, unproved }),
+            Kind::Multiplicity => Ok(Data::Multiplicity { bars, unproved }),
             Kind::Bites => Ok(Data::Bites(bars)),
             Kind::BiteColumns => Ok(Data::BiteColumns {
                 bars,

@@ -1,21 +1,20 @@
 use super::output::{Output, report};
 use super::{SolveArgs, TableArg, group_positions};
-use crate::app::advice::exit_code;
+use crate::answer::{Oracle, Reach};
+use crate::app::advice::{exit_code, explain};
 use crate::app::ask::{self, Format, Request};
-use crate::app::input::{self, Entry, Form, Visitor, lists};
-use crate::app::oracle::{Oracle, Solving};
+use crate::app::input::{self, Entry, Form, Visitor};
 use crate::app::render::finite::{csv_failure, csv_header};
 use crate::app::render::{self, error_json};
-use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
-use crate::game::{ArrayForm, Family, GamePosition, Position, Source};
+use crate::error::{Error, Result};
+use crate::game::{Detail, Family, Position, Source};
 use crate::research::sum;
 use crate::table::TableError;
-use crate::text::joined;
 use std::path::PathBuf;
 
 /// The lines that are looked up together, and the most bytes in them.
-const BATCH_LINES: usize = 1 << 18;
-const BATCH_BYTES: usize = 32 << 20;
+const BATCH_LINES: usize = 1 << 20;
+const BATCH_BYTES: usize = 64 << 20;
 
 /// Look up positions: who wins, and by which moves
 #[derive(clap::Args)]
@@ -36,7 +35,7 @@ pub struct Query {
         allow_negative_numbers = true
     )]
     positions: Vec<String>,
-    /// Read positions from a text, CSV or JSON-lines file; - is standard input
+    /// Read positions from a text, CSV or JSON file; - is standard input
     #[arg(long)]
     file: Option<PathBuf>,
     /// What a line of the file is
@@ -90,15 +89,23 @@ impl Query {
         let format = if self.json { Format::Json } else { self.format.unwrap_or(default) };
         let Self { all_moves, line, outcome_only, .. } = self;
         let replies = all_moves && !matches!(format, Format::Svg | Format::Tikz);
-        let request = Request { format, all_moves, replies, line, outcome_only, game: self.game, max_moves: u64::MAX };
+        let detail = if outcome_only {
+            Detail::Outcome
+        } else if all_moves {
+            Detail::EveryMove
+        } else {
+            Detail::WinningMoves
+        };
+        let request = Request { format, detail, replies, line, game: self.game, max_moves: None };
         if format == Format::Csv && (all_moves || line) {
             return Err(Error::bad_input("CSV has one row for each position. For --all-moves or --line, use --json"));
         }
-        self.solving.with_oracle(&self.table, Solving::Nothing, !outcome_only, |oracle| {
-            let takes_heights =
-                &|| (oracle.table)().is_ok_and(|table| table.bound().kind().facts().array == ArrayForm::Heights);
+        self.solving.with_oracle(&self.table, Reach::Stored, |oracle| {
+            let of_table = oracle.table.as_ref().ok().map(|table| table.bound().kind());
+            let family = self.game.unwrap_or_else(|| oracle.game());
+            let kind = of_table.filter(|kind| kind.family == family).unwrap_or(family.flat());
             let texts: Vec<String> =
-                self.grouped_positions().into_iter().flat_map(|text| lists::in_argument(text, takes_heights)).collect();
+                self.grouped_positions().into_iter().flat_map(|text| input::in_argument(text, kind)).collect();
             if self.sum {
                 return out.write(answer_sum(&texts, format, oracle)?).map(|()| 0);
             } else if matches!(format, Format::Svg | Format::Tikz) && texts.len() != 1 {
@@ -116,12 +123,7 @@ impl Query {
             let read = match &self.file {
                 Some(path) => input::read(
                     path,
-                    &input::Settings {
-                        form: self.input,
-                        skipped_lines: self.skip_lines,
-                        columns: &self.columns,
-                        takes_heights,
-                    },
+                    &input::Settings { form: self.input, skipped_lines: self.skip_lines, columns: &self.columns, kind },
                     &mut batch,
                 ),
                 None => texts.into_iter().try_for_each(|text| batch.take(Entry { line: None, text, fault: None })),
@@ -141,23 +143,10 @@ fn answer_sum(texts: &[String], format: Format, oracle: &Oracle<'_>) -> Result<S
         _ => return Err(Error::bad_input("a sum is given as text or JSON")),
     };
     let parts = texts.iter().map(|text| text.parse()).collect::<Result<Vec<Position>>>()?;
-    let no_values = |lacking: Vec<String>| {
-        let message = format!(
-            "a sum needs values, and none are stored for {}. --solve finds them up to about 13x13",
-            joined(lacking, " or ")
-        );
-        Error::with_remedy(ErrorKind::NotInTable, message, Remedy::AddValues)
-    };
-    // Solving one part may take seconds, so all are known to have values first.
-    let lacking: Vec<String> = parts.iter().filter(|part| !oracle.has_values(part)).map(Position::label).collect();
-    if !lacking.is_empty() {
-        return Err(no_values(lacking));
-    }
-    let (answers, sources): (Vec<_>, Vec<_>) = parts.iter().map(|part| oracle.valued(part)).collect::<Result<_>>()?;
-    let source = if sources.contains(&Source::Solved) { Source::Solved } else { Source::Table };
-    let lacking =
-        parts.iter().zip(&answers).filter(|(_, answer)| answer.values.is_none()).map(|(part, _)| part.label());
-    sum::of(&answers).map(|sum| render(&parts, &sum, source)).ok_or_else(|| no_values(lacking.collect()))
+    let answers = oracle.with_values(&parts)?;
+    let source =
+        if answers.iter().any(|answer| answer.source == Source::Solved) { Source::Solved } else { Source::Table };
+    Ok(render(&parts, &sum::of(&answers).expect("each part has values"), source))
 }
 
 /// Gathers entries, so that they can be looked up together.
@@ -210,7 +199,7 @@ fn repeated_bytes(text: &str) -> usize {
 impl Batch<'_, '_> {
     fn write(&mut self, text: String) -> Result<()> {
         if !std::mem::replace(&mut self.is_headed, true) {
-            self.out.write(csv_header(self.request.outcome_only))?;
+            self.out.write(csv_header(self.request.detail == Detail::Outcome))?;
         }
         self.out.write(text)
     }
@@ -221,13 +210,11 @@ impl Batch<'_, '_> {
         if exit_code(&error) == 1 && !is_of_position {
             return Err(error);
         }
-        let error = entry
-            .line
-            .map_or(error.clone(), |line| Error::of(Cause::Within { place: format!("line {line}"), inner: error }));
+        let error = entry.line.map_or(error.clone(), |line| Error::within(format!("line {line}"), error));
         self.worst = self.worst.max(exit_code(&error));
         match self.request.format {
-            Format::Json => return self.write(error_json(&entry.text, &error)),
-            Format::Csv => self.write(csv_failure(&entry.text, &error, self.request.outcome_only))?,
+            Format::Json => return self.write(error_json(&entry.text, &error, explain)),
+            Format::Csv => self.write(csv_failure(&entry.text, &error, self.request.detail == Detail::Outcome))?,
             _ => {}
         }
         self.out.flush()?;

@@ -19,7 +19,7 @@ pub struct Sequence {
     #[arg(long)]
     list: bool,
     /// Read a search's folder, a run's or a bars.csv, and no table; give it again for more. With no name, the published results
-    #[arg(long, value_name = "DIR|FILE", num_args = 0..=1, action = clap::ArgAction::Append)]
+    #[arg(long, value_name = "DIR|FILE", num_args = 0..=1, default_missing_value = super::atlas::PUBLISHED, action = clap::ArgAction::Append)]
     from: Option<Vec<PathBuf>>,
     #[command(flatten)]
     resources: ResourceArgs,

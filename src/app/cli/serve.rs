@@ -1,9 +1,10 @@
 use super::TableArg;
 use super::output::say;
+use crate::app::server::ServedTable;
 use crate::error::Result;
 use std::net::{SocketAddr, ToSocketAddrs};
 
-/// Serve the explorer page and the HTTP API
+/// Serve the explorer page and the HTTP API. With no table, it has the published results and solves small positions
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  chomp serve --listen 127.0.0.1:8080")]
 pub struct Serve {
@@ -26,8 +27,13 @@ fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let announce = |address| say(format_args!("Serving {} at http://{address}", self.table.path().display()));
+        // A table takes its share of the limit when it is opened.
+        crate::system::raise_open_file_limit();
+        let table = if self.table.is_absent() { None } else { Some(self.table.open()?) };
+        let served =
+            if table.is_some() { self.table.path().display().to_string() } else { "the published results".into() };
+        let announce = |address| say(format_args!("Serving {served} at http://{address}"));
         let timeout = std::time::Duration::from_secs(self.timeout);
-        crate::app::server::serve(self.table.open()?, self.listen, timeout, announce)
+        crate::app::server::serve(ServedTable::new(self.table.path(), table), self.listen, timeout, announce)
     }
 }

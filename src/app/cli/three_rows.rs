@@ -2,10 +2,12 @@ use super::output::{Output, say};
 use super::progress::ProgressDisplay;
 use super::{ResourceArgs, TableArg};
 use crate::error::Result;
+use crate::files::{Sheet, csv_rows};
 use crate::method::Purpose;
 use crate::research::three_rows::{Fate, fates, losses, solve_fates};
 use crate::run::in_pool;
 use crate::text::joined;
+use serde_json::Value::Null;
 
 const USUAL_MAX_THIRD: u32 = 1000;
 
@@ -48,16 +50,23 @@ impl ThreeRows {
             return write_fates(&fates(&losses), out);
         }
         out.line("q,r,f")?;
-        losses.iter().try_for_each(|[first, second, third]| out.line(format_args!("{second},{third},{first}")))
+        let row = |&[first, second, third]: &[u32; 3]| vec![second.into(), third.into(), first.into()];
+        losses.chunks(1 << 12).try_for_each(|losses| out.write(csv_rows(losses.iter().map(row))))
     }
 }
 
 fn write_fates(fates: &[Fate], out: &mut Output) -> Result<()> {
-    out.line("r,last_q,period,first_q,f_minus_q")?;
-    fates.iter().enumerate().try_for_each(|(third, fate)| match fate {
-        Fate::Ends(last) => out.line(format_args!("{third},{last},,,")),
+    let row = |(third, fate): (usize, &Fate)| match fate {
+        Fate::Ends(last) => vec![third.into(), (*last).into(), Null, Null, Null],
         Fate::Repeats { start, excesses } => {
-            out.line(format_args!("{third},,{},{start},\"[{}]\"", excesses.len(), joined(excesses, ",")))
+            vec![
+                third.into(),
+                Null,
+                excesses.len().into(),
+                (*start).into(),
+                format!("[{}]", joined(excesses, ",")).into(),
+            ]
         }
-    })
+    };
+    out.write(Sheet::new(["r", "last_q", "period", "first_q", "f_minus_q"], fates.iter().enumerate().map(row)).csv())
 }

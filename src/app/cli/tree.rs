@@ -19,9 +19,6 @@ pub struct Tree {
     pruned: bool,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// Accepted so that scripts can pass it to every command.
-    #[arg(long, hide = true)]
-    table: Option<std::path::PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

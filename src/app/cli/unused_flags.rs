@@ -39,7 +39,7 @@ pub fn warn(command: &Command, matches: &ArgMatches) {
         }
         "query" => {
             let is_figure = given.is_one_of("format", &["svg", "tikz"]);
-            given.unused(&["all-moves", "line"], is_figure, "to a figure");
+            given.unused(&["line"], is_figure, "to a figure");
             given.unused(&["memory"], !given.has("solve") && given.has("table"), "without --solve");
         }
         "play" => given.unused(&["memory"], !given.has("solve") && given.has("table"), "without --solve"),
@@ -50,26 +50,21 @@ pub fn warn(command: &Command, matches: &ArgMatches) {
         }
         "search" => given.unused(&[&RESOURCES[..], &["disk"]].concat(), given.has("status"), "to --status"),
         "atlas" => given.unused(&["min-moves"], given.has("summary"), "to --summary"),
-        "bars" => {
-            given.unused(&["table"], given.has("box"), "with --box, which reads no table");
-            given.unused(&["format", "json", "grid"], given.has("dry-run"), "to a plan");
-        }
         "sequence" => {
             let reads_no_table = given.has("list") || given.has("from");
             given.unused(&[&["table"][..], &RESOURCES].concat(), reads_no_table, "where no table is read");
             given.unused(&["from"], given.has("list"), "to --list");
         }
         "plot" => {
-            let is_of_positions = given.is_one_of("kind", &["losing-share", "density", "three-rows", "first-rows"]);
+            let is_of_positions = given.is_one_of("kind", &["losing-share", "three-rows", "first-rows"]);
             given.unused(&["rows"], is_of_positions, "to a plot that is not of bars");
-            given.unused(&["max-side"], given.is_one_of("kind", &["losing-share", "density"]), "to this plot");
-            given.unused(&["table"], given.has("from") || given.is_one_of("kind", &["atlas"]), "to a plot of results");
+            given.unused(&["max-side"], given.is_one_of("kind", &["losing-share"]), "to this plot");
+            given.unused(&["table"], given.has("from"), "to a plot of results");
         }
         "three-rows" => {
             given.unused(&["table"], given.has("max-third"), "with --max-third, which reads no table");
             given.unused(&["scratch"], true, "to three-rows, which keeps all in memory");
         }
-        "tree" => given.unused(&["table"], true, "to a tree, which needs no table"),
         _ => {}
     }
 }

@@ -1,12 +1,15 @@
 use super::output::Output;
 use super::plan::disk_text;
 use super::progress::ProgressDisplay;
+use super::verify_record::Keeping;
 use super::{ResourceArgs, TableArg, ranks, verify_search};
 use crate::atlas::{layers_in, sizes_in};
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Bound, LossesBySize};
 use crate::method::{Content, Network, Purpose};
 use crate::run::Options;
+use crate::search::check::Checker;
+use crate::search::directory::Directory;
 use crate::table::{Layer, Table, View};
 use crate::text::{at_least_bytes, bytes, grouped};
 use crate::verify::against;
@@ -27,18 +30,21 @@ pub struct Verify {
     /// Check by the rules N losses and N other positions of each number of squares [default: up to 200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     samples: Option<u32>,
-    /// Solve the table again by another method, storing nothing, and compare the losses of each number of squares
+    /// Solve the table again by another method, storing nothing, and compare the losses of each number of squares. With --search, check even the folders that are solved twice
     #[arg(long)]
     recompute: bool,
     /// Compare with another table, a search's results, a layers.csv or a sizes.csv, on the positions that both have
     #[arg(long, value_name = "DIR|FILE")]
     against: Option<PathBuf>,
     /// Check a search's results, not a table: solve each box again by another route, and record that in its folder
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["deep", "exhaustive", "samples", "recompute", "against"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["deep", "exhaustive", "samples", "against"])]
     search: Option<PathBuf>,
     /// Print each step's time, memory and scratch, and check nothing
     #[arg(long)]
     dry_run: bool,
+    /// For `tools/overnight`: once the table has passed, keeps its results and the record of this check in a folder.
+    #[arg(long, value_name = "DIR", hide = true, conflicts_with_all = ["search", "dry_run"])]
+    record: Option<PathBuf>,
     /// Chooses the sample
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -50,13 +56,16 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, out: &mut Output) -> Result<()> {
+        out.outlast_reader();
         let options = Options { plan_only: self.dry_run, ..self.resources.options() };
         let resources = options.resources(Purpose::Summaries)?;
         ranks::run(&options, self.table.path(), |network| {
             let mut resources = resources;
             resources.ranks = network.map_or_else(ranks::launched, Network::ranks);
             if let Some(directory) = &self.search {
-                return verify_search::run(directory, self.dry_run, resources, network, out);
+                let checker =
+                    Checker { directory: Directory { path: directory.clone() }, checks_all: self.recompute, resources };
+                return verify_search::run(&checker, self.dry_run, network, out);
             }
             let (view, resources) = self.table.open_within(resources)?;
             self.check(&Verifier { view: &view, resources, network, progress: &ProgressDisplay::new() }, out)
@@ -74,6 +83,7 @@ impl Verify {
             return print_plan(verifier, &planned, out).and_then(|()| verifier.check_all_fit(&planned));
         }
         verifier.check_all_fit(&planned)?;
+        let record = self.record.as_deref().map(|folder| Keeping::new(view, folder)).transpose()?;
         let own_steps = planned.iter().take_while(|planned| !matches!(planned.step, Step::Recompute(..))).count();
         let (own, recomputed) = planned.split_at(own_steps);
         let run = |step, out: &mut Output| {
@@ -82,7 +92,8 @@ impl Verify {
         };
         own.iter().try_for_each(|step| run(step, out))?;
         others.compare(view, out)?;
-        recomputed.iter().try_for_each(|step| run(step, out))
+        recomputed.iter().try_for_each(|step| run(step, out))?;
+        record.map_or(Ok(()), |record| record.finish(verifier, recomputed))
     }
 }
 

@@ -1,42 +1,52 @@
-//! Spots a column of ids or of square counts in a file with no header.
-//!
-//! The first lines are held back for as long as they all fit one of those patterns. Most files clear themselves on
-//! their first line.
+//! Watches a file with no header for signs that its numbers are not the lengths of rows.
 
-/// If this many lines fit, the file is refused.
-pub const ENOUGH: usize = 8;
-/// At the end of a short file, this many are enough.
-pub const ENOUGH_AT_END: usize = 2;
+/// If this many lines fit a pattern, the file is refused.
+const ENOUGH: u64 = 8;
 
-#[derive(Default)]
+/// The patterns that every line so far fits.
 pub struct ExtraColumn {
-    rows: Vec<Vec<u64>>,
+    lines: u64,
+    /// What the first column has next, if it counts up from 0 or 1.
+    next_id: Option<u64>,
+    /// The first column, and the last, is the sum of the others.
+    is_sum: [bool; 2],
+    has_three_columns: bool,
 }
 
 impl ExtraColumn {
-    /// Notes a line, and says whether the lines so far could still have such a column.
-    pub fn persists(&mut self, position: &str) -> bool {
-        let cells = position.split([',', ' ']).map(|cell| cell.parse::<u32>().map(u64::from));
-        self.rows.push(cells.collect::<Result<_, _>>().unwrap_or_default());
-        self.rows.iter().all(|row| row.len() > 1) && (self.counts_up() || self.has_sums())
+    pub fn new() -> Self {
+        Self { lines: 0, next_id: None, is_sum: [true; 2], has_three_columns: false }
     }
 
-    fn counts_up(&self) -> bool {
-        self.rows[0][0] <= 1 && self.rows.iter().zip(self.rows[0][0]..).all(|(row, id)| row[0] == id)
-    }
-
-    fn has_sums(&self) -> bool {
-        let is_sum = |row: &Vec<u64>, cell: u64| 2 * cell == row.iter().sum::<u64>();
-        self.rows.iter().all(|row| is_sum(row, row[0])) || self.rows.iter().all(|row| is_sum(row, row[row.len() - 1]))
-    }
-
-    /// What the column seems to be, unless the lines are just as likely to be plain positions, like 1,1 then 2,2.
-    pub fn finding(&self) -> Option<&'static str> {
-        if self.counts_up() && self.rows.iter().any(|row| row[0] < row[1]) {
-            Some("the first column counts up, like ids")
+    /// Notes a line of plain numbers, or any other line as none. Returns what shows that they are no rows.
+    pub fn finding(&mut self, numbers: &[u64]) -> Option<&'static str> {
+        self.lines += 1;
+        let &[first, second, ..] = numbers else {
+            (self.next_id, self.is_sum) = (None, [false; 2]);
+            return None;
+        };
+        let counts_up = if self.lines == 1 { first <= 1 } else { self.next_id == Some(first) };
+        self.next_id = counts_up.then_some(first + 1);
+        let total: u64 = numbers.iter().sum();
+        self.is_sum = [self.is_sum[0] && 2 * first == total, self.is_sum[1] && 2 * numbers[numbers.len() - 1] == total];
+        self.has_three_columns |= numbers.len() > 2;
+        let filled = &numbers[..numbers.iter().rposition(|&number| number > 0).map_or(0, |last| last + 1)];
+        if counts_up && first < second {
+            Some("its first number could be an id, or a row's length")
+        } else if filled.is_sorted() && filled.first() < filled.last() {
+            Some("its numbers rise, so they could be a bar's sides, or rows from the shortest")
         } else {
-            (self.has_sums() && self.rows.iter().any(|row| row.len() > 2))
-                .then_some("one column is the sum of the others, like a count of squares")
+            self.of_sums(ENOUGH)
         }
+    }
+
+    /// In a short file, two lines are enough.
+    pub fn finding_at_end(&self) -> Option<&'static str> {
+        self.of_sums(2)
+    }
+
+    fn of_sums(&self, least_lines: u64) -> Option<&'static str> {
+        let fits = self.lines >= least_lines && self.has_three_columns && self.is_sum.contains(&true);
+        fits.then_some("in every line up to here one column is the sum of the others, like a count of squares")
     }
 }

@@ -1,21 +1,21 @@
-//! Reads positions from files as people save them: plain lists, CSV in its dialects, JSON lines and lists of lists.
+//! Reads positions from files, by the rules in `docs/queries.md`. What a line means depends only on those above it.
 
+mod brackets;
 mod columns;
-mod entries;
 mod extra_column;
-mod guesses;
-pub mod lists;
 mod reader;
-
-pub use columns::json_position;
 
 use crate::error::{Error, Result};
 use crate::files::lines::Line;
 use crate::files::{Lines, read_failure};
+use crate::game::Kind;
 use reader::Reader;
 use std::fs::File;
 use std::os::fd::AsFd;
 use std::path::Path;
+
+pub use brackets::in_argument;
+pub use columns::json_position;
 
 /// The most lines that one quoted cell may span.
 const MAX_CELL_LINES: usize = 8;
@@ -29,7 +29,7 @@ pub struct Entry {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Form {
-    /// Go by the header, or by the look of the lines
+    /// Go by the header. With none, each line is one position
     #[default]
     Auto,
     /// Every line is one position, and every number a row's length
@@ -43,8 +43,8 @@ pub struct Settings<'a> {
     pub skipped_lines: u64,
     /// The names of the columns to read, if the header is not to decide.
     pub columns: &'a [String],
-    /// Whether nested lists are the heights of a solid.
-    pub takes_heights: &'a dyn Fn() -> bool,
+    /// The game that is asked about.
+    pub kind: Kind,
 }
 
 /// Takes a file's entries, in order.
@@ -67,7 +67,7 @@ pub fn read(path: &Path, settings: &Settings<'_>, visitor: &mut dyn Visitor) -> 
     let mut reader = Reader::new(settings, visitor);
     loop {
         if lines.would_wait() {
-            reader.entries.catch_up()?;
+            reader.visitor.catch_up()?;
         }
         match lines.next().map_err(failed)? {
             None => return reader.finish(),
@@ -84,9 +84,9 @@ pub fn read(path: &Path, settings: &Settings<'_>, visitor: &mut dyn Visitor) -> 
 /// In a table, a quoted cell may hold line breaks. If its quote never closes, the lines stand alone after all.
 fn with_quoted_breaks(first: Line, lines: &mut Lines<'_>) -> std::io::Result<Vec<Line>> {
     let mut parts = vec![first];
-    while parts.len() < MAX_CELL_LINES && !lines.would_wait() {
+    while parts.len() < MAX_CELL_LINES {
         let Some(next) = lines.next()? else { break };
-        let closes = guesses::has_open_quote(&next.text);
+        let closes = crate::files::cells::has_open_quote(&next.text);
         let goes_on = next.goes_on;
         parts.push(next);
         if closes || goes_on {

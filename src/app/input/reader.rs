@@ -1,26 +1,19 @@
-//! Turns each line of a file into positions, a title, a header or nothing, by the state that the lines before it left.
+//! Turns each line of a file into positions, a title, a header or nothing.
 
-use super::columns::{self, Columns};
-use super::entries::{Entries, refusal};
-use super::guesses::{has_open_quote, is_one_cell, is_plain_rows, is_title, may_be_header};
-use super::lists::List;
-use super::{Form, Settings, Visitor};
+use super::brackets::{Brackets, opened_by};
+use super::columns::{self, Columns, HEADER_HELP};
+use super::extra_column::ExtraColumn;
+use super::{Entry, Form, Settings, Visitor};
+use crate::app::cli::output::say;
 use crate::error::{Error, Result};
+use crate::files::cells::{self, has_open_quote};
 use crate::files::lines::Line;
-use crate::files::{Delimiter, Splitter, cells, is_blank, is_comment};
+use crate::files::{Delimiter, Splitter, is_blank, is_comment};
 use crate::game::{MAX_TEXT, notation};
 use crate::text::{grouped, joined, quoted};
 
-enum State {
-    /// Before the header that `--column` names.
-    SeekingColumns,
-    UnderHeader(Header),
-    /// Each line stands by itself.
-    NoHeader,
-    /// The last line was a lone opening bracket, as in indented JSON. The next shows what it opens.
-    AfterBracket,
-    InList(List),
-}
+/// The most lines of title above the first position.
+const MAX_TITLES: usize = 20;
 
 struct Header {
     columns: Columns,
@@ -28,71 +21,114 @@ struct Header {
     width: usize,
 }
 
+/// A line of words before any position.
+struct Title {
+    line: u64,
+    text: String,
+    looks_like_header: bool,
+}
+
 pub struct Reader<'a> {
     settings: &'a Settings<'a>,
-    pub entries: Entries<'a>,
+    pub visitor: &'a mut dyn Visitor,
     splitter: Splitter,
-    state: State,
+    count: u64,
+    header: Option<Header>,
+    /// While a list is open.
+    brackets: Option<Brackets>,
+    titles: Vec<Title>,
+    /// Column names in a comment, or between single spaces. They are the header if the next line has as many cells.
+    loose_names: Option<(u64, Vec<String>)>,
+    extra_column: ExtraColumn,
     /// The empty columns at the left of the first position.
     margin: Option<usize>,
     /// The rest of this line is being passed over.
     overlong_line: u64,
+    last_line: u64,
+}
+
+fn refusal(line: u64, cause: impl std::fmt::Display) -> Error {
+    Error::bad_input(format!("line {line}: {cause}"))
 }
 
 impl<'a> Reader<'a> {
     pub fn new(settings: &'a Settings<'a>, visitor: &'a mut dyn Visitor) -> Self {
-        let state = if settings.columns.is_empty() { State::NoHeader } else { State::SeekingColumns };
-        let entries = Entries::new(visitor, settings.form == Form::Auto);
-        Self { settings, entries, splitter: Splitter::new(), state, margin: None, overlong_line: 0 }
+        Self {
+            settings,
+            visitor,
+            splitter: Splitter::new(),
+            count: 0,
+            header: None,
+            brackets: None,
+            titles: Vec::new(),
+            loose_names: None,
+            extra_column: ExtraColumn::new(),
+            margin: None,
+            overlong_line: 0,
+            last_line: 0,
+        }
     }
 
     /// Whether the line opens a quoted cell that later lines may close.
     pub fn may_span(&self, line: &Line) -> bool {
-        let may_be_table = matches!(self.state, State::UnderHeader(_)) || self.entries.count == 0;
+        let may_be_table = self.brackets.is_none() && (self.header.is_some() || self.count == 0);
         may_be_table && !line.goes_on && has_open_quote(&line.text) && !is_comment(&line.text)
     }
 
     pub fn take(&mut self, line: Line) -> Result<()> {
-        let is_json = line.text.trim_start().starts_with("{\"") && !line.goes_on;
-        self.state = match std::mem::replace(&mut self.state, State::NoHeader) {
-            State::InList(list) => self.in_list(list, &line)?,
-            state if line.number == self.overlong_line || line.text.trim().is_empty() && !line.goes_on => state,
-            _ if is_json => self.json(&line)?,
-            State::SeekingColumns => self.seek_columns(&line)?,
-            State::UnderHeader(header) => self.under_header(header, &line)?,
-            State::NoHeader => self.without_header(line)?,
-            State::AfterBracket => self.after_bracket(line)?,
-        };
-        Ok(())
+        let Line { number, goes_on, .. } = line;
+        let text = cells::uncommented(&line.text);
+        if number == self.overlong_line {
+            Ok(())
+        } else if let Some(brackets) = self.brackets.take() {
+            self.in_brackets(brackets, &line, if is_comment(text) && number > self.last_line { "" } else { text })
+        } else if let Some(list) = opened_by(text).filter(|list| self.header.is_none() || list.starts_with("{\"")) {
+            self.in_brackets(Brackets::new(self.settings.kind), &line, list)
+        } else if goes_on {
+            self.overlong_line = number;
+            let cause = format!("it is longer than {} bytes, the limit", grouped(MAX_TEXT as u64));
+            self.add(number, &String::from_iter(text.chars().take(40)), Err(cause))
+        } else if is_blank(text.trim()) || self.take_header(number, text)? || is_comment(text) {
+            Ok(())
+        } else {
+            self.take_data(number, text)
+        }
     }
 
     pub fn finish(self) -> Result<()> {
-        match &self.state {
-            State::SeekingColumns => Err(self.lacks_named_columns()),
-            State::InList(list) if list.is_open() => {
-                self.entries.finish().and(Err(Error::bad_input("the file ends within a list. Close its brackets")))
-            }
-            _ => self.entries.finish(),
+        if self.brackets.is_some() {
+            return Err(Error::bad_input("the file ends within a list. Close its brackets"));
+        } else if self.seeks_named_columns() && self.count == 0 {
+            return Err(self.lacks_named_columns());
+        } else if let Some(finding) = self.extra_column.finding_at_end() {
+            return Err(lacks_header(self.last_line, finding));
+        } else if self.count == 0 && self.titles.is_empty() {
+            say("The file holds no positions.");
         }
+        // Words with no position below them were no title.
+        self.titles
+            .into_iter()
+            .try_for_each(|Title { line, text, .. }| self.visitor.take(Entry { line: Some(line), text, fault: None }))
     }
 
-    fn json(&mut self, line: &Line) -> Result<State> {
-        let position = columns::from_json(line.text.trim(), self.settings.columns, self.settings.form == Form::Bars);
-        self.entries.add(line.number, line.text.trim(), position).map(|()| State::NoHeader)
+    fn in_brackets(&mut self, mut brackets: Brackets, line: &Line, text: &str) -> Result<()> {
+        let is_first_line = !brackets.is_open();
+        let items = brackets.feed(text, line.goes_on);
+        let is_whole = items.is_ok() && (!brackets.is_open() || line.goes_on || brackets.goes_on_after(text));
+        if is_first_line && !line.goes_on && (!is_whole || text.trim() == "[]") {
+            // It is no list after all, and fails or passes by itself.
+            return self.add(line.number, text.trim(), self.settings.form.read(text.trim().into()));
+        }
+        for item in items.map_err(|cause| refusal(line.number, cause))? {
+            self.add(line.number, &item, columns::in_item(&item, self.settings))?;
+        }
+        self.last_line = line.number;
+        self.brackets = Some(brackets).filter(|brackets| brackets.is_open() || line.goes_on);
+        Ok(())
     }
 
-    /// Takes the line for the header if it has every name that was asked for, and otherwise for a title.
-    fn seek_columns(&mut self, Line { number, text, .. }: &Line) -> Result<State> {
-        let delimiter = cells::delimiter_of(text);
-        let cells = self.splitter.split(text, delimiter);
-        let named = Columns::named(&cells, self.settings.columns, self.settings.form == Form::Bars);
-        match named.map_err(|cause| refusal(*number, cause))? {
-            Some(columns) => return self.open_table(Header { columns, delimiter, width: cells.len() }),
-            None if is_blank(text.trim()) => {}
-            None if self.entries.has_room_for_title() => self.entries.add_title(*number, text, &cells),
-            None => return Err(self.lacks_named_columns()),
-        }
-        Ok(State::SeekingColumns)
+    fn seeks_named_columns(&self) -> bool {
+        !self.settings.columns.is_empty() && self.header.is_none()
     }
 
     fn lacks_named_columns(&self) -> Error {
@@ -100,126 +136,156 @@ impl<'a> Reader<'a> {
         Error::bad_input(format!("no line near the top has all the columns {names}. Check --column against the header"))
     }
 
-    fn open_table(&mut self, header: Header) -> Result<State> {
-        self.entries.meet_header().map(|()| State::UnderHeader(header))
-    }
-
-    fn under_header(&mut self, header: Header, line: &Line) -> Result<State> {
-        let is_named = !self.settings.columns.is_empty();
-        if let Some(next_header) = if is_named { None } else { self.header_in(line)? } {
-            return self.open_table(next_header);
+    /// Returns whether the line names columns.
+    fn take_header(&mut self, number: u64, text: &str) -> Result<bool> {
+        let has_letters = || text.contains(|symbol: char| symbol.is_alphabetic() && !"xXw".contains(symbol));
+        if !(self.seeks_named_columns()
+            || self.settings.columns.is_empty() && self.settings.form == Form::Auto && has_letters())
+        {
+            return Ok(false);
         }
-        match self.data_in(line)? {
-            None => {}
-            Some(text) if header.width == 1 && !is_named => self.take_plain(line.number, text, false)?,
-            Some(text) => {
-                let position = header.position_in(&self.splitter.split(text, header.delimiter));
-                self.entries.add(line.number, text.trim(), position)?;
+        let delimiter = cells::delimiter_of(text);
+        // A first column may be named #.
+        let commented = text.trim().strip_prefix('#').filter(|rest| !rest.starts_with([',', ';', '\t']));
+        if commented.is_some() || delimiter.is_none() {
+            let names = self.splitter.split(commented.unwrap_or(text), delimiter.or(Some(Delimiter::Space)));
+            let is_loose = (commented.is_some() || names.len() > 1) && !names.iter().any(|name| name.contains(' '));
+            if is_loose && self.count == 0 && Columns::are_named_loosely(&names, self.settings, delimiter.is_some()) {
+                self.loose_names = Some((number, names));
+                return Ok(commented.is_some() || !text.contains("  ") || self.take_table_header(number, text)?);
             }
         }
-        Ok(State::UnderHeader(header))
+        Ok(commented.is_none() && !text.trim_start().starts_with("//") && self.take_table_header(number, text)?)
     }
 
-    fn without_header(&mut self, line: Line) -> Result<State> {
-        let holds_rows = self.settings.form != Form::Bars;
-        if holds_rows && !line.goes_on && self.margin == Some(0) && is_plain_rows(&line.text) {
-            return self.entries.add(line.number, "", Ok(line.text)).map(|()| State::NoHeader);
-        }
-        let text = cells::uncommented(&line.text).trim();
-        if text == "[" {
-            return Ok(State::AfterBracket);
-        } else if let Some(list) = List::starting_with(text).filter(|_| holds_rows) {
-            match serde_json::from_str(text.trim_end_matches(',')) {
-                Ok(heights) if (self.settings.takes_heights)() => {
-                    self.entries.add(line.number, text, Ok(columns::json_position(&heights)))?
-                }
-                _ => return self.in_list(list, &line),
-            }
-        } else if let Some(header) = self.header_in(&line)? {
-            return self.open_table(header);
-        } else if let Some(text) = self.data_in(&line)? {
-            self.take_plain(line.number, text, self.settings.form == Form::Auto)?;
-        }
-        Ok(State::NoHeader)
-    }
-
-    fn after_bracket(&mut self, line: Line) -> Result<State> {
-        let text = cells::uncommented(&line.text).trim();
-        let is_whole_item = serde_json::from_str::<Vec<serde_json::Value>>(text.trim_end_matches(',')).is_ok();
-        match List::after_lone_bracket(text).filter(|_| !is_whole_item) {
-            None => self.without_header(line),
-            Some(_) if (self.settings.takes_heights)() => {
-                Err(refusal(line.number, "a solid's heights must be on one line. Write the JSON without indenting"))
-            }
-            Some(list) => self.in_list(list, &line),
-        }
-    }
-
-    fn in_list(&mut self, mut list: List, line: &Line) -> Result<State> {
-        let positions =
-            list.feed(cells::uncommented(&line.text), line.goes_on).map_err(|cause| refusal(line.number, cause))?;
-        positions.into_iter().try_for_each(|text| self.entries.add(line.number, "", self.settings.form.read(text)))?;
-        Ok(if list.is_open() || line.goes_on { State::InList(list) } else { State::NoHeader })
-    }
-
-    /// The line's text, unless it is blank, a comment or too long.
-    fn data_in<'l>(&mut self, line: &'l Line) -> Result<Option<&'l str>> {
-        let text = cells::uncommented(&line.text);
-        if line.goes_on {
-            self.overlong_line = line.number;
-            let cause = format!("it is longer than {} bytes, the limit", grouped(MAX_TEXT as u64));
-            self.entries.add(line.number, &String::from_iter(line.text.chars().take(40)), Err(cause))?;
-        } else if text.trim() == "{" || text.trim().starts_with("[{") {
-            return Err(refusal(line.number, "JSON must have one whole object on each line"));
-        }
-        Ok(Some(text).filter(|text| !line.goes_on && !is_blank(text.trim()) && !is_comment(text)))
-    }
-
-    fn header_in(&mut self, line: &Line) -> Result<Option<Header>> {
-        let text = cells::uncommented(&line.text);
-        let has_letters = text.contains(|symbol: char| symbol.is_alphabetic() && !"xXw".contains(symbol));
-        if self.settings.form != Form::Auto || line.goes_on || !has_letters || !may_be_header(text) {
-            return Ok(None);
-        }
+    fn take_table_header(&mut self, number: u64, text: &str) -> Result<bool> {
         for delimiter in [cells::delimiter_of(text), Some(Delimiter::Spaces)] {
             let cells = self.splitter.split(text, delimiter);
             // A line of data may have a note that reads like a column's name.
-            if cells.iter().any(|cell| notation::parse(cell).is_ok()) {
+            if !self.seeks_named_columns() && cells.iter().any(|cell| notation::parse(cell).is_ok()) {
                 break;
-            } else if let Some(columns) = Columns::from_header(&cells).map_err(|cause| refusal(line.number, cause))? {
-                return Ok(Some(Header { columns, delimiter, width: cells.len() }));
+            } else if let Some(columns) = Columns::of(&cells, self.settings).map_err(|cause| refusal(number, cause))? {
+                self.open_table(Header { columns, delimiter, width: cells.len() });
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
-    /// A title, or one position in one cell or with a row in each.
-    fn take_plain(&mut self, number: u64, text: &str, may_be_title: bool) -> Result<()> {
+    fn open_table(&mut self, header: Header) {
+        self.titles.clear();
+        self.loose_names = None;
+        self.extra_column = ExtraColumn::new();
+        self.header = Some(header);
+    }
+
+    /// Opens a table under loose names if this, the first line below them, fits them.
+    fn settle_loose_names(&mut self, text: &str) -> Result<()> {
+        let Some((number, names)) = self.loose_names.take() else { return Ok(()) };
+        let delimiter = cells::delimiter_of(text).or(Some(Delimiter::Space));
+        if names.len() > 1 && self.splitter.split(text, delimiter).len() != names.len() {
+            return Ok(());
+        } else if self.settings.columns.is_empty()
+            && !Columns::are_all_known(&names)
+            && delimiter == Some(Delimiter::Space)
+        {
+            return Err(lacks_header(number, "it could be a header or a title, since not all its words name columns"));
+        }
+        if let Some(columns) = Columns::of(&names, self.settings).map_err(|cause| refusal(number, cause))? {
+            self.open_table(Header { columns, delimiter, width: names.len() });
+        }
+        Ok(())
+    }
+
+    fn take_data(&mut self, number: u64, text: &str) -> Result<()> {
+        if self.count == 0 && self.header.is_none() && self.titles.len() < MAX_TITLES {
+            let cells = self.splitter.split(text, cells::delimiter_of(text));
+            if self.settings.form == Form::Auto && is_title(text, &cells)
+                || self.seeks_named_columns() && self.loose_names.is_none()
+            {
+                let looks_like_header = cells.len() > 1 || cells.iter().any(|cell| columns::names_other_data(cell));
+                self.titles.push(Title { line: number, text: text.trim().into(), looks_like_header });
+                return Ok(());
+            }
+        }
+        self.settle_loose_names(text)?;
+        let position = match &self.header {
+            None if self.seeks_named_columns() => return Err(self.lacks_named_columns()),
+            Some(header) if header.width > 1 || !self.settings.columns.is_empty() => {
+                header.position_in(&self.splitter.split(text, header.delimiter), self.settings)
+            }
+            _ => self.lone_position(text).and_then(|position| self.settings.form.read(position)),
+        };
+        self.pass_titles()?;
+        if self.header.is_none() && self.settings.form == Form::Auto {
+            let numbers = position.as_deref().unwrap_or("").split([',', ' ']).filter(|cell| !cell.is_empty());
+            let numbers = numbers.map(|cell| cell.parse::<u32>().map(u64::from)).collect::<Result<Vec<_>, _>>();
+            if let Some(finding) = self.extra_column.finding(&numbers.unwrap_or_default()) {
+                return Err(lacks_header(number, finding));
+            }
+        }
+        self.add(number, text.trim(), position)
+    }
+
+    /// One position, in one cell or with a row in each.
+    fn lone_position(&mut self, text: &str) -> Result<String, String> {
+        if self.margin == Some(0) && is_plain_rows(text) {
+            return Ok(text.into());
+        }
         let mut cells = self.splitter.split(text, cells::delimiter_of(text).filter(|_| !is_one_cell(text.trim())));
         let margin = cells.drain(..cells.iter().take_while(|cell| cell.is_empty()).count()).count();
-        if may_be_title && self.entries.has_room_for_title() && is_title(text, &cells) {
-            self.entries.add_title(number, text.trim(), &cells);
-            return Ok(());
-        }
         // Empty columns at the left are a margin only if every line has them. Otherwise a row has been lost.
         let usual = *self.margin.get_or_insert(margin);
-        let position = match &cells[..] {
+        match &cells[..] {
             _ if margin != usual => Err(format!(
                 "it starts in column {}, but the first position starts in column {}",
                 margin + 1,
                 usual + 1
             )),
+            [only] if only.contains('.') && only.contains(' ') => {
+                columns::row_list(&self.splitter.split(only, Some(Delimiter::Space)))
+            }
             [only] => Ok(only.clone()),
-            _ => columns::row_list(&Vec::from_iter(cells.iter().map(String::as_str))),
-        };
-        self.entries.add(number, text.trim(), position.and_then(|text| self.settings.form.read(text)))
+            _ => columns::row_list(&cells),
+        }
+    }
+
+    /// `raw` stands for a line that holds no position.
+    fn add(&mut self, line: u64, raw: &str, position: Result<String, String>) -> Result<()> {
+        self.pass_titles()?;
+        self.count += 1;
+        self.last_line = line;
+        let faulty = |cause: &str| Entry { line: Some(line), text: raw.into(), fault: Some(Error::bad_input(cause)) };
+        self.visitor.take(match position {
+            Ok(text) if text.contains('\u{2028}') => faulty("its quotes span several lines"),
+            Ok(text) => Entry { line: Some(line), text, fault: None },
+            Err(cause) => faulty(&cause),
+        })
+    }
+
+    fn pass_titles(&mut self) -> Result<()> {
+        if let Some(Title { line, text, looks_like_header: true }) = self.titles.last() {
+            let cause = format!("{} does not say which column holds the position", quoted(text));
+            return Err(refusal(*line, format!("{cause}. {HEADER_HELP}. To pass over it, add --skip-lines {line}")));
+        }
+        for Title { line, text, .. } in self.titles.drain(..) {
+            say(format_args!(
+                "line {line}: {} is taken for a title. --input rows would read it as a position",
+                quoted(&text)
+            ));
+        }
+        Ok(())
     }
 }
 
+fn lacks_header(line: u64, finding: &str) -> Error {
+    refusal(line, format!("{finding}. {HEADER_HELP}"))
+}
+
 impl Header {
-    fn position_in(&self, cells: &[String]) -> Result<String, String> {
+    fn position_in(&self, cells: &[String], settings: &Settings<'_>) -> Result<String, String> {
         if cells.len() <= self.width {
-            return self.columns.position(cells);
+            return self.columns.position(cells, settings);
         }
         Err(format!(
             "it has {} cells, but the header has {}. Put a position with commas in quotes",
@@ -229,16 +295,27 @@ impl Header {
     }
 }
 
-impl Form {
-    /// The position that a line's numbers stand for.
-    fn read(self, text: String) -> Result<String, String> {
-        if self != Self::Bars {
-            return Ok(text);
-        }
-        let is_separator = |symbol: char| symbol.is_whitespace() || ",;xX×*()[]{}".contains(symbol);
-        match Vec::from_iter(text.split(is_separator).filter(|side| !side.is_empty()))[..] {
-            [rows, cols] => Ok(format!("{rows}x{cols}")),
-            _ => Err("under --input bars a line has two numbers: rows, then columns".into()),
-        }
-    }
+/// Digits parted by single commas or spaces, which need no other look.
+fn is_plain_rows(line: &str) -> bool {
+    line.starts_with(|symbol: char| symbol.is_ascii_digit())
+        && line.ends_with(|symbol: char| symbol.is_ascii_digit())
+        && [b',', b' '].iter().any(|separator| line.bytes().all(|byte| byte.is_ascii_digit() || byte == *separator))
+}
+
+/// Whether the line's commas belong to one position, in brackets or of a solid.
+fn is_one_cell(line: &str) -> bool {
+    line.starts_with(['[', '(', '{']) && line.ends_with([']', ')', '}'])
+        || line.contains('/') && !line.contains(['"', ';', '\t'])
+}
+
+/// Whether a line is prose rather than a mistyped position.
+fn has_word(line: &str) -> bool {
+    line.split(|symbol: char| !symbol.is_alphabetic())
+        .any(|word| word.chars().filter(|letter| !"xXwWω".contains(*letter)).count() >= 2)
+}
+
+fn is_title(line: &str, cells: &[String]) -> bool {
+    let is_words = |cell: &String| notation::parse(cell).is_err() && cell.contains(char::is_alphabetic);
+    cells.first().is_some_and(|first| is_words(first) && !first.starts_with('#'))
+        && (has_word(line) || cells.len() > 1 && cells.iter().all(is_words) || columns::names_other_data(line))
 }

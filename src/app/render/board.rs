@@ -1,7 +1,7 @@
 //! Positions and moves of any game, as JSON and as pictures.
 
 use super::drawing;
-use crate::game::{Array, Bite, GamePosition, MoveForm, Play};
+use crate::game::{Array, Bite, Game, GamePosition, Play};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -29,18 +29,18 @@ pub enum MoveJson {
 }
 
 impl MoveJson {
-    pub fn new(form: MoveForm, play: &[u32]) -> Self {
+    pub fn new(form: Game, play: &[u32]) -> Self {
         match form {
-            MoveForm::Bite => Self::Bite { row: play[0].into(), col: play[1].into() },
-            MoveForm::Cell => Self::Cell { at: play.into() },
-            MoveForm::Remainder { .. } => Self::Unnamed {},
+            Game::Diagrams => Self::Bite { row: play[0].into(), col: play[1].into() },
+            Game::Solids => Self::Cell { at: play.into() },
+            Game::Yucky => Self::Unnamed {},
         }
     }
 }
 
 /// The square of the position's picture that stands for a move, if any does.
 pub fn square_of(board: &dyn GamePosition, play: &Play) -> Option<Bite> {
-    (board.kind().facts().moves == MoveForm::Bite).then(|| Bite::from_numbers(play))
+    (board.kind().game() == Game::Diagrams).then(|| Bite::from_numbers(play))
 }
 
 /// Lines of text, or nothing if it is not flat or is too large to draw.

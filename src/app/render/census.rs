@@ -1,11 +1,11 @@
-//! A census of winning moves or of values, as lines of text or CSV, or as JSON.
+//! A census of winning moves or of values.
 
-use super::to_json;
-use crate::atlas::digest_text;
+use super::{RowFormat, to_json};
+use crate::files::Sheet;
 use crate::game::{AnyBoard, Bound, GamePosition};
 use crate::research::census::Census;
 use crate::research::values::ValueLayer;
-use crate::text::joined;
+use crate::text::{digest_text, joined};
 use serde_json::{Value, json};
 use std::iter::once;
 
@@ -19,15 +19,41 @@ fn first_in(census: &Census, layer: u32) -> impl Iterator<Item = (usize, &[AnyBo
     firsts.map(|(&moves, (_, boards))| (moves, &boards[..]))
 }
 
-fn columns(census: &Census) -> usize {
-    census.layers.values().map(Vec::len).max().unwrap_or(0)
+fn count(counts: &[u64], at: usize) -> Value {
+    counts.get(at).copied().unwrap_or(0).into()
 }
 
-fn padded(counts: &[u64], columns: usize) -> impl Iterator<Item = u64> {
-    counts.iter().copied().chain(std::iter::repeat(0)).take(columns)
+pub fn of_moves(census: &Census, bound: &Bound, format: RowFormat) -> String {
+    let columns = 0..census.layers.values().map(Vec::len).max().unwrap_or(0);
+    let counts = |prefix: &str| {
+        let names = once("squares".to_string()).chain(columns.clone().map(|moves| format!("{prefix}{moves}")));
+        let row = |(&squares, counts): (&u32, &Vec<u64>)| {
+            once(squares.into()).chain(columns.clone().map(|moves| count(counts, moves))).collect()
+        };
+        Sheet::new(names, census.layers.iter().map(row))
+    };
+    match format {
+        RowFormat::Json => json(census, bound),
+        RowFormat::Csv => {
+            let firsts = |&squares: &u32| {
+                let firsts = first_in(census, squares)
+                    .map(|(moves, boards)| format!("with {moves}: {}", labels(boards).join(" ")));
+                vec![joined(firsts, "; ").into()]
+            };
+            counts("with_").beside(Sheet::new(["smallest"], census.layers.keys().map(firsts))).csv()
+        }
+        RowFormat::Text => {
+            let smallest = census.smallest.iter();
+            let smallest = smallest.map(|(moves, (squares, boards))| {
+                format!("  {moves} (layer {squares}): {}\n", labels(boards).join("  "))
+            });
+            let title = format!("The smallest positions within {bound}, by number of winning moves:");
+            format!("{}\n{title}\n{}", counts("with ").text(), String::from_iter(smallest))
+        }
+    }
 }
 
-pub fn json(census: &Census, bound: &Bound) -> String {
+fn json(census: &Census, bound: &Bound) -> String {
     let smallest = |(moves, boards): (usize, &[AnyBoard])| {
         let arrays = Vec::from_iter(boards.iter().map(AnyBoard::array));
         json!({ "winning_moves": moves, "positions": labels(boards), "arrays": arrays, "within": bound.to_string() })
@@ -43,71 +69,30 @@ pub fn json(census: &Census, bound: &Bound) -> String {
     to_json(&Vec::from_iter(census.layers.iter().map(layer)))
 }
 
-pub fn csv(census: &Census) -> impl Iterator<Item = String> {
-    let columns = columns(census);
-    let names = joined((0..columns).map(|moves| format!("with_{moves}")), ",");
-    let rows = census.layers.iter().map(move |(&squares, counts)| {
-        let firsts =
-            first_in(census, squares).map(|(moves, boards)| format!("with {moves}: {}", labels(boards).join(" ")));
-        format!("{squares},{},\"{}\"", joined(padded(counts, columns), ","), joined(firsts, "; "))
-    });
-    once(format!("squares,{names},smallest")).chain(rows)
-}
-
-pub fn text(census: &Census, bound: &Bound) -> impl Iterator<Item = String> {
-    let columns = columns(census);
-    let width = census.layers.values().flatten().max().map_or(0, |most| most.to_string().len()).max(7) + 1;
-    let cell = move |text: String| format!("{text:>width$}");
-    let names: String = (0..columns).map(|moves| cell(format!("with {moves}"))).collect();
-    let rows = census.layers.iter().map(move |(squares, counts)| {
-        let cells: String = padded(counts, columns).map(|count| cell(count.to_string())).collect();
-        format!("{squares:>7}{cells}")
-    });
-    let title = format!("\nThe smallest positions within {bound}, by number of winning moves:");
-    let smallest = census.smallest.iter();
-    let smallest = smallest
-        .map(|(moves, (squares, boards))| format!("  {moves} (layer {squares}): {}", labels(boards).join("  ")));
-    once(format!("squares{names}")).chain(rows).chain([title]).chain(smallest)
-}
-
-const VALUE_COLUMNS: [&str; 5] = ["squares", "longest_game", "greatest_grundy", "with_grundy_1", "digest"];
-
-fn with_grundy(layer: &ValueLayer, grundy: usize) -> u64 {
-    layer.by_grundy.get(grundy).copied().unwrap_or(0)
-}
-
-fn value_cells(layer: &ValueLayer) -> [String; 5] {
-    [
-        layer.squares.to_string(),
-        layer.longest_game.to_string(),
-        (layer.by_grundy.len() - 1).to_string(),
-        with_grundy(layer, 1).to_string(),
-        digest_text(layer.digest),
-    ]
-}
-
-pub fn values_json(layers: &[ValueLayer]) -> String {
-    let layer = |ValueLayer { squares, longest_game, by_grundy, digest }: &ValueLayer| {
-        let digest = digest_text(*digest);
-        json!({ "squares": squares, "longest_game": longest_game, "by_grundy": by_grundy, "digest": digest })
+pub fn of_values(layers: &[ValueLayer], format: RowFormat) -> String {
+    let row = |ValueLayer { squares, longest_game, by_grundy, digest }: &ValueLayer| {
+        vec![
+            json!(squares),
+            json!(longest_game),
+            json!(by_grundy.len() - 1),
+            count(by_grundy, 1),
+            digest_text(*digest).into(),
+        ]
     };
-    to_json(&Vec::from_iter(layers.iter().map(layer)))
-}
-
-/// Programs read the first five columns by their places, so the other counts follow them.
-pub fn values_csv(layers: &[ValueLayer]) -> impl Iterator<Item = String> {
-    let counted = layers.iter().map(|layer| layer.by_grundy.len()).max().unwrap_or(0);
-    let others = move || (0..counted).filter(|&grundy| grundy != 1);
-    let names =
-        VALUE_COLUMNS.map(String::from).into_iter().chain(others().map(|grundy| format!("with_grundy_{grundy}")));
-    let rows = layers.iter().map(move |layer| {
-        let counts = others().map(|grundy| with_grundy(layer, grundy).to_string());
-        joined(value_cells(layer).into_iter().chain(counts), ",")
-    });
-    once(joined(names, ",")).chain(rows)
-}
-
-pub fn values_text(layers: &[ValueLayer]) -> impl Iterator<Item = String> {
-    let rows = once(VALUE_COLUMNS.map(String::from)).chain(layers.iter().map(value_cells));
-    rows.map(|cells| joined(cells.map(|cell| format!("{cell:>18}")), " "))
+    let sheet =
+        Sheet::new(["squares", "longest_game", "greatest_grundy", "with_grundy_1", "digest"], layers.iter().map(row));
+    match format {
+        RowFormat::Text => sheet.text(),
+        RowFormat::Csv => {
+            let others =
+                (0..layers.iter().map(|layer| layer.by_grundy.len()).max().unwrap_or(0)).filter(|&grundy| grundy != 1);
+            let names = others.clone().map(|grundy| format!("with_grundy_{grundy}"));
+            let row = move |layer: &ValueLayer| others.clone().map(|grundy| count(&layer.by_grundy, grundy)).collect();
+            sheet.beside(Sheet::new(names, layers.iter().map(row))).csv()
+        }
+        RowFormat::Json => {
+            let layer = |ValueLayer { squares, longest_game, by_grundy, digest }: &ValueLayer| json!({ "squares": squares, "longest_game": longest_game, "by_grundy": by_grundy, "digest": digest_text(*digest) });
+            to_json(&Vec::from_iter(layers.iter().map(layer)))
+        }
+    }
 }

@@ -60,12 +60,12 @@ pub fn figure(position: &Position, winning: &[Bite], notes: &[(Bite, String)], c
     for (bite, shade) in winning.iter().zip(SHADES.into_iter().cycle()) {
         let left = f64::from(bite.col - 1);
         let bitten = (1..).zip(rows).skip(bite.row as usize - 1).filter(|&(_, &length)| length >= bite.col);
-        let mut facts = vec![[left, f64::from(bite.row - 1)]];
-        facts.extend(bitten.flat_map(|(row, &length)| [row - 1, row].map(|y: u32| [length.into(), y.into()])));
-        facts.push([left, facts[facts.len() - 1][1]]);
+        let mut outline = vec![[left, f64::from(bite.row - 1)]];
+        outline.extend(bitten.flat_map(|(row, &length)| [row - 1, row].map(|y: u32| [length.into(), y.into()])));
+        outline.push([left, outline[outline.len() - 1][1]]);
         marks.extend([
-            Mark::Polygon(facts.clone(), Paint::Fill(Colour(shade, 0.25))),
-            Mark::Polygon(facts, Paint::Stroke(Colour(shade, 1.0), 2.5)),
+            Mark::Polygon(outline.clone(), Paint::Fill(Colour(shade, 0.25))),
+            Mark::Polygon(outline, Paint::Stroke(Colour(shade, 1.0), 2.5)),
         ]);
     }
     marks.extend(winning.iter().map(|bite| Mark::Circle(centre(bite), 0.28, Paint::Fill(BLACK))));

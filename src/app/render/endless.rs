@@ -1,8 +1,9 @@
 //! The answer for an infinite position, as text or JSON.
 
 use super::board::{Json, MoveJson};
-use super::finite::MoveReport;
+use super::finite::{CsvRow, MoveReport};
 use super::to_json;
+use crate::game::Family;
 use crate::game::{Endless, EndlessAnswer, EndlessBite, GamePosition};
 use crate::text::joined;
 use serde_json::{Value, json};
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 pub fn json(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> String {
     if outcome_only {
         return to_json(
-            &json!({ "position": position.to_string(), "squares": null, "outcome": answer.outcome.to_string(), "source": answer.source.to_string() }),
+            &json!({ "position": position.to_string(), "squares": null, "outcome": answer.outcome.to_string(), "source": answer.source.to_string(), "check": answer.check().to_string() }),
         );
     }
     let place = |text: &String| text.parse::<u32>().map_or_else(|_| text.clone().into(), Value::from);
@@ -34,7 +35,7 @@ pub fn json(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> S
         "winning_moves": answer.winning_moves.iter().map(report).collect::<Vec<_>>(),
         "winning_moves_complete": answer.is_complete,
         "reason": answer.reason,
-        "source": answer.source.to_string(),
+        "source": answer.source.to_string(), "check": answer.check().to_string(),
     }))
 }
 
@@ -43,9 +44,15 @@ fn bite_label(bite: &EndlessBite) -> String {
 }
 
 pub fn csv(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> String {
-    let count = if answer.is_complete { answer.winning_moves.len().to_string() } else { String::new() };
-    let moves = format!("{count},\"[{}]\",,,", joined(answer.winning_moves.iter().map(bite_label), " "));
-    format!("\"[{position}]\",,{},{}\n", answer.outcome, if outcome_only { "" } else { &moves })
+    let row = CsvRow {
+        position: position.to_string(),
+        outcome: Some(answer.outcome),
+        winning_count: answer.is_complete.then_some(answer.winning_moves.len()),
+        winning_moves: Some(joined(answer.winning_moves.iter().map(bite_label), " ")),
+        origin: Some((Family::Chomp, answer.source, answer.check())),
+        ..CsvRow::default()
+    };
+    row.line(outcome_only)
 }
 
 pub fn text(position: &Endless, answer: &EndlessAnswer, outcome_only: bool) -> String {

@@ -1,7 +1,7 @@
 //! Writes lists of positions as text.
 
 use crate::error::Result;
-use crate::game::{Bound, Game};
+use crate::game::Bound;
 use crate::method::{BlockRange, Content, Index};
 use crate::progress::Progress;
 use crate::research::census::Counting;
@@ -69,6 +69,7 @@ impl Export<'_> {
         let limits = limits + &self.like.map_or_else(String::new, |pattern| format!(", like {pattern}"));
         self.write(match (self.format, self.row_columns) {
             (Format::Bfile, _) => format!("# {chosen} with n squares, within {}{limits}.\n", self.view.bound()),
+            (Format::Csv, None) if self.view.bound().is_yucky() => "position,squares,game\n".into(),
             (Format::Csv, None) => "position,squares\n".into(),
             (Format::Csv, Some(rows)) => {
                 format!("{},squares\n", joined((1..=rows).map(|row| format!("row{row}")), ","))
@@ -139,7 +140,7 @@ impl Export<'_> {
     /// Formats runs of positions in parallel, and writes them in order.
     fn write_positions<'c>(&self, index: &dyn Index, chosen: impl Iterator<Item = &'c Chosen>) -> Result<()> {
         let bound = self.view.bound();
-        let numbers: usize = bound.game().array_sides(bound, u32::MAX).iter().product();
+        let numbers: usize = bound.array_sides(u32::MAX).iter().product();
         let run_length = (RUN_NUMBERS / (numbers + 8)).max(1);
         let runs = chosen.flat_map(|(range, indexes)| indexes.chunks(run_length).map(|run| (*range, run)));
         let mut runs = runs.peekable();
@@ -201,7 +202,7 @@ impl Export<'_> {
 struct Lines<'a> {
     text: Vec<u8>,
     bound: &'a Bound,
-    game: &'static dyn Game,
+
     is_json: bool,
     /// What goes before and after each position.
     start: &'static str,
@@ -214,22 +215,22 @@ impl<'a> Lines<'a> {
         let bound = export.view.bound();
         let is_json = export.format != Format::Csv;
         let (start, end) = if is_json {
-            let game = bound.kind().facts().json_name().map(|name| format!(",\"game\":\"{name}\""));
+            let game = bound.family.name_in_answers().map(|name| format!(",\"game\":\"{name}\""));
             ("{\"position\":", format!(",\"squares\":{layer}{}}}\n", game.unwrap_or_default()))
         } else if export.row_columns.is_some() {
             ("", format!(",{layer}\n"))
         } else {
             // Brackets keep a spreadsheet from reading a position as a number or a date.
-            ("\"[", format!("]\",{layer}\n"))
+            ("\"[", format!("]\",{layer}{}\n", if bound.is_yucky() { ",yucky" } else { "" }))
         };
         let padded_rows = export.row_columns.unwrap_or(0);
-        Self { text: Vec::new(), bound, game: bound.game(), is_json, start, end, padded_rows }
+        Self { text: Vec::new(), bound, is_json, start, end, padded_rows }
     }
 
     fn add(&mut self, shape: &[u32]) {
         let text = &mut self.text;
         text.extend_from_slice(self.start.as_bytes());
-        self.game.write(self.bound, shape, self.is_json, text);
+        self.bound.write(shape, self.is_json, text);
         (shape.len()..self.padded_rows).for_each(|_| text.extend_from_slice(b",0"));
         text.extend_from_slice(self.end.as_bytes());
     }

@@ -4,21 +4,20 @@ use super::board::{Json, MoveJson, drawn, square_of};
 use super::figure::Figure;
 use super::{drawing, to_json};
 use crate::error::{Error, Result};
-use crate::game::{AnyBoard, Array, Bite, GamePosition, MoveForm, Outcome, Play, Source, Values};
-use crate::table::{Answer, Reply};
+use crate::files::csv_rows;
+use crate::game::{
+    Answer, AnyBoard, Array, Bite, Detail, Evidence, Family, Game, GamePosition, Outcome, Play, Reply, Source, Values,
+};
 use crate::text::joined;
 use serde::Serialize;
+use serde_json::Value;
 
-/// What to show of a position.
-pub struct Findings {
-    pub board: AnyBoard,
-    pub outcome: Outcome,
-    pub source: Source,
-    /// `None` if only the outcome is wanted.
-    pub winning: Option<Vec<Play>>,
-    pub values: Option<Values>,
-    pub moves: Option<Vec<Reply<Play>>>,
-    /// For each of those that fails, a winning move from what it leaves. Empty if they were not looked up.
+/// What to show of a position's answer.
+pub struct Shown<'a> {
+    pub board: &'a AnyBoard,
+    pub answer: &'a Answer<Play>,
+    pub detail: Detail,
+    /// For each move that fails, a winning move from what it leaves. Empty if they were not looked up.
     pub replies: Vec<Option<Play>>,
     /// A whole game, each move from what the last one left.
     pub line: Option<Vec<Reply<Play>>>,
@@ -53,32 +52,82 @@ fn values_text(values: Option<Values>) -> String {
         .map_or_else(String::new, |Values { grundy, distance }| format!("; Grundy value {grundy}, distance {distance}"))
 }
 
-/// Nothing for the table, which is the usual source.
-pub fn source_text(source: Source) -> String {
-    if source == Source::Table { String::new() } else { format!(" [{source}]") }
+/// What a reader would not take for granted: a game but Chomp, a source but the table, and how sure a listed bar is.
+pub fn tags(family: Family, source: Source, check: Evidence) -> String {
+    let tags = [
+        family.name_in_answers().map(|_| family.flat().to_string()),
+        (source != Source::Table).then(|| source.to_string()),
+        matches!(source, Source::Published | Source::Search).then(|| check.to_string()),
+    ];
+    let tags = joined(tags.into_iter().flatten(), ", ");
+    if tags.is_empty() { tags } else { format!(" [{tags}]") }
 }
 
-/// Two cells of CSV, which are empty if there are no values.
-fn values_cells(values: Option<Values>) -> String {
-    values.map_or_else(|| ",".into(), |Values { grundy, distance }| format!("{grundy},{distance}"))
+/// A position's row of CSV. Brackets keep a spreadsheet from reading a text as a number, or running it.
+#[derive(Default)]
+pub struct CsvRow {
+    pub position: String,
+    pub squares: Option<u64>,
+    pub outcome: Option<Outcome>,
+    pub winning_count: Option<usize>,
+    pub winning_moves: Option<String>,
+    pub values: Option<Values>,
+    pub error: Option<&'static str>,
+    pub origin: Option<(Family, Source, Evidence)>,
 }
 
-pub fn csv_header(outcome_only: bool) -> &'static str {
+const CSV_COLUMNS: [&str; 11] = [
+    "position",
+    "squares",
+    "outcome",
+    "winning_moves",
+    "moves",
+    "grundy",
+    "distance",
+    "error",
+    "game",
+    "source",
+    "check",
+];
+
+fn csv_line(cells: [Value; 11], outcome_only: bool) -> String {
+    let mut cells = Vec::from(cells);
     if outcome_only {
-        "position,squares,outcome,error\n"
-    } else {
-        "position,squares,outcome,winning_moves,moves,grundy,distance,error\n"
+        cells.drain(3..7);
+    }
+    csv_rows([cells])
+}
+
+pub fn csv_header(outcome_only: bool) -> String {
+    csv_line(CSV_COLUMNS.map(Value::from), outcome_only)
+}
+
+impl CsvRow {
+    pub fn line(self, outcome_only: bool) -> String {
+        let cells = [
+            format!("[{}]", self.position).into(),
+            self.squares.into(),
+            self.outcome.map(|outcome| outcome.to_string()).into(),
+            self.winning_count.into(),
+            self.winning_moves.map(|moves| format!("[{moves}]")).into(),
+            self.values.map(|values| values.grundy).into(),
+            self.values.map(|values| values.distance).into(),
+            self.error.into(),
+            self.origin.map(|(family, ..)| family.name()).into(),
+            self.origin.map(|(_, source, _)| source.to_string()).into(),
+            self.origin.map(|(.., check)| check.to_string()).into(),
+        ];
+        csv_line(cells, outcome_only)
     }
 }
 
-/// A row for a position that has no answer. Brackets keep a spreadsheet from running its text.
 pub fn csv_failure(input: &str, error: &Error, outcome_only: bool) -> String {
-    let text = input.replace('"', "\"\"").replace(char::is_control, " ");
-    format!("\"[{text}]\",,,{}{}\n", if outcome_only { "" } else { ",,,," }, super::error_name(error))
+    let position = input.replace(char::is_control, " ");
+    CsvRow { position, error: Some(super::error_name(error)), ..CsvRow::default() }.line(outcome_only)
 }
 
 #[derive(Serialize)]
-struct Report {
+struct AnswerJson {
     #[serde(skip_serializing_if = "Option::is_none")]
     game: Option<&'static str>,
     position: Array,
@@ -93,29 +142,24 @@ struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<Vec<MoveReport>>,
     source: String,
+    check: String,
 }
 
-impl Findings {
-    pub fn of(board: AnyBoard, answer: &Answer<Play>) -> Self {
-        let winning = Some(answer.winning_moves().cloned().collect());
-        Self {
-            board,
-            outcome: answer.outcome,
-            source: Source::Table,
-            winning,
-            values: answer.values,
-            moves: None,
-            replies: Vec::new(),
-            line: None,
-        }
+impl Shown<'_> {
+    fn winning(&self) -> impl Iterator<Item = &Play> {
+        self.answer.winning_moves().filter(|_| self.detail > Detail::Outcome)
     }
 
-    fn winning(&self) -> &[Play] {
-        self.winning.as_deref().unwrap_or_default()
+    fn moves(&self) -> Option<&[Reply<Play>]> {
+        (self.detail == Detail::EveryMove).then_some(&self.answer.moves)
     }
 
-    fn move_form(&self) -> MoveForm {
-        self.board.kind().facts().moves
+    fn values(&self) -> Option<Values> {
+        self.answer.values.filter(|_| self.detail > Detail::Outcome)
+    }
+
+    fn game(&self) -> Game {
+        self.board.kind().game()
     }
 
     fn reply_to(&self, move_number: usize) -> Option<&Play> {
@@ -123,33 +167,45 @@ impl Findings {
     }
 
     pub fn csv(&self) -> String {
-        let board = &self.board;
-        let moves = self.winning.as_ref().map(|moves| {
-            let names = joined(moves.iter().map(|play| self.move_form().listed(play)), " ");
-            format!("{},\"[{names}]\",{},", moves.len(), values_cells(self.values))
-        });
-        format!("\"[{board}]\",{},{},{}\n", board.size(), self.outcome, moves.unwrap_or_default())
+        let Answer { outcome, source, check, .. } = *self.answer;
+        let row = CsvRow {
+            position: self.board.to_string(),
+            squares: Some(self.board.size()),
+            outcome: Some(outcome),
+            winning_count: Some(self.winning().count()),
+            winning_moves: Some(joined(self.winning().map(|play| self.game().listed(play)), " ")),
+            values: self.values(),
+            error: None,
+            origin: Some((self.board.kind().family, source, check)),
+        };
+        row.line(self.detail == Detail::Outcome)
     }
 
     pub fn figure(&self) -> Result<Figure> {
-        let board = &self.board;
+        let board = self.board;
         let picture =
             board.picture().ok_or_else(|| Error::bad_input("only a position in two dimensions has a figure"))?;
-        let winning: Vec<Bite> = self.winning().iter().filter_map(|play| square_of(board, play)).collect();
+        let winning: Vec<Bite> = self.winning().filter_map(|play| square_of(board, play)).collect();
         let note = |reply: &Reply<Play>| match (reply.values, reply.outcome) {
             (Some(values), _) => values.grundy.to_string(),
             (None, Outcome::Win) => "W".into(),
             (None, Outcome::Loss) => "L".into(),
         };
-        let replies = self.moves.iter().flatten();
+        let replies = self.moves().into_iter().flatten();
         let notes = Vec::from_iter(replies.filter_map(|reply| Some((square_of(board, &reply.play)?, note(reply)))));
         drawing::figure(&picture, &winning, &notes, &self.headline())
     }
 
     pub fn headline(&self) -> String {
-        let moves = joined(self.winning().iter().map(|play| self.move_form().phrase(play)), " or ");
+        let moves = joined(self.winning().map(|play| self.game().phrase(play)), " or ");
         let by = if moves.is_empty() { "" } else { ", by " };
-        format!("{}: {}{by}{moves}{}", self.board.label(), self.outcome, values_text(self.values))
+        format!(
+            "{}: {}{by}{moves}{}{}",
+            self.board.label(),
+            self.answer.outcome,
+            values_text(self.values()),
+            tags(self.board.kind().family, self.answer.source, self.answer.check)
+        )
     }
 
     /// Each move with what it leaves.
@@ -169,53 +225,49 @@ impl Findings {
 
     pub fn json(&self) -> String {
         let winning = |board: &AnyBoard, play: &Play| MoveReport {
-            name: MoveJson::new(self.move_form(), play),
+            name: MoveJson::new(self.game(), play),
             result: Json::Finite(board.left_by(play).array()),
             outcome: None,
             values: None,
             reply: None,
         };
-        let reports = |moves: &Option<Vec<Reply<Play>>>, in_turn: bool| {
+        let reports = |moves: Option<&[Reply<Play>]>, in_turn: bool| {
             let report = |(number, (tried, left)): (usize, (&Reply<Play>, AnyBoard))| MoveReport {
-                name: MoveJson::new(self.move_form(), &tried.play),
+                name: MoveJson::new(self.game(), &tried.play),
                 result: Json::Finite(left.array()),
                 outcome: Some(tried.outcome.to_string()),
                 values: values_report(tried.values),
                 reply: self.reply_to(number).filter(|_| !in_turn).map(|reply| winning(&left, reply).into()),
             };
-            moves.as_ref().map(|moves| self.results(moves, in_turn).enumerate().map(report).collect())
+            moves.map(|moves| self.results(moves, in_turn).enumerate().map(report).collect())
         };
-        to_json(&Report {
-            game: self.board.kind().facts().json_name(),
+        to_json(&AnswerJson {
+            game: self.board.kind().family.name_in_answers(),
             position: self.board.array(),
             squares: self.board.size(),
-            outcome: self.outcome.to_string(),
-            winning_moves: self
-                .winning
-                .as_ref()
-                .map(|moves| moves.iter().map(|play| winning(&self.board, play)).collect()),
-            values: values_report(self.values),
-            moves: reports(&self.moves, false),
-            line: reports(&self.line, true),
-            source: self.source.to_string(),
+            outcome: self.answer.outcome.to_string(),
+            winning_moves: (self.detail > Detail::Outcome)
+                .then(|| self.winning().map(|play| winning(self.board, play)).collect()),
+            values: values_report(self.values()),
+            moves: reports(self.moves(), false),
+            line: reports(self.line.as_deref(), true),
+            source: self.answer.source.to_string(),
+            check: self.answer.check.to_string(),
         })
     }
 
     pub fn text(&self, with_drawing: bool) -> String {
         const PLAYERS: [&str; 2] = ["First ", "Second"];
-        let mut text = self.headline() + &source_text(self.source) + "\n";
-        let describe =
-            |play: &Play, left: &AnyBoard| format!("{} leaves {}", self.move_form().label(play), left.label());
+        let mut text = self.headline() + "\n";
+        let describe = |play: &Play, left: &AnyBoard| format!("{} leaves {}", self.game().label(play), left.label());
         if with_drawing {
-            text += &drawn(&self.board, self.winning());
-            text.extend(
-                self.winning().iter().map(|play| format!("  * {}\n", describe(play, &self.board.left_by(play)))),
-            );
+            text += &drawn(self.board, &Vec::from_iter(self.winning().cloned()));
+            text.extend(self.winning().map(|play| format!("  * {}\n", describe(play, &self.board.left_by(play)))));
         }
-        if let Some(moves) = &self.moves {
+        if let Some(moves) = self.moves() {
             text += "Every move:\n";
             for (number, (tried, left)) in self.results(moves, false).enumerate() {
-                let reply = self.reply_to(number).map(|reply| format!(", by {}", self.move_form().phrase(reply)));
+                let reply = self.reply_to(number).map(|reply| format!(", by {}", self.game().phrase(reply)));
                 text += &format!(
                     "  {}, a {} for the opponent{}{}\n",
                     describe(&tried.play, &left),
@@ -226,7 +278,11 @@ impl Findings {
             }
         }
         if let Some(line) = &self.line {
-            text += if self.values.is_some() { "Best play:\n" } else { "A whole game:\n" };
+            text += if line.iter().all(|reply| reply.values.is_some()) && self.values().is_some() {
+                "Best play:\n"
+            } else {
+                "A whole game:\n"
+            };
             for (turn, (reply, left)) in self.results(line, true).enumerate() {
                 text += &format!("{:>4}. {} {}\n", turn + 1, PLAYERS[turn % 2], describe(&reply.play, &left));
             }

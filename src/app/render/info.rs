@@ -2,18 +2,18 @@
 
 use super::to_json;
 use crate::app::advice::generate_command;
-use crate::atlas::digest_text;
 use crate::game::Bound;
-use crate::run::progress_file::Reading;
+use crate::run::Reading;
 use crate::table::info::Info;
 use crate::table::{Layer, whole_digest};
+use crate::text::digest_text;
 use crate::text::{bytes, grouped, time};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::path::Path;
 
 #[derive(Serialize)]
-struct Report {
+struct InfoJson {
     format_version: u32,
     game: &'static str,
     complete: bool,
@@ -33,11 +33,11 @@ struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     generating: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    layers: Option<Vec<LayerReport>>,
+    layers: Option<Vec<LayerJson>>,
 }
 
 #[derive(Serialize)]
-struct LayerReport {
+struct LayerJson {
     squares: u32,
     positions: u64,
     losing: u64,
@@ -56,15 +56,15 @@ fn totals(info: &Info) -> [u64; 2] {
 pub fn json(info: &Info, running: Option<Reading>, with_layers: bool) -> String {
     let bound = &info.bound;
     let [positions, losing] = totals(info);
-    let layer = |&Layer { squares, positions, losing, digest }: &Layer| LayerReport {
+    let layer = |&Layer { squares, positions, losing, digest }: &Layer| LayerJson {
         squares,
         positions,
         losing,
         digest: format!("{digest:016x}"),
     };
-    to_json(&Report {
+    to_json(&InfoJson {
         format_version: info.format_version,
-        game: bound.family.name,
+        game: bound.family.name(),
         complete: info.committed_layers == bound.last_layer(),
         positions,
         losing,

@@ -1,7 +1,6 @@
 //! Turns the library's data into text, CSV, JSON and figures.
 
 pub mod atlas;
-pub mod atlas_summary;
 pub mod bars;
 pub mod board;
 mod canvas;
@@ -17,7 +16,7 @@ pub mod search;
 pub mod sum;
 pub mod tree;
 
-use super::advice::{explain, summary};
+use super::advice::summary;
 use crate::error::{Error, ErrorKind};
 
 /// One line of JSON.
@@ -25,8 +24,15 @@ pub fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("our types are all JSON") + "\n"
 }
 
-fn error_name(error: &Error) -> &'static str {
+pub fn error_name(error: &Error) -> &'static str {
     match error.kind() {
+        _ if matches!(
+            error.facts(),
+            Some(crate::table::TableError::NoTable(_) | crate::table::TableError::NoTableFor(_))
+        ) =>
+        {
+            "not_in_table"
+        }
         ErrorKind::BadInput => "bad_position",
         ErrorKind::NotInTable => "not_in_table",
         ErrorKind::Damaged => "damaged_table",
@@ -34,8 +40,17 @@ fn error_name(error: &Error) -> &'static str {
     }
 }
 
-pub fn error_json(input: &str, error: &Error) -> String {
+/// `message` is for whoever runs the command, or for a stranger.
+pub fn error_json(input: &str, error: &Error, message: fn(&Error) -> String) -> String {
     to_json(
-        &serde_json::json!({ "input": input, "error": error_name(error), "message": explain(error), "summary": summary(error) }),
+        &serde_json::json!({ "input": input, "error": error_name(error), "message": message(error), "summary": summary(error) }),
     )
+}
+
+/// How rows are printed.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum RowFormat {
+    Text,
+    Csv,
+    Json,
 }

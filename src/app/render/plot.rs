@@ -47,38 +47,38 @@ type Chart<'a, 'b, Y = RangedCoordf64> = ChartContext<'a, Canvas<'b>, Cartesian2
 type Drawn = Result<(), DrawingAreaErrorKind<std::convert::Infallible>>;
 type Point = (f64, f64);
 
-struct Sheet<'a> {
+struct Paper<'a> {
     area: DrawingArea<Canvas<'a>, Shift>,
     style: &'a Style,
 }
 
 pub fn figure(plot: &Plot, style: &Style) -> Result<Figure> {
     let mut marks = Vec::new();
-    let sheet = Sheet { area: Canvas { size: style.size, marks: &mut marks }.into_drawing_area(), style };
+    let paper = Paper { area: Canvas { size: style.size, marks: &mut marks }.into_drawing_area(), style };
     let (drawn, description) = match plot {
         Plot::Multiplicity { bars, unproved } => {
-            (sheet.multiplicity(bars, unproved), "The number of winning moves of each bar")
+            (paper.multiplicity(bars, unproved), "The number of winning moves of each bar")
         }
-        Plot::Bites(bars) => (sheet.bites(bars), "Winning bites, scaled to the bar"),
+        Plot::Bites(bars) => (paper.bites(bars), "Winning bites, scaled to the bar"),
         Plot::BiteColumns { bars, heights } => {
-            (sheet.bite_columns(bars, heights), "The column of each winning bite, over the length of the bar")
+            (paper.bite_columns(bars, heights), "The column of each winning bite, over the length of the bar")
         }
         Plot::Grundy(bars) => {
-            (sheet.shaded(over_bars(bars, |values| values.grundy), ["columns", "rows"]), "The Grundy value of each bar")
+            (paper.shaded(over_bars(bars, |values| values.grundy), ["columns", "rows"]), "The Grundy value of each bar")
         }
         Plot::Distance(bars) => (
-            sheet.shaded(over_bars(bars, |values| values.distance), ["columns", "rows"]),
+            paper.shaded(over_bars(bars, |values| values.distance), ["columns", "rows"]),
             "The length of best play from each bar",
         ),
-        Plot::LosingShare(layers) => (sheet.losing_share(layers), "The share of positions that lose"),
-        Plot::ThreeRows(losses) => (sheet.three_rows(losses), "Losing positions with three rows"),
+        Plot::LosingShare(layers) => (paper.losing_share(layers), "The share of positions that lose"),
+        Plot::ThreeRows(losses) => (paper.three_rows(losses), "Losing positions with three rows"),
         Plot::FirstRows(losses) => {
             let cells =
                 losses.iter().map(|&[first, second, third]| ((second.into(), third.into()), first - second)).collect();
-            (sheet.shaded(cells, ["second row q (cells show f(q, r) - q)", "third row r"]), "The first row that loses")
+            (paper.shaded(cells, ["second row q (cells show f(q, r) - q)", "third row r"]), "The first row that loses")
         }
     };
-    drop(sheet);
+    drop(paper);
     drawn.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot draw the plot: {cause}")))?;
     let corners = [[0.0; 2], style.size.map(f64::from)];
     Ok(Figure { description: description.into(), corners, pixels_a_unit: 1.0, millimetres_a_unit: 0.16, marks })
@@ -159,7 +159,7 @@ fn bands(chart: &mut Chart<'_, '_>, bars: &[&Bar], paint: ShapeStyle, label: &st
     Ok(())
 }
 
-impl<'b> Sheet<'b> {
+impl<'b> Paper<'b> {
     /// The ranges that were asked for, or else those of the points; each with a margin.
     fn ranges(&self, points: impl Iterator<Item = Point> + Clone, margin: f64) -> [Range<f64>; 2] {
         [0, 1].map(|axis| {

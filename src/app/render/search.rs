@@ -1,16 +1,23 @@
 //! The plan and the status of a search, as text or JSON.
 
 use super::{bars, to_json};
+use crate::files::Sheet;
+use crate::run::Forecast;
+use crate::search::agenda::Pending;
 use crate::search::check::CheckPlan;
 use crate::search::limit::Limit;
 use crate::search::plan::SearchPlan;
 use crate::search::status::Status;
 use crate::search::{PlannedBox, box_name};
 use crate::text::{at_least_bytes, bytes, grouped, joined, time};
-use serde_json::json;
+use serde_json::{Value, json};
 
 fn seconds_of(boxes: &[PlannedBox]) -> f64 {
     boxes.iter().fold(0.0, |sum, planned| sum + planned.seconds())
+}
+
+fn route(planned: &PlannedBox) -> String {
+    format!("{}, {} kernel", planned.route, planned.kernel)
 }
 
 fn limit_name(limit: Limit) -> &'static str {
@@ -34,7 +41,7 @@ fn limit_sentence(limit: Limit) -> &'static str {
 pub fn plan_json(SearchPlan { boxes, squares, limit, .. }: &SearchPlan) -> String {
     let of_box = |planned: &PlannedBox| {
         json!({
-            "box": planned.sides,
+            "box": planned.entry.sides, "is_check": planned.entry.is_check,
             "positions": planned.forecast().positions_left,
             "seconds": planned.seconds(),
             "memory": planned.forecast().cost.memory,
@@ -42,7 +49,7 @@ pub fn plan_json(SearchPlan { boxes, squares, limit, .. }: &SearchPlan) -> Strin
             "disk": planned.forecast().cost.passing_disk(),
             "scratch_of_other_ranks": planned.forecast().scratch_of_other_ranks,
             "busy_share": planned.forecast().cost.busy_share,
-            "route": planned.route,
+            "route": route(planned),
             "new_bars": planned.new_bars,
             "fits": planned.check_fits().is_ok(),
         })
@@ -57,31 +64,31 @@ pub fn plan_json(SearchPlan { boxes, squares, limit, .. }: &SearchPlan) -> Strin
 }
 
 /// A line for each box, with one more cell at its end.
-fn box_lines<'a>(last_heading: &str, boxes: impl Iterator<Item = (&'a PlannedBox, String)>) -> String {
-    let line = |[name, positions, time, memory, least, disk, last]: [&str; 7]| {
-        format!("{name:<10} {positions:>23} {time:>12} {memory:>11} {least:>11} {disk:>11}  {last}\n")
+fn box_lines(boxes: &[PlannedBox], last_heading: &str, last_cell: fn(&PlannedBox) -> Value) -> String {
+    let row = |planned: &PlannedBox| {
+        let Forecast { cost, positions_left, .. } = *planned.forecast();
+        let cells = [
+            planned.entry.to_string(),
+            grouped(positions_left),
+            time(planned.seconds()),
+            bytes(cost.memory),
+            at_least_bytes(cost.least_memory),
+            bytes(cost.passing_disk()),
+        ];
+        cells.into_iter().map(Value::from).chain([last_cell(planned)]).collect()
     };
-    let of_box = |(planned, last): (&PlannedBox, String)| {
-        let cost = planned.forecast().cost;
-        let [memory, disk] = [cost.memory, cost.passing_disk()].map(bytes);
-        let least = at_least_bytes(cost.least_memory);
-        let positions = grouped(planned.forecast().positions_left);
-        line([&box_name(planned.sides), &positions, &time(planned.seconds()), &memory, &least, &disk, &last])
-    };
-    line(["box", "positions", "time", "memory", "least", "disk", last_heading]) + &String::from_iter(boxes.map(of_box))
+    Sheet::new(["box", "positions", "time", "memory", "least", "disk", last_heading], boxes.iter().map(row)).text()
 }
 
-pub fn plan_text(SearchPlan { boxes, goal, limit, .. }: &SearchPlan) -> String {
+pub fn plan_text(SearchPlan { boxes, aim, limit, .. }: &SearchPlan) -> String {
+    let goal = &aim.in_words;
     let limit = limit.map_or("", limit_sentence);
     if boxes.is_empty() && limit.is_empty() {
-        return format!("There is nothing to search: {goal} is settled already.\n");
+        return format!("There is nothing to search: {goal} is settled already. --fresh solves it anew.\n");
     } else if boxes.is_empty() {
         return format!("There is nothing to search: no new box is within reach.\n{limit}");
     }
-    let lines = box_lines(
-        "new bars",
-        boxes.iter().map(|planned| (planned, format!("{:>8}", grouped(planned.new_bars as u64)))),
-    );
+    let lines = box_lines(boxes, "new bars", |planned| planned.new_bars.into());
     let scratch =
         boxes.iter().filter_map(|planned| planned.forecast().scratch_of_other_ranks).max().filter(|&most| most > 0);
     let scratch = scratch.map(|scratch| format!("Each other rank needs up to {} of scratch.\n", bytes(scratch)));
@@ -93,23 +100,26 @@ pub fn plan_text(SearchPlan { boxes, goal, limit, .. }: &SearchPlan) -> String {
     )
 }
 
-pub fn check_plan_text(CheckPlan { checks, .. }: &CheckPlan) -> String {
-    if checks.is_empty() {
+pub fn check_plan_text(CheckPlan { boxes, .. }: &CheckPlan) -> String {
+    if boxes.is_empty() {
         return "There is nothing to check.\n".into();
     }
-    let lines = box_lines("route", checks.iter().map(|check| (&check.planned, check.planned.route.clone())));
-    format!("{lines}That takes roughly {}.\n", time(checks.iter().map(|check| check.planned.seconds()).sum()))
+    format!(
+        "{}That takes roughly {}.\n",
+        box_lines(boxes, "route", |planned| route(planned).into()),
+        time(seconds_of(boxes))
+    )
 }
 
 pub fn status_json(status: &Status) -> String {
-    let of_box = |(sides, seconds): &([u32; 2], f64)| json!({ "box": sides, "seconds": seconds });
+    let of_box = |&Pending { entry, seconds, share_done }: &Pending| json!({ "box": entry.sides, "is_check": entry.is_check, "seconds": seconds, "share_done": share_done });
     to_json(&json!({
         "running": status.is_running,
         "goal": status.goal,
         "done": status.done,
         "checked": status.checked,
-        "to_do": Vec::from_iter(status.boxes.iter().map(of_box)),
-        "share_done": status.share_done,
+        "to_do": Vec::from_iter(status.entries.iter().map(of_box)),
+        "share_done": status.entries.first().filter(|_| status.is_running).map(|pending| pending.share_done),
         "seconds_left": status.seconds_left(),
         "squares": status.squares,
         "proved_squares": status.proved_squares,
@@ -123,21 +133,30 @@ pub fn status_text(status: &Status) -> String {
     let mut lines = Vec::from_iter(status.goal.iter().map(|goal| format!("goal     {goal}")));
     lines.push(format!("done     {}", list(joined(&status.done, ", "))));
     lines.push(format!("checked  {}", list(joined(&status.checked, ", "))));
-    let mut waiting = &status.boxes[..];
-    match status.boxes.first().filter(|_| status.is_running) {
-        Some((sides, seconds)) => {
-            let percent = (100.0 * status.share_done.unwrap_or(0.0)).floor();
-            lines.push(format!("running  {}: {percent}% done, about {} left", box_name(*sides), time(*seconds)));
+    let percent = |pending: &Pending| (100.0 * pending.share_done).floor();
+    let with_share = |pending: &Pending| match pending.share_done > 0.0 {
+        true => format!("{} ({}% done)", pending.entry, percent(pending)),
+        false => pending.entry.to_string(),
+    };
+    let mut waiting = &status.entries[..];
+    match status.entries.first().filter(|_| status.is_running) {
+        Some(pending) => {
+            lines.push(format!(
+                "running  {}: {}% done, about {} left",
+                pending.entry,
+                percent(pending),
+                time(pending.seconds)
+            ));
             waiting = &waiting[1..];
         }
         None if status.is_running => lines.push("running  the plan".into()),
         None if waiting.is_empty() => {}
-        None => lines.push("running  nothing: the search has stopped, and the same command carries on".into()),
+        None => lines
+            .push("running  nothing: the search has stopped, and chomp search with only its --out carries on".into()),
     }
-    if !status.boxes.is_empty() {
-        lines.push(format!("to do    {}", list(joined(waiting.iter().map(|&(sides, _)| box_name(sides)), ", "))));
-        let time = time(status.seconds_left());
-        lines.push(format!("left     {}about {time}", if status.is_running { "" } else { "at most " }));
+    if !status.entries.is_empty() {
+        lines.push(format!("to do    {}", list(joined(waiting.iter().map(with_share), ", "))));
+        lines.push(format!("left     about {}", time(status.seconds_left())));
     }
     let others = if status.is_fresh { "by this search alone" } else { "with the published results" };
     lines.push(format!("solved   every bar of up to {} squares, {others}", grouped(status.squares)));
@@ -152,7 +171,7 @@ pub fn status_text(status: &Status) -> String {
     let finds = if status.finds.is_empty() {
         "No bar with several winning moves so far.\n".into()
     } else {
-        bars::text(&status.finds)
+        bars::sheet(&status.finds).text()
     };
     format!("{}\n\n{finds}", lines.join("\n"))
 }

@@ -1,7 +1,7 @@
 //! The answer for a sum of positions, as text or JSON.
 
 use super::to_json;
-use crate::game::{GamePosition, Outcome, Position, Source};
+use crate::game::{Evidence, Family, GamePosition, Outcome, Position, Source};
 use crate::research::sum::Sum;
 use crate::text::joined;
 use serde_json::json;
@@ -16,6 +16,7 @@ pub fn json(parts: &[Position], sum: &Sum, source: Source) -> String {
         "outcome": Outcome::from_losing(sum.grundy == 0).to_string(),
         "winning_moves": Vec::from_iter(moves),
         "source": source.to_string(),
+    "check": Evidence::Once.to_string(),
     }))
 }
 
@@ -25,8 +26,12 @@ pub fn text(parts: &[Position], sum: &Sum, source: Source) -> String {
     let moves = sum.winning_moves.iter().filter_map(|&(part, bite)| {
         Some(format!("  * {bite} in part {} leaves {} there\n", part + 1, parts[part].after(bite)?.label()))
     });
-    [format!("{name}: {outcome}; Grundy value {}{}\n", sum.grundy, super::finite::source_text(source))]
-        .into_iter()
-        .chain(moves)
-        .collect()
+    [format!(
+        "{name}: {outcome}; Grundy value {}{}\n",
+        sum.grundy,
+        super::finite::tags(Family::Chomp, source, Evidence::Once)
+    )]
+    .into_iter()
+    .chain(moves)
+    .collect()
 }

@@ -7,7 +7,6 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-pub const MAX_CONNECTIONS: usize = 512;
 pub const MAX_URL: usize = 4096;
 pub const MAX_HEAD: usize = 128 << 10;
 pub const MAX_BODY: usize = 256 << 10;
@@ -28,6 +27,11 @@ const LEAST_COUNTED_REPLY: usize = 128 << 10;
 
 /// How many costly requests are worked on at once, however many cores there are.
 pub const MAX_COSTLY: usize = 8;
+
+/// The table may have half of the open files, and more while they are being read.
+pub fn max_connections() -> usize {
+    (crate::system::open_file_limit() / 4).clamp(1, 512) as usize
+}
 
 /// Costly requests wait in a queue of their own, so that cheap ones never wait behind them.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,9 +3,11 @@
 mod limits;
 mod offer;
 mod routes;
+mod sources;
+
+pub use sources::ServedTable;
 
 use crate::error::{Error, Result};
-use crate::table::Table;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
@@ -32,7 +34,12 @@ fn arrival_of(kind: SignalKind) -> std::io::Result<impl Future<Output = ()>> {
 }
 
 /// Serves until SIGTERM or Ctrl-C. One thread does the networking; table reads run on a pool beside it.
-pub fn serve(table: Table, address: SocketAddr, timeout: Duration, announce: impl FnOnce(SocketAddr)) -> Result<()> {
+pub fn serve(
+    table: ServedTable,
+    address: SocketAddr,
+    timeout: Duration,
+    announce: impl FnOnce(SocketAddr),
+) -> Result<()> {
     let failed = |cause| Error::io(format_args!("listen on {address} (choose another with --listen)"), cause);
     let threads = crate::system::cores().min(crate::system::most_threads());
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -49,7 +56,7 @@ pub fn serve(table: Table, address: SocketAddr, timeout: Duration, announce: imp
         let connections = GracefulShutdown::new();
         let mut http = hyper::server::conn::http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(timeout).max_buf_size(limits::MAX_HEAD);
-        let places = Arc::new(Semaphore::new(limits::MAX_CONNECTIONS));
+        let places = Arc::new(Semaphore::new(limits::max_connections()));
         loop {
             // Past the limit, connections wait in the kernel's queue.
             let next = async { (places.clone().acquire_owned().await, listener.accept().await) };

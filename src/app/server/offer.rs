@@ -1,12 +1,11 @@
 //! What the server can give for a position. The page offers that, and nothing else.
 
 use super::limits::MAX_MOVES;
+use crate::answer::{Oracle, is_lacking, is_quick_to_solve, known};
 use crate::app::ask::check_listable;
-use crate::app::oracle::is_quick_to_solve;
 use crate::app::render::board::Json;
-use crate::atlas::published;
 use crate::error::Result;
-use crate::game::{Endless, Family, GamePosition, Source, Written};
+use crate::game::{Detail, Endless, Family, GamePosition, Source, Written};
 use crate::table::Table;
 
 #[derive(serde::Serialize)]
@@ -22,7 +21,7 @@ pub struct Offer {
 }
 
 impl Offer {
-    pub fn new(written: Written, family: Family, table: &Table) -> Result<Self> {
+    pub fn new(written: Written, family: Family, table: Result<&Table>) -> Result<Self> {
         if let Some(endless) = Endless::new(&written) {
             let position = Json::Endless(endless.to_string());
             let by_theorem = endless.answer().is_ok();
@@ -36,9 +35,12 @@ impl Offer {
             });
         }
         let board = family.read(written)?;
-        let source = board.diagram().and_then(published::known_moves).map(|(_, source)| source);
-        let can_list_moves = board.most_moves() <= MAX_MOVES && check_listable(&board, board.most_moves()).is_ok();
-        let stored = table.read(|view| view.probe(&board)).is_ok();
+        let stored = match Oracle::of(table).answer(&board, Detail::Outcome) {
+            Err(error) if !is_lacking(&error) => return Err(error),
+            answer => answer.is_ok(),
+        };
+        let source = known::answer(&board, Detail::WinningMoves).map(|answer| answer.source);
+        let can_list_moves = board.move_count() <= MAX_MOVES && check_listable(&board).is_ok();
         let solvable = can_list_moves && is_quick_to_solve(&board);
         Ok(Self {
             position: Json::Finite(board.array()),

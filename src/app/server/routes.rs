@@ -1,20 +1,21 @@
 //! The API's routes and limits, and the explorer's files.
 
+use super::ServedTable;
 use super::limits::{
-    Cost, LOT, MAX_BATCH, MAX_BODY, MAX_ITEMS, MAX_MOVES, MAX_REPLY, MAX_ROWS, MAX_SOLVING_BYTES, MAX_URL, Unsent,
-    Waiting,
+    Cost, LOT, MAX_BATCH, MAX_BODY, MAX_ITEMS, MAX_MOVES, MAX_REPLY, MAX_ROWS, MAX_URL, Unsent, Waiting,
 };
 use super::offer::Offer;
+use crate::answer::Reach;
+use crate::app::advice::summary;
 use crate::app::ask::{self, Format};
 use crate::app::input;
-use crate::app::oracle::{Oracle, Solving};
-use crate::app::render::{self, error_json, to_json};
+use crate::app::render::{self, RowFormat, error_name, to_json};
 use crate::atlas::{Bar, published};
-use crate::error::{Error, ErrorKind, Result};
-use crate::game::{ArrayForm, Family, notation};
+use crate::error::{Error, Result};
+use crate::files::json_list;
+use crate::game::{Detail, Family, notation};
 use crate::progress::{Progress, check_cancelled};
 use crate::research::bars;
-use crate::table::Table;
 use crate::table::info::Info;
 use axum::Router;
 use axum::body::Bytes;
@@ -30,7 +31,7 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 
 struct Shared {
-    table: Table,
+    table: ServedTable,
     timeout: Duration,
     unsent: Unsent,
     costly_turns: Arc<Semaphore>,
@@ -50,14 +51,14 @@ struct Parameters {
     min_moves: Option<usize>,
 }
 
-pub fn router(table: Table, timeout: Duration, costly_at_once: usize) -> Router {
+pub fn router(table: ServedTable, timeout: Duration, costly_at_once: usize) -> Router {
     let file =
         |kind: &'static str, text: &'static str| get(move || async move { ([(header::CONTENT_TYPE, kind)], text) });
     let script = |text| file("text/javascript; charset=utf-8", text);
     let shared =
         Arc::new(Shared { table, timeout, unsent: Unsent::new(), costly_turns: Semaphore::new(costly_at_once).into() });
     Router::new()
-        .route("/", get(async || ([(header::CONTENT_TYPE, "text/html; charset=utf-8")], page())))
+        .route("/", file("text/html; charset=utf-8", include_str!("page/index.html")))
         .route("/games.js", script(include_str!("page/games.js")))
         .route("/style.css", file("text/css; charset=utf-8", include_str!("page/style.css")))
         .route("/explorer.js", script(include_str!("page/explorer.js")))
@@ -83,23 +84,11 @@ pub fn router(table: Table, timeout: Duration, costly_at_once: usize) -> Router 
         .with_state(shared)
 }
 
-/// The page learns of the games from its list of them.
-fn page() -> String {
-    let option = |family: Family| {
-        let snaps = family.flat().facts().array == ArrayForm::Sides;
-        let title = family.flat().to_string().replace(" in 2 dimensions", "");
-        format!(
-            r#"<option value="{}" data-snaps="{snaps}">{}{}</option>"#,
-            family.name,
-            title[..1].to_uppercase(),
-            &title[1..]
-        )
-    };
-    include_str!("page/index.html").replace("<!-- games -->", &String::from_iter(Family::all().into_iter().map(option)))
-}
-
 async fn guard(State(shared): App, request: Request, next: Next) -> Response {
-    let mut response = if request.uri().path_and_query().is_some_and(|url| url.as_str().len() > MAX_URL) {
+    // The page keeps a whole game in its URL.
+    let mut response = if request.uri().path() != "/"
+        && request.uri().path_and_query().is_some_and(|url| url.as_str().len() > MAX_URL)
+    {
         refuse(StatusCode::URI_TOO_LONG, &format!("a URL may have at most {MAX_URL} bytes. Use POST /api/positions"))
     } else {
         let late = |_| {
@@ -118,6 +107,14 @@ fn json(status: StatusCode, body: impl IntoResponse) -> Response {
     (status, [(header::CONTENT_TYPE, "application/json")], body).into_response()
 }
 
+/// A stranger learns nothing of this machine. Whoever runs the server is told of a fault in full.
+fn error_json(input: &str, error: &Error) -> String {
+    if crate::app::advice::exit_code(error) == 4 || error.kind() == crate::ErrorKind::Io {
+        crate::app::cli::output::report(error);
+    }
+    render::error_json(input, error, summary)
+}
+
 /// For a fault in the request itself, not in a position.
 fn refuse(status: StatusCode, message: &str) -> Response {
     json(status, to_json(&serde_json::json!({ "error": "bad_request", "message": message })))
@@ -128,25 +125,20 @@ async fn reply(
     shared: Arc<Shared>,
     cost: Cost,
     input: String,
-    read: impl FnOnce(&Table, &str, &dyn Progress) -> Result<String> + Send + 'static,
+    read: impl FnOnce(&ServedTable, &str, &dyn Progress) -> Result<String> + Send + 'static,
 ) -> Response {
     let turn = if cost == Cost::Costly { shared.costly_turns.clone().acquire_owned().await.ok() } else { None };
     let waiting = Waiting::default();
     let abandoned = waiting.0.clone();
-    let read = move |table: &Table, input: &str, abandoned: &dyn Progress| {
-        // The table may have grown, or been replaced by another.
-        table.current();
-        read(table, input, abandoned)
-    };
     let respond = move || match check_cancelled(&*abandoned).and_then(|()| read(&shared.table, &input, &*abandoned)) {
         Ok(body) => shared.unsent.admit(body).map_or_else(
             || refuse(StatusCode::SERVICE_UNAVAILABLE, "too many large replies wait to be read. Try again shortly"),
             |body| json(StatusCode::OK, body),
         ),
         Err(error) => {
-            let status = match error.kind() {
-                ErrorKind::BadInput => StatusCode::BAD_REQUEST,
-                ErrorKind::NotInTable => StatusCode::NOT_FOUND,
+            let status = match error_name(&error) {
+                "bad_position" => StatusCode::BAD_REQUEST,
+                "not_in_table" => StatusCode::NOT_FOUND,
                 _ => StatusCode::INTERNAL_SERVER_ERROR,
             };
             json(status, error_json(&input, &error))
@@ -158,44 +150,40 @@ async fn reply(
         .unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
-fn request(Parameters { game, outcome_only, all_moves, .. }: Parameters) -> ask::Request {
-    let outcome_only = outcome_only.unwrap_or(false);
-    let all_moves = all_moves.unwrap_or(true) && !outcome_only;
-    ask::Request {
-        format: Format::Json,
-        all_moves,
-        replies: false,
-        line: false,
-        outcome_only,
-        game,
-        max_moves: MAX_MOVES,
+impl Parameters {
+    fn request(self) -> ask::Request {
+        let detail = match (self.outcome_only, self.all_moves) {
+            (Some(true), _) => Detail::Outcome,
+            (_, Some(false)) => Detail::WinningMoves,
+            _ => Detail::EveryMove,
+        };
+        ask::Request {
+            format: Format::Json,
+            detail,
+            replies: false,
+            line: false,
+            game: self.game,
+            max_moves: Some(MAX_MOVES),
+        }
+    }
+
+    fn reach(self) -> Reach {
+        match (self.solve, self.known) {
+            (Some(true), _) => Reach::Small,
+            (_, Some(true)) => Reach::Known,
+            _ => Reach::OtherGames,
+        }
     }
 }
 
-fn with_oracle<T>(
-    table: &Table,
-    parameters: Parameters,
-    progress: &dyn Progress,
-    work: impl FnOnce(&Oracle<'_>) -> T,
-) -> T {
-    let solving = if parameters.solve == Some(true) { Solving::Small } else { Solving::OtherGames };
-    work(&Oracle {
-        table: &|| Ok(table),
-        solving,
-        uses_known: parameters.solve == Some(true) || parameters.known == Some(true),
-        memory: MAX_SOLVING_BYTES,
-        wants_values: true,
-        progress,
-        solved: Default::default(),
-    })
+impl Shared {
+    fn may_solve(&self, query: &Result<Query<Parameters>, QueryRejection>) -> bool {
+        self.table.opened().is_none() || query.as_ref().is_ok_and(|query| query.reach() >= Reach::Small)
+    }
 }
 
 fn parameters<T>(query: Result<Query<T>, QueryRejection>) -> Result<T> {
     query.map(|query| query.0).map_err(|rejection| Error::bad_input(rejection.body_text()))
-}
-
-fn may_solve(query: &Result<Query<Parameters>, QueryRejection>) -> bool {
-    query.as_ref().is_ok_and(|query| query.solve == Some(true))
 }
 
 async fn position(
@@ -206,11 +194,10 @@ async fn position(
     let Ok(Path(text)) = text else {
         return json(StatusCode::BAD_REQUEST, error_json("", &Error::bad_input("the position is not UTF-8 text")));
     };
-    let cost = Cost::of(std::slice::from_ref(&text), may_solve(&query));
-    let answer = move |table: &Table, text: &str, abandoned: &dyn Progress| {
+    let cost = Cost::of(std::slice::from_ref(&text), shared.may_solve(&query));
+    let answer = move |table: &ServedTable, text: &str, abandoned: &dyn Progress| {
         let parameters = parameters(query)?;
-        let answer = |oracle: &Oracle<'_>| ask::answer(notation::parse(text)?, request(parameters), oracle);
-        with_oracle(table, parameters, abandoned, answer)
+        ask::answer(text, parameters.request(), &table.oracle(parameters.reach(), abandoned))
     };
     reply(shared, cost, text, answer).await
 }
@@ -228,7 +215,7 @@ async fn positions(
         }
     };
     let parsed = serde_json::from_slice::<Value>(&body).unwrap_or_default();
-    let Some(items) = parsed.get("positions").unwrap_or(&parsed).as_array() else {
+    let Some(items) = parsed.as_array() else {
         let message = r#"the body must be a JSON array of positions, such as ["6x13", [5,5,3]]"#;
         return refuse(StatusCode::BAD_REQUEST, message);
     };
@@ -236,9 +223,13 @@ async fn positions(
         let message = &format!("a batch may have at most {MAX_BATCH} positions. Split it");
         return refuse(StatusCode::PAYLOAD_TOO_LARGE, message);
     }
-    let game = query.as_ref().ok().and_then(|query| query.game).unwrap_or(shared.table.view().bound().family);
-    let texts = Vec::from_iter(items.iter().map(|item| position_text(item, game.flat().facts().array)));
-    let cost = Cost::of(&texts, may_solve(&query));
+    let game = query
+        .as_ref()
+        .ok()
+        .and_then(|query| query.game)
+        .or(shared.table.opened().map(|table| table.view().bound().family));
+    let texts = Vec::from_iter(items.iter().map(|item| position_text(item, game.unwrap_or_default())));
+    let cost = Cost::of(&texts, shared.may_solve(&query));
     reply(shared, cost, String::new(), move |table, _, abandoned| {
         answer_batch(&texts, table, parameters(query)?, abandoned)
     })
@@ -246,10 +237,10 @@ async fn positions(
 }
 
 /// An item of a batch, in the notation that `query` reads.
-fn position_text(item: &Value, form: ArrayForm) -> String {
+fn position_text(item: &Value, game: Family) -> String {
     match item {
         Value::String(text) => text.clone(),
-        Value::Array(sides) if form == ArrayForm::Sides => crate::text::joined(sides, "x"),
+        Value::Array(sides) if game == Family::Yucky => crate::text::joined(sides, "x"),
         Value::Array(parts) if parts.iter().any(Value::is_array) => input::json_position(item),
         other => other.to_string(),
     }
@@ -269,9 +260,14 @@ fn check_rows(texts: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn answer_batch(texts: &[String], table: &Table, parameters: Parameters, abandoned: &dyn Progress) -> Result<String> {
+fn answer_batch(
+    texts: &[String],
+    table: &ServedTable,
+    parameters: Parameters,
+    abandoned: &dyn Progress,
+) -> Result<String> {
     check_rows(texts)?;
-    let request = request(parameters);
+    let oracle = table.oracle(parameters.reach(), abandoned);
     let mut answers = Vec::new();
     let mut bytes = 0;
     // In small lots, since a short text can stand for many rows and moves.
@@ -286,7 +282,7 @@ fn answer_batch(texts: &[String], table: &Table, parameters: Parameters, abandon
             }
             check_cancelled(abandoned)
         };
-        with_oracle(table, parameters, abandoned, |oracle| ask::answer_all(&lot, request, oracle, add))?;
+        ask::answer_all(&lot, parameters.request(), &oracle, add)?;
     }
     Ok(format!("[{}]\n", answers.join(",")))
 }
@@ -300,7 +296,9 @@ struct Unparsed {
 async fn parse(State(shared): App, query: Result<Query<Unparsed>, QueryRejection>) -> Response {
     let input = query.as_ref().map_or_else(|_| String::new(), |query| query.position.clone());
     reply(shared, Cost::of(std::slice::from_ref(&input), false), input, move |table, text, _| {
-        let family = parameters(query)?.game.unwrap_or_else(|| table.bound().family);
+        let table = table.get();
+        let family =
+            parameters(query)?.game.or(table.as_ref().ok().map(|table| table.bound().family)).unwrap_or_default();
         Offer::new(notation::parse(text)?, family, table).map(|offer| to_json(&offer))
     })
     .await
@@ -309,10 +307,10 @@ async fn parse(State(shared): App, query: Result<Query<Unparsed>, QueryRejection
 async fn bars(State(shared): App, query: Result<Query<Parameters>, QueryRejection>) -> Response {
     reply(shared, Cost::Costly, String::new(), move |table, _, abandoned| {
         let Parameters { max_side, min_moves, .. } = parameters(query)?;
-        let view = table.pinned()?;
+        let view = table.get()?.pinned()?;
         let mut bars = bars::list(&view, max_side.unwrap_or(u32::MAX), MAX_ITEMS, abandoned)?;
         bars.retain(|bar| bar.moves.len() >= min_moves.unwrap_or(0));
-        Ok(render::bars::json(&bars))
+        Ok(render::bars::list(&bars, RowFormat::Json))
     })
     .await
 }
@@ -322,7 +320,12 @@ async fn atlas(State(shared): App, query: Result<Query<Parameters>, QueryRejecti
         let Parameters { max_side, min_moves, .. } = parameters(query)?;
         let is_wanted =
             |bar: &&Bar| bar.sides[1] <= max_side.unwrap_or(u32::MAX) && bar.moves.len() >= min_moves.unwrap_or(0);
-        Ok(render::bars::json(&Vec::from_iter(published::atlas().bars().filter(is_wanted).cloned())))
+        let with_check = |bar: &Bar| {
+            let mut object = render::bars::bar_json(bar);
+            object["check"] = published::atlas().check(bar.flat_sides()).map(|check| check.to_string()).into();
+            object
+        };
+        Ok(json_list(published::atlas().bars().filter(is_wanted).map(with_check)))
     })
     .await
 }
@@ -331,7 +334,7 @@ async fn info(State(shared): App, query: Result<Query<Parameters>, QueryRejectio
     let cost = if query.as_ref().is_ok_and(|query| query.layers == Some(false)) { Cost::Cheap } else { Cost::Costly };
     reply(shared, cost, String::new(), move |table, _, abandoned| {
         let with_layers = parameters(query)?.layers.unwrap_or(true);
-        let view = table.pinned()?;
+        let view = table.get()?.pinned()?;
         if with_layers && view.stored_layers().count() > MAX_ITEMS {
             return Err(Error::bad_input(format!(
                 "that is more than {MAX_ITEMS} layers, the limit. Add ?layers=false"
@@ -345,16 +348,15 @@ async fn info(State(shared): App, query: Result<Query<Parameters>, QueryRejectio
 #[test]
 fn work_stops_when_its_request_is_dropped() {
     let directory = tempfile::tempdir().unwrap();
-    crate::generate(directory.path(), &crate::Bound::squares(3), &crate::Options::default(), &()).unwrap();
     let shared = Arc::new(Shared {
-        table: Table::open(directory.path()).unwrap(),
+        table: ServedTable::new(directory.path(), None),
         timeout: Duration::ZERO,
         unsent: Unsent::new(),
         costly_turns: Semaphore::new(1).into(),
     });
     let (started, has_started) = tokio::sync::oneshot::channel();
     let (stopped, has_stopped) = std::sync::mpsc::channel();
-    let endless = move |_: &Table, _: &str, abandoned: &dyn Progress| {
+    let endless = move |_: &ServedTable, _: &str, abandoned: &dyn Progress| {
         started.send(()).unwrap();
         while !abandoned.is_cancelled() {
             std::thread::yield_now();

@@ -1,9 +1,7 @@
 //! Young diagrams, and bites.
 
-use super::DIAGRAMS;
 use super::within::{MAX_SUB_DIAGRAMS, sub_diagrams};
-use crate::error::{Error, Result};
-use crate::game::{AnyBoard, Array, Board, Bound, GamePosition, Kind, MAX_SIDE, Play, written};
+use crate::game::{AnyBoard, Array, Board, Bound, DIAGRAMS, GamePosition, Kind, Play};
 use std::borrow::Cow;
 use std::fmt;
 
@@ -61,24 +59,6 @@ pub struct Position {
 }
 
 impl Position {
-    /// The position with these row lengths. Trailing zeros are dropped, and rising rows are read from the other end.
-    ///
-    /// # Errors
-    /// [`BadInput`](crate::ErrorKind::BadInput) if the rows rise and fall, are empty, or pass 1,000,000 in number or
-    /// length.
-    pub fn new(rows: impl IntoIterator<Item = u32>) -> Result<Self> {
-        let runs = rows.into_iter().take(MAX_SIDE as usize + 1).map(written::Run::single).collect();
-        written::from_runs(runs).map_err(Error::bad_input)?.into_position()
-    }
-
-    /// The whole bar of `rows` rows, each of `cols` squares.
-    ///
-    /// # Errors
-    /// [`BadInput`](crate::ErrorKind::BadInput) if a side is 0 or above 1,000,000.
-    pub fn bar(rows: u32, cols: u32) -> Result<Self> {
-        Self::new(std::iter::repeat_n(cols, rows as usize))
-    }
-
     /// For rows that are known to be positive and never to rise.
     pub(crate) fn from_valid(rows: Vec<u32>) -> Self {
         debug_assert!(rows.is_sorted_by(|a, b| a >= b) && rows.last().is_some_and(|&last| last > 0));
@@ -192,6 +172,10 @@ impl GamePosition for Position {
         self.bites().map(Bite::numbers).collect()
     }
 
+    fn nth_play(&self, number: usize) -> Play {
+        self.bites().nth(number).expect("it is one of the position's moves").numbers()
+    }
+
     fn left_by(&self, play: &[u32]) -> AnyBoard {
         AnyBoard::Diagram(self.after(Bite::from_numbers(play)).expect("it is one of the position's moves"))
     }
@@ -200,17 +184,17 @@ impl GamePosition for Position {
         self.rows().into()
     }
 
-    fn each_child(&self, _: &Bound, visit: &mut dyn FnMut(&[u32]) -> Result<()>) -> Result<()> {
+    fn each_child(&self, _: &Bound, visit: &mut dyn FnMut(&[u32])) {
         // A child costs time in proportion to its rows, so a tall position is bitten on its side.
         let mirror = (self.height() > self.width()).then(|| self.mirrored());
         let mut child = Vec::new();
-        self.bites().try_for_each(|bite| {
+        for bite in self.bites() {
             match &mirror {
                 Some(mirror) => bite.mirrored().apply(mirror.rows(), &mut child),
                 None => bite.apply(self.rows(), &mut child),
             }
-            visit(&child)
-        })
+            visit(&child);
+        }
     }
 
     fn picture(&self) -> Option<Position> {

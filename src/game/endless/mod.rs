@@ -193,3 +193,10 @@ fn cut_endless_line(runs: &[Run], is_row: bool) -> Result<EndlessAnswer> {
         reason,
     })
 }
+
+impl EndlessAnswer {
+    /// How sure it is.
+    pub fn check(&self) -> super::Evidence {
+        if self.source == Source::Theorem { super::Evidence::Theorem } else { super::Evidence::Once }
+    }
+}

@@ -1,7 +1,7 @@
 //! Positions in three or more dimensions.
 
 use crate::error::Result;
-use crate::game::{AnyBoard, Array, Board, Bound, CHOMP, GamePosition, Kind, MAX_DIMENSIONS, Play};
+use crate::game::{AnyBoard, Array, Board, Bound, Family, GamePosition, Kind, MAX_DIMENSIONS, Play};
 use crate::text::joined;
 use std::borrow::Cow;
 
@@ -132,7 +132,7 @@ impl std::fmt::Display for Solid {
 
 impl GamePosition for Solid {
     fn kind(&self) -> Kind {
-        Kind { family: CHOMP, dimensions: self.dimensions() }
+        Kind { family: Family::Chomp, dimensions: self.dimensions() }
     }
 
     fn array(&self) -> Array {

@@ -1,7 +1,7 @@
 //! Positions of yucky choccy.
 
-use super::YUCKY;
 use crate::error::{Error, Result};
+use crate::game::Family;
 use crate::game::{AnyBoard, Array, Board, Bound, GamePosition, Kind, Play, Position};
 use std::borrow::Cow;
 use std::fmt;
@@ -56,7 +56,7 @@ impl Board for YuckyBar {
 
 impl GamePosition for YuckyBar {
     fn kind(&self) -> Kind {
-        YUCKY.flat()
+        Family::Yucky.flat()
     }
 
     fn array(&self) -> Array {
@@ -83,8 +83,8 @@ impl GamePosition for YuckyBar {
         self.moves().iter().map(|left| Play::from_slice(&left.0)).collect()
     }
 
-    fn most_moves(&self) -> u64 {
-        self.0.into_iter().map(u64::from).sum()
+    fn move_count(&self) -> u64 {
+        self.0.into_iter().map(|side| u64::from(side - 1)).sum()
     }
 
     fn left_by(&self, left: &[u32]) -> AnyBoard {

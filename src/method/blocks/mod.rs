@@ -34,7 +34,6 @@ use engine::Engine;
 pub const PROFILE: Profile = Profile {
     name: "blocks",
     content: Content::Bits,
-    first_format: 1,
     extends_in_place: true,
     cuts_across_layers: false,
     counts_moves: true,

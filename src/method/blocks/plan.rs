@@ -62,6 +62,7 @@ pub fn plan(blocks: &Blocks, resources: Resources) -> Result<(Cost, Budget)> {
         checkpoint_disk: 0,
         busy_share: None,
         resume: Resume::ReadsBack,
+        state_form: None,
         manner: division.is_in_waves().then_some("in waves"),
     };
     let budget = Budget {

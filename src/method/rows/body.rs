@@ -14,7 +14,7 @@ use crate::method::Job;
 use crate::system::lock;
 use std::mem::take;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// A thread hands its losses on once it holds this many, so that a large head takes little memory.
 pub const BATCH_LOSSES: usize = 1 << 19;
@@ -39,8 +39,29 @@ impl Feed for NoFeed {
     fn add_losses(&mut self, _: usize, _: &[u32]) {}
 }
 
+/// A thread reports its progress after this many positions, which take a fraction of a second.
+const POSITIONS_A_REPORT: u64 = 1 << 28;
+
+/// The positions of the band under way that have yet to be reported as done.
+#[derive(Default)]
+pub struct Unreported(Mutex<u64>);
+
+impl Unreported {
+    pub fn set(&self, positions: u64) {
+        *lock(&self.0) = positions;
+    }
+
+    /// Up to this many. A tile may reach past a limit on squares, so solvers can count more than there are.
+    pub fn take(&self, most: u64) -> u64 {
+        let mut left = lock(&self.0);
+        let taken = most.min(*left);
+        *left -= taken;
+        taken
+    }
+}
+
 /// One thread's solver.
-pub struct Solver<'a> {
+pub struct BodySolver<'a> {
     index: &'a Rows,
     levels: &'a [Level],
     job: &'a Job<'a>,
@@ -56,12 +77,21 @@ pub struct Solver<'a> {
     batches: Vec<Batch<'a>>,
     losing_near_bars: Vec<Vec<u32>>,
     by_size: LossesBySize,
-    /// Of all threads.
+    /// Since its last report.
+    solved_positions: u64,
+    /// Of all threads, as is the next.
     results: Arc<SolvedFronts<'a>>,
+    unreported: Arc<Unreported>,
 }
 
-impl<'a> Solver<'a> {
-    pub fn new(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>, results: Arc<SolvedFronts<'a>>) -> Self {
+impl<'a> BodySolver<'a> {
+    pub fn new(
+        index: &'a Rows,
+        levels: &'a [Level],
+        job: &'a Job<'a>,
+        results: Arc<SolvedFronts<'a>>,
+        unreported: Arc<Unreported>,
+    ) -> Self {
         Self {
             index,
             levels,
@@ -74,7 +104,9 @@ impl<'a> Solver<'a> {
             batches: Vec::new(),
             losing_near_bars: Vec::new(),
             by_size: LossesBySize::default(),
+            solved_positions: 0,
             results,
+            unreported,
         }
     }
 
@@ -176,6 +208,10 @@ impl<'a> Solver<'a> {
                 let rows = near_bar.rows();
                 self.losing_near_bars.push(if self.index.is_mirrored { column_heights(&rows).collect() } else { rows });
             }
+        }
+        self.solved_positions += (end - start) as u64;
+        if self.solved_positions >= POSITIONS_A_REPORT {
+            self.job.progress.advance(self.unreported.take(take(&mut self.solved_positions)));
         }
         self.unbatched += found.len();
         if self.unbatched >= BATCH_LOSSES { self.make_batch() } else { Ok(()) }

@@ -140,29 +140,13 @@ pub struct Seeker<'a> {
     agreeing: Vec<std::ops::Range<u64>>,
 }
 
-/// The rows that a [`Seeker`] leaves out, as a diagram of their own.
-pub struct Rest {
-    pub area: usize,
-    pub serial: u64,
-}
-
 impl<'a> Seeker<'a> {
     pub fn new(areas: &'a Areas, rows: usize, area: usize) -> Self {
-        Self::of_first_rows(areas, rows, area, rows)
+        Self { areas, row_count: rows, area, rows: vec![0; rows], agreeing: vec![0..0; rows] }
     }
 
-    pub fn of_first_rows(areas: &'a Areas, row_count: usize, area: usize, wanted: usize) -> Self {
-        Self { areas, row_count, area, rows: vec![0; wanted], agreeing: vec![0..0; wanted] }
-    }
-
-    pub fn seek(&mut self, serial: u64) -> Rest {
+    pub fn seek(&mut self, serial: u64) {
         let areas = self.areas;
-        self.seek_counting_by(serial, |rows, width, area| areas.count(rows, width, area))
-    }
-
-    /// `count` stands in for [`Areas::count`].
-    #[inline(always)]
-    pub fn seek_counting_by(&mut self, serial: u64, count: impl Fn(usize, usize, usize) -> u64) -> Rest {
         let mut area = self.area;
         let mut start = 0;
         let mut is_new = false;
@@ -177,11 +161,11 @@ impl<'a> Seeker<'a> {
                     }
                     _ => (least, 0),
                 };
-                let mut through = if rows <= 2 { before + 1 } else { count(rows, first, area) };
+                let mut through = if rows <= 2 { before + 1 } else { areas.count(rows, first, area) };
                 while start + through <= serial {
                     first += 1;
                     before = through;
-                    through = count(rows, first, area);
+                    through = areas.count(rows, first, area);
                 }
                 *length = first as u32;
                 *agreeing = start + before..start + through;
@@ -190,7 +174,6 @@ impl<'a> Seeker<'a> {
             area -= *length as usize;
             start = agreeing.start;
         }
-        Rest { area, serial: serial - start }
     }
 }
 

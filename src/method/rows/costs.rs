@@ -13,7 +13,7 @@ pub const PER_WRITTEN_BYTE: f64 = 1.2e-9;
 pub const SERIAL_SHARE: f64 = 0.008;
 pub const TO_START: f64 = 4e-3;
 /// To find a stored loss's rows, when a table is checked.
-pub const PER_SUMMARISED_LOSS: f64 = 6e-8;
+pub const PER_SUMMARISED_LOSS: f64 = 1.5e-8;
 /// On two threads, all told, for a quick estimate.
 pub const ROUGHLY_PER_POSITION: f64 = 2e-10;
 

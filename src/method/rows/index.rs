@@ -8,7 +8,7 @@ use super::boxes::{Areas, Seeker, Sizes};
 use super::digests::Fingerprints;
 use crate::error::Result;
 use crate::game::digest::column_fingerprint;
-use crate::game::{Bound, LossSummary, row_fingerprint};
+use crate::game::{Bound, row_fingerprint};
 use crate::method::index::{Indexes, VisitShape};
 use crate::method::stages::Address;
 use crate::method::{BlockName, BlockRange, Diagrams, Index, Location, Stages};
@@ -35,7 +35,7 @@ pub struct Rows {
     pub sizes: Sizes,
     pub areas: Areas,
     /// Made when a stored block is first checked.
-    fingerprints: OnceLock<Fingerprints>,
+    pub fingerprints: OnceLock<Fingerprints>,
 }
 
 impl Rows {
@@ -142,17 +142,17 @@ impl Rows {
 }
 
 /// Finds the head of each index of a block.
-pub struct BlockHeads<'a> {
+struct BlockHeads<'a> {
     index: &'a Rows,
     front: usize,
     pub body_area: usize,
-    parts: Vec<Part>,
+    parts: Vec<HeadsOfOneWidth>,
     /// The head that was last found, and the indexes of its bodies.
     pub rows: Vec<u32>,
     bodies: Range<u64>,
 }
 
-struct Part {
+struct HeadsOfOneWidth {
     width: usize,
     indexes: Range<u64>,
 }
@@ -161,10 +161,10 @@ impl<'a> BlockHeads<'a> {
     pub fn new(index: &'a Rows, range: BlockRange) -> Self {
         let front = range.block as usize;
         let body_area = range.layer as usize - front;
-        let mut parts: Vec<Part> = Vec::new();
+        let mut parts: Vec<HeadsOfOneWidth> = Vec::new();
         for (width, size) in index.parts(front, body_area) {
             let start = parts.last().map_or(0, |part| part.indexes.end);
-            parts.push(Part { width, indexes: start..start + size });
+            parts.push(HeadsOfOneWidth { width, indexes: start..start + size });
         }
         Self { index, front, body_area, parts, rows: Vec::new(), bodies: 0..0 }
     }
@@ -226,10 +226,6 @@ impl Index for Rows {
             rows.extend_from_slice(&body.rows);
             visit(index, &rows[..rows.partition_point(|&length| length > 0)]);
         }
-    }
-
-    fn summarise(&self, range: BlockRange, losing: &[u64]) -> LossSummary {
-        self.fingerprints.get_or_init(|| Fingerprints::new(self)).summarise(self, range, losing)
     }
 
     fn may_fit(&self, range: BlockRange, [rows, cols]: [u32; 2]) -> bool {

@@ -12,7 +12,9 @@ mod leaves;
 mod lists;
 mod output;
 mod plan;
+pub mod square;
 mod strands;
+mod summary;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -23,7 +25,9 @@ mod workers;
 pub use index::{MAX_ROWS, MAX_WIDTH, Rows};
 pub use plan::{best_head, choose_head};
 
+use super::{BlockRange, Malformed};
 use crate::error::{Error, Result};
+use crate::game::{LossSummary, row_fingerprint};
 use crate::method::{
     Content, Cost, Job, Method, MethodChoice, Population, Profile, Resources, Size, Stages, StateForm,
 };
@@ -35,7 +39,6 @@ use tables::{Level, Tuning};
 pub const PROFILE: Profile = Profile {
     name: "rows",
     content: Content::Bits,
-    first_format: 2,
     extends_in_place: false,
     cuts_across_layers: true,
     counts_moves: false,
@@ -52,7 +55,7 @@ impl Rows {
         let levels = Level::all(self, tuning, job.sink.chunk_shift().is_some());
         match state {
             State::Strands { room } => strands::solve(self, &levels, job, bands, *room),
-            State::Lists { rooms } => lists::solve(self, &levels, job, bands, rooms),
+            State::Lists(budget) => lists::solve(self, &levels, job, bands, budget),
         }
     }
 }
@@ -60,6 +63,10 @@ impl Rows {
 impl Method for Rows {
     fn profile(&self) -> &'static Profile {
         &PROFILE
+    }
+
+    fn summarise_coded(&self, range: BlockRange, block: &[u8]) -> Result<LossSummary, Malformed> {
+        self.summarise_with(self.fingerprints.get_or_init(|| self.fingerprints_by(row_fingerprint)), range, block, 0)
     }
 
     fn seconds_to_summarise(&self) -> f64 {

@@ -97,7 +97,7 @@ fn any_head_leaf_tile_and_room_give_the_plain_solvers_losses() {
         let resources = Resources::new(u64::MAX, THREADS, kernel, Purpose::Table);
         let spill_store = &SpillStore::new(room, std::env::temp_dir());
         let job = Job::new(index.last_stage(), resources, &sink, spill_store, &());
-        let state = if has_lists { State::Lists { rooms: vec![room; job.stop as usize] } } else { State::Strands { room } };
+        let state = if has_lists { State::Lists(super::lists::Budget { rooms: vec![room; job.stop as usize], bytes_per_position: 0.01 }) } else { State::Strands { room } };
         let bands = Bands { last_fronts: (1..job.stop).step_by(band).chain([job.stop]).collect() };
         let tuning = Tuning { leaf: 1 << leaf_bits, least_short_leaf: 1 << (tile_bits * 3), tile: 1 << (leaf_bits + tile_bits) };
         pool.install(|| index.solve_with(&job, tuning, &bands, &state)).unwrap();

@@ -79,8 +79,8 @@ pub struct Tiles<'a> {
 /// Carries a bitmap from the box of `rows` rows and `width` columns to the next wider: each new diagram takes the bit
 /// of itself cut to the old width. Those are the box's last diagrams, for each number of rows that are cut.
 #[inline(always)]
-pub fn widen<I: Isa>(_: I, words: &mut [u64], sizes: &Sizes, rows: usize, width: usize) {
-    append_tails::<I>(words, sizes.of(rows, width), (0..rows).rev().map(|uncut| sizes.of(uncut, width)));
+pub fn widen<I: Isa>(isa: I, words: &mut [u64], sizes: &Sizes, rows: usize, width: usize) {
+    append_tails(isa, words, sizes.of(rows, width), (0..rows).rev().map(|uncut| sizes.of(uncut, width)));
 }
 
 pub fn widen_with(kernel: Kernel, words: &mut [u64], sizes: &Sizes, rows: usize, width: usize) {
@@ -171,7 +171,7 @@ impl<'a> Tiles<'a> {
         let mut others = more_wins.into_iter().chain(others);
         while let Some(first) = others.next() {
             match others.next() {
-                Some(second) => merge_two::<I>(won, [first, second], with.take(), count),
+                Some(second) => merge_two(isa, won, [first, second], with.take(), count),
                 None => merge(isa, won, first.words, first.at, with.take(), count),
             }
         }
@@ -212,12 +212,12 @@ impl<'a> Tiles<'a> {
     fn solve_lengths<I: Isa>(&mut self, isa: I, node: Node, place: usize) {
         let rows = node.rows;
         if rows == 2 {
-            return self.solve_two_rows::<I>(node, place);
+            return self.solve_two_rows(isa, node, place);
         }
         let sizes = self.sizes;
         let leaf_width = self.levels[rows].leaf_width;
         let earlier = self.found.len();
-        self.solve_leaf::<I>(Node { width: node.width.min(leaf_width), ..node }, place);
+        self.solve_leaf(isa, Node { width: node.width.min(leaf_width), ..node }, place);
         if node.width <= leaf_width {
             return;
         }
@@ -246,7 +246,7 @@ impl<'a> Tiles<'a> {
     }
 
     #[inline(always)]
-    fn solve_leaf<I: Isa>(&mut self, node: Node, place: usize) {
+    fn solve_leaf<I: Isa>(&mut self, isa: I, node: Node, place: usize) {
         let level = &self.levels[node.rows];
         let count = self.sizes.of(node.rows, node.width);
         self.prefetch::<I>(place, count);
@@ -256,7 +256,7 @@ impl<'a> Tiles<'a> {
         let lost = &mut self.lost[..];
         let losses = match &level.leaves {
             Leaves::Long { paths, endings } => {
-                let losses = self.leaf.solve::<I>(won, count, paths);
+                let losses = self.leaf.solve(isa, won, count, paths);
                 for &serial in losses {
                     set(lost, MARGIN + place + usize::from(serial));
                     recorder.record(endings[usize::from(serial) % MAX_LEAF]);
@@ -264,7 +264,7 @@ impl<'a> Tiles<'a> {
                 losses
             }
             Leaves::Short(leaves) => {
-                let (losses, paths) = self.leaf.solve_short::<I>(won, count, &leaves.paths);
+                let (losses, paths) = self.leaf.solve_short(isa, won, count, &leaves.paths);
                 for (&serial, loss) in losses.iter().zip(paths) {
                     set(lost, MARGIN + place + usize::from(serial));
                     let serial = if self.keeps_serials {
@@ -282,7 +282,7 @@ impl<'a> Tiles<'a> {
 
     /// Each length of the second row has at most one loss, and so has each length of the first.
     #[inline(always)]
-    fn solve_two_rows<I: Isa>(&mut self, node: Node, place: usize) {
+    fn solve_two_rows<I: Isa>(&mut self, isa: I, node: Node, place: usize) {
         self.prefetch::<I>(place, self.sizes.of(2, node.width));
         let won = &self.won[2][..];
         let used = &mut self.used_lengths[..words_for(node.width)];
@@ -297,7 +297,7 @@ impl<'a> Tiles<'a> {
         used.fill(0);
         let mut start = 0;
         let mut first = 0;
-        while let Some(second) = next_open_pair::<I>(won, used, &mut start, &mut first, node.width) {
+        while let Some(second) = next_open_pair(isa, won, used, &mut start, &mut first, node.width) {
             let word = second / 64;
             used[word] |= 1 << (second % 64);
             if second == first {

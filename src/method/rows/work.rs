@@ -1,7 +1,6 @@
 //! Measures the work in each front, for the plan.
 
 use super::index::Rows;
-use super::lists;
 use crate::method::{Index, Stages};
 
 #[derive(Clone, Copy, Default)]
@@ -82,9 +81,17 @@ pub fn typical_lives(index: &Rows) -> Vec<usize> {
         }
         places[..rows].sort_unstable();
         let head: Vec<u32> = (index.body_rows..rows).rev().map(|below| places[below] - below as u32).collect();
-        lists::life(&head, index.width as u32) as usize
+        life(&head, index.width as u32) as usize
     };
     let mut lives: Vec<usize> = (0..SAMPLES).map(&mut sample).collect();
     lives.sort_unstable();
     lives.chunks(SAMPLES / KEPT).map(|alike| alike.iter().sum::<usize>().div_ceil(alike.len())).collect()
+}
+
+/// How many fronts later a head's list is last read: by the head in which one run of its equal rows has grown as far
+/// as the row before the run allows.
+pub fn life(head: &[u32], box_width: u32) -> u32 {
+    let mut limit = box_width;
+    let of_run = |run: &[u32]| run.len() as u32 * (std::mem::replace(&mut limit, run[0]) - run[0]);
+    head.chunk_by(|a, b| a == b).map(of_run).max().unwrap_or(0)
 }

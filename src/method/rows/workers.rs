@@ -1,11 +1,11 @@
 //! The threads that solve a band's heads, and code the band before it meanwhile.
 
-use super::body::Solver;
+use super::body::{BodySolver, Unreported};
 use super::index::Rows;
 use super::output::{Solved, SolvedFronts, store};
 use super::tables::Level;
 use crate::error::{ErrorKind, Result};
-use crate::method::Job;
+use crate::method::{Job, positions_in_stages};
 use crate::system::lock;
 use rayon::prelude::*;
 use std::mem::take;
@@ -15,8 +15,11 @@ use std::sync::Arc;
 pub struct WorkerPool<'a> {
     index: &'a Rows,
     job: &'a Job<'a>,
-    solvers: Vec<Solver<'a>>,
+    solvers: Vec<BodySolver<'a>>,
     results: Arc<SolvedFronts<'a>>,
+    /// The band under way.
+    fronts: RangeInclusive<u32>,
+    unreported: Arc<Unreported>,
     /// The last band that was solved, until it is stored.
     pub waiting: Vec<Solved<'a>>,
 }
@@ -24,18 +27,31 @@ pub struct WorkerPool<'a> {
 impl<'a> WorkerPool<'a> {
     pub fn new(index: &'a Rows, levels: &'a [Level], job: &'a Job<'a>) -> Self {
         let results = Arc::<SolvedFronts<'a>>::default();
+        let unreported = Arc::<Unreported>::default();
         let threads = (0..rayon::current_num_threads()).into_par_iter();
-        let solvers = threads.map(|_| Solver::new(index, levels, job, results.clone())).collect();
-        Self { index, job, solvers, results, waiting: Vec::new() }
+        let solvers =
+            threads.map(|_| BodySolver::new(index, levels, job, results.clone(), unreported.clone())).collect();
+        Self { index, job, solvers, results, fronts: 0..=0, unreported, waiting: Vec::new() }
+    }
+
+    pub fn begin(&mut self, fronts: RangeInclusive<u32>) {
+        self.unreported.set(positions_in_stages(self.index, fronts.clone()));
+        self.fronts = fronts;
+    }
+
+    /// Reports the positions of the band, up to this front, that its solvers have not reported as they went.
+    pub fn report_through(&self, front: u32) {
+        let later = positions_in_stages(self.index, front + 1..=*self.fronts.end());
+        self.job.progress.advance(self.unreported.take(u64::MAX).saturating_sub(later));
     }
 
     /// Runs `work` once on each thread's solver, and stores the last band meanwhile.
     ///
     /// Solvers wait for each other, so `work` must not use rayon, which could put one to sleep beneath another.
-    pub fn work(&mut self, work: impl Fn(&mut Solver<'a>) -> Result<()> + Sync) -> Result<()> {
+    pub fn work(&mut self, work: impl Fn(&mut BodySolver<'a>) -> Result<()> + Sync) -> Result<()> {
         let Self { index, job, .. } = *self;
         let earlier = take(&mut self.waiting);
-        let with_solver = |solver: &mut Solver<'a>| {
+        let with_solver = |solver: &mut BodySolver<'a>| {
             let outcome = work(solver);
             solver.hand_in();
             outcome.err()

@@ -15,21 +15,19 @@ use crate::error::Result;
 use crate::game::Bound;
 use crate::method::checkpoints::Put;
 use crate::method::{Content, Cost, Index, Job, Method, MethodChoice, Payload, Population, Profile, Resources, Size};
-use output::Output;
+use output::PassLosses;
 use pipeline::Pipeline;
 
 pub const BY_LAYERS: Profile = Profile {
     name: "sieve",
     content: Content::Bits,
-    first_format: 1,
     extends_in_place: true,
     cuts_across_layers: false,
     counts_moves: false,
     checked_by: &[MethodChoice::Rows, MethodChoice::Blocks],
 };
 
-pub const BY_PASSES: Profile =
-    Profile { first_format: 2, extends_in_place: false, cuts_across_layers: true, ..BY_LAYERS };
+pub const BY_PASSES: Profile = Profile { extends_in_place: false, cuts_across_layers: true, ..BY_LAYERS };
 
 /// Whether a table takes long enough to need checkpoints. A smaller one is kept in a layout that every release reads.
 pub fn gains_from_stages(bound: &Bound) -> Result<bool> {
@@ -75,7 +73,7 @@ impl Method for FewRows {
         }
         let within_batch = job.unstoppable_if_saved();
         let pipeline = Pipeline::new(self, job.resources.kernel, first);
-        let output = Output::new(self, &within_batch, first);
+        let output = PassLosses::new(self, &within_batch, first);
         job.restore(&mut |get| pipeline.each_part(get))?;
         let work: Vec<f64> = (0..end).map(|pass| self.work(pass)).collect();
         let batch = (work.iter().sum::<f64>() * BATCH_SHARE).min(BATCH_PAIRS) * job.resources.threads as f64;

@@ -15,7 +15,7 @@ const BLOCKS_TOGETHER: usize = 256;
 /// For each number of rows, from one.
 type ByRows = [LossSummary; MAX_ROWS as usize];
 
-pub struct Output<'a> {
+pub struct PassLosses<'a> {
     index: &'a FewRows,
     job: &'a Job<'a>,
     factors: RowFactors,
@@ -29,7 +29,7 @@ struct Order {
     early: BTreeSet<u32>,
 }
 
-impl<'a> Output<'a> {
+impl<'a> PassLosses<'a> {
     pub fn new(index: &'a FewRows, job: &'a Job<'a>, first_pass: u32) -> Self {
         let order = Order { next_pass: first_pass, next_stage: job.done + 1, early: BTreeSet::new() };
         let factors = RowFactors::new(0..MAX_ROWS as usize, index.longest(1) as usize);

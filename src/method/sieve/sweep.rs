@@ -107,7 +107,7 @@ pub struct Sweep<'a> {
 
 impl Sweep<'_> {
     #[inline(always)]
-    pub fn run<I: Isa>(self, _: I) {
+    pub fn run<I: Isa>(self, isa: I) {
         let Self { index, packing, lane, end, mut by_third_bite, mut by_fourth_bite } = self;
         let longest = index.longest(1) as usize;
         let room = (index.last_layer() - lane.third - lane.fourth) as usize;
@@ -132,7 +132,7 @@ impl Sweep<'_> {
                 Some(sets) => &sets.words[sets.at(packing, second, word)..],
                 None => &own[word..],
             };
-            let first = word * 64 + first_clear::<I>([&own[word..], third_set, fourth_set], most / 64 + 1 - word);
+            let first = word * 64 + first_clear(isa, [&own[word..], third_set, fourth_set], most / 64 + 1 - word);
             if first <= most {
                 let loss = [first as u32, second as u32];
                 lane.losses.push(loss);

@@ -10,28 +10,26 @@ mod tests;
 pub use index::Solids;
 
 use crate::error::Result;
-use crate::method::{Content, Cost, Index, Job, Method, Population, Profile, Resources, Resume, Size, Suitability};
+use crate::method::{
+    Content, Cost, Index, Job, Method, Population, Profile, Resources, Resume, Size, Solver, Suitability,
+};
 use split::Split;
 
 /// The name is that of the numbering, whichever solver filled it. Its slices change with the limit on squares.
 pub const PROFILE: Profile = Profile {
     name: "marking",
     content: Content::Bits,
-    first_format: 1,
     extends_in_place: false,
     cuts_across_layers: false,
     counts_moves: false,
     checked_by: &[],
 };
 
-const MARKING: &str = "marking";
-const SPLITTING: &str = "splitting";
-
 impl Solids {
     /// The fastest way that fits in memory, or else the smallest. Without a split, it is marking.
     fn plan(&self, resources: Resources) -> (Option<Split>, Cost) {
-        let splits = Split::all(self).into_iter().filter(|_| resources.allows_solver(SPLITTING));
-        let by_marking = resources.allows_solver(MARKING).then(|| (None, marking::cost(self, resources)));
+        let splits = Split::all(self).into_iter().filter(|_| resources.allows_solver(Solver::Splitting));
+        let by_marking = resources.allows_solver(Solver::Marking).then(|| (None, marking::cost(self, resources)));
         let ways = by_marking.into_iter().chain(splits.map(|split| (Some(split), split.cost(self, resources))));
         let suitability = |cost: &Cost| Suitability::of(cost, 0.0, resources);
         let better =
@@ -59,8 +57,8 @@ impl Method for Solids {
         Ok(Cost { resume: if split.is_some() { Resume::SolvesAgain } else { Resume::ReadsBack }, ..cost })
     }
 
-    fn solvers(&self) -> &'static [&'static str] {
-        if Split::all(self).is_empty() { &[] } else { &[SPLITTING, MARKING] }
+    fn solvers(&self) -> &'static [Solver] {
+        if Split::all(self).is_empty() { &[] } else { &[Solver::Splitting, Solver::Marking] }
     }
 
     fn solve(&self, job: &Job<'_>) -> Result<()> {

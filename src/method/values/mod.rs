@@ -15,12 +15,12 @@ use crate::game::{Bound, DIAGRAMS, LossSummary};
 use crate::kernel::mex::Cell;
 use crate::method::{
     Block, BlockRange, Blocks, Coded, Content, Cost, Encoding, Index, Job, Location, Malformed, Method, Pair, Pairs,
-    Population, Profile, RIGHT, Resources, Size, TOP, packed,
+    Population, Profile, RIGHT, Resources, Size, Solver, TOP, packed,
 };
 use crate::text::grouped;
 use plan::Way;
 use rayon::prelude::*;
-use solver::Solver;
+use solver::MoveSolver;
 use std::ops::Range;
 use sweep::SweptBox;
 use swept::Swept;
@@ -28,7 +28,6 @@ use swept::Swept;
 pub const PROFILE: Profile = Profile {
     name: "values",
     content: Content::Values,
-    first_format: 2,
     extends_in_place: true,
     cuts_across_layers: false,
     counts_moves: false,
@@ -175,7 +174,7 @@ impl ValueBlocks {
     }
 
     fn solve_by_moves<C: Cell>(&self, job: &Job<'_>) -> Result<()> {
-        let mut solver = Solver::<C>::new(&self.blocks, job.resources.kernel);
+        let mut solver = MoveSolver::<C>::new(&self.blocks, job.resources.kernel);
         for layer in 1..=job.stop {
             let blocks: Vec<Block> = self.blocks.of_layer(layer).collect();
             let solved = blocks.into_par_iter().with_max_len(1).map(|block| {
@@ -251,8 +250,8 @@ impl Method for ValueBlocks {
         Ok(self.plan(resources).1)
     }
 
-    fn solvers(&self) -> &'static [&'static str] {
-        &[plan::BY_MOVES, plan::BY_ROWS]
+    fn solvers(&self) -> &'static [Solver] {
+        &[Solver::Moves, Solver::Rows]
     }
 
     fn solve(&self, job: &Job<'_>) -> Result<()> {

@@ -4,7 +4,9 @@ use super::costs::{PER_BLOCK, PER_LONE_MOVE, PER_MOVE, PER_STORED_POSITION, PER_
 use super::grid::{Grid, partitions};
 use super::{BATCH_LAYERS, BATCH_POSITIONS, ValueBlocks};
 use crate::method::on_threads;
-use crate::method::{BYTES_PER_BLOCK, Cost, Index, Method, Pair, Population, RIGHT, Resources, Resume, Suitability};
+use crate::method::{
+    BYTES_PER_BLOCK, Cost, Index, Method, Pair, Population, RIGHT, Resources, Resume, Solver, Suitability,
+};
 
 #[derive(Clone, Copy)]
 pub enum Way {
@@ -13,9 +15,6 @@ pub enum Way {
     /// It sweeps the whole box, and then stores the layers.
     Rows,
 }
-
-pub const BY_MOVES: &str = "looking up each move";
-pub const BY_ROWS: &str = "rows";
 
 #[derive(Default)]
 struct Largest {
@@ -38,7 +37,7 @@ impl ValueBlocks {
         let by_rows = self.cost_by_rows(resources, &largest, bookkeeping as f64);
         let suitability = |cost| Suitability::of(cost, 0.0, resources);
         let prefers_rows = suitability(&by_rows) < suitability(&by_moves);
-        if resources.only_solver.map_or(prefers_rows, |only| only == BY_ROWS) {
+        if resources.only_solver.map_or(prefers_rows, |only| only == Solver::Rows) {
             (Way::Rows, by_rows)
         } else {
             (Way::Moves, by_moves)

@@ -59,14 +59,14 @@ struct RowMoves {
     runs: Vec<usize>,
 }
 
-pub struct Solver<'a, C> {
+pub struct MoveSolver<'a, C> {
     blocks: &'a Blocks,
     kernel: Kernel,
     grid: Grid<'a>,
     cells: Vec<C>,
 }
 
-impl<'a, C: Cell> Solver<'a, C> {
+impl<'a, C: Cell> MoveSolver<'a, C> {
     pub fn new(blocks: &'a Blocks, kernel: Kernel) -> Self {
         let grid = Grid::new(blocks);
         Self { blocks, kernel, cells: bytemuck::zeroed_vec(grid.cells + LANES), grid }

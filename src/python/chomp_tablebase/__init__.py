@@ -112,8 +112,13 @@ def solve(
 
 
 def atlas(min_moves: int = 0) -> list[Record]:
-    """Give the published bars, as `Table.bars` does. Those longer than 1000 are listed only if they are of note."""
-    return _convert.bar_records(_native.atlas(), min_moves)
+    """Give the published bars, as `Table.bars` does, each with its `check`.
+
+    Those longer than 1000 are listed only if they are of note.
+    """
+    bars, checks = _native.atlas()
+    records = (record | {"check": check} for record, check in zip(_convert.bar_records(bars, 0), checks, strict=True))
+    return [record for record in records if record["winning_moves"] >= min_moves]
 
 
 def search(

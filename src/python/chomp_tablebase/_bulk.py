@@ -10,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ._convert import count, is_frame, one, unmasked
-from ._labels import columns
+from ._labels import check_is_no_id, columns
 from .errors import BadPosition
 
 if TYPE_CHECKING:
@@ -129,9 +129,12 @@ def _integers(frame: Any) -> Integers:
 
 
 def _of_frame(frame: Any, dimensions: int, with_moves: bool) -> Batches:
-    hold, places = columns(frame.columns)
+    hold, places, has_rival = columns(frame.columns)
     if hold == "position":
-        return _of_list(frame.iloc[:, places[0]].tolist(), dimensions, with_moves)
+        positions = frame.iloc[:, places[0]].tolist()
+        for position in positions if has_rival else ():
+            check_is_no_id(position)
+        return _of_list(positions, dimensions, with_moves)
     cells = _integers(frame.iloc[:, places] if places != [*range(len(frame.columns))] else frame)
     if hold == "rows":
         return _of_array(cells, with_moves)

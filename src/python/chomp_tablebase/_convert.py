@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
-from ._labels import Columns, columns, labels_of
+from ._labels import Columns, check_is_no_id, columns, labels_of
 from .errors import BadPosition
 
 if TYPE_CHECKING:
@@ -95,6 +95,8 @@ def _of_record(columns: Columns, cells: list[Any], dimensions: int) -> str | lis
     """Read one row of a frame, as the whole frame would be read."""
     chosen = [cells[at] for at in columns.places]
     if columns.hold == "position":
+        if columns.has_rival:
+            check_is_no_id(chosen[0])
         return one(chosen[0], dimensions)
     numbers = [_whole(cell) for cell in chosen]
     if columns.hold == "sides":

@@ -18,6 +18,8 @@ class Columns(NamedTuple):
 
     hold: Literal["position", "sides", "rows"]
     places: list[int]
+    #: Other columns could hold the position too, so a lone number in this one could be an id.
+    has_rival: bool = False
 
 
 def columns(labels: Iterable[Any]) -> Columns:
@@ -32,7 +34,7 @@ def columns(labels: Iterable[Any]) -> Columns:
     numbered = sorted((int(match[1]), at) for at, name in enumerate(names) if (match := ROW_NAME.fullmatch(name)))
     rows, cols = find(["rows", "height"]), find(["cols", "columns", "width"])
     if (column := find(POSITION_NAMES)) is not None:
-        return Columns("position", [column])
+        return Columns("position", [column], bool(numbered) or None not in (rows, cols))
     if numbered:
         if [number for number, _ in numbered] not in ([*range(len(numbered))], [*range(1, len(numbered) + 1)]):
             raise BadPosition("the numbered row columns skip or repeat a number. Name them row1, row2 and so on")
@@ -42,6 +44,11 @@ def columns(labels: Iterable[Any]) -> Columns:
     if other := next((name for name in names if name in OTHER_NAMES), None):
         raise BadPosition(f"the column {other} may or may not be a row. Drop it, or name the rows row1, row2 and so on")
     return Columns("rows", [*range(len(names))])
+
+
+def check_is_no_id(cell: object) -> None:
+    if re.fullmatch(r"\d+(\.0)?", str(cell).strip()):
+        raise BadPosition(f"{cell} could be a position, or an id beside the other columns. Pick the columns to read")
 
 
 def labels_of(record: Any) -> Iterable[Any] | None:

@@ -22,7 +22,8 @@ class Move:
 class Answer:
     """What is known of a position. The Grundy value, the distance and the best move are None where there are no values.
 
-    `moves` is every bite. It is None for an infinite position, and for a bar that is published or settled by a theorem.
+    `moves` is every bite. It is None for an infinite position, and for a known bar with more than 250,000 bites.
+    `check` says how sure the answer is.
     """
 
     position: Any
@@ -33,6 +34,8 @@ class Answer:
     moves: list[Move] | None = field(default=None, compare=False, repr=False)
     best_move: Move | None = field(default=None, compare=False, repr=False)
     source: Literal["table", "solved", "published", "theorem"] = field(default="table", compare=False, repr=False)
+    check: Literal["solved once", "solved twice", "theorem"] = field(default="solved once", compare=False, repr=False)
+    game: Literal["chomp", "yucky"] = field(default="chomp", compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,8 @@ def answer_of(record: AnswerRecord) -> Answer:
         best = None if record["best_move"] is None else moves[record["best_move"]]
     grundy, distance = record["values"] or (None, None)
     outcome = _outcome(record["loses"])
-    return Answer(record["position"], outcome, record["winning_moves"], grundy, distance, moves, best, record["source"])
+    origin = record["source"], record["check"], record["game"]
+    return Answer(record["position"], outcome, record["winning_moves"], grundy, distance, moves, best, *origin)
 
 
 class Table:
@@ -174,7 +175,8 @@ class Table:
 
     def bars(self, min_moves: int = 0) -> list[Record]:
         """Give a record for each bar: rows, cols, winning_moves and moves; with values, grundy and distance too."""
-        return _convert.bar_records(self._table.bars(), min_moves)
+        game = {"game": "yucky"} if self.bound.game == "yucky" else {}
+        return [record | game for record in _convert.bar_records(self._table.bars(), min_moves)]
 
     def census(
         self, *, threads: int | None = None, memory: int | str | None = None, progress: bool = True

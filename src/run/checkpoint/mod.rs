@@ -67,6 +67,10 @@ impl Checkpoints for Saver<'_> {
         (clock.saved_at.elapsed() + next_stage).as_secs_f64() >= clock.interval_seconds
     }
 
+    fn seconds_between_saves(&self) -> f64 {
+        lock(&self.clock).interval_seconds
+    }
+
     fn lists_file(&self, number: u32) -> PathBuf {
         self.lock.place.lists_file(number)
     }

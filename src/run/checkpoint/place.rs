@@ -159,7 +159,9 @@ impl CheckpointPlace {
             let file = self.file.display();
             Error::new(ErrorKind::InUse, format!("the checkpoint {file} is in use by another run. Wait for it to end"))
         })?;
-        Ok(CheckpointLock { place: self.clone(), _lock: lock })
+        let lock = CheckpointLock { place: self.clone(), _lock: lock };
+        // What would stop a save must not come to light only when one is due.
+        files::replace_for_good(&self.draft(), MAGIC).map(|()| lock).map_err(|cause| self.failure(cause))
     }
 }
 

@@ -68,6 +68,16 @@ pub enum FigureFormat {
     Tikz,
 }
 
+/// Whether a file's text is a figure as it was written here, and nothing else.
+pub fn is_one_of_ours(text: &str) -> bool {
+    let mut lines = text.lines();
+    let [first, second] = [lines.next(), lines.next()].map(Option::unwrap_or_default);
+    let is_svg =
+        first.starts_with("<svg xmlns=") && second.starts_with("<title>") && second.ends_with("fill=\"white\"/>");
+    let is_tikz = first.starts_with("% ") && second.starts_with(r"\begin{tikzpicture}[x=");
+    is_svg || is_tikz && lines.skip_while(|line| line.starts_with("  ")).eq([r"\end{tikzpicture}"])
+}
+
 fn short(number: f64) -> f64 {
     (number * 100.0).round() / 100.0 + 0.0
 }

@@ -6,12 +6,13 @@ use super::growing::GrowingLists;
 use super::parcel::{Parcel, SHORT_LIST_BYTES};
 use super::rounds::Queue;
 use super::store::Store;
-use super::{MOST_FILES, death_step, life};
+use super::{MOST_FILES, death_step};
 use crate::error::Result;
-use crate::method::rows::body::Solver;
+use crate::method::rows::body::BodySolver;
 use crate::method::rows::index::Rows;
 use crate::method::rows::output::Task;
 use crate::method::rows::tables::Level;
+use crate::method::rows::work::life;
 use crate::method::rows::workers::WorkerPool;
 use crate::method::{Job, Label, Stages};
 use crate::system::lock;
@@ -82,7 +83,7 @@ impl<'a> Band<'a> {
         exchange.finish_front(self.take_parcels(), &mut workers.waiting, self.job)
     }
 
-    fn work(&self, queue: &Queue, store: &Store<'_>, solver: &mut Solver<'a>) -> Result<()> {
+    fn work(&self, queue: &Queue, store: &Store<'_>, solver: &mut BodySolver<'a>) -> Result<()> {
         solver.tiles.distant_sources = 1;
         let mut feed = ListFeed::new(self.index, self.levels, store, &self.growing, self.job.resources.kernel);
         while let Some(task) = queue.take() {

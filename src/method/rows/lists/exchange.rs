@@ -22,7 +22,7 @@ pub struct ListExchange<'a> {
 
 /// What each rank tells all the others at the end of a front.
 #[derive(Clone, bincode::Encode, bincode::Decode)]
-struct Report {
+struct FrontReport {
     parcels: Vec<(Label, usize)>,
     batches: usize,
 }
@@ -66,8 +66,10 @@ impl<'a> ListExchange<'a> {
         job: &Job<'j>,
     ) -> Result<Vec<Parcel>> {
         let solved = waiting.last_mut().expect("the front has been gathered");
-        let report =
-            Report { parcels: listing(&parcels), batches: if self.is_leader() { 0 } else { solved.batches.len() } };
+        let report = FrontReport {
+            parcels: listing(&parcels),
+            batches: if self.is_leader() { 0 } else { solved.batches.len() },
+        };
         let reports = swap(self.network, vec![report; self.network.ranks()])?;
         let batches = reports.iter().map(|report| report.batches).max().unwrap_or(0);
         let listed: Vec<_> = reports.into_iter().map(|report| report.parcels).collect();

@@ -11,7 +11,7 @@ use super::writer::ListWriter;
 use crate::error::Result;
 use crate::kernel::bitmap::{Bits, merge};
 use crate::kernel::{Isa, Kernel, PAGE_BITS, PAGE_WORDS, Scatter, vectorised, words_for};
-use crate::method::rows::body::{Feed, Solver};
+use crate::method::rows::body::{BodySolver, Feed};
 use crate::method::rows::index::Rows;
 use crate::method::rows::tables::Level;
 use crate::method::rows::tile::{Source, widen};
@@ -73,7 +73,7 @@ impl<'a> ListFeed<'a> {
     }
 
     /// Returns the pages of the head's list, unless it has no loss.
-    pub fn solve_head(&mut self, solver: &mut Solver<'_>, head: &[u32]) -> Result<Option<&[u8]>> {
+    pub fn solve_head(&mut self, solver: &mut BodySolver<'_>, head: &[u32]) -> Result<Option<&[u8]>> {
         let width = head[head.len() - 1] as usize;
         let Rows { body_rows, ref sizes, .. } = *self.index;
         let front = head.iter().sum::<u32>() as usize;
@@ -114,7 +114,7 @@ impl<'a> ListFeed<'a> {
         }
     }
 
-    fn solve_first_tile(&mut self, solver: &mut Solver<'_>, width: usize) -> Result<()> {
+    fn solve_first_tile(&mut self, solver: &mut BodySolver<'_>, width: usize) -> Result<()> {
         let Rows { body_rows, ref sizes, .. } = *self.index;
         let tile_width = width.min(self.tile_width);
         vectorised!(self.kernel, |isa| self.read_narrow(isa, tile_width))?;
@@ -131,7 +131,7 @@ impl<'a> ListFeed<'a> {
         solved
     }
 
-    fn solve_segment(&mut self, solver: &mut Solver<'_>, segment: usize, bodies: Range<usize>) -> Result<()> {
+    fn solve_segment(&mut self, solver: &mut BodySolver<'_>, segment: usize, bodies: Range<usize>) -> Result<()> {
         self.window_start = bodies.start;
         self.next_read = bodies.start;
         self.writer.begin_segment(bodies.start);

@@ -2,9 +2,9 @@
 
 use super::places::Places;
 use crate::kernel::SPARE_BYTES;
+use crate::system::sync::{Mutex, OnceLock};
 use rayon::prelude::*;
 use std::ops::RangeInclusive;
-use std::sync::{Mutex, OnceLock};
 
 /// The rest of a list. Its writer sets it, and readers wait for that.
 pub type Link = OnceLock<Next>;

@@ -51,7 +51,7 @@ struct Speed {
 
 /// What each rank tells all the others at a meeting.
 #[derive(Clone, bincode::Encode, bincode::Decode)]
-struct Report {
+struct RoundReport {
     /// How many of its tasks are done. `None` if it has been asked to stop, as all then do.
     done: Option<usize>,
     speed: Speed,
@@ -104,7 +104,7 @@ impl<'a> Dealer<'a> {
             };
             let work = queue.tasks[..queue.taken()].iter().map(|task| work(index, task)).sum();
             let mut done =
-                self.meet(Report { done, speed: Speed { work, seconds: started.elapsed().as_secs_f64() } })?;
+                self.meet(RoundReport { done, speed: Speed { work, seconds: started.elapsed().as_secs_f64() } })?;
 
             let is_left = |&(_, owner): &(Task, usize)| {
                 let is_left = done[owner] == 0;
@@ -138,7 +138,7 @@ impl<'a> Dealer<'a> {
     }
 
     /// Returns how many tasks each rank has done.
-    fn meet(&mut self, own: Report) -> Result<Vec<usize>> {
+    fn meet(&mut self, own: RoundReport) -> Result<Vec<usize>> {
         /// Of the speed that was measured before.
         const MEMORY: f64 = 0.5;
         let reports = swap(self.network, vec![own; self.network.ranks()])?;

@@ -8,11 +8,11 @@ use crate::method::rows::costs::PER_WRITTEN_BYTE;
 use crate::method::rows::costs::lists::*;
 use crate::method::rows::index::Rows;
 use crate::method::rows::lists::{
-    BYTES_PER_HEAD, EXCHANGE_BYTES, FRONT_MARGIN, LIST_HEADER_BYTES, MOST_READ_BYTES, death_step, piece_bodies,
+    BYTES_PER_HEAD, Budget, EXCHANGE_BYTES, FRONT_MARGIN, LIST_HEADER_BYTES, MOST_READ_BYTES, death_step, piece_bodies,
 };
 use crate::method::rows::work::{Front, typical_lives};
 
-pub fn list_bytes_per_position(index: &Rows) -> f64 {
+fn list_bytes_per_position(index: &Rows) -> f64 {
     bytes_per_position(density(index))
 }
 
@@ -136,7 +136,7 @@ pub fn plan(model: &Model<'_>) -> Plan {
     let exchanged: f64 = by_front.iter().filter(|_| model.resources.ranks > 1).map(|bytes| bytes.own).sum();
     let seconds = model.seconds(&planned.bands, work, lag, 0.0) + exchanged * PER_EXCHANGED_BYTE;
     let state = wanted.min(usable - planned.state_bytes) - least;
-    let mut cost = model.cost("with lists", &planned, least, state, spill_room, seconds);
+    let mut cost = model.cost(crate::method::StateForm::Lists, &planned, least, state, spill_room, seconds);
     let alive = most(&|bytes| bytes.alive) * DENSITY_MARGIN;
     let spilled = most(&|bytes| bytes.spilled(room_beside_band(bytes))) * DENSITY_MARGIN;
     cost.scratch_disk += spilled as u64;
@@ -147,7 +147,10 @@ pub fn plan(model: &Model<'_>) -> Plan {
     Plan {
         cost,
         bands: planned.bands,
-        state: State::Lists { rooms: by_front.iter().map(|bytes| room(bytes) as u64).collect() },
+        state: State::Lists(Budget {
+            rooms: by_front.iter().map(|bytes| room(bytes) as u64).collect(),
+            bytes_per_position: list_bytes_per_position(model.index),
+        }),
         is_roomy: false,
     }
 }

@@ -5,7 +5,6 @@ mod lists;
 mod model;
 mod strands;
 
-pub use lists::list_bytes_per_position;
 pub use model::{Plan, State, density};
 
 use super::costs::PER_WRITTEN_BYTE;
@@ -47,7 +46,7 @@ fn judged(plan: Plan, index: &Rows, resources: Resources) -> (Plan, Suitability)
     // Strands are saved and loaded whole at a stop. A run is taken to meet one if it lasts from one save to the next.
     let stopping = match plan.state {
         State::Strands { .. } => cost.checkpoint_disk as f64 * PER_WRITTEN_BYTE,
-        State::Lists { .. } => 0.0,
+        State::Lists(_) => 0.0,
     };
     let stops = (cost.seconds / SECONDS_BETWEEN_SAVES).min(1.0);
     (plan, Suitability::of(&cost, index.size().bytes, resources).later_by(cost.seconds * handicap + stopping * stops))

@@ -11,10 +11,11 @@ use crate::method::rows::costs::{
 };
 use crate::method::rows::index::Rows;
 use crate::method::rows::leaves::Ending;
+use crate::method::rows::lists::Budget;
 use crate::method::rows::tables::TUNING;
 use crate::method::rows::work::Front;
 use crate::method::{
-    BASE_BYTES, BYTES_PER_BLOCK, Cost, Population, Purpose, Resources, Resume, on_threads, spill_room,
+    BASE_BYTES, BYTES_PER_BLOCK, Cost, Population, Purpose, Resources, Resume, StateForm, on_threads, spill_room,
 };
 use std::ops::RangeInclusive;
 
@@ -35,13 +36,8 @@ pub struct Plan {
 
 /// What the state may hold in memory.
 pub enum State {
-    Strands {
-        room: u64,
-    },
-    /// For each front in turn. The threads' bitmaps take more as the heads widen.
-    Lists {
-        rooms: Vec<u64>,
-    },
+    Strands { room: u64 },
+    Lists(Budget),
 }
 
 pub fn density(index: &Rows) -> f64 {
@@ -190,7 +186,7 @@ impl<'a> Model<'a> {
     /// `state` is what the state holds in memory beyond the `least`.
     pub fn cost(
         &self,
-        manner: &'static str,
+        form: StateForm,
         planned: &PlannedBands,
         least: f64,
         state: f64,
@@ -212,7 +208,8 @@ impl<'a> Model<'a> {
             reads_back: false,
             busy_share: Some(self.busy_share(&planned.bands)),
             resume: Resume::FromCheckpoint,
-            manner: Some(manner),
+            manner: Some(form.manner()),
+            state_form: Some(form),
         }
     }
 }

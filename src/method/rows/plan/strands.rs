@@ -61,7 +61,8 @@ pub fn plan(model: &Model<'_>) -> Plan {
     let typical_bytes = all_bytes.clone().map(|bytes| bytes * bytes).sum::<f64>() / all_bytes.clone().sum::<f64>();
     let spilling: f64 = all_bytes.map(|bytes| (bytes - room).max(0.0) * PER_SPILLED_BYTE).sum();
     let seconds = solving + saves * typical_bytes * PER_WRITTEN_BYTE + spilling;
-    let mut cost = model.cost("with strands", &planned, least, needed.min(room) * HOLES, spill_room, seconds);
+    let mut cost =
+        model.cost(crate::method::StateForm::Strands, &planned, least, needed.min(room) * HOLES, spill_room, seconds);
     // A scratch file is freed only with the last of its segments, and a checkpoint only once the next is whole.
     cost.scratch_disk += ((needed - room).max(0.0) * 2.0) as u64;
     cost.checkpoint_disk = if resources.saves_state { (needed * 2.0) as u64 } else { 0 };

@@ -7,13 +7,13 @@ mod pipe;
 mod strand;
 
 use super::bands::Bands;
-use super::body::{NoFeed, Solver};
+use super::body::{BodySolver, NoFeed};
 use super::index::Rows;
 use super::tables::Level;
 use super::tile::Source;
 use super::workers::WorkerPool;
 use crate::error::{Error, Result};
-use crate::method::{Checkpoints, Job, Payload, positions_in_stages};
+use crate::method::{Checkpoints, Job, Payload};
 use crate::system::lock;
 use heads::{Dealer, Handed, Head};
 use std::sync::Mutex;
@@ -35,11 +35,12 @@ pub fn solve(index: &Rows, levels: &[Level], job: &Job<'_>, bands: &Bands, room:
     // A front changes its strands as it goes, so only a whole one can be saved.
     let within_front = job.unstoppable_if_saved();
     let mut workers = WorkerPool::new(index, levels, &within_front);
-    for fronts in bands.between(job.done, job.stop) {
+    for fronts in bands.paced(index, job) {
         let [first, last_front] = [*fronts.start(), *fronts.end()];
         let dealer =
             Dealer { index, job, strands, handed: &mut handed, front: first - 1, left: Vec::new(), last_front };
         let dealer = Mutex::new(dealer);
+        workers.begin(fronts);
         workers.work(|solver| {
             solver.tiles.distant_sources = index.head_rows;
             std::iter::from_fn(|| lock(&dealer).next_head()).try_for_each(|mut head| {
@@ -48,7 +49,7 @@ pub fn solve(index: &Rows, levels: &[Level], job: &Job<'_>, bands: &Bands, room:
         })?;
         let last = lock(&dealer).front;
         workers.gather(first..=last);
-        job.progress.advance(positions_in_stages(index, first..=last));
+        workers.report_through(last);
         job.pause_after(last, |checkpoints| workers.store_waiting().and_then(|()| save(checkpoints, last, &handed)))?;
         if last < last_front {
             return Err(Error::cancelled());
@@ -57,7 +58,7 @@ pub fn solve(index: &Rows, levels: &[Level], job: &Job<'_>, bands: &Bands, room:
     workers.store_waiting()
 }
 
-fn solve_head<'a>(strands: &Strands<'a>, solver: &mut Solver<'_>, head: &mut Head<'a>) -> Result<()> {
+fn solve_head<'a>(strands: &Strands<'a>, solver: &mut BodySolver<'_>, head: &mut Head<'a>) -> Result<()> {
     let width = head.task.width;
     for segment in 0..strands.segments(width) {
         for (input, output) in head.inputs.iter_mut().zip(&head.outputs) {

@@ -66,9 +66,10 @@ impl<'a> Strands<'a> {
 
     pub fn keep(&self, words: Vec<u64>) -> Result<Segment<'a>> {
         let bytes = words.capacity() as u64 * 8;
-        match self.held.fetch_update(Relaxed, Relaxed, |held| Some(held + bytes).filter(|&held| held <= self.room)) {
-            Ok(_) => Ok(Segment::Memory(words)),
-            Err(_) => self.spill_store.spill(&words).map(Segment::Disk),
+        if crate::system::take_room(&self.held, bytes, self.room) {
+            Ok(Segment::Memory(words))
+        } else {
+            self.spill_store.spill(&words).map(Segment::Disk)
         }
     }
 

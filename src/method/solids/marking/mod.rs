@@ -11,11 +11,11 @@ use crate::error::Result;
 use crate::game::LossSummary;
 use crate::method::{Bits, Cost, Index, Job, Method, Population, Resources, positions_in_layers};
 use rayon::prelude::*;
-use solver::Solver;
+use solver::MarkingSolver;
 
 pub fn cost(index: &Solids, resources: Resources) -> Cost {
     let positions = Population::of(index).positions;
-    let own = Solver::bytes_for(index, positions as u64) + index.bytes();
+    let own = MarkingSolver::bytes_for(index, positions as u64) + index.bytes();
     // Tall stacks take longer to walk, and a layer's work lies in the blocks of a few of the slices.
     let seconds = positions * (PER_POSITION + PER_SQUARED_HEIGHT * (index.height() as f64).powi(2));
     let busy_threads = (resources.threads as f64).min(1.0 + index.slices.len() as f64 / SLICES_A_THREAD);
@@ -26,7 +26,7 @@ pub fn cost(index: &Solids, resources: Resources) -> Cost {
 
 /// The marks are not stored, so a resumed run first makes them again from the committed losses.
 pub fn solve(index: &Solids, job: &Job<'_>) -> Result<()> {
-    let solver = Solver::new(index, positions_in_layers(index, 1..=index.last_layer()));
+    let solver = MarkingSolver::new(index, positions_in_layers(index, 1..=index.last_layer()));
     for layer in 1..=job.done {
         job.check_cancelled()?;
         let replay = |range| Ok(solver.replay(range, &job.earlier::<Bits>(index, range)?, job.done));

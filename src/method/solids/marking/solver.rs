@@ -11,7 +11,7 @@ use crate::method::solids::index::{Mask, Solids};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub struct Solver<'a> {
+pub struct MarkingSolver<'a> {
     index: &'a Solids,
     levels: Vec<Level>,
     /// For each slice and area, where slices of that area start in the list of those within it.
@@ -26,7 +26,7 @@ pub struct Solver<'a> {
 }
 
 #[derive(Default)]
-struct Found<'a> {
+struct BlockScratch<'a> {
     /// The block's losing indexes, if an earlier run found them.
     known: Option<&'a [u64]>,
     /// Parents with fewer cells than this more than their loss are not marked.
@@ -39,7 +39,7 @@ struct Found<'a> {
     summary: LossSummary,
 }
 
-impl<'a> Solver<'a> {
+impl<'a> MarkingSolver<'a> {
     pub fn bytes_for(index: &Solids, positions: u64) -> u64 {
         // A slice fits only on later ones, so the pages of nearly half of a large square table are never touched.
         let touched = |&[belows, budgets, slices]: &[usize; 3]| {
@@ -72,17 +72,17 @@ impl<'a> Solver<'a> {
 
     /// The losing indexes of a block. All earlier layers must be done; blocks of one layer may run together.
     pub fn solve(&self, range: BlockRange) -> (Vec<u64>, LossSummary) {
-        let found = self.walk(range, Found::default());
+        let found = self.walk(range, BlockScratch::default());
         (found.losing, found.summary)
     }
 
     /// Restores the marks that a committed block's losses put on the layers after `done`.
     pub fn replay(&self, range: BlockRange, losing: &[u64], done: u32) -> LossSummary {
         let least_gain = (done + 1 - range.layer) as usize;
-        self.walk(range, Found { known: Some(losing), least_gain, ..Found::default() }).summary
+        self.walk(range, BlockScratch { known: Some(losing), least_gain, ..BlockScratch::default() }).summary
     }
 
-    fn walk<'k>(&self, range: BlockRange, mut found: Found<'k>) -> Found<'k> {
+    fn walk<'k>(&self, range: BlockRange, mut found: BlockScratch<'k>) -> BlockScratch<'k> {
         let bottom = range.block as u16;
         found.stack = vec![bottom; self.levels.len()];
         self.visit(Prefix::default().stacked(self.index, &self.levels, bottom), range.layer as usize, &mut found);
@@ -91,7 +91,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Visits, in order, the stacks of `layer` cells that start with `prefix`.
-    fn visit(&self, prefix: Prefix, layer: usize, found: &mut Found<'_>) {
+    fn visit(&self, prefix: Prefix, layer: usize, found: &mut BlockScratch<'_>) {
         let left = layer - prefix.used;
         let levels_left = self.levels.len() - prefix.level;
         if prefix.level == self.tops.level {
@@ -106,7 +106,7 @@ impl<'a> Solver<'a> {
     }
 
     #[inline]
-    fn check_tops(&self, prefix: Prefix, cells: usize, found: &mut Found<'_>) {
+    fn check_tops(&self, prefix: Prefix, cells: usize, found: &mut BlockScratch<'_>) {
         let ways = self.tops.with_cells(prefix.top, cells);
         let first = found.seen;
         found.seen += ways.len() as u64;
@@ -125,13 +125,13 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn record_loss(&self, found: &mut Found<'_>) {
+    fn record_loss(&self, found: &mut BlockScratch<'_>) {
         // A diagram's fingerprint is a sum over its squares, and here each slice is one column of them.
         let of_level = |(level, &slice): (usize, &u16)| {
             self.slice_fingerprints[usize::from(slice)].wrapping_mul(self.level_weights[level])
         };
         found.summary.record(found.stack.iter().enumerate().map(of_level).fold(0, u64::wrapping_add));
-        let Found { stack, prefixes, parents, least_gain, .. } = found;
+        let BlockScratch { stack, prefixes, parents, least_gain, .. } = found;
         let flush = |parents: &mut Vec<u64>| self.mark(parents);
         Search { finder: &self.finder, levels: &self.levels, loss: stack, prefixes, parents, flush }.run(*least_gain);
     }
@@ -163,7 +163,7 @@ fn replaying_any_number_of_layers_leads_to_the_same_losses() {
         let index = Solids::new(&Bound { sides, squares, ..Bound::squares(1) }).unwrap();
         let blocks: Vec<BlockRange> =
             (1..=index.last_layer as u32).flat_map(|layer| index.block_ranges(layer)).collect();
-        let fresh = || Solver::new(&index, blocks.iter().map(|block| block.size).sum());
+        let fresh = || MarkingSolver::new(&index, blocks.iter().map(|block| block.size).sum());
         let unbroken = fresh();
         let expected: Vec<_> = blocks.iter().map(|&block| unbroken.solve(block)).collect();
         for done in 1..index.last_layer as u32 {

@@ -1,9 +1,9 @@
 //! Solves the heads of each area, a *front*, in parallel. A layer is whole after the front of its own size.
 
 use super::Split;
-use super::group::{GROUP, Solver, Tables};
-use super::heads::{Found, Head, Losses};
-use super::serials::{BLOCK_SHIFT, Part, Serials};
+use super::group::{GROUP, GroupSolver, Tables};
+use super::heads::{Head, LosingBodies, Losses};
+use super::serials::{BLOCK_SHIFT, Columns, Serials};
 use crate::error::Result;
 use crate::game::LossSummary;
 use crate::method::solids::index::Solids;
@@ -17,16 +17,16 @@ struct Run<'a> {
     index: &'a Solids,
     job: &'a Job<'a>,
     tables: &'a Tables,
-    bodies: Vec<Part>,
+    bodies: Vec<Columns>,
     /// `None` if no positions are kept.
     serials: Option<Serials<'a>>,
 }
 
 /// One thread's results.
 struct Worker<'a> {
-    solver: Solver<'a>,
-    head: Part,
-    found: Found,
+    solver: GroupSolver<'a>,
+    head: Columns,
+    found: LosingBodies,
     /// By layer.
     summaries: Vec<LossSummary>,
     /// By layer: the keys of this front's losses.
@@ -46,7 +46,7 @@ pub fn solve(split: Split, index: &Solids, job: &Job<'_>) -> Result<()> {
         rayon::join(|| Tables::new(split, index), || job.sink.chunk_shift().map(|_| Serials::new(index)));
     let body = |body: u16| {
         let place = |at: usize| split.place(split.head + at / split.columns, at % split.columns);
-        let mut part = Part::default();
+        let mut part = Columns::default();
         part.set(index.height(), (0..).map(place).zip(tables.bodies.heights(body).iter().copied()));
         part
     };
@@ -54,9 +54,9 @@ pub fn solve(split: Split, index: &Solids, job: &Job<'_>) -> Result<()> {
     let run = Run { split, index, job, tables: &tables, bodies, serials };
     let layers = index.last_layer + 1;
     let worker = |_| Worker {
-        solver: Solver::new(&tables),
-        head: Part::default(),
-        found: Found::default(),
+        solver: GroupSolver::new(&tables),
+        head: Columns::default(),
+        found: LosingBodies::default(),
         summaries: vec![LossSummary::default(); layers],
         keys: vec![Vec::new(); layers],
     };

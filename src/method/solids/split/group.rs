@@ -37,7 +37,7 @@ impl Tables {
 }
 
 /// One thread's working space.
-pub struct Solver<'a> {
+pub struct GroupSolver<'a> {
     tables: &'a Tables,
     /// For each body that can follow the group: the heads that win by a bite in the head.
     won: Vec<u64>,
@@ -51,7 +51,7 @@ pub struct Solver<'a> {
     pub losing: [Vec<u16>; GROUP],
 }
 
-impl<'a> Solver<'a> {
+impl<'a> GroupSolver<'a> {
     pub fn bytes_for(bodies: f64, body_columns: usize) -> f64 {
         /// Beside those by column: `won`, which grows by doubling, `by_column`, and the losses.
         const OTHER_WORDS: usize = 4;

@@ -124,7 +124,7 @@ struct Span {
 
 /// The losing bodies of some heads.
 #[derive(Default)]
-pub struct Found {
+pub struct LosingBodies {
     /// Each one's number, and how many of the bodies are its own.
     pub heads: Vec<(u32, u16)>,
     pub bodies: Vec<u16>,
@@ -137,7 +137,7 @@ pub struct Losses {
 }
 
 impl Losses {
-    /// With the threads' [`Found`] for the largest front, whose lists grow by doubling and are then copied.
+    /// With the threads' [`LosingBodies`] for the largest front, whose lists grow by doubling and are then copied.
     pub fn bytes_for(heads: f64, losing: f64, share_of_a_front: f64) -> f64 {
         const COPIES_OF_A_FRONT: f64 = 4.0;
         let bytes = heads * size_of::<Span>() as f64 + losing * size_of::<u16>() as f64;
@@ -149,7 +149,7 @@ impl Losses {
     }
 
     /// Empties the parts.
-    pub fn add_front(&mut self, parts: Vec<&mut Found>) {
+    pub fn add_front(&mut self, parts: Vec<&mut LosingBodies>) {
         let mut bodies = Vec::with_capacity(parts.iter().map(|part| part.bodies.len()).sum());
         assert!(u32::try_from(bodies.capacity()).is_ok(), "the limit on positions keeps a front small");
         for part in parts {

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::method::on_threads;
 use crate::method::{Cost, Job, Method, Resources};
 use heads::{Heads, Losses};
-use serials::{Part, Serials};
+use serials::{Columns, Serials};
 use shapes::Shapes;
 
 /// The most sheets in a head.
@@ -56,14 +56,14 @@ impl Split {
         let threads = resources.threads as f64;
         let body_columns = self.body * self.columns;
         let tables = sheets * Shapes::bytes_each(self.columns, height, self.columns)
-            + bodies * (Shapes::bytes_each(body_columns, height, self.columns) + Part::bytes(height))
+            + bodies * (Shapes::bytes_each(body_columns, height, self.columns) + Columns::bytes(height))
             + group::Tables::following_bytes(sheets, pairs)
             + Heads::bytes_for(sheets, stems)
             + Serials::bytes_for(index);
         let share_of_a_front = index.largest_layer() as f64 / size.bits;
         let losses =
             Losses::bytes_for(heads, size.losing, share_of_a_front) + fronts::key_bytes(size.losing, share_of_a_front);
-        let thread = group::Solver::bytes_for(bodies, body_columns);
+        let thread = group::GroupSolver::bytes_for(bodies, body_columns);
 
         let sheet_cells = (self.columns * height) as f64;
         let group = (heads / sheets / (1.0 + (self.head - 1) as f64 * sheet_cells / 3.0)).clamp(1.0, 40.0);

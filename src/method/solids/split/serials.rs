@@ -13,7 +13,7 @@ pub const BLOCK_SHIFT: u32 = 48;
 
 /// Some of a position's columns.
 #[derive(Clone, Default)]
-pub struct Part {
+pub struct Columns {
     pub area: usize,
     pub fingerprint: u64,
     /// A bit for each height that some column has.
@@ -22,7 +22,7 @@ pub struct Part {
     columns: Vec<u32>,
 }
 
-impl Part {
+impl Columns {
     pub fn bytes(tallest: usize) -> f64 {
         (size_of::<Self>() + (tallest + 1) * size_of::<u32>() + ALLOCATION_BYTES) as f64
     }
@@ -87,7 +87,7 @@ impl<'a> Serials<'a> {
     }
 
     #[inline]
-    pub fn key(&self, head: &Part, body: &Part) -> u64 {
+    pub fn key(&self, head: &Columns, body: &Columns) -> u64 {
         let index = self.index;
         let slices = self.index.slices.len();
         let mut columns = index.slices[slices - 1];
