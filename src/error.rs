@@ -31,10 +31,6 @@ pub enum ErrorKind {
 #[error(transparent)]
 pub struct Error(Arc<Cause>);
 
-// An error never changes, so a panic cannot leave one half-updated. Its `io::Error` hides that from the compiler.
-impl std::panic::UnwindSafe for Error {}
-impl std::panic::RefUnwindSafe for Error {}
-
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]

@@ -18,7 +18,7 @@
 //! |---|---|
 //! | Make a table, or predict the run | [`generate()`], [`resume()`], [`plan()`] |
 //! | Look positions up | [`Table::probe`], [`Table::answer`], [`Table::probe_all`], [`Table::values_of_all`], [`Table::sum`] |
-//! | Answer without a table | [`solve()`], [`Endless::answer`], [`Atlas::published`] |
+//! | Answer without a table | [`solve()`], [`Endless::answer`], [`Atlas::published`], [`Atlas::open`] |
 //! | Check a table | [`Table::verify`], [`Table::layers`] |
 //! | Study it | [`Table::bars`], [`Table::census`], [`Table::export`], [`Table::with_winning_moves`] |
 //! | Find the bars of a box without a table | [`search()`] |
@@ -76,6 +76,11 @@ mod system;
 mod table;
 mod text;
 mod verify;
+
+/// The examples of the manual's page on Rust.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;
 
 /// A fixed seed, so that every run tries the same cases.
 #[cfg(test)]

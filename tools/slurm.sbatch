@@ -18,6 +18,9 @@ set -euo pipefail
 # A directory and a bound, with no command, ask for a table.
 [[ $1 =~ ^(generate|search|verify)$ ]] || set -- generate --table "$@"
 
+# Early releases of Slurm 23.02 set no SLURM_NTASKS unless --ntasks is given.
+ranks=${SLURM_NTASKS:-$((SLURM_JOB_NUM_NODES * ${SLURM_NTASKS_PER_NODE:-1}))}
+
 # The plan is text, whatever the results are.
 plan=() previous=
 for word in "$@"; do
@@ -28,7 +31,7 @@ if [ "$1" = verify ]; then
   # This plan is for one node, which may not hold what all of them do.
   chomp "${plan[@]}" --dry-run >&2 || true
 else
-  chomp "${plan[@]}" --dry-run --ranks "$SLURM_NTASKS" >&2
+  chomp "${plan[@]}" --dry-run --ranks "$ranks" >&2
 fi
 
 # A search with --for has had its time, and a check of a table would only start again.
@@ -36,7 +39,7 @@ carries_on=yes
 [[ " $* " =~ \ --for[\ =] || ($1 = verify && ! " $* " =~ \ --search[\ =]) ]] && carries_on=
 
 # Each rank is free to use all of its node's cores.
-mpirun -n "$SLURM_NTASKS" --bind-to none chomp "$@" &
+mpirun -n "$ranks" --bind-to none chomp "$@" &
 launcher=$!
 is_warned=
 trap 'is_warned=yes; kill -USR1 $launcher' USR1

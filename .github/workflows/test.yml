@@ -20,6 +20,8 @@ jobs:
           path: ~/.cache/chomp
           key: ${{ matrix.system }}-${{ hashFiles('Cargo.lock', 'tools/build-rocksdb') }}
           restore-keys: ${{ matrix.system }}-
+      # A newer Rust brings new lints, which would fail a build that has not changed.
+      - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt && rustup default 1.95.0
       - if: runner.os == 'macOS'
         run: brew install open-mpi shellcheck
       - run: .ci/run

@@ -26,6 +26,12 @@ pub fn baseline() {
     let (table, _) = Scratch::generated("--box 14x14");
     assert_eq!([table.figure("positions"), table.figure("losing")], [positions as f64, losing as f64]);
     let [ours] = best_of_three([&|| generate("--box 14x14")]);
+    let search = || {
+        let place = Scratch::new();
+        measure(place.chomp("search --fresh --box 14x14 --threads 2").current_dir(place.0.path()))
+    };
+    let [searched] = best_of_three([&search]);
+    println!("a search of 14x14: {searched}; {:.0} times the plain solver's rate", seconds / searched.seconds);
     println!(
         "14x14: {ours}; a plain solver on one thread {seconds:.2} s; {:.0} times its rate",
         seconds / ours.seconds
@@ -113,7 +119,7 @@ pub fn waves() {
 }
 
 pub fn resume() {
-    for bound in ["--box 19x19", "--squares 110", "--box 5x5x5"] {
+    for bound in ["--box 19x19 --method blocks", "--squares 110", "--box 5x5x5"] {
         let (table, _) = Scratch::generated(bound);
         let info = table.info();
         let total = table.figure("positions");

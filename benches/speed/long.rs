@@ -16,7 +16,8 @@ pub fn rival() {
 }
 
 fn search(flags: &str) -> Run {
-    measure(&mut Scratch::new().chomp(&format!("bars --box {flags} --threads 2")))
+    let place = Scratch::new();
+    measure(place.chomp(&format!("search --fresh --box {flags} --threads 2")).current_dir(place.0.path()))
 }
 
 /// `CHOMP_LISTS_RIVAL`, if it is set, names a program that takes ROWS COLS HEAD_ROWS.

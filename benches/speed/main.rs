@@ -10,6 +10,8 @@ mod costs;
 #[cfg(target_os = "linux")]
 mod estimator;
 mod generating;
+#[cfg(target_os = "linux")]
+mod large;
 mod long;
 mod ranks;
 mod reading;
@@ -37,7 +39,12 @@ fn main() {
         ("earlier", released::generating),
         ("earlier-reading", released::reading),
         ("earlier-slow", released::generating_slowly),
-        ("bulk", released::bulk),
+        #[cfg(target_os = "linux")]
+        ("square", large::square),
+        #[cfg(target_os = "linux")]
+        ("look-ups", large::look_ups),
+        #[cfg(target_os = "linux")]
+        ("bytes-read", large::bytes_read),
         ("sizes", generating::sizes),
         ("waves", generating::waves),
         ("resume", generating::resume),
@@ -52,7 +59,6 @@ fn main() {
         ("cluster", generating::cluster),
         ("bandwidth", bandwidth::run),
         ("probe", reading::probe),
-        ("bulk-by-size", reading::bulk_by_size),
         ("census", reading::census),
         ("export", reading::export),
         ("verify", reading::verify),

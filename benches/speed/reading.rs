@@ -62,20 +62,6 @@ pub fn probe() {
     println!("a warm probe: {probe:.2} µs; a bare get: {get:.2} µs; {:.2} times as long", probe / get);
 }
 
-/// The tables are read from disk: RocksDB drops the files that it writes from the system's cache.
-pub fn bulk_by_size() {
-    const LINES: usize = 1_000_000;
-    for side in [18, 19, 21] {
-        let (table, _) = Scratch::generated(&format!("--box {side}x{side}"));
-        let bits = table.figure("bytes") * 8.0 / table.figure("positions");
-        let file = table.0.path().join("positions.txt");
-        let text: String = random_positions([side; 2]).take(LINES).map(|position| format!("{position}\n")).collect();
-        std::fs::write(&file, text).expect("there is room");
-        let run = measure(table.chomp("query --outcome-only --file").arg(file));
-        println!("{side}x{side}, {bits:.3} bit a position: {run}; {:.0} a second", LINES as f64 / run.seconds);
-    }
-}
-
 pub fn census() {
     for bound in ["--squares 100", "--box 18x18"] {
         let (table, _) = Scratch::generated(bound);

@@ -11,6 +11,8 @@ pub struct Run {
     pub seconds: f64,
     /// The peak of the largest process.
     pub mib: f64,
+    /// From the disk.
+    pub read_mib: f64,
 }
 
 impl std::fmt::Display for Run {
@@ -41,7 +43,11 @@ pub fn measure(command: &mut Command) -> Run {
         (status, usage)
     };
     assert!(ExitStatus::from_raw(status).success(), "{command:?} failed");
-    Run { seconds: started.elapsed().as_secs_f64(), mib: usage.ru_maxrss as f64 / 1024.0 }
+    Run {
+        seconds: started.elapsed().as_secs_f64(),
+        mib: usage.ru_maxrss as f64 / 1024.0,
+        read_mib: usage.ru_inblock as f64 / 2048.0,
+    }
 }
 
 /// Runs the contestants in turn, three times over, and keeps each one's best.

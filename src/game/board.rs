@@ -4,7 +4,6 @@ use super::{AnyBoard, Bound, Kind, Position};
 use crate::text::joined;
 use std::borrow::Cow;
 use std::fmt;
-use std::panic::RefUnwindSafe;
 
 /// A position of a finite game: a [`Position`], a [`Solid`](crate::Solid), a [`YuckyBar`](crate::YuckyBar) or an
 /// [`AnyBoard`]. No other type can be one.
@@ -41,7 +40,7 @@ impl fmt::Display for Array {
 }
 
 /// A position, as code that knows no game sees it. It is not exported, which seals [`Board`].
-pub trait GamePosition: fmt::Display + Send + Sync + RefUnwindSafe {
+pub trait GamePosition: fmt::Display + Send + Sync {
     fn kind(&self) -> Kind;
 
     /// A short form for people, which parses back.

@@ -26,7 +26,7 @@ impl Gather<'_> {
     #[inline(always)]
     fn with_planes<I: Isa, const PLANES: usize>(&mut self, isa: I) {
         match self.strip {
-            Rows::Dense { bits, row_bytes } => self.dense::<I, PLANES>(isa, bits.bytes(), *row_bytes),
+            Rows::Dense { bits, row_bytes } => self.dense::<I, PLANES>(bits.bytes(), *row_bytes),
             Rows::Sparse(groups) => {
                 for (number, group) in groups.iter().enumerate() {
                     // Copies of twice the mean length seldom need a second round.
@@ -42,25 +42,25 @@ impl Gather<'_> {
 
     /// The widths are spelled out so that each loop is compiled with its own as a constant.
     #[inline(always)]
-    fn dense<I: Isa, const PLANES: usize>(&mut self, isa: I, bytes: &[u8], row_bytes: usize) {
+    fn dense<I: Isa, const PLANES: usize>(&mut self, bytes: &[u8], row_bytes: usize) {
         match row_bytes {
-            1 => return self.dense_columns::<I, 1, PLANES>(isa, bytes, 1, 0),
-            2 => return self.dense_columns::<I, 1, PLANES>(isa, bytes, 2, 0),
-            4 => return self.dense_columns::<I, 1, PLANES>(isa, bytes, 4, 0),
-            8 => return self.dense_columns::<I, 1, PLANES>(isa, bytes, 8, 0),
-            16 => return self.dense_columns::<I, 2, PLANES>(isa, bytes, 16, 0),
-            32 => return self.dense_columns::<I, 4, PLANES>(isa, bytes, 32, 0),
-            64 => return self.dense_columns::<I, 8, PLANES>(isa, bytes, 64, 0),
+            1 => return self.dense_columns::<I, 1, PLANES>(bytes, 1, 0),
+            2 => return self.dense_columns::<I, 1, PLANES>(bytes, 2, 0),
+            4 => return self.dense_columns::<I, 1, PLANES>(bytes, 4, 0),
+            8 => return self.dense_columns::<I, 1, PLANES>(bytes, 8, 0),
+            16 => return self.dense_columns::<I, 2, PLANES>(bytes, 16, 0),
+            32 => return self.dense_columns::<I, 4, PLANES>(bytes, 32, 0),
+            64 => return self.dense_columns::<I, 8, PLANES>(bytes, 64, 0),
             _ => {}
         }
         let mut done = 0;
         while done < self.shape.stride {
             let words = (self.shape.stride - done).min(if PLANES == 1 { 32 } else { 8 });
             match words {
-                32 if PLANES == 1 => self.dense_columns::<I, 32, PLANES>(isa, bytes, row_bytes, done),
-                24 if PLANES == 1 => self.dense_columns::<I, 24, PLANES>(isa, bytes, row_bytes, done),
-                16 if PLANES == 1 => self.dense_columns::<I, 16, PLANES>(isa, bytes, row_bytes, done),
-                _ => self.dense_columns::<I, 8, PLANES>(isa, bytes, row_bytes, done),
+                32 if PLANES == 1 => self.dense_columns::<I, 32, PLANES>(bytes, row_bytes, done),
+                24 if PLANES == 1 => self.dense_columns::<I, 24, PLANES>(bytes, row_bytes, done),
+                16 if PLANES == 1 => self.dense_columns::<I, 16, PLANES>(bytes, row_bytes, done),
+                _ => self.dense_columns::<I, 8, PLANES>(bytes, row_bytes, done),
             }
             done += words;
         }
@@ -70,7 +70,7 @@ impl Gather<'_> {
     #[inline(always)]
     fn dense_columns<I: Isa, const WORDS: usize, const PLANES: usize>(
         &mut self,
-        _isa: I,
+
         bytes: &[u8],
         row_bytes: usize,
         first: usize,

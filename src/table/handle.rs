@@ -3,7 +3,7 @@
 use super::directory::{ManifestVersion, manifest_version};
 use super::view::View;
 use crate::error::{Error, Result};
-use crate::game::{Board, Bound};
+use crate::game::Bound;
 use crate::method::Resources;
 use std::fs::File;
 use std::path::{Path, PathBuf};

@@ -2,6 +2,7 @@
 
 use super::again;
 use super::steps::{Planned, Step, Verifier, audit};
+use crate::game::Detail;
 use crate::game::LossSummary;
 use crate::method::chunk::encode_block;
 use crate::method::{Content, Pairs, Purpose, chunks_of};
@@ -21,14 +22,15 @@ enum Forgery {
 fn forge(rows: &[u32], forgery: Forgery) -> (tempfile::TempDir, View) {
     let directory = tempfile::tempdir().unwrap();
     let [sound, forged] = ["sound", "forged"].map(|name| directory.path().join(name));
-    generate(&sound, &Bound::in_box(8, 8), &Options::default(), &()).unwrap();
+    generate(&sound, &Bound::in_box(8, 8), &Options { method: crate::MethodChoice::Blocks, ..Options::default() }, &())
+        .unwrap();
     let view = View::open(&sound, &sound, 0).unwrap();
     let location = view.method.locate(rows).unwrap();
     let lock = Lock::take(&forged).unwrap();
     let writer = Writer::open(&lock).unwrap();
     writer.set_header(&view.header().unwrap(), None).unwrap();
     for layer in view.stored_layers() {
-        let commit = writer.store.commit(|put| {
+        let commit = writer.store.commit(4096, |put| {
             let mut summaries = Vec::new();
             let mut record = view.read_layer(layer, |range, mut losing| {
                 if (layer, range.block) == (location.layer, location.block) {
@@ -73,7 +75,10 @@ fn assert_damage<T: std::fmt::Debug>(result: crate::error::Result<T>, saying: &s
 fn a_lost_chunk_is_never_read_as_wins() {
     let (_directory, view) = forge(&[5, 5, 3], Forgery::LostChunk);
     assert_damage(check_records(&view, &()), "layer 13: part");
-    assert_damage(view.probe(&"5,5,3".parse::<crate::Position>().unwrap()), "is missing");
+    assert_damage(
+        view.answer_all(&[(&"5,5,3".parse::<crate::Position>().unwrap(), Detail::Outcome)]).remove(0),
+        "is missing",
+    );
 }
 
 #[test]
@@ -106,7 +111,7 @@ fn a_wrong_bit_with_a_valid_digest_breaks_the_rules() {
             );
         }
         let position = crate::Position::new(rows).unwrap();
-        assert_damage(view.answer(&position, || position.bites().collect()), "disagrees with its moves");
+        assert_damage(view.answer_all(&[(&position, Detail::WinningMoves)]).remove(0), "disagrees with its moves");
         let path = directory.path().join("forged");
         generate(&path, &Bound::in_box(8, 8), &Options { rebuild_from: Some(13), ..Options::default() }, &()).unwrap();
         assert_eq!(run(&View::open(&path, &path, 0).unwrap(), Content::Bits, Step::Exhaustive).unwrap(), 12_869);
@@ -143,7 +148,7 @@ fn a_wrong_value_with_a_valid_digest_breaks_its_definition() {
         let lock = Lock::take(directory.path()).unwrap();
         let writer = Writer::open(&lock).unwrap();
         writer.store.drop_files(entries[0].0, entries[entries.len() - 1].0).unwrap();
-        writer.store.commit(|put| entries.iter().try_for_each(|(key, value)| put(*key, value))).unwrap();
+        writer.store.commit(4096, |put| entries.iter().try_for_each(|(key, value)| put(*key, value))).unwrap();
         drop(writer);
         drop(lock);
         let table = crate::Table::open(directory.path()).unwrap();

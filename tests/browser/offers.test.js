@@ -24,11 +24,11 @@ pageTest("a published bar is solved on request if it is small, and its winning m
   assert.ok(await button(page, "Solve it").isHidden());
   await square(page, 5, 36).click();
   await sees(page, "is a loss");
-  assert.equal(await page.locator("#source").innerText(), "As published");
+  assert.equal(await page.locator("#source").innerText(), "As published, solved twice");
 }, TABLE);
 
 pageTest("a game outside the table is played to its end, or refused before it starts", "?position=10x42&mode=play", async (page) => {
-  for (const position of ["10x42", "15x15", "2xw"]) {
+  for (const position of ["10x42", "16x16", "2xw"]) {
     await lookUp(page, position);
     await sees(page, `cannot answer every move from ${position}`);
     assert.ok(!(await isLit(page, "Let the table move")) && (await button(page, "Try again").isHidden()));

@@ -32,10 +32,10 @@ test("a state survives its URL", () => {
   for (const state of reachable()) assert.deepEqual(read(urlOf(state)), state);
 });
 
-test("a change of mode changes no step, adds nothing to Back, and never lets the table move", () => {
+test("a change of mode changes no step, adds nothing to Back, and leaves the turn to follow from the moves", () => {
   for (const state of reachable()) {
     for (const next of MODES.map((mode) => inMode(state, mode))) {
-      assert.deepEqual([next.steps, next.undone, next.isTablesTurn, isNewPlace(state, next)], [state.steps, state.undone, false, false]);
+      assert.deepEqual([next.steps, next.undone, next.isTablesTurn, isNewPlace(state, next)], [state.steps, state.undone, next.mode === "play" && kindOf(state.steps.at(-1)) === "y", false]);
     }
   }
 });

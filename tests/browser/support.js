@@ -10,14 +10,18 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { chromium, firefox } from "playwright-core";
 
+export const NO_TABLE = "none";
+
 /** A table, and a server for it on the loopback address. */
 class Site {
   table = mkdtempSync(join(tmpdir(), "chomp-"));
+  flags = ["--table", this.table];
   url = "http://127.0.0.1:0";
 
   static async with(bound) {
     const site = new Site();
-    site.generate(bound);
+    if (bound === NO_TABLE) site.flags = [];
+    else site.generate(bound);
     await site.start();
     return site;
   }
@@ -27,7 +31,7 @@ class Site {
   }
 
   async start() {
-    this.server = spawn(process.env.CHOMP, ["serve", "--listen", new URL(this.url).host, "--table", this.table]);
+    this.server = spawn(process.env.CHOMP, ["serve", "--listen", new URL(this.url).host, ...this.flags], { cwd: this.table });
     this.exited = once(this.server, "exit");
     this.url = String(await once(this.server.stderr, "data")).match(/http:\S+/)[0];
   }

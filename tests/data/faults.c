@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/types.h>
 #include <unistd.h>
@@ -89,6 +90,7 @@ int statvfs(const char *path, struct statvfs *stats) {
 
 ssize_t pread(int file, void *bytes, size_t count, off_t offset) {
     static int has_failed;
+    if (is("slow-reads") && path_has(file, ".sst")) usleep(8000);
     FAIL_IF(is("eio-once") && path_has(file, ".sst") && !has_failed++, EIO);
     FAIL_IF(is("eio") && path_has(file, ".sst"), EIO);
     return REAL(pread)(file, bytes, count, offset);
@@ -101,6 +103,9 @@ ssize_t pread64(int file, void *bytes, size_t count, off64_t offset) {
 }
 
 int fsync(int file) {
+    struct stat found;
+    FAIL_IF(is("no-directory-sync") && !fstat(file, &found) && S_ISDIR(found.st_mode), EINVAL);
+    FAIL_IF(is("no-sync"), EIO);
     if (is("log-syncs") && path_has(file, "/.state")) fputs(path_has(file, ".checkpoint.state") ? "lists\n" : "name\n", stderr);
     if (is("slow-disk") && path_has(file, ".sst")) usleep(300000);
     return REAL(fsync)(file);

@@ -18,8 +18,8 @@ fn a_night_can_be_aimed_at_the_most_new_bars() {
     let plan = |flags: &str| site.json(&format!("search --for 1h --disk 1TB {flags} {SERVER}"));
     let [by_squares, by_bars, narrowed] = ["", "--most-bars", "--most-bars --rows 8..13"].map(plan);
     assert!(by_bars["seconds"].as_f64() <= Some(3600.0));
-    assert!(boxes(&by_bars).iter().all(|sides| sides[0] >= 6));
-    assert!(by_bars["new_bars"].as_u64() > by_squares["new_bars"].as_u64());
+    assert!(boxes(&by_bars).iter().all(|sides| sides[0] >= 10));
+    assert!(plan("--most-bars --rows 6..31")["new_bars"].as_u64() > by_squares["new_bars"].as_u64());
     assert!(!boxes(&narrowed).is_empty() && boxes(&narrowed).iter().all(|sides| (8..=13).contains(&sides[0])));
     assert_eq!(plan("--most-bars"), by_bars);
     site.run("search --for 1h --most-bars --rows 2..5").fails(2, "6 to 31 rows");
@@ -41,8 +41,12 @@ fn a_plan_names_the_route_that_is_then_taken() {
     let search = "search --fresh --box 9x20 --out night";
     let plan = site.json(&format!("{search} --dry-run --json"));
     site.ok(search);
-    let route = format!("route: {}\n", plan["boxes"][0]["route"].as_str().unwrap());
-    assert!(fs::read_to_string(site.path("night/9x20/command.txt")).unwrap().contains(&route), "{route}");
+    let solving = &serde_json::from_str::<Value>(&site.read("night/9x20/run.json")).unwrap()["solvings"][0];
+    let [heads, state, kernel] = [&solving["route"]["head_rows"], &solving["route"]["state"], &solving["kernel"]];
+    assert_eq!(
+        plan["boxes"][0]["route"],
+        format!("rows, heads of {heads}, with {state}, {kernel} kernel").replace('"', "")
+    );
 }
 
 #[test]
@@ -139,7 +143,8 @@ fn every_format_gives_a_bars_source_and_check() {
     fs::write(site.path("mine.csv"), "rows,cols,winning_moves,moves\n40,41,2,\"[(2,3),(3,2)]\"\n").unwrap();
     for format in ["text", "csv", "csv --long", "json", "latex"] {
         let listed = site.ok(&format!("atlas mine.csv --published --min-moves 2 --format {format}"));
-        assert!(["mine.csv", "only listed", "solved twice"].iter().all(|words| listed.contains(words)), "{listed}");
+        assert!(["only listed", "solved twice"].iter().all(|words| listed.contains(words)), "{listed}");
+        assert_eq!([listed.contains("mine.csv"), listed.contains("published/11x70")], [format != "latex"; 2]);
     }
     assert!(site.ok("atlas --min-moves 3 --format latex").contains("\\caption{"));
     let long = site.ok("atlas --min-moves 3 --format csv --long");
@@ -169,12 +174,8 @@ fn periods_need_no_table() {
 }
 
 #[test]
-fn commands_that_repeat_others_work_but_are_not_offered() {
+fn every_list_can_be_had_as_json() {
     let site = Site::empty();
-    for (command, hidden) in [("bars", "--box"), ("atlas", "--abridge"), ("plot", "- atlas")] {
-        assert!(!site.ok(&format!("{command} --help")).contains(hidden), "{command}");
-    }
-    assert!(site.ok("bars --box 6x13 --min-moves 2").contains("6x13"));
     for command in ["bars", "atlas", "census", "search", "info", "query"] {
         assert!(site.ok(&format!("{command} --help")).contains("--json"), "{command}");
     }

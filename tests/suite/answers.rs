@@ -51,7 +51,7 @@ fn every_position_in_boxes() {
 #[test]
 fn every_position_with_few_rows_by_both_engines() {
     for (rows, cols) in [(3, 30), (1, 50), (50, 1), (2, 70), (4, 14), (14, 4), (1, 1), (2, 2), (4, 4)] {
-        for engine in ["", "--no-sieve"] {
+        for engine in ["", "--method blocks"] {
             matches_naive(&format!("--box {rows}x{cols} {engine}"), rows, cols, 999);
         }
     }
@@ -122,7 +122,7 @@ fn digests_do_not_depend_on_threads_or_kernel() {
     let refusal = Ran::of(Site::empty().command("generate --box 5x5").env("CHOMP_KERNEL", "none"), b"")
         .fails(2, "kernels are: portable");
     // Wide enough for sparse strips.
-    for bound in ["--box 17x17 --squares 130", "--box 9x24", "--box 9x24 --no-sieve"] {
+    for bound in ["--box 17x17 --squares 130", "--box 9x24", "--box 9x24 --method blocks"] {
         let expected = Site::with(&format!("{bound} --threads 1")).layers();
         for kernel in refusal.err.trim().rsplit(": ").next().unwrap().split(", ") {
             let site = Site::empty();
@@ -146,7 +146,7 @@ fn digests_do_not_depend_on_waves() {
 #[test]
 fn the_sieve_agrees_with_the_block_engine() {
     for bound in ["--box 4x60", "--box 3x150", "--box 4x140 --squares 200"] {
-        let blocks = Site::with(&format!("{bound} --no-sieve"));
+        let blocks = Site::with(&format!("{bound} --method blocks"));
         let sieve = Site::with(bound);
         assert_eq!([&sieve, &blocks].map(|site| site.json("info --json")["engine"].clone()), ["sieve", "blocks"]);
         assert_eq!(sieve.layers(), blocks.layers());

@@ -8,7 +8,7 @@ use std::fs;
 #[test]
 fn the_built_in_atlas_is_that_of_the_published_runs() {
     let site = Site::empty();
-    for file in ["several.csv", "runs.csv", "sizes.csv"] {
+    for file in ["several.csv", "runs.json", "sizes.csv", "README.md"] {
         let script = format!("CHOMP=chomp {} --print {file}", project_file("tools/atlas").display());
         let built_in = fs::read_to_string(project_file("tables").join(file)).unwrap();
         assert!(site.shell(&script).ok() == built_in, "run tools/atlas");
@@ -22,7 +22,8 @@ fn sources_are_joined_and_their_region_is_stated() {
     let long = Site::with("--box 4x20");
     let square = Site::with("--box 6x6");
     fs::write(long.directory.path().join("square.csv"), square.ok("bars --format csv")).unwrap();
-    let ran = long.run("atlas table square.csv --format json").fails(0, "within 4x20, 6x6. With");
+    let ran = long.run("atlas table square.csv --format json").fails(0, "Covered");
+    assert!(long.ok("atlas table square.csv --summary").contains("covered: 4x20, 6x6."));
     assert!(ran.err.contains("every bar of up to 34 squares"), "{}", ran.err);
     assert_eq!(
         serde_json::from_str::<serde_json::Value>(&ran.out).unwrap().as_array().unwrap().len(),
@@ -37,14 +38,14 @@ fn sources_are_joined_and_their_region_is_stated() {
         square.ok("bars --format csv").replace("3,5,1,\"[(3,4)", "3,5,1,\"[(3,3)"),
     )
     .unwrap();
-    long.run("atlas table square.csv").fails(2, "disagree on 3x5");
+    long.run("atlas table square.csv").fails(4, "disagree on 3x5");
     fs::write(
         long.directory.path().join("several.csv"),
         "rows,cols,winning_moves,moves\n9,9,1,\"[(2,2)]\"\n6,14,1,\"[(2,2)]\"\n# Each bar that is not listed has one winning move within: 9x9 6x14",
     )
     .unwrap();
     let other = Site::with("--box 6x13");
-    long.run(&format!("atlas several.csv {}", other.table.display())).fails(2, "disagree on 6x13");
+    long.run(&format!("atlas several.csv {}", other.table.display())).fails(4, "disagree on 6x13");
 }
 
 #[test]
@@ -107,7 +108,7 @@ fn sequences_stop_at_the_last_term_that_is_proven() {
     let fewer = Site::with("--box 400x3").ok("three-rows --periods");
     let periods = long.ok("three-rows --periods");
     assert!(periods.starts_with(
-        "r,last_q,period,first_q,f_minus_q\n0,,1,0,\"[1]\"\n1,2,,,\n2,,1,2,\"[2]\"\n3,5,,,\n4,7,,,\n5,,1,7,\"[4]\"\n"
+        "r,last_q,period,first_q,f_minus_q\n0,,1,0,[1]\n1,2,,,\n2,,1,2,[2]\n3,5,,,\n4,7,,,\n5,,1,7,[4]\n"
     ));
     assert!(periods.contains("\n120,,2,170,\"[72,70]\"\n") && fewer.contains("\n120,") && periods.starts_with(&fewer));
     assert_eq!(long.ok("three-rows --max-side 3"), "q,r,f\n0,0,1\n1,0,2\n2,0,3\n1,1,3\n2,1,2\n");

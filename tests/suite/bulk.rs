@@ -43,15 +43,21 @@ fn bulk_answers_are_the_naive_solvers_in_order() {
 fn csv_has_one_row_a_position_and_keeps_text_as_text() {
     let site = Site::with("--box 6x13");
     let ran = site.run("query 6x13 5,5,3 '=1+A1' 20x20 2xw --format csv");
-    let expected = "position,squares,outcome,winning_moves,moves,grundy,distance,error\n\"[13,13,13,13,13,13]\",78,win,2,\"[(4,12) (5,9)]\",,,\n\"[5,5,3]\",13,loss,0,\"[]\",,,\n\"[=1+A1]\",,,,,,,bad_position\n\"[20x20]\",,,,,,,not_in_table\n\"[2xw]\",,loss,0,\"[]\",,,\n";
+    let expected = "position,squares,outcome,winning_moves,moves,grundy,distance,error,game,source,check
+\"[13,13,13,13,13,13]\",78,win,2,\"[(4,12) (5,9)]\",,,,chomp,table,solved once
+\"[5,5,3]\",13,loss,0,[],,,,chomp,table,solved once
+[=1+A1],,,,,,,bad_position,,,
+[20x20],,,,,,,not_in_table,,,
+[2xw],,loss,0,[],,,,chomp,theorem,theorem
+";
     assert_eq!((ran.code, &*ran.out), (3, expected));
     assert_eq!(
         site.ok("query 5,5,3 --outcome-only --format csv"),
-        "position,squares,outcome,error\n\"[5,5,3]\",13,loss,\n"
+        "position,squares,outcome,error,game,source,check\n\"[5,5,3]\",13,loss,,chomp,table,solved once\n"
     );
     assert_eq!(
         site.ok("query 5,5,3 --outcome-only --json"),
-        "{\"position\":[5,5,3],\"squares\":13,\"outcome\":\"loss\",\"source\":\"table\"}\n"
+        "{\"position\":[5,5,3],\"squares\":13,\"outcome\":\"loss\",\"source\":\"table\",\"check\":\"solved once\"}\n"
     );
 }
 
@@ -94,7 +100,7 @@ fn solving_gives_the_naive_solvers_answers() {
 }
 
 #[test]
-fn only_the_flag_or_a_missing_default_table_allows_solving() {
+fn a_table_that_is_named_is_asked_alone() {
     let site = Site::with("--box 3x3");
     site.run("query 3x5").fails(3, "--solve");
     assert!(site.ok("query 3x5 --solve").starts_with("3x5: win, by (3,4); Grundy value 11, distance 11 [solved]\n"));
@@ -104,6 +110,31 @@ fn only_the_flag_or_a_missing_default_table_allows_solving() {
     site.run("query 16^15,15 --solve --memory 50MiB").fails(1, "not enough memory");
     let unnamed = |words: &str| Ran::of(site.command(words).env_remove("CHOMP_TABLE"), b"");
     assert!(unnamed("query 3x5").ok().starts_with("3x5: win, by (3,4)"));
-    unnamed("query 15x15").fails(1, "there is no table");
+    unnamed("query 16^15,7,1").fails(1, "there is no table");
     unnamed("query 3x5 --table nowhere").fails(1, "there is no table");
+}
+
+/// So many probes are streamed from the files, and a damaged part fails only those that are in it.
+#[test]
+fn a_dense_batch_gives_the_answers_of_single_look_ups() {
+    let site = Site::with("--box 14x17");
+    let mut random = fastrand::Rng::with_seed(1);
+    let position = |_| {
+        let mut steps = Vec::from_iter(0..31);
+        random.shuffle(&mut steps);
+        steps[..14].sort_unstable();
+        Position::new((0..14).rev().map(|row| steps[row] - row as u32)).unwrap()
+    };
+    let positions = Vec::from_iter((0..3000).map(position));
+    for is_damaged in [false, true] {
+        let table = Table::open(&site.table).unwrap();
+        let together = Vec::from_iter(table.winning_moves_of_all(&positions).into_iter().map(Result::ok));
+        assert!(positions.iter().zip(&together).all(|(position, moves)| table.winning_moves(position).ok() == *moves));
+        assert!(together.contains(&None) == is_damaged && together.iter().any(Option::is_some));
+        let largest = site.sst_files().into_iter().max_by_key(|file| file.metadata().unwrap().len()).unwrap();
+        let mut bytes = std::fs::read(&largest).unwrap();
+        let middle = bytes.len() / 2;
+        bytes[middle] ^= 1;
+        std::fs::write(largest, bytes).unwrap();
+    }
 }

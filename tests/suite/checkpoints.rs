@@ -36,7 +36,7 @@ fn a_hang_up_and_a_schedulers_warnings_save_the_work() {
     {
         let (site, ran) = stopped_by(name, "lists");
         // The directory of the lists is synced, and then that of the checkpoint's name.
-        ran.fails(128 + number, "lists\nname\nStopped");
+        ran.fails(128 + number, if cfg!(target_os = "linux") { "lists\nname\nStopped" } else { "Stopped" });
         assert!(site.path(CHECKPOINT).exists(), "{name}");
     }
     let script =

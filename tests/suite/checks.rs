@@ -12,7 +12,7 @@ fn read(site: &Site, file: &str) -> String {
 }
 
 /// Changes a result as a faulty run would have: no checksum shows it.
-fn falsify(site: &Site, folder: &str, file: &str, change: impl Fn(&str) -> String) {
+pub fn falsify(site: &Site, folder: &str, file: &str, change: impl Fn(&str) -> String) {
     let path = format!("{folder}/{file}");
     let [before, after] = [read(site, &path), change(&read(site, &path))];
     assert_ne!(before, after);
@@ -60,9 +60,9 @@ fn a_check_takes_another_route_and_is_recorded_once() {
 
     assert_eq!(site.ok("verify --search night").matches("ok: ").count(), 2);
     for (sides, first, second) in [("9x12", "rows", "blocks"), ("4x90", "sieve", "rows")] {
-        for (file, method) in [("command.txt", first), ("check.txt", second)] {
-            let record = read(&site, &format!("night/{sides}/{file}"));
-            assert!(record.contains(&format!("route: {method}")) && record.contains("CPU time: "), "{record}");
+        let record: serde_json::Value = serde_json::from_str(&read(&site, &format!("night/{sides}/run.json"))).unwrap();
+        for (solving, method) in [(&record["solvings"][0], first), (&record["solvings"][1], second)] {
+            assert!(solving["route"]["method"] == method && solving["cpu_seconds"].is_number(), "{record}");
         }
     }
     assert_eq!(status()["checked"], json!(["4x90", "9x12"]));
@@ -77,10 +77,10 @@ fn a_box_that_blocks_cannot_take_is_checked_by_rows_in_another_way() {
     let plan = |sides: &str| {
         fs::create_dir(site.path(sides)).unwrap();
         let published = project_file("tables/published").join(sides);
-        site.shell(&format!("cp {}/* {sides} && rm -f {sides}/check.txt", published.display())).ok();
-        site.run(&format!("verify --search {sides} --dry-run --threads 2 --memory 64GiB")).out
+        site.shell(&format!("cp {}/* {sides}", published.display())).ok();
+        site.run(&format!("verify --search {sides} --recompute --dry-run --threads 2 --memory 64GiB")).out
     };
-    assert!(plan("18x27").contains("rows, mirror image"));
+    assert!(plan("24x25").contains("rows, mirror image") || plan("23x24").contains("rows, mirror image"));
     assert!(plan("6x400").contains("rows, heads of"));
 }
 
@@ -89,7 +89,7 @@ fn one_command_searches_and_checks() {
     let site = Site::empty();
     site.run("search --fresh --squares 71 --check --out night").fails(0, "by theorems or two runs: up to 71");
     site.ok("search --fresh --box 4x30 --values --check --out values");
-    assert!(site.path("values/4x30-values/check.txt").exists());
+    assert_eq!(site.json("atlas values --rows 4 --json")[9]["check_of_values"], "solved twice");
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn a_changed_digit_of_a_result_is_caught() {
         falsify(&site, "night/9x12", file, change);
         let refusal = site.run("verify --search night").fails(4, "night/9x12").err;
         assert!(refusal.contains(subject) || refusal.contains("damaged"), "{refusal}");
-        assert!(!site.path("night/9x12/check.txt").exists());
+        assert!(!site.run("atlas night").out.contains("solved twice"));
     }
 }
 

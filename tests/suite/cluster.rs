@@ -36,6 +36,7 @@ fn digests_do_not_depend_on_ranks() {
         ("--box 12x14 --squares 70 --method rows", &[3]),
         ("--box 7x19 --method blocks", &[3]),
         ("--box 6x50", &[2]),
+        ("--box 13x13", &[2, 3]),
         ("--squares 50", &[4]),
         ("--box 3x40", &[2]),
         ("--box 15x15 --method blocks --memory 70MiB", &[3]),
@@ -72,7 +73,7 @@ fn a_killed_rank_ends_the_job_and_any_number_resume_it() {
 
 #[test]
 fn a_refusal_ends_every_rank() {
-    Ran::of(&mut mpirun(&Site::empty(), 3, "--box 40x40"), b"").fails(2, "cannot make a table");
+    Ran::of(&mut mpirun(&Site::empty(), 3, "--box 40x40"), b"").fails(2, "cannot solve");
 }
 
 /// The largest of four ranks takes about 100 MiB at the least, far more than a quarter of the whole.
@@ -124,9 +125,10 @@ fn unequal_ranks_share_a_search_and_spill_to_their_own_scratch() {
     let roomy = format!("{search} --threads 2");
     let ran = Ran::of(&mut launch(&site, &[(2, &tight), (1, &roomy)]), b"").fails(0, "3 ranks sent");
     assert!(received_a_position(&ran) < 0.01, "{}", ran.err);
-    assert_eq!(ran.out, site.ok("bars --box 12x26 --layers layers.csv"));
+    assert_eq!(ran.out, site.ok("search --fresh --box 12x26 --out alone"));
     assert!(
-        std::fs::read(site.path("layers.csv")).unwrap() == std::fs::read(site.path("night/12x26/layers.csv")).unwrap()
+        std::fs::read(site.path("alone/12x26/layers.csv")).unwrap()
+            == std::fs::read(site.path("night/12x26/layers.csv")).unwrap()
     );
 }
 

@@ -90,7 +90,7 @@ fn a_locked_file_is_used_through_its_own_descriptor() {
 fn a_file_system_that_reports_no_size_is_not_full() {
     let site = Site::empty();
     site.run_with_fault("generate --box 9x9", "no-size").ok();
-    site.run_with_fault("bars --box 7x30 --checkpoint run", "no-size").ok();
+    site.run_with_fault("search --fresh --box 7x30", "no-size").ok();
     site.run_with_fault("generate --box 12x12", "tiny-disk").fails(1, "not enough disk");
 }
 
@@ -111,5 +111,5 @@ fn the_method_is_chosen_within_the_disk() {
     let plan =
         |fault| Site::empty().run_with_fault("generate --box 20x20 --threads 2 --memory 16GiB --dry-run", fault).ok();
     assert!(plan("half-a-gigabyte").contains("method     blocks"));
-    assert!(plan("none").contains("--box 19x20 has half the positions"));
+    assert!(plan("none").contains("method     rows"));
 }

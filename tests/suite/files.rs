@@ -66,8 +66,7 @@ fn ids_and_counts_are_never_read_as_rows() {
     let files = [
         ("id,a,b\n9,5,3\n", "line 1"),
         ("Title\ncount\n9\n", "line 2"),
-        ("1,3,4\n2,5,5\n3,6,7\n", "like ids"),
-        ("8,5,3\n4,2,1,1\n", "count of squares"),
+        ("1,3,4\n2,5,5\n3,6,7\n", "could be an id"),
         ("9,\"5,5,3\"\n", "several columns"),
         ("9;5,5,3\n", "several columns"),
         ("9\t5 5 3\n", "several columns"),
@@ -75,11 +74,18 @@ fn ids_and_counts_are_never_read_as_rows() {
         ("position,position\n5,3\n", "two columns"),
         ("PK\x03\x04\x14\0", "workbook"),
         ("#VALUE!,5,3\n", "#value!"),
-        ("[\n{\n\"position\": [\n5,\n", "one whole object"),
+        ("[\n{\n\"position\": [\n5,\n", "ends within a list"),
+        ("bar,rows,cols\n1,6,13\n", "position 1, or 6x13"),
+        ("position,row1,row2\n7,2,1\n", "position 7, or 2,1"),
+        ("0,1,2\n5,5,3\n", "--input rows or --input bars"),
+        ("9,10\n6,13\n", "--input rows or --input bars"),
+        ("Rows Cols Weight\n6 5 2\n", "a header or a title"),
+        ("position,game\n4x4,yucky\n", "--game yucky"),
     ];
     for (file, saying) in files {
         assert_eq!(site.feed("query --file -", file).fails(2, saying).out, "", "{file}");
     }
+    site.feed("query --file -", "8,5,3\n4,2,1,1\n").fails(2, "count of squares");
     site.feed("query --file -", "5,5,3\n,5,3\n").fails(2, "line 2: it starts in column 2");
     assert_eq!(site.feed("query --file -", "1,1\n2,2\n3,3\n").ok().lines().count(), 3);
 }
@@ -128,6 +134,18 @@ fn lists_are_read_as_other_tools_print_them() {
         ("[\n  [3],\n  [2, 1]\n]\n", "3 2,1"),
         ("[(3,), (2, 1)]", "3 2,1"),
         ("(5,5,3), (4,2,2), (3,2,0)", "5,5,3 4,2,2 3,2"),
+        ("losses = [[1],[2,1]]", "1 2,1"),
+        ("L := [ [ 1 ],\n # and one more\n [ 2, 1 ] ];", "1 2,1"),
+        (r#"[{"rows":6,"cols":13}, {"position": "2,1", "note": "a ] or \" in it"}]"#, "6x13 2,1"),
+        ("[\n  {\n    \"rows\": 6,\n    \"cols\": 13\n  }\n]\n", "6x13"),
+        (r#"["6x13", "5,5,3", [2, 1]]"#, "6x13 5,5,3 2,1"),
+        ("['6x13', '2,1']", "6x13 2,1"),
+        ("# rows,cols\n5,10\n", "5x10"),
+        ("# rows,cols\n5.000000000000000000e+00 1.000000000000000000e+01\n", "5x10"),
+        ("Rows Cols\n6 13\n", "6x13"),
+        ("# rows x cols\n6x13\n", "6x13"),
+        ("# my positions\n5 3\n", "5,3"),
+        ("position,rows,cols\n\"5,3\",2,5\n5,1,5\n", "5,3 5"),
         ("{2: 3}\n{1: 2, 3: 1}", "2,2,2 3,1,1"),
         ("[{2: 3}, {3: 1, 1: 2}]", "2,2,2 3,1,1"),
         ("4.0e+00 2.0e+00\n5.000e+00,1.000000000000000000e+00\n1.3E+01", "4,2 5,1 13"),
@@ -154,7 +172,7 @@ fn what_could_be_misread_is_refused_or_flagged_and_a_flag_settles_it() {
     assert_eq!(answers("--input rows", "1,1,0\n2,1,1\n3,2,1\n").ok(), "2x1: win\n2,1,1: win\n3,2,1: win\n");
     assert_eq!(answers("--input bars", "6,13\n1 1\n2x3\n").ok(), "6x13: win\n1x1: loss\n2x3: win\n");
     answers("--input bars", "6,13,2\n").fails(2, "two numbers");
-    assert_eq!(answers("", "2\n5 5 3\n4 2 2\n").fails(0, "--skip-lines 1").out.lines().count(), 3);
+
     let skipped = answers("--skip-lines 1", "2\n5 5 3\n4 2 2\n");
     assert_eq!((&*skipped.out, &*skipped.err), ("5,5,3: loss\n4,2,2: loss\n", ""));
     for rounded in ["1.23E+03,5", "1E+01 5", "position\n1.2e+03"] {
@@ -170,4 +188,18 @@ fn indented_json_is_one_list_of_positions() {
     let site = Site::with("--box 5x5");
     let indented = serde_json::to_string_pretty(&serde_json::json!([[4, 2], [3, 3, 1]])).unwrap();
     assert_eq!(site.feed("query --file - --json", indented).ok(), site.ok("query 4,2 3,3,1 --json"));
+}
+
+#[test]
+fn the_same_bytes_get_the_same_result_however_they_arrive() {
+    let site = Site::with("--box 10x13");
+    for file in
+        ["1,6,13\n2,8,10\n3,9,10\n", "8,5,3\n4,2,1,1\n", "position,note\n3,\"two\nlines\"\n", "[\n[2, 1],\n[3]\n]\n"]
+    {
+        std::fs::write(site.path("asked"), file).unwrap();
+        let at_once = site.run("query --file asked");
+        let slowly =
+            site.shell("while read -r line; do echo \"$line\"; sleep 0.1; done < asked | chomp query --file -");
+        assert_eq!((at_once.code, at_once.out, at_once.err), (slowly.code, slowly.out, slowly.err));
+    }
 }

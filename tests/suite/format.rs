@@ -16,12 +16,13 @@ fn key(edition: u32, stage: u32, block: u64, chunk: u32) -> String {
 #[test]
 fn headers_byte_by_byte() {
     for (bound, header) in [
-        ("--box 5x5", "00000001 01 00 020505 00 0000 00"),
-        ("--box 300x2 --squares 7", "00000001 01 00 02fb2c0102 0107 01 00"),
-        ("--box 3x9 --method rows", "00000002 01 00 020309 00 0401 00"),
-        ("--box 4x400", "00000002 01 00 0204fb9001 00 05 00"),
-        ("--box 2x2x2", "00000001 01 00 03020202 00 02 00"),
-        ("--game yucky --box 2x3", "00000001 01 01 020203 00 03 00"),
+        ("--box 5x5", "00000003 01 00 020505 00 0801 00"),
+        ("--box 5x5 --method blocks", "00000003 01 00 020505 00 0000 00"),
+        ("--box 300x2 --squares 7", "00000003 01 00 02fb2c0102 0107 01 00"),
+        ("--box 3x9 --method rows", "00000003 01 00 020309 00 0401 00"),
+        ("--box 4x400", "00000003 01 00 0204fb9001 00 05 00"),
+        ("--box 2x2x2", "00000003 01 00 03020202 00 02 00"),
+        ("--game yucky --box 2x3", "00000003 01 01 020203 00 03 00"),
     ] {
         assert_eq!(entries(&Site::with(bound))[0], (key(0, 1, 0, 0), header.replace(' ', "")), "{bound}");
     }
@@ -30,7 +31,7 @@ fn headers_byte_by_byte() {
 /// The chunk is that of 5,5,3, which `docs/format.md` follows.
 #[test]
 fn a_chunk_and_a_record_byte_by_byte() {
-    let site = Site::with("--box 5x5");
+    let site = Site::with("--box 5x5 --method blocks");
     let entries = entries(&site);
     let value = |key: String| entries.iter().find(|entry| entry.0 == key).unwrap().1.clone();
     assert_eq!(value(key(1, 13, 2 << 32 | 4, 0)), "0100000001");

@@ -11,7 +11,7 @@ fn code_of(module: &Path) -> Vec<String> {
         return fs::read_dir(module).unwrap().flat_map(|entry| code_of(&entry.unwrap().path())).collect();
     }
     let is_code = module.extension().is_some_and(|extension| extension == "rs");
-    if !is_code || module.ends_with("tests.rs") || module.ends_with("toy.rs") {
+    if !is_code || module.ends_with("tests.rs") {
         return Vec::new();
     }
     let text = fs::read_to_string(module).unwrap();
@@ -69,7 +69,17 @@ fn each_folder_uses_only_those_above_it() {
 
 #[test]
 fn no_files_of_a_folder_use_each_other_in_a_circle() {
-    for folder in ["method", "run", "generate", "atlas", "search", "research", "method/blocks", "method/solids/split"] {
+    for folder in [
+        "method",
+        "run",
+        "generate",
+        "atlas",
+        "search",
+        "research",
+        "method/blocks",
+        "method/rows",
+        "method/solids/split",
+    ] {
         let mut left = uses_within(folder);
         while let Some(free) = left.keys().find(|name| left[*name].iter().all(|used| !left.contains_key(used))).cloned()
         {

@@ -37,7 +37,7 @@ fn every_long_call_can_be_cancelled_and_a_table_then_resumes() {
         assert_eq!(site.layers(), Site::with(&bound.to_string()).layers());
         let table = Table::open(&site.table).unwrap();
         let stopped = [
-            table.verify(Check::Deep, &options, &after(1)),
+            table.verify(Check::Deep, &options, &after(1)).map(drop),
             table.census(&options, &after(1)).map(drop),
             table.bars(&after(0)).map(drop),
         ];

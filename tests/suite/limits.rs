@@ -10,7 +10,7 @@ fn each_stated_limit_is_the_real_one() {
         ("search --dry-run --squares {}", "1014", "1015"),
         ("search --dry-run --values --box {}", "1x65535", "1x65536"),
         ("search --dry-run --values --box {}", "3x21845", "2x32768"),
-        ("bars --dry-run --box {}", "31x31", "32x32"),
+        ("search --fresh --values --dry-run --box {}", "2x32767", "2x32768"),
         (&format!("{plan} --method rows --box {{}}"), "3x12000", "3x12001"),
         (&format!("{plan} --method blocks --box {{}}"), "2x1000", "2x1001"),
         (&format!("{plan} --values --box {{}}"), "2x1000", "2x1001"),
@@ -55,20 +55,17 @@ fn a_flag_is_obeyed_or_said_not_to_apply() {
         "query 3x3 --format svg --line",
         "query 3x3 --table table --memory 1GiB",
         "verify --seed 5",
-        "bars --box 3x3 --table table",
-        "bars --box 3x3 --dry-run --format json",
         "sequence --list --table table",
         "sequence A029900 --from --threads 1",
         "plot losing-share --out - --rows 3",
         "plot losing-share --out - --max-side 3",
         "plot bites --out - --from --table table",
-        "tree 2x2 --table table",
     ] {
         site.run(words).fails(0, "does not apply");
     }
     site.run("search --status --threads 1").fails(1, "does not apply");
     site.run("generate --rebuild-from 79").fails(0, "no layer 79");
-    assert_eq!(site.run("bars --box 3x3").err, "");
+    assert_eq!(site.run("query 3x5 --format svg --all-moves").err, "");
 }
 
 #[test]

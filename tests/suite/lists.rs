@@ -38,7 +38,7 @@ fn lists_give_the_naive_solvers_losses() {
 fn every_kernel_gives_the_same_digests() {
     let site = Site::empty();
     let with = |kernel| {
-        site.run_with(&[("CHOMP_ROW_STATE", "lists"), ("CHOMP_KERNEL", kernel)], "bars --box 12x17 --layers -")
+        site.shell(&format!("CHOMP_ROW_STATE=lists CHOMP_KERNEL={kernel} chomp search --fresh --box 12x17 --out {kernel} && cat {kernel}/*/layers.csv"))
     };
     let expected = with("portable").ok();
     for kernel in ["avx2", "avx512"] {
@@ -72,11 +72,11 @@ fn state_that_spills_gives_the_same_table_and_a_changed_byte_stops_the_run() {
 
 #[test]
 fn large_searches_are_planned_in_little_memory() {
-    let plan = |flags: &str| Site::empty().ok(&format!("bars {flags} --dry-run"));
+    let plan = |flags: &str| {
+        Site::empty().json(&format!("search --fresh {flags} --disk 1TB --dry-run --json"))["boxes"][0].clone()
+    };
     for flags in ["--box 19x20 --threads 2 --memory 256MiB", "--box 22x23 --threads 2 --memory 5GiB"] {
-        assert!(plan(flags).contains("with lists") && !plan(flags).contains("scratch"), "{}", plan(flags));
+        assert!(plan(flags)["route"].as_str().unwrap().contains("with lists") && plan(flags)["fits"] == true);
     }
-    let wide = plan("--box 23x24 --threads 64 --memory 64GiB");
-    let busy = wide.split("parallel").nth(1).and_then(|rest| rest.trim().split('%').next()?.parse::<u32>().ok());
-    assert!(busy >= Some(80), "{wide}");
+    assert!(plan("--box 23x24 --threads 64 --memory 64GiB")["busy_share"].as_f64() >= Some(0.8));
 }

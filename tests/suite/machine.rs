@@ -73,10 +73,10 @@ fn scratch_goes_where_it_is_told_and_is_checked_first() {
     );
 
     site.ok("generate --box 5x5");
-    for words in ["generate --box 6x6", search, "bars --box 5x5", "verify", "census", "export", "sequence A112470"] {
+    for words in ["generate --box 6x6", search, "bars", "verify", "census", "export", "sequence A112470"] {
         site.run(&format!("{words} --scratch /dev/null/scratch")).fails(1, "the scratch directory /dev/null/scratch");
     }
-    assert!(site.ok("bars --box 19x20 --dry-run --scratch local").contains("disk"));
+
     assert!(
         site.ok("search --box 22x23 --fresh --dry-run --ranks 4 --memory 1GiB --threads 2")
             .contains("Each other rank needs")
@@ -93,8 +93,7 @@ fn a_shell_under_a_launcher_is_told_how_to_run_alone() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn a_dumb_terminal_gets_plain_lines() {
-    let script =
-        "TERM=dumb python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' timeout 3 chomp bars --box 21x22 --threads 1";
+    let script = "TERM=dumb python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' timeout 3 chomp search --fresh --box 21x22 --threads 1";
     let shown = Site::empty().shell(script).ok();
     assert!(shown.contains(" left") && !shown.contains('\u{1b}'), "{shown}");
 }

@@ -38,4 +38,6 @@ mod search;
 mod server;
 mod stopping;
 mod support;
+mod sureness;
 mod values;
+mod whole;

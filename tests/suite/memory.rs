@@ -61,11 +61,10 @@ fn every_method_generates_in_the_least_that_it_states() {
 #[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn every_search_runs_in_the_least_that_it_states() {
     for words in [
-        "bars --box 2x500000 --min-moves 2",
-        "bars --box 2x200000 --format json --layers - --checkpoint run",
-        "bars --box 3x8000",
+        "search --box 2x200000 --format json",
+        "search --fresh --box 3x8000",
         "search --box 3x400 --values --fresh",
-        "bars --box 10x42",
+        "search --fresh --box 10x42",
         "search --squares 260 --fresh",
         "search --box 3x6000 --box 14x20 --fresh --format json",
         "query 15^14,14 --solve",
@@ -97,7 +96,7 @@ fn every_reader_runs_in_the_least_that_it_states() {
 fn the_least_is_not_that_of_the_fastest_way() {
     let least_mib = |words: &str| least_bytes(&Site::empty().run(&format!("{words} --threads 2 --memory 20MiB"))) / MIB;
     assert!(least_mib("generate --box 15x15 --method rows") < 40);
-    assert!(least_mib("bars --box 10x42") < 46);
+    assert!(least_mib("search --fresh --box 10x42") < 46);
 }
 
 /// The planned and the least memory, in MiB.

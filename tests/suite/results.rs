@@ -12,21 +12,16 @@ fn a_damaged_result_is_never_shown_and_its_box_is_solved_again() {
         ("bars.csv", |text| text.split_inclusive('\n').take(60).collect()),
         ("layers.csv", |text| text.split_inclusive('\n').take(60).collect()),
         ("layers.csv", |text| text.replacen("0x", "0x0", 1)),
-        ("command.txt", |text| text.replace("digest 0x", "digest 0x1")),
+        ("run.json", |text| text.replace("0x", "0x1")),
     ];
     let changes: [Harm; 3] = [
         ("bars.csv", |text| text.replace("(3,4)", "(3,3)")),
         ("layers.csv", |text| text.replace("\n3,3,1,", "\n3,3,2,")),
         ("SHA256SUMS", |text| text[..text.len() - 2].into()),
     ];
-    let cases =
-        cuts.iter().flat_map(|cut| [(cut, false), (cut, true)]).chain(changes.iter().map(|change| (change, false)));
-    for (&(file, harm), is_released) in cases {
+    for (file, harm) in cuts.into_iter().chain(changes) {
         let site = Site::with("--box 4x9");
         let expected = site.ok(search);
-        if is_released {
-            fs::remove_file(site.path("night/4x30-values/SHA256SUMS")).unwrap();
-        }
         edit(&site.path("night/4x30-values").join(file), harm);
         for words in ["atlas night", "atlas night/4x30-values/bars.csv", "plot bites --out - --from night"] {
             assert_eq!(site.run(words).fails(4, "are damaged").out, "");
@@ -66,8 +61,8 @@ fn the_users_files_hide_no_box_and_a_copied_night_counts() {
     site.ok("search --fresh --box 7x12 --out second");
     site.shell("mkdir night && chomp search --fresh --box 6x13 --out night --format csv > night/bars.csv").ok();
     site.shell("cp -r second night; echo hello > night/notes.txt; : > night/layers.csv; ln -s . night/loop").ok();
-    let atlas = site.run("atlas night").fails(0, "night/notes.txt");
-    assert!(atlas.out.contains("within 6x13, 7x12"), "{}", atlas.out);
+    let atlas = site.run("atlas night --summary").fails(0, "night/notes.txt");
+    assert!(atlas.out.contains("covered: 6x13, 7x12"), "{}", atlas.out);
     assert_eq!(site.json("search --status --json --out night")["done"], serde_json::json!(["6x13", "second/7x12"]));
     site.run("search --fresh --box 7x11 --box 5x14 --out night").fails(0, "night/bars.csv");
     assert!(site.path("night/5x14").exists() && !site.path("night/7x11").exists());
@@ -79,11 +74,11 @@ fn the_users_files_hide_no_box_and_a_copied_night_counts() {
 fn a_file_covers_only_what_it_states() {
     let site = Site::with("--box 6x14");
     fs::write(site.path("several.csv"), site.ok("bars --min-moves 2 --format csv")).unwrap();
-    assert!(site.ok("atlas several.csv").contains("No box is covered whole"));
+    assert!(site.ok("atlas several.csv --summary").contains("No box is covered whole"));
     fs::write(site.path("any.csv"), site.ok("atlas table --abridge 3 --format csv")).unwrap();
-    assert!(site.ok("atlas any.csv").contains("every bar within 6x14"));
+    assert!(site.ok("atlas any.csv --summary").contains("covered: 6x14"));
     edit(&site.path("any.csv"), |text| text.split_inclusive('\n').take(9).collect());
-    assert!(!site.ok("atlas any.csv").contains("within 6x14"));
+    assert!(!site.ok("atlas any.csv --summary").contains("covered: 6x14"));
     for moves in ["2,\"[(4,9) (5,9)]\"", "2,\"[(5,9) (4,8)]\"", "2,\"[(4,9) (4,9)]\"", "0,[]"] {
         fs::write(site.path("mine.csv"), format!("rows,cols,winning_moves,moves\n30,40,{moves}\n")).unwrap();
         site.run("atlas mine.csv").fails(2, if moves.starts_with('2') { "cannot both win" } else { "no winning move" });

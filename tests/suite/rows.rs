@@ -1,19 +1,20 @@
 //! The staged methods, the search without a table, and the checks of one method by another.
 
-use crate::support::{Site, listing, project_file};
+use crate::support::{Site, project_file};
 use std::fs;
 
 #[test]
 fn every_reader_gives_what_it_gives_for_blocks() {
-    for bound in ["--box 6x24", "--box 15x7", "--box 5x70 --squares 90"] {
+    for bound in
+        ["--box 6x24", "--box 15x7", "--box 4x4", "--box 5x5", "--box 9x9", "--box 12x12", "--box 5x70 --squares 90"]
+    {
         let [rows, blocks] = ["rows", "blocks"].map(|method| Site::with(&format!("{bound} --method {method}")));
-        assert_eq!([&rows, &blocks].map(|site| site.json("info --json")["format_version"].clone()), [2, 1]);
         for command in
             ["info --format csv", "bars", "census", "export --format bfile --max-rows 4", "plot bites --out -"]
         {
             assert_eq!(rows.ok(command), blocks.ok(command), "{bound}: {command}");
         }
-        for command in ["export", "export --max-rows 3 --max-cols 9"] {
+        for command in ["export", "export --max-rows 3 --max-cols 9", "export --max-rows 9 --max-cols 4"] {
             let [rows, blocks] = [&rows, &blocks].map(|site| site.shell(&format!("chomp {command} | sort")).ok());
             assert_eq!(rows, blocks, "{bound}: {command}");
         }
@@ -25,11 +26,11 @@ fn every_reader_gives_what_it_gives_for_blocks() {
 }
 
 #[test]
-fn auto_takes_rows_for_long_boxes_and_blocks_for_the_rest() {
+fn auto_takes_rows_for_whole_boxes_and_blocks_for_squares() {
     for (bound, method) in [
         ("--box 10x42", "rows"),
         ("--box 5x1500", "rows"),
-        ("--box 12x12", "blocks"),
+        ("--box 12x12", "rows"),
         ("--squares 100", "blocks"),
         ("--box 4x3000", "sieve"),
     ] {
@@ -43,10 +44,10 @@ fn auto_takes_rows_for_long_boxes_and_blocks_for_the_rest() {
 fn the_staged_sieve_agrees_with_the_row_method() {
     for bound in ["--box 4x400", "--box 3x1900", "--box 4x700 --squares 1000", "--box 3x5000 --squares 5000"] {
         let site = Site::with(bound);
-        assert_eq!(site.json("info --json")["format_version"], 2, "{bound}");
+
         assert!(site.ok("verify --recompute").contains("again by rows"), "{bound}");
     }
-    let published = project_file("tables/published/3x20000");
+    let published = project_file("tables/published/3x3000-values");
     assert!(
         Site::with("--box 3x1900")
             .ok(&format!("verify --against {}", published.display()))
@@ -67,28 +68,23 @@ fn a_lost_stage_is_made_again_and_the_others_stay() {
 }
 
 #[test]
-fn a_search_finds_the_tables_bars_and_layers_and_stores_nothing() {
-    for sides in ["7x30", "13x6", "9x9", "4x70", "3x1900", "2x9", "1x4"] {
-        let table = Site::with(&format!("--box {sides}"));
-        let site = Site::empty();
-        assert_eq!(
-            site.ok(&format!("bars --box {sides} --format json --layers layers.csv")),
-            table.ok("bars --format json"),
-            "{sides}"
-        );
-        assert_eq!(fs::read_to_string(site.directory.path().join("layers.csv")).unwrap(), table.layers());
-        assert_eq!(listing(site.directory.path()), ["layers.csv"]);
+fn a_search_finds_the_tables_bars_and_layers() {
+    for (rows, cols) in [(7, 30), (13, 6), (9, 9), (4, 70), (3, 1900), (2, 9), (1, 4)] {
+        let table = Site::with(&format!("--box {rows}x{cols}"));
+        let found = chomp_tablebase::search(rows, cols, None, &Default::default(), &()).unwrap();
+        let table = chomp_tablebase::Table::open(&table.table).unwrap();
+        assert_eq!((found.bars, found.layers), (table.bars(&()).unwrap(), table.layers().unwrap()), "{rows}x{cols}");
     }
-    assert!(Site::empty().ok("bars --box 7x200 --dry-run").contains("keeps all threads busy"));
+    assert!(Site::empty().ok("generate --box 7x100 --dry-run").contains("keeps all threads busy"));
 }
 
 #[test]
 fn the_bar_10x42_has_three_winning_moves() {
     let site = Site::empty();
-    let found = site.ok("bars --box 10x42 --min-moves 3 --format csv --layers layers.csv");
+    let found = site.ok("search --fresh --box 10x42 --min-moves 3 --format csv --out .");
     assert_eq!(found, "rows,cols,winning_moves,moves\n10,42,3,\"[(5,36) (7,30) (8,26)]\"\n");
     let published = project_file("tables/published/10x42/layers.csv");
-    assert!(fs::read(site.path("layers.csv")).unwrap() == fs::read(published).unwrap());
+    assert!(fs::read(site.path("10x42/layers.csv")).unwrap() == fs::read(published).unwrap());
 }
 
 #[test]

@@ -107,7 +107,7 @@ fn plots_and_sequences_need_no_table() {
         }
     }
     assert_eq!(site.ok("plot losing-share --out - --from night/3x120"), site.ok("plot losing-share --out -"));
-    assert_eq!(site.ok("plot multiplicity --out - --from"), site.ok("plot atlas --out -"));
+    assert_eq!(site.ok("plot multiplicity --out - --from"), site.ok("plot multiplicity --out - --from night --from"));
     site.run("plot three-rows --out - --from night").fails(2, "only a table");
     site.run("plot grundy --out - --from night").fails(3, "no values");
     let terms = |text: String| text.split_once('\n').unwrap().1.to_string();

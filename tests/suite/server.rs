@@ -12,7 +12,10 @@ struct Server {
 
 impl Server {
     fn start(site: &Site, flags: &str) -> Self {
-        let mut process = site.spawn(&format!("serve --listen 127.0.0.1:0 {flags}"));
+        Self::of(site.spawn(&format!("serve --listen 127.0.0.1:0 {flags}")))
+    }
+
+    fn of(mut process: Running) -> Self {
         let mut line = String::new();
         BufReader::new(process.0.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
@@ -46,7 +49,13 @@ fn the_api_says_what_the_command_line_says() {
     let site = Site::with("--box 6x13");
     let server = Server::start(&site, "");
     let cli = |position: &str| {
-        without_replies(serde_json::from_str(&site.run(&format!("query --json --all-moves {position}")).out).unwrap())
+        let mut answer = without_replies(
+            serde_json::from_str(&site.run(&format!("query --json --all-moves {position}")).out).unwrap(),
+        );
+        if let Some(summary) = answer.get("summary").cloned() {
+            answer["message"] = summary;
+        }
+        answer
     };
     for (position, status) in
         [("6x13", 200), ("5,5,3", 200), ("3xw", 200), ("3,5,4", 400), ("2,1/1", 400), ("40x40", 404)]
@@ -160,7 +169,9 @@ fn a_batch_can_ask_for_less_and_a_small_position_can_be_solved() {
     assert!(status == 404 && miss["message"].as_str().unwrap().starts_with("10x42 wins by (5,36)"), "{miss}");
     let mut atlas = site.json("atlas --min-moves 2 --format json");
     for bar in atlas.as_array_mut().unwrap() {
-        bar.as_object_mut().unwrap().retain(|field, _| field != "source" && field != "check");
+        bar.as_object_mut()
+            .unwrap()
+            .retain(|field, _| ["rows", "cols", "winning_moves", "grundy", "distance", "check"].contains(&&**field));
     }
     assert_eq!(server.get("atlas?min_moves=2").1, atlas);
 }
@@ -199,4 +210,42 @@ fn a_look_up_does_not_wait_behind_solves() {
     let solves = Vec::from_iter((0..100).map(|_| solve()));
     assert_eq!(server.get("position/3x3").0, 200);
     assert!(solves.iter().filter(|stream| stream.peek(&mut [0]).is_ok()).count() < 50);
+}
+
+#[test]
+fn no_reply_names_a_path() {
+    let site = Site::with("--box 5x5");
+    std::fs::write(site.sst_files().pop().unwrap(), "gone").unwrap();
+    let server = Server::start(&site, "");
+    for path in ["position/5x5", "position/9,9,1", "position/2x2x2", "parse?position=5x5", "info", "bars"] {
+        let (status, body) = server.get(path);
+        assert!(status >= 400 && !body.to_string().contains('/'), "{path}: {body}");
+    }
+}
+
+#[test]
+fn idle_connections_leave_the_table_its_files() {
+    let site = Site::with("--box 12x12");
+    let mut shell = site.program("bash");
+    shell.args([
+        "-c",
+        &format!("ulimit -n 256; exec {} serve --listen 127.0.0.1:0 --timeout 60", crate::support::chomp()),
+    ]);
+    let server = Server::of(Running::of(&mut shell));
+    assert_eq!(server.get("position/1x1").0, 200);
+    let connect = |_| std::net::TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    let _idle = Vec::from_iter((0..180).map(connect));
+    // The agent keeps its connection.
+    assert_eq!(server.get("position/12x12").0, 200);
+}
+
+#[test]
+fn it_starts_with_no_table_and_takes_one_that_is_made_later() {
+    let site = Site::empty();
+    let server = Server::of(Running::of(site.command("serve --listen 127.0.0.1:0").env_remove("CHOMP_TABLE")));
+    let source = |position: &str| server.get(&format!("position/{position}")).1["source"].clone();
+    assert_eq!(["11x64", "5,5,3", "200x200"].map(source), ["published", "solved", "theorem"]);
+    assert_eq!(["info", "position/30^20,7,1"].map(|path| server.get(path).0), [404; 2]);
+    site.run_unnamed("generate --box 5x5").ok();
+    assert_eq!(source("5,5,3"), "table");
 }

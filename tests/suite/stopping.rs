@@ -2,7 +2,7 @@
 
 use crate::library::CancelAfter;
 use crate::support::{Running, Site, listing, project_file, wait_until};
-use chomp_tablebase::{ErrorKind, Options, search};
+use chomp_tablebase::{Bar, Error, ErrorKind, Layer, Options, Progress, search};
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 
@@ -12,6 +12,35 @@ const STAGED: [(&str, &str); 4] =
 fn share_done(site: &Site) -> f64 {
     let info = serde_json::from_str::<serde_json::Value>(&site.run("info --json").out).unwrap_or_default();
     info["generating"]["share_done"].as_f64().unwrap_or(0.0)
+}
+
+#[derive(Default)]
+struct Notes(std::sync::Mutex<String>);
+
+impl Progress for Notes {
+    fn note(&self, message: &str) {
+        self.0.lock().unwrap().push_str(message);
+    }
+}
+
+impl Notes {
+    fn has(&self, words: &str) -> bool {
+        self.0.lock().unwrap().contains(words)
+    }
+}
+
+fn searched(
+    site: &Site,
+    [rows, cols]: [u32; 2],
+    checkpoint: &str,
+    progress: &dyn Progress,
+) -> Result<(Vec<Bar>, Vec<Layer>), Error> {
+    search(rows, cols, Some(&site.path(checkpoint)), &Options::default(), progress)
+        .map(|found| (found.bars, found.layers))
+}
+
+fn refusal(site: &Site, sides: [u32; 2], checkpoint: &str) -> String {
+    searched(site, sides, checkpoint, &()).unwrap_err().to_string()
 }
 
 fn number_after(text: &str, label: &str) -> u64 {
@@ -75,8 +104,9 @@ fn what_the_second_release_left_unfinished_finishes_right() {
     fs::rename(site.table.join("search"), site.path("search")).unwrap();
     site.run("generate").fails(0, "Carrying on");
     site.ok("verify --recompute");
-    let resumed = site.run("bars --box 6x30 --checkpoint search --layers -").fails(0, "Carrying on");
-    assert_eq!(resumed.out, site.ok("bars --box 6x30 --layers -"));
+    let notes = Notes::default();
+    assert_eq!(searched(&site, [6, 30], "search", &notes).unwrap(), searched(&site, [6, 30], "other", &()).unwrap());
+    assert!(notes.has("Carrying on"));
 }
 
 #[test]
@@ -109,52 +139,52 @@ fn a_search_resumes_from_its_own_checkpoint_only() {
     options.threads = Some(1);
     let stopped = search(7, 50, Some(&site.path("run")), &options, &CancelAfter(50_000_000.into()));
     assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled);
-    site.run("bars --box 7x49 --checkpoint run").fails(2, "not a checkpoint of this search");
-    assert!(site.ok("bars --box 7x50 --checkpoint run --dry-run").contains("to do"));
-    let expected = site.ok("bars --box 7x50 --layers -");
-    assert_eq!(site.run("bars --box 7x50 --checkpoint run --layers -").fails(0, "Carrying on").out, expected);
+    assert!(refusal(&site, [7, 49], "run").contains("not a checkpoint of this search"));
+    let expected = searched(&site, [7, 50], "other", &()).unwrap();
+    let notes = Notes::default();
+    assert!(searched(&site, [7, 50], "run", &notes).unwrap() == expected && notes.has("Carrying on"));
     assert!(listing(site.directory.path()).is_empty());
     fs::write(site.path("run"), "chomp checkpoint\nand then it was cut").unwrap();
-    assert_eq!(site.run("bars --box 7x50 --checkpoint run --layers -").fails(0, "is damaged").out, expected);
+    assert!(searched(&site, [7, 50], "run", &notes).unwrap() == expected && notes.has("is damaged"));
 }
 
 #[test]
 fn a_search_leaves_the_users_files_alone() {
     let site = Site::empty();
     fs::write(site.path("run.part"), "mine").unwrap();
-    site.ok("bars --box 2x2 --checkpoint run");
+    searched(&site, [2, 2], "run", &()).unwrap();
     fs::write(site.path("notes"), "chomp").unwrap();
-    site.run("bars --box 7x20 --checkpoint notes").fails(2, "not a checkpoint");
+    assert!(refusal(&site, [7, 20], "notes").contains("not a checkpoint"));
     fs::create_dir(site.path("mine.state")).unwrap();
     fs::write(site.path("mine.state/000001.lists"), "mine").unwrap();
-    site.run("bars --box 7x20 --checkpoint mine").fails(2, "not chomp's");
+    assert!(refusal(&site, [7, 20], "mine").contains("not chomp's"));
     assert_eq!(listing(site.directory.path()), ["mine.state", "notes", "run.part"]);
     assert_eq!(listing(&site.path("mine.state")), ["000001.lists"]);
-    site.run("bars --box 22x23 --checkpoint missing/run").fails(1, "missing/run");
+    assert!(refusal(&site, [22, 23], "missing/run").contains("missing/run"));
 }
 
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "it uses tools of Linux")]
 fn results_stay_in_the_checkpoint_until_they_are_written() {
-    for sides in ["7x30", "2x50"] {
-        let site = Site::empty();
-        for output in ["> /dev/full", "--layers /dev/full"] {
-            site.shell(&format!("chomp bars --box {sides} --checkpoint run {output}")).fails(1, "full");
-        }
-        let resumed =
-            site.run(&format!("bars --box {sides} --checkpoint run")).fails(0, "100% of the positions solved");
-        assert_eq!(resumed.out, site.ok(&format!("bars --box {sides}")));
-        assert!(listing(site.directory.path()).is_empty());
-    }
+    let site = Site::empty();
+    let search = "search --fresh --box 7x30 --out night";
+    let running =
+        Running::of(site.command("search --fresh --box 12x25 --out night --threads 1").env("CHOMP_SAVE_SECONDS", "0"));
+    wait_until(|| site.path("night/.state/12x25.checkpoint").exists());
+    fs::write(site.path("night/12x25"), "in the way").unwrap();
+    running.finish().fails(1, "night");
+    fs::remove_file(site.path("night/12x25")).unwrap();
+    site.run("search --out night").fails(0, "100% of the positions solved");
+    site.ok(search);
+    assert_eq!(listing(&site.path("night")), ["12x25", "7x30"]);
 }
 
 #[test]
 fn two_searches_cannot_share_a_checkpoint() {
     let site = Site::empty();
     let first =
-        Running::of(site.command("bars --box 16x22 --checkpoint run --threads 1").env("CHOMP_SAVE_SECONDS", "0"));
-    wait_until(|| site.path("run").exists());
-    site.run("bars --box 16x22 --checkpoint run").fails(1, "in use");
+        Running::of(site.command("search --fresh --box 16x22 --out . --threads 1").env("CHOMP_SAVE_SECONDS", "0"));
+    wait_until(|| site.path(".state/16x22.checkpoint").exists());
+    assert!(refusal(&site, [16, 22], ".state/16x22.checkpoint").contains("in use"));
     first.signal("TERM");
     first.finish().fails(143, "Stopped");
 }

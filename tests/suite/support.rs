@@ -102,6 +102,10 @@ impl Site {
 
     /// Makes a command meet one of the failures in `tests/data/faults.c`.
     pub fn with_fault<'a>(&self, command: &'a mut Command, fault: &str) -> &'a mut Command {
+        // The library is for Linux alone. Elsewhere only the tests that can do without it are run.
+        if !cfg!(target_os = "linux") {
+            return command;
+        }
         let library = self.directory.path().join("faults.so");
         if !library.exists() {
             let mut compile = Command::new("cc");
@@ -122,6 +126,15 @@ impl Site {
 
     pub fn spawn(&self, words: &str) -> Running {
         Running::of(&mut self.command(words))
+    }
+
+    /// With no table named, and none in the default place.
+    pub fn run_unnamed(&self, words: &str) -> Ran {
+        Ran::of(self.command(words).env_remove("CHOMP_TABLE"), b"")
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

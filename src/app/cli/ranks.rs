@@ -11,12 +11,8 @@ fn launcher() -> Option<(&'static str, usize)> {
         std::env::var_os(sign)?;
         Some((sign, std::env::var(count).ok()?.parse().ok()?))
     };
-    let signs = [
-        ("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_SIZE"),
-        ("PMI_SIZE", "PMI_SIZE"),
-        ("PMIX_RANK", "SLURM_STEP_NUM_TASKS"),
-        ("PMIX_RANK", "SLURM_NTASKS"),
-    ];
+    let signs =
+        [("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_SIZE"), ("PMI_SIZE", "PMI_SIZE"), ("PMIX_RANK", "SLURM_NTASKS")];
     signs.into_iter().find_map(says)
 }
 

@@ -2,14 +2,15 @@
 
 /**
  * @typedef {string} Game
+ * @typedef {"solved once" | "solved twice" | "theorem"} Check
  * @typedef {{row?: number | string, col?: number | string, at?: number[], result: unknown, outcome?: string, grundy?: number,
  *   distance?: number}} Move
- * @typedef {{position: unknown, outcome: "win" | "loss", winning_moves: Move[], moves?: Move[], reason?: string,
+ * @typedef {{position: unknown, outcome: "win" | "loss", winning_moves?: Move[], moves?: Move[], reason?: string, check: Check,
  *   source: "table" | "solved" | "published" | "theorem", winning_moves_complete?: boolean, grundy?: number, distance?: number}} Answer
- * @typedef {{rows: number, cols: number, box?: number[], winning_moves: Move[]}} Bar
+ * @typedef {{rows: number, cols: number, box?: number[], winning_moves: Move[], check?: Check}} Bar
  * @typedef {{game: Game, complete: boolean, positions: number, dimensions: number, box: number[] | null,
  *   max_squares: number | null, digest: string, values?: {digest: string}}} Info
- * @typedef {{error: string, message: string, summary?: string}} Failure
+ * @typedef {{error: string, message: string}} Failure
  * @typedef {{position: unknown, stored: boolean, published: boolean, by_theorem: boolean, solvable: boolean,
  *   playable: boolean}} Offer
  */
@@ -69,8 +70,5 @@ export const getAtlas = (maxSide) => ask(`atlas?max_side=${maxSide}`);
 /** @type {() => Promise<Info | Failure>} */
 export const getInfo = () => ask("info?layers=false");
 
-/**
- * A message is for whoever runs the server, and has its paths and flags.
- * @type {(failure: Failure) => string}
- */
-export const textOf = ({ summary, message }) => summary ?? message;
+/** @type {(failure: Failure) => string} */
+export const textOf = ({ message }) => message.replace(/^[a-z]{2}/, (start) => start[0].toUpperCase() + start[1]).replace(/(?<!\.)$/, ".");

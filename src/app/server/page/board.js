@@ -25,8 +25,9 @@ export const extent = (cells) => cells.reduce(([rows, cols], { row, col }) => [M
  * @param {Cell[]} cells
  * @param {number[]} [frame] Rows and columns to keep room for, so that squares stay where they are as others go.
  * @param {number} [digits] The longest text to keep room for.
+ * @param {number[]} [bite] The row and column of a square that has just gone.
  */
-export function drawGrid(grid, cells, [rows, cols] = extent(cells), digits = 1) {
+export function drawGrid(grid, cells, [rows, cols] = extent(cells), digits = 1, bite = undefined) {
   const hadFocus = grid.contains(document.activeElement);
   const last = /** @type {HTMLElement | null} */ (grid.querySelector('[tabindex="0"]'))?.dataset;
   grid.replaceChildren();
@@ -61,6 +62,8 @@ export function drawGrid(grid, cells, [rows, cols] = extent(cells), digits = 1) 
     if (title) mark("title", `1 / ${col + 1} / auto / span ${Math.min(title.cols + 1, cols + 1 - col)}`, title.text);
   }
 
+  if (bite) mark("bitten", `${lineOf(bite[0])} / ${bite[1] + 1}`);
+
   const buttons = cells.map((cell) => {
     const button = Object.assign(document.createElement("button"), { className: `cell ${cell.style}`, ariaLabel: cell.label, title: cell.label, tabIndex: -1 });
     Object.assign(button.dataset, { row: cell.row, col: cell.col });
@@ -79,6 +82,8 @@ export function drawGrid(grid, cells, [rows, cols] = extent(cells), digits = 1) 
     button.onpointermove = (event) => event.pointerType !== "touch" && preview(cell);
     button.onpointerleave = button.onblur = () => preview();
     button.onkeydown = (event) => {
+      // A key that is held would click again and again.
+      if (event.repeat && event.key === "Enter") event.preventDefault();
       const step = STEPS[event.key];
       if (!step || event.altKey) return;
       event.preventDefault();

@@ -144,7 +144,9 @@ export function drawn(shape, cell, game) {
   const rows = rowsOf(shape);
   const [row, col] = cell;
   if (!rows || cell.length !== 2 || cell.some((line) => line < 1 || line > MAX_DRAWN_SIDE)) return undefined;
-  if (snaps(game) || (row === 1 && col === 1)) return Array(row).fill(col);
+  if (row === 1 && col === 1) return [1];
+  if (snaps(game) && has(rows, cell)) return Array(row - 1 || rows.length).fill(col - 1 || rows[0]);
+  if (snaps(game)) return Array(Math.max(row, rows.length)).fill(Math.max(col, rows[0]));
   if (has(rows, cell)) return rowsOf(bitten(rows, cell));
   return Array.from({ length: Math.max(row, rows.length) }, (_, at) => Math.max(rows[at] ?? 0, at < row ? col : 0));
 }

@@ -22,7 +22,7 @@ const REFRESH_MS = 3000;
 /** A second click this soon is the other half of a double-click, though the board has changed under it. */
 const DOUBLE_CLICK = 2;
 /** Asking again would not change these. */
-const LASTING_FAILURES = ["bad_position", "not_in_table", "unplayable"];
+const LASTING_FAILURES = ["bad_position", "not_in_table", "unplayable", "unknown"];
 const input = /** @type {HTMLInputElement} */ (element("position"));
 
 /** @type {import("./map.js").Start} */
@@ -60,7 +60,13 @@ const open = (position, game) => go({ ...startingAt(state(), position), game });
  * A drawing starts from the poison if the position has no rows to draw on.
  * @type {(cell: number[]) => void}
  */
-const choose = (cell) => go(afterClick(shown.shape ? state() : startingAt(state(), snaps(state().game) ? "1x1" : "1"), cell));
+function choose(cell) {
+  const now = state();
+  const rows = rowsOf(shown.shape);
+  if (now.mode !== "draw") go(afterClick(now, cell));
+  else if (!rows) go(afterClick(startingAt(now, "1x1"), cell));
+  else if (String(drawn(rows, cell, now.game)) !== String(rows)) go(afterClick(now, cell));
+}
 
 /**
  * Best play if there are values: the quickest win, or the slowest loss. Otherwise any win, or the last bite.
@@ -73,21 +79,23 @@ function tablesMove(moves) {
 }
 
 /**
- * Takes the steps.
- * @type {(now: State) => Promise<{whole?: Shape, shape?: Shape, failure?: Failure}>}
+ * Takes the steps. `parent` is what the last one bit.
+ * @type {(now: State) => Promise<{whole?: Shape, shape?: Shape, parent?: Shape, failure?: Failure}>}
  */
 async function replay({ position, game, steps }) {
   const start = await getReading(position, game);
   if ("error" in start) return { failure: start };
   let whole = shapeOf(start.position, game);
   let shape = whole;
+  let parent;
   for (const step of steps) {
     const cell = kindOf(step) === undefined ? [] : cellOf(step);
+    parent = kindOf(step) === STEP.drawn ? undefined : shape;
     if (kindOf(step) === STEP.drawn) shape = whole = drawn(shape, cell, game);
     else shape = shape && isMove(shape, cell, game) ? bitten(shape, cell) : undefined;
     if (!shape) return { failure: { error: "bad_position", message: `The link has a move, "${step}", that its position does not allow.` } };
   }
-  return { whole, shape };
+  return { whole, shape, parent };
 }
 
 /**
@@ -103,8 +111,23 @@ async function lookUp(text, { game, mode, solve }) {
   const needsSolving = offer.solvable && !offer.stored;
   const wasSolving = needsSolving && (solve || mode === "play");
   const answer = await getPosition(text, game, wasSolving);
+  if ("error" in answer && wasSolving && mode !== "play" && (offer.published || offer.by_theorem)) {
+    return { answer: await getPosition(text, game, false), canSolve: true, wasSolving };
+  }
   const isSolved = !("error" in answer) && answer.source === "solved";
   return { answer, canSolve: needsSolving && !wasSolving && !isSolved, wasSolving };
+}
+
+/**
+ * A complete list of winning moves gives the outcome of what any bite leaves, though not its moves.
+ * @type {(parent: Shape, now: State) => Promise<Answer | Failure>}
+ */
+async function outcomeAfterBite(parent, { game, steps }) {
+  const before = await getPosition(label(parent), game, false);
+  if ("error" in before) return { error: "unknown", message: "It is outside the table and the published results. Undo goes back to what is known." };
+  const bite = String(cellOf(steps.at(-1) ?? ""));
+  const wasWinning = before.winning_moves?.some((move) => String(cellOfMove(move, parent)) === bite);
+  return { position: null, outcome: wasWinning ? "loss" : "win", source: before.source, check: before.check };
 }
 
 async function show() {
@@ -112,14 +135,15 @@ async function show() {
   const mine = ++showing;
   showControls(now, table);
   element("explorer").ariaBusy = "true";
-  const { whole, shape, failure } = await replay(now);
+  const { whole, shape, parent, failure } = await replay(now);
   if (mine !== showing) return;
   const text = shape && now.steps.length ? label(shape) : now.position;
   if (!isTyped()) input.value = shownText = text;
   shown = { shape };
   drawBoard(now, { whole, shape }, choose);
 
-  const { answer, canSolve = false, wasSolving = false } = failure ? { answer: failure } : await lookUp(text, now);
+  const { answer: direct, canSolve = false, wasSolving = false } = failure ? { answer: failure } : await lookUp(text, now);
+  const answer = parent && "error" in direct && direct.error === "not_in_table" ? await outcomeAfterBite(parent, now) : direct;
   if (mine !== showing) return;
   const reply = "error" in answer || !now.isTablesTurn ? undefined : tablesMove(movesOf(answer));
   if (reply && shape) {
@@ -170,13 +194,18 @@ element("ask").onsubmit = (event) => {
 element("typed-move").onsubmit = (event) => {
   event.preventDefault();
   const field = /** @type {HTMLInputElement} */ (element("bite"));
-  const cell = (field.value.match(/\d+/g) ?? []).map(Number);
+  const cell = (field.value.match(/-?[\d.]+/g) ?? []).map(Number);
   field.setCustomValidity(isMove(shown.shape, cell, state().game) ? "" : "Type the row and column of a square other than the poison.");
   if (field.reportValidity() && !isBusy()) choose(cell);
   field.oninput = () => field.setCustomValidity("");
 };
 element("game").onchange = ({ target }) => changeGame(/** @type {HTMLSelectElement} */ (target).value);
-element("modes").onchange = ({ target }) => go(inMode(stateAsTyped(), /** @type {State["mode"]} */ (/** @type {HTMLInputElement} */ (target).value)));
+element("modes").onchange = async ({ target }) => {
+  const mode = /** @type {State["mode"]} */ (/** @type {HTMLInputElement} */ (target).value);
+  // Text that is no position must not end the game.
+  const isHalfTyped = isTyped() && "error" in (await getReading(input.value.trim(), state().game));
+  go(inMode(isHalfTyped ? state() : stateAsTyped(), mode));
+};
 onPress("undo", (now) => go(undone(now)));
 onPress("redo", (now) => go(redone(now)));
 onPress("pass", (now) => goToBoard(passed(now)));

@@ -1,4 +1,4 @@
-// The games, as the server lists them in the page.
+// The games, as the page lists them.
 
 const options = [...document.querySelectorAll("option")];
 
@@ -11,4 +11,4 @@ export const titleOf = (game) => options[GAMES.indexOf(game)].text;
  * Whether its positions are whole bars, and its moves snap them.
  * @type {(game: string) => boolean}
  */
-export const snaps = (game) => options[GAMES.indexOf(game)].dataset.snaps === "true";
+export const snaps = (game) => game === "yucky";

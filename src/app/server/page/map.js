@@ -14,6 +14,7 @@ import { drawOverview, scrollToCorner } from "./overview.js";
 
 /** The stamp of the table whose map is shown whole, or is on its way. */
 let mappedStamp = "";
+const NO_TABLE = "none";
 
 /** @type {(game: Game) => number} */
 const maxSide = (game) => (snaps(game) ? 50 : 1000);
@@ -25,7 +26,11 @@ const maxSide = (game) => (snaps(game) ? 50 : 1000);
  */
 export async function showTable(known, open) {
   const info = await getInfo();
-  if ("error" in info) {
+  if ("error" in info && info.error === "not_in_table") {
+    element("table").textContent = "There is no table. The published results are shown, and small positions are solved.";
+    if (mappedStamp !== NO_TABLE) void showMap(known.game, NO_TABLE, open);
+    return known;
+  } else if ("error" in info) {
     if (!known.stamp) element("table").textContent = textOf(info);
     return known;
   }
@@ -46,17 +51,17 @@ export async function showTable(known, open) {
 /** @type {(game: Game, stamp: string, open: (position: string, game: Game) => void) => Promise<void>} */
 async function showMap(game, stamp, open) {
   mappedStamp = stamp;
-  const [own, published] = await Promise.all([getBars(maxSide(game)), !snaps(game) ? getAtlas(maxSide(game)) : []]);
+  const [own, published] = await Promise.all([stamp !== NO_TABLE ? getBars(maxSide(game)) : [], !snaps(game) ? getAtlas(maxSide(game)) : []]);
   /** @type {(bars: Bar[] | object, isOwn: boolean) => [string, import("./board.js").Cell][]} */
   const cells = (bars, isOwn) =>
-    (Array.isArray(bars) ? bars : []).map(({ rows, cols, winning_moves: { length } }) => [
+    (Array.isArray(bars) ? bars : []).map(({ rows, cols, check, winning_moves: { length } }) => [
       `${rows}x${cols}`,
       {
         row: rows,
         col: cols,
         text: String(length),
-        label: `${rows}x${cols}: ${length} winning ${length === 1 ? "move" : "moves"}${isOwn ? "" : ", as published"}`,
-        style: `${["none", "one"][length] ?? "several"} ${isOwn ? "own" : "published"}`,
+        label: `${rows}x${cols}: ${length} winning ${length === 1 ? "move" : "moves"}${isOwn ? "" : `, as published (${check})`}`,
+        style: `${["none", "one"][length] ?? "several"} ${isOwn ? "own" : "published"}${check === "solved once" ? " once" : ""}`,
         choose: () => open(`${rows}x${cols}`, game),
       },
     ]);
@@ -67,7 +72,7 @@ async function showMap(game, stamp, open) {
   element("map-note").textContent = [note, ...lacks].join(" ");
   // The next look at the table asks again, unless the request itself was refused.
   if ([own, published].some((bars) => "error" in bars && bars.error !== "bad_position")) mappedStamp = "";
-  element("key-published").hidden = snaps(game);
+  document.querySelectorAll(".of-published").forEach((entry) => entry.toggleAttribute("hidden", snaps(game)));
   const isFirst = !element("map").childElementCount;
   drawGrid(element("map"), all);
   if (isFirst) scrollToCorner(element("map"));
@@ -79,9 +84,9 @@ async function showMap(game, stamp, open) {
 function listSeveral(cells) {
   const items = cells
     .toSorted((a, b) => Number(b.text) - Number(a.text) || a.row - b.row || a.col - b.col)
-    .map(({ row, col, text, choose }) => {
+    .map(({ row, col, text, style, label, choose }) => {
       const item = document.createElement("li");
-      item.append(Object.assign(document.createElement("button"), { textContent: `${row}x${col}: ${text}`, onclick: choose }));
+      item.append(Object.assign(document.createElement("button"), { textContent: `${row}x${col}: ${text}`, title: label, className: style.endsWith("once") ? "once" : "", onclick: choose }));
       return item;
     });
   element("several").hidden = !items.length;

@@ -12,6 +12,13 @@ const COLUMN_NUMBER_PIXELS = 17;
 const COLOURS = { winning: "#ffd257", several: "#b3261e", published: "#d9cdbb", empty: "transparent" };
 
 /**
+ * How to draw each strip again.
+ * @type {Map<HTMLElement, () => void>}
+ */
+const redraws = new Map();
+window.onresize = () => redraws.forEach((redraw) => redraw());
+
+/**
  * The whole grid as a strip, with a tall one on its side. A click on it scrolls there.
  * @param {HTMLElement} strip Holds a canvas.
  * @param {HTMLElement} grid
@@ -19,6 +26,7 @@ const COLOURS = { winning: "#ffd257", several: "#b3261e", published: "#d9cdbb", 
  * @param {number[]} [frame] The grid's rows and columns.
  */
 export function drawOverview(strip, grid, cells, [rows, cols] = extent(cells)) {
+  redraws.set(strip, () => drawOverview(strip, grid, cells, [rows, cols]));
   const canvas = strip.querySelector("canvas");
   const pen = canvas?.getContext("2d");
   const scroller = grid.parentElement;
@@ -70,21 +78,21 @@ export function keepingCorner(grid, redraw) {
 }
 
 /**
- * Centres the winning bites, or the first if they lie too far apart, unless they are in view.
+ * Centres as many of the winning bites as fit, or the table's last bite, unless they are in view.
  * @param {HTMLElement} grid
  */
-export function scrollToWins(grid) {
-  const wins = [...grid.querySelectorAll(".winning")].map((win) => win.getBoundingClientRect());
+export function scrollToMarks(grid) {
+  const marks = [...grid.querySelectorAll(".winning, .bitten")].map((mark) => mark.getBoundingClientRect());
   const view = grid.parentElement?.getBoundingClientRect();
-  if (!view || !wins.length) return;
+  if (!view || !marks.length) return;
   /** @type {(low: "left" | "top", high: "right" | "bottom") => number} */
   const offset = (low, high) => {
-    const from = Math.min(...wins.map((win) => win[low]));
-    const to = Math.max(...wins.map((win) => win[high]));
-    const [before, after] = low === "left" ? [ROW_NUMBER_PIXELS, 0] : [0, COLUMN_NUMBER_PIXELS];
-    if (from >= view[low] + before && to <= view[high] - after) return 0;
-    const middle = to - from < view[high] - view[low] ? (from + to) / 2 : wins[0][low];
-    return middle - (view[low] + view[high]) / 2;
+    const [start, end] = low === "left" ? [view.left + ROW_NUMBER_PIXELS, view.right] : [view.top, view.bottom - COLUMN_NUMBER_PIXELS];
+    const groups = marks.map((first) => marks.filter((mark) => mark[low] >= first[low] && mark[high] - first[low] <= end - start));
+    const most = groups.reduce((best, group) => (group.length > best.length ? group : best));
+    const from = Math.min(...most.map((mark) => mark[low]));
+    const to = Math.max(...most.map((mark) => mark[high]));
+    return from >= start && to <= end ? 0 : (from + to - start - end) / 2;
   };
   grid.parentElement?.scrollBy(offset("left", "right"), offset("top", "bottom"));
 }

@@ -22,21 +22,29 @@ export const kindOf = (step) => step?.match(/^([ytd]?)\d+(\.\d+)+$/)?.[1];
 /** @type {(step: string) => number[]} */
 export const cellOf = (step) => step.replace(/^\D/, "").split(".").map(Number);
 
+/**
+ * Whose turn it is follows from the moves, unless you have passed.
+ * @type {(state: State, hasPassed?: boolean) => State}
+ */
+const withTurn = (state, hasPassed = false) => ({ ...state, isTablesTurn: state.mode === "play" && (hasPassed || kindOf(state.steps.at(-1)) === STEP.yours) });
+
 /** @type {(search: string, games: Game[], defaults: {position: string, game: Game}) => State} */
 export function readState(search, games, defaults) {
   const query = new URLSearchParams(search);
   const mode = query.get("mode");
   /** @type {(name: string) => string[]} */
   const list = (name) => (query.get(name) ?? "").split("_").filter(Boolean);
-  return {
+  /** @type {State} */
+  const state = {
     position: query.get("position") || defaults.position,
     game: games.find((game) => game === query.get("game")) ?? defaults.game,
     mode: mode === "play" || mode === "draw" ? mode : "explore",
     steps: list("moves"),
     undone: list("undone"),
-    isTablesTurn: mode === "play" && query.has("pass"),
+    isTablesTurn: false,
     solve: query.has("solve"),
   };
+  return withTurn(state, query.has("pass"));
 }
 
 /** @type {(state: State) => string} */
@@ -55,31 +63,31 @@ export const isNewPlace = (from, to) => from.position !== to.position || from.ga
 /** @type {(state: State, position: string) => State} */
 export const startingAt = (state, position) => ({ ...state, position, steps: [], undone: [], isTablesTurn: false, solve: false });
 
-/**
- * The table never moves because the mode has changed.
- * @type {(state: State, mode: Mode) => State}
- */
-export const inMode = (state, mode) => ({ ...state, mode, isTablesTurn: false });
+/** @type {(state: State, mode: Mode) => State} */
+export const inMode = (state, mode) => withTurn({ ...state, mode });
 
 /** @type {(state: State, kind: string, cell: number[]) => State} */
-const afterStep = (state, kind, cell) => ({ ...state, steps: [...state.steps, kind + cell.join(".")], undone: [], isTablesTurn: kind === STEP.yours });
+const afterStep = (state, kind, cell) => withTurn({ ...state, steps: [...state.steps, kind + cell.join(".")], undone: [] });
 
 /** @type {(state: State, cell: number[]) => State} */
 export const afterClick = (state, cell) => afterStep(state, { explore: STEP.explored, play: STEP.yours, draw: STEP.drawn }[state.mode], cell);
 
-/** @type {(state: State, cell: number[]) => State} */
-export const afterTablesMove = (state, cell) => afterStep(state, STEP.tables, cell);
+/**
+ * A reply that was undone comes back, and leaves the later steps to Redo.
+ * @type {(state: State, cell: number[]) => State}
+ */
+export const afterTablesMove = (state, cell) => (kindOf(state.undone[0]) === STEP.tables ? redone(state) : afterStep(state, STEP.tables, cell));
 
 /** @type {(state: State) => State} */
 export const passed = (state) => ({ ...state, isTablesTurn: true, undone: [] });
 
 /**
- * A new game starts from what was last drawn or looked up.
+ * A new game starts where the last one did.
  * @type {(state: State) => State}
  */
 export function restarted(state) {
-  const drawing = state.steps.slice(0, state.steps.findLastIndex((step) => kindOf(step) === STEP.drawn) + 1);
-  return { ...state, steps: drawing, undone: [], isTablesTurn: false };
+  const start = state.steps.findLastIndex((step) => kindOf(step) === STEP.drawn || kindOf(step) === STEP.explored) + 1;
+  return { ...state, steps: state.steps.slice(0, start), undone: [], isTablesTurn: false };
 }
 
 /** @type {(state: State) => boolean} */
@@ -102,13 +110,11 @@ export function undone(state) {
   const { mode, steps, isTablesTurn } = state;
   const isAfterPass = isTablesTurn && kindOf(steps.at(-1)) !== STEP.yours;
   const kept = Math.max(0, steps.length - (isAfterPass ? 0 : stepsAtOnce(mode, steps.slice(-2))));
-  return { ...state, steps: steps.slice(0, kept), undone: [...steps.slice(kept), ...state.undone], isTablesTurn: false };
+  return withTurn({ ...state, steps: steps.slice(0, kept), undone: [...steps.slice(kept), ...state.undone] });
 }
 
 /** @type {(state: State) => State} */
 export function redone(state) {
   const count = stepsAtOnce(state.mode, state.undone);
-  const steps = [...state.steps, ...state.undone.slice(0, count)];
-  const isTablesTurn = state.mode === "play" && kindOf(steps.at(-1)) === STEP.yours;
-  return { ...state, steps, undone: state.undone.slice(count), isTablesTurn };
+  return withTurn({ ...state, steps: [...state.steps, ...state.undone.slice(0, count)], undone: state.undone.slice(count) });
 }

@@ -17,6 +17,8 @@ import { STEP, cellOf, kindOf } from "./state.js";
 const PROBLEMS = {
   bad_position: "That cannot be looked up",
   not_in_table: "That position is not in this table",
+  unknown: "The moves from here are not known",
+  bad_request: "The server refused that",
   unplayable: "That position cannot be played here",
   damaged_table: "The table is damaged",
   unreachable: "No answer from the server",
@@ -25,29 +27,36 @@ const PROBLEMS = {
 /** @type {Record<Answer["source"], string>} */
 const SOURCES = { table: "", solved: "Solved just now", published: "As published", theorem: "By a theorem" };
 
+/** @type {Record<string, string>} */
+const CHECKS = { "solved twice": "Two different runs agree, so it is proved.", "solved once": "No second run has checked it yet." };
+
 /** @type {(cell: number[], left: Shape, game: State["game"]) => string} */
 const moveName = (cell, left, game) => (snaps(game) ? `a snap to ${label(left)}` : `(${cell})`);
 
 /** @type {(verdict: string, detail: string, answer?: Answer) => void} */
 function say(verdict, detail, answer) {
+  const check = answer?.source === "published" && CHECKS[answer.check];
   element("verdict").textContent = verdict;
-  element("source").textContent = answer ? SOURCES[answer.source] : "";
-  element("detail").textContent = detail;
-  element("status").className = answer ? "" : "problem";
+  element("source").textContent = answer ? SOURCES[answer.source] + (check ? `, ${answer.check}` : "") : "";
+  element("detail").textContent = check ? `${detail} ${check}` : detail;
+  element("status").className = "";
 }
 
 /** @type {(failure: Failure) => void} */
-export const sayProblem = (failure) => say(PROBLEMS[failure.error] ?? "Something went wrong", textOf(failure));
+export function sayProblem(failure) {
+  say(PROBLEMS[failure.error] ?? "Something went wrong", textOf(failure));
+  element("status").className = failure.error === "unknown" ? "" : "problem";
+}
 
 /** @type {(answer: Answer, shape: Shape | undefined, now: State) => void} */
 export function sayAnswer(answer, shape, { position, game }) {
-  const moves = answer.winning_moves.map((move) => {
+  const moves = (answer.winning_moves ?? []).map((move) => {
     const cell = shape && cellOfMove(move, shape);
     return shape && cell ? moveName(cell, bitten(shape, cell), game) : `(${move.at ?? [move.row, move.col]})`;
   });
   const how = moves.length ? `Winning ${moves.length === 1 ? "move" : "moves"}: ${moves.join(" and ")}.` : "";
   const why = cellCount(shape) === 1 ? "Only the poison is left." : "Every move leaves the opponent a win.";
-  const caveat = answer.winning_moves_complete === false ? "Other moves may win too." : "";
+  const caveat = answer.winning_moves_complete === false ? "Other moves may win too." : !answer.winning_moves && `${PROBLEMS.unknown}.`;
   const details = [how, answer.reason ?? (answer.outcome === "win" ? "" : why), caveat, valuesText(answer) && `${valuesText(answer)}.`];
   say(`${shape ? label(shape) : position} is a ${answer.outcome} for the player to move`, details.filter(Boolean).join(" "), answer);
 }

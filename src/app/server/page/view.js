@@ -3,8 +3,8 @@
 import { drawGrid, element } from "./board.js";
 import { MAX_DRAWN_SIDE, biteCells, cellCount, drawingCells, frameOf, rowsOf } from "./cells.js";
 import { snaps } from "./games.js";
-import { drawOverview, keepingCorner, scrollToCorner, scrollToWins } from "./overview.js";
-import { canRedo, canRestart, canUndo } from "./state.js";
+import { drawOverview, keepingCorner, scrollToCorner, scrollToMarks } from "./overview.js";
+import { STEP, canRedo, canRestart, canUndo, cellOf, kindOf } from "./state.js";
 
 /**
  * @typedef {import("./api.js").Answer} Answer
@@ -34,10 +34,10 @@ const HELP = {
 let last = { start: "", hasValues: false };
 
 /**
- * Only the winning moves are known of a bar that is outside the table.
+ * A very large bar comes with its winning moves alone.
  * @type {(answer: Answer) => Move[]}
  */
-export const movesOf = ({ moves, winning_moves }) => moves ?? winning_moves.map((move) => ({ ...move, outcome: "loss" }));
+export const movesOf = ({ moves, winning_moves }) => moves ?? (winning_moves ?? []).map((move) => ({ ...move, outcome: "loss" }));
 
 /** @type {(shape: Shape, isDrawing: boolean) => boolean} */
 function fits(shape, isDrawing) {
@@ -63,11 +63,14 @@ export function drawBoard(now, { whole, shape, answer, canBite }, choose) {
   const digits = last.hasValues ? String(cellCount(whole) - 1).length : 1;
   const board = element("board");
   board.parentElement?.classList.toggle("drawing", isDrawing);
-  keepingCorner(board, () => drawGrid(board, cells, frame, digits));
+  const step = now.steps.at(-1) ?? "";
+  const tablesBite = frame && rowsOf(shape) && now.mode === "play" && kindOf(step) === STEP.tables ? cellOf(step) : undefined;
+  keepingCorner(board, () => drawGrid(board, cells, frame, digits, tablesBite));
   if (isNew) scrollToCorner(board);
-  scrollToWins(board);
+  if (isNew && isDrawing) board.parentElement?.scrollIntoView({ block: "nearest" });
+  scrollToMarks(board);
   drawOverview(element("overview"), board, cells, frame);
-  element("typed-move").hidden = !(isTooLarge && canBite && !isDrawing);
+  element("typed-move").hidden = !(isTooLarge && canBite !== false && !isDrawing);
   element("pass").ariaDisabled = String(!canBite);
 
   const help = [
