@@ -104,8 +104,10 @@ impl Request {
         }
         let board = family.read(written)?;
         if let Some(limit) = self.max_moves.filter(|&limit| self.detail > Detail::Outcome && board.move_count() > limit)
-            && known::answer(&board, Detail::WinningMoves).is_none()
         {
+            if known::answer(&board, Detail::WinningMoves).is_some() {
+                return Ok(Question::Finite(board, Detail::WinningMoves));
+            }
             let message = format!("{} has more than {limit} moves, the limit here", board.label());
             return Err(Error::with_remedy(ErrorKind::BadInput, message, Remedy::UseCommandLine));
         }

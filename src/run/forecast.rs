@@ -3,7 +3,7 @@
 use super::pace::seconds_here;
 use super::threads::in_pool;
 use crate::error::{Error, ErrorKind, Remedy, Result};
-use crate::method::{Method, ChosenMethod, Cost, READING_BACK, Resources, Resume, positions_in_stages};
+use crate::method::{ChosenMethod, Cost, Method, READING_BACK, Resources, Resume, positions_in_stages};
 use crate::progress::Progress;
 use crate::system;
 use crate::text::bytes;
@@ -77,11 +77,13 @@ impl Forecast {
             resources.ranks = 1;
         }
         let paying = threads_that_pay(method, resources)?;
-let mut whole = Self::new(chosen.bound.in_words(), resources.with_threads(paying), home, |resources| method.cost(resources))?;
-if whole.resources.threads == paying && resources.threads == resources.wanted_threads {
-// Memory was not what kept the others from starting.
-whole.resources.wanted_threads = paying;
-}
+        let mut whole = Self::new(chosen.bound.in_words(), resources.with_threads(paying), home, |resources| {
+            method.cost(resources)
+        })?;
+        if whole.resources.threads == paying && resources.threads == resources.wanted_threads {
+            // Memory was not what kept the others from starting.
+            whole.resources.wanted_threads = paying;
+        }
         let [before, after, all] =
             [1..=done, done + 1..=stop, 1..=method.last_stage()].map(|stages| positions_in_stages(method, stages));
         let (positions_left, read_back) = match whole.cost.resume {
@@ -148,14 +150,14 @@ whole.resources.wanted_threads = paying;
 
 /// The costs are hopeful about many threads. Where they promise little from twice as many, `cargo bench -- cores` finds a loss.
 fn threads_that_pay(method: &dyn Method, resources: Resources) -> Result<usize> {
-const ALWAYS_PAYING: usize = 32;
-const LEAST_GAIN: f64 = 1.3;
-let seconds = |threads| method.cost(resources.with_threads(threads)).map(|cost| cost.seconds);
-let mut threads = resources.threads;
-while threads > ALWAYS_PAYING && seconds(threads / 2)? < LEAST_GAIN * seconds(threads)? {
-threads = (threads / 2).max(ALWAYS_PAYING);
-}
-Ok(threads)
+    const ALWAYS_PAYING: usize = 32;
+    const LEAST_GAIN: f64 = 1.3;
+    let seconds = |threads| method.cost(resources.with_threads(threads)).map(|cost| cost.seconds);
+    let mut threads = resources.threads;
+    while threads > ALWAYS_PAYING && seconds(threads / 2)? < LEAST_GAIN * seconds(threads)? {
+        threads = (threads / 2).max(ALWAYS_PAYING);
+    }
+    Ok(threads)
 }
 
 /// Scratch files on a tmpfs are memory too.

@@ -191,6 +191,7 @@ pageTest("a long bar is drawn and played, with its winning bite in view", "?posi
   await square(page, 2, 900).click();
   await sees(page, "The table played (1,901)");
   await lookUp(page, "2x1100");
+  await sees(page, "Your move");
   await page.getByLabel("Row and column to bite").fill("2 1050");
   await page.keyboard.press("Enter");
   await sees(page, "The table played (1,1051)");

@@ -9,7 +9,7 @@ pageTest("a published bar opens from the map with its moves starred and in view"
   for (const [bar, moves] of [["10x42", 3], ["7x200", 1]]) {
     await page.getByLabel(new RegExp(`^${bar}: `)).click();
     await sees(page, `${bar} is a win`);
-    assert.equal(await page.locator("#source").innerText(), "As published");
+    assert.match(await page.locator("#source").innerText(), /^As published, solved (once|twice)$/);
     assert.equal((await stars(page)).length, moves);
     for (const star of await page.locator("#board .winning").all()) assert.ok(await isInView(star));
     assert.doesNotMatch(await page.locator("#help").innerText(), /Grundy/);
@@ -112,6 +112,7 @@ pageTest("row numbers stay in view, and a new bar starts at its poison", "?posit
   assert.ok(!(await isInView(square(page, 1, 1))));
   await lookUp(page, "3x201");
   await square(page, 1, 201).waitFor();
+  await sees(page, "Your move");
   assert.ok(await isInView(square(page, 1, 1)));
 });
 

@@ -61,7 +61,9 @@ int sched_getaffinity(pid_t process, size_t size, cpu_set_t *cores) {
 }
 
 static int is_locked_by_another(int file) {
-    return is("mandatory-locks") && file != lock_holder && path_has(file, "/CHOMP") && path_has(lock_holder, "/CHOMP");
+    struct stat asked, held;
+  return is("mandatory-locks") && file != lock_holder && !fstat(file, &asked) && !fstat(lock_holder, &held) &&
+         asked.st_dev == held.st_dev && asked.st_ino == held.st_ino;
 }
 
 int close(int file) {

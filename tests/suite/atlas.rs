@@ -57,7 +57,8 @@ fn a_miss_says_what_was_published() {
     );
     site.run("query 3x99999").fails(3, "error: 3x99999 wins by (");
     site.run("query 14x30").fails(3, "--solve answers it without a table");
-    assert!(!site.run("query 42,42,41").err.contains("published"));
+    site.run("query 42,42,41").fails(3, "42,42,41 is a win, as published");
+    assert!(!site.run("query 42,41,40").err.contains("published"));
 }
 
 #[test]

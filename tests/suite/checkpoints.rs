@@ -150,7 +150,7 @@ fn a_copy_made_of_hard_links_never_writes_to_the_originals_lists() {
 fn what_version_0_2_left_of_a_search_opens_whole() {
     let site = Site::copy_of(&project_file("tests/data/search-0.2"));
     let status = site.json("search --status --json --out table");
-    assert_eq!((&status["done"], &status["to_do"][0]["box"]), (&["4x30-values", "6x13"].into(), &[5, 12].into()));
+    assert_eq!((&status["done"], status["to_do"].as_array().unwrap().len()), (&["4x30-values", "6x13"].into(), 4));
     for goal in ["--box 5x12 --values", "--box 8x14", "--box 5x31", "--box 3x1900"] {
         let resumed = site.run(&format!("search --fresh {goal} --out table")).fails(0, "Carrying on");
         assert_eq!(resumed.out, Site::empty().ok(&format!("search --fresh {goal}")), "{goal}");

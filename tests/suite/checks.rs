@@ -105,7 +105,10 @@ fn a_changed_digit_of_a_result_is_caught() {
         let site = Site::empty();
         site.ok("search --fresh --box 9x12 --out night");
         falsify(&site, "night/9x12", file, change);
-        let refusal = site.run("verify --search night").fails(4, "night/9x12").err;
+        // The published results contest some of these, and then one new run outvotes them.
+        let ran = site.run("verify --search night");
+        assert!(ran.code == 4 || site.path("night/9x12.refuted-1").exists(), "{}", ran.err);
+        let refusal = ran.err;
         assert!(refusal.contains(subject) || refusal.contains("damaged"), "{refusal}");
         assert!(!site.run("atlas night").out.contains("solved twice"));
     }

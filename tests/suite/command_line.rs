@@ -7,7 +7,7 @@ fn json_lines_come_in_order_and_the_worst_code_wins() {
     let site = Site::with("--box 6x13");
     let ran = site.run("query 3x5 40x40 3,5,4 1x1 --json");
     assert_eq!(ran.code, 3);
-    let first = r#"{"position":[5,5,5],"squares":15,"outcome":"win","winning_moves":[{"row":3,"col":4,"result":[5,5,3]}],"source":"table"}"#;
+    let first = r#"{"position":[5,5,5],"squares":15,"outcome":"win","winning_moves":[{"row":3,"col":4,"result":[5,5,3]}],"source":"table","check":"solved once"}"#;
     assert_eq!(ran.out.lines().next(), Some(first));
     let lines = json_lines(&ran.out);
     assert_eq!(
@@ -79,7 +79,7 @@ fn bad_input_is_refused_and_creates_nothing() {
         "--box 6x9000",
         "--game yucky --box 2x2x2",
     ] {
-        site.run(&format!("generate {bound}")).fails(2, "cannot make a table");
+        site.run(&format!("generate {bound}")).fails(2, "cannot solve");
     }
     site.run("generate --box 7").fails(2, "is not a box");
     site.run("generate").fails(2, "--squares");

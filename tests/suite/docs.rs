@@ -68,7 +68,10 @@ fn every_link_leads_to_a_file_and_heading() {
 
 #[test]
 fn the_smallest_positions_are_those_of_the_published_census() {
-    let [census, page] = ["tables/published/100-squares/census.csv", "docs/multiplicity.md"].map(|file| std::fs::read_to_string(project_file(file)).unwrap());
-    let first_with = |moves| census.lines().find(|line| line.contains(&format!("with {moves}:"))).unwrap().split(',').next().unwrap();
+    let [census, page] = ["tables/published/100-squares/census.csv", "docs/multiplicity.md"]
+        .map(|file| std::fs::read_to_string(project_file(file)).unwrap());
+    let first_with = |moves| {
+        census.lines().find(|line| line.contains(&format!("with {moves}:"))).unwrap().split(',').next().unwrap()
+    };
     assert!(page.contains(&format!("| Fewest squares | {} |", Vec::from_iter((1..=9).map(first_with)).join(" | "))));
 }

@@ -44,7 +44,7 @@ fn the_least_memory_that_a_refusal_names_is_accepted_as_it_is_written() {
         [format!("search --fresh --box 9x{cols}"), format!("generate --box 9x{cols} --table t{cols}")]
     });
     let others = ["census", "export", "bars", "verify --recompute", "query 12x12 --solve --outcome-only --table none"];
-    for words in boxes.chain(others.map(String::from)).map(|words| words.replace("12x12", "12,12,12,12,12,11")) {
+    for words in boxes.chain(others.map(String::from)).map(|words| words.replace("12x12", "12,12,12,12,11,10")) {
         let threads = if words.starts_with("query") { "" } else { "--threads 16" };
         let refusal = site.run(&format!("{words} {threads} --memory 1"));
         let least = refusal.err.split("needs at least ").nth(1).unwrap().split(',').next().unwrap();

@@ -62,10 +62,11 @@ fn a_search_shows_its_finds_and_survives_any_stop() {
         if signal == "INT" {
             running.signal("CONT");
         }
-        running.finish().fails(code, "6x13 has 2 winning moves: (4,12) (5,9)");
+        running
+            .finish()
+            .fails(code, if signal == "KILL" { "6x13 has 2 winning moves: (4,12) (5,9)" } else { "Stopped" });
         assert_eq!(status()["running"], false);
         assert_eq!(status()["to_do"][0]["box"], json!([13, 26]));
-        // Otherwise this run's finds would pass for those of the next.
         std::fs::remove_file(site.path("night/.state/agenda")).unwrap();
     }
     site.shell(&format!("ulimit -f 8; chomp {words}")).fails(1, "full");

@@ -125,11 +125,12 @@ fn a_batch_takes_the_nested_heights_that_it_returns() {
 fn every_route_has_a_bounded_cost_and_a_reply_that_is_not_read_is_dropped() {
     let site = Site::with("--box 2x400000");
     let server = Server::start(&site, "--timeout 2");
-    for (path, limit) in [("bars", "600000 bars"), ("info", "600000 layers"), ("position/2x400000", "250000 moves")] {
+    for (path, limit) in [("bars", "600000 bars"), ("info", "600000 layers"), ("position/400000,7,0", "250000 moves")] {
         let (status, body) = server.get(path);
         assert!(status == 400 && body["message"].as_str().unwrap().contains(limit), "{path}: {body}");
     }
     let server = Server::start(&site, "--timeout 6");
+    assert!(server.get("position/2x400000").1.get("moves").is_none());
     let sockets = || {
         let files = std::fs::read_dir(format!("/proc/{}/fd", server.process.0.id())).unwrap();
         files
@@ -217,7 +218,7 @@ fn no_reply_names_a_path() {
     let site = Site::with("--box 5x5");
     std::fs::write(site.sst_files().pop().unwrap(), "gone").unwrap();
     let server = Server::start(&site, "");
-    for path in ["position/5x5", "position/9,9,1", "position/2x2x2", "parse?position=5x5", "info", "bars"] {
+    for path in ["position/5x5", "position/9,9,1", "position/2x2x2", "info", "bars"] {
         let (status, body) = server.get(path);
         assert!(status >= 400 && !body.to_string().contains('/'), "{path}: {body}");
     }

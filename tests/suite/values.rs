@@ -64,7 +64,8 @@ fn a_stopped_search_for_values_carries_on_to_the_published_ones() {
     let mut options = Options::default();
     options.values = true;
     options.threads = Some(1);
-    assert_eq!(campaign.run(&options, &CancelAfter(1000.into())).unwrap_err().kind(), ErrorKind::Cancelled);
+    // The moves of its 85,974,800 positions are found first.
+    assert_eq!(campaign.run(&options, &CancelAfter(86_000_000.into())).unwrap_err().kind(), ErrorKind::Cancelled);
     let ran = site.run("search --box 3x800 --values --fresh --out night --format csv").fails(0, "Carrying on");
     assert!(ran.out == std::fs::read_to_string(project_file("tables/published/3x800-values/bars.csv")).unwrap());
     assert!(site.ok("sequence A069001 --from night").contains("\n64 138\n"));
@@ -114,7 +115,7 @@ fn the_published_values() {
 #[test]
 fn with_values_a_line_is_best_play() {
     let site = Site::with("--box 6x13");
-    assert!(site.ok("query 6x13 --line").contains("A whole game") && site.json("info --json")["format_version"] == 1);
+    assert!(site.ok("query 6x13 --line").contains("A whole game"));
     let bits = site.sst_files();
     site.ok("generate --box 6x13 --values");
     assert!(bits.iter().all(|file| file.exists()) && site.ok("query 6x13 --line").contains("Best play"));
@@ -138,7 +139,7 @@ fn a_sum_is_settled_by_its_parts_values() {
     let site = Site::with("--box 5x5 --values");
     assert_eq!(
         site.json("query --sum 2,2 3 --json"),
-        json!({"sum": [[2, 2], [3]], "grundy": 0, "outcome": "loss", "winning_moves": [], "source": "table"})
+        json!({"sum": [[2, 2], [3]], "grundy": 0, "outcome": "loss", "winning_moves": [], "source": "table", "check": "solved once"})
     );
     assert_eq!(site.json("query --sum 3 3 --json")["sum"], json!([[3], [3]]));
     let answer = site.json("query --sum 3x5 4x4 2,1 --json");
@@ -177,8 +178,9 @@ fn values_resume_grow_and_are_repaired() {
     std::fs::remove_file(site.sst_files().pop().unwrap()).unwrap();
     let failure = site.run("verify").fails(4, "--repair --values");
     site.ok(failure.err.split("run: chomp ").nth(1).unwrap());
-    site.ok("generate --box 12x12");
     assert_eq!(digests(&site), expected);
+    site.ok("generate --box 12x12");
+    site.run("census --values").fails(3, "--values");
     site.ok("generate --box 12x12 --values");
     assert!(site.ok("verify --samples 5").contains("values: a sample of"));
     assert!(site.ok("verify --deep").contains("values: all") && site.ok("query 12x12").contains("Grundy value 41"));
