@@ -35,7 +35,8 @@ pub fn delimiter_of(line: &str) -> Option<Delimiter> {
 pub fn uncommented(line: &str) -> &str {
     let starts_comment =
         |&(at, byte): &(usize, u8)| byte == b'#' && line[..at].ends_with(' ') && line[at + 1..].starts_with(' ');
-    outside_quotes(line).find(starts_comment).map_or(line, |(at, _)| &line[..at])
+    let comment = line.contains('#').then(|| outside_quotes(line).find(starts_comment)).flatten();
+    comment.map_or(line, |(at, _)| &line[..at])
 }
 
 /// A reader takes long to build, so one is kept for each delimiter.

@@ -42,12 +42,8 @@ impl<'a> Lines<'a> {
         const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000 };
         let Some(live) = &self.live else { return false };
         let buffer = self.source.buffer();
-        let has_line = buffer
-            .strip_prefix(b"\n")
-            .filter(|_| self.after_return)
-            .unwrap_or(buffer)
-            .iter()
-            .any(|&byte| is_break(byte));
+        let has_line =
+            first_break(buffer.strip_prefix(b"\n").filter(|_| self.after_return).unwrap_or(buffer)).is_some();
         !has_line && poll(&mut [PollFd::new(live, PollFlags::IN)], Some(&PATIENCE)) != Ok(1)
     }
 
@@ -62,7 +58,7 @@ impl<'a> Lines<'a> {
                 return Ok(None);
             }
             let buffer = &buffer[..buffer.len().min(MAX_TEXT + 1 - self.bytes.len())];
-            let end = buffer.iter().position(|&byte| is_break(byte));
+            let end = first_break(buffer);
             let part = &buffer[..end.unwrap_or(buffer.len())];
             self.bytes.extend_from_slice(part);
             self.after_return = end.is_some_and(|end| buffer[end] == b'\r');
@@ -84,19 +80,21 @@ impl<'a> Lines<'a> {
     }
 }
 
-fn is_break(byte: u8) -> bool {
-    byte == b'\n' || byte == b'\r'
+fn first_break(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr2(b'\n', b'\r', bytes)
 }
 
 /// Leaves out what cannot be seen.
 fn text_of(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).replace(['\u{1a}', '\u{feff}', '\u{200b}'], "")
+    const UNSEEN: [char; 3] = ['\u{1a}', '\u{feff}', '\u{200b}'];
+    let text = String::from_utf8_lossy(bytes);
+    if UNSEEN.iter().any(|&symbol| text.contains(symbol)) { text.replace(UNSEEN, "") } else { text.into_owned() }
 }
 
 /// Windows saves the sign in `6×13` as one byte. UTF-8 never has that byte before a digit or a space.
 fn spell_times_signs(bytes: &mut [u8]) {
     const TIMES: u8 = 0xd7;
-    for at in 1..bytes.len() {
+    for at in memchr::memchr(TIMES, bytes).map_or(0..0, |first| first + 1..bytes.len()) {
         if bytes[at - 1] == TIMES && bytes[at].is_ascii() {
             bytes[at - 1] = b'x';
         }

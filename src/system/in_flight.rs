@@ -6,7 +6,7 @@ use std::thread::Scope;
 use std::time::{Duration, Instant};
 
 const MOST_THREADS: usize = 32;
-/// A read from the page cache takes a tenth of this.
+/// A thread starts in less, and a read from the page cache takes a tenth of it.
 const SLOW: Duration = Duration::from_micros(100);
 
 struct Tasks<'a> {
@@ -18,7 +18,7 @@ struct Tasks<'a> {
     most_threads: usize,
 }
 
-/// Runs each of `count` tasks. A thread that finds one slow starts two more, and all have ended when this returns.
+/// Runs each of `count` tasks. A thread starts others in proportion to how long its task took, and all end before this.
 pub fn run_in_flight(count: usize, run: &(dyn Fn(usize) + Sync)) {
     let most_threads = MOST_THREADS.min(super::most_threads());
     let tasks = Tasks { count, run, next: 0.into(), threads: 1.into(), most_threads };
@@ -32,9 +32,8 @@ impl Tasks<'_> {
         {
             let started = Instant::now();
             (self.run)(task);
-            if started.elapsed() > SLOW {
-                (0..2).for_each(|_| self.add_thread(scope));
-            }
+            let waits = started.elapsed().div_duration_f32(SLOW) as usize;
+            (0..waits.min(self.most_threads)).for_each(|_| self.add_thread(scope));
         }
     }
 

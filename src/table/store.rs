@@ -69,7 +69,8 @@ fn options_with(cache_bytes: usize, block_bytes: usize) -> Options {
     // Files open as they are needed, and no more than the process may have.
     options.set_max_open_files((crate::system::open_file_limit() / 2).clamp(20, 4096) as i32);
     options.set_skip_stats_update_on_db_open(true);
-    options.set_max_file_opening_threads(1);
+    // RocksDB opens up to 16 files at the start, and each waits for four reads.
+    options.set_max_file_opening_threads(crate::system::most_threads().min(16) as i32);
     // A table with a bad file must still open, so that the rest can be read and the bad part rebuilt.
     options.set_paranoid_checks(false);
     // With no log file, a reader writes nothing at all.

@@ -291,3 +291,29 @@ def test_a_masked_cell_is_padding(table):
 def test_the_wheel_has_the_licences_of_what_it_links():
     [notices] = [file for file in importlib.metadata.files("chomp-tablebase") if file.name == "LICENSE-THIRD-PARTY"]
     assert all(name in notices.read_text() for name in ["rocksdb/LICENSE.Apache", "mimalloc/LICENSE", "rayon v"])
+
+
+def test_an_answer_says_how_sure_it_is_and_of_which_game(table, tmp_path):
+    assert [chomp.solve(bar).check for bar in ("10x42", "8x175", "30x30")] == ["solved twice", "solved once", "theorem"]
+    checks = {(bar["rows"], bar["cols"]): bar["check"] for bar in chomp.atlas()}
+    assert (checks[10, 42], checks[8, 175]) == ("solved twice", "solved once")
+    yucky = chomp.generate(tmp_path, box=(4, 4), game="yucky", progress=False)
+    assert (table.answer("4x4").game, yucky.answer("4x4").game) == ("chomp", "yucky")
+    assert {bar["game"] for bar in yucky.bars()} == {"yucky"}
+
+
+def test_a_column_that_could_be_an_id_is_refused(table):
+    frame = pd.DataFrame({"position": [1], "rows": [6], "cols": [13]})
+    with pytest.raises(chomp.BadPosition, match="an id"):
+        table.is_losing(frame)
+    with pytest.raises(chomp.BadPosition, match="an id"):
+        table.outcome(frame.iloc[0])
+    assert table.all_winning_moves(frame.assign(position="6x13")) == [[(4, 12), (5, 9)]]
+
+
+def test_values_that_cover_part_of_a_table_are_not_given_as_the_whole(tmp_path):
+    chomp.generate(tmp_path, box=(3, 4), values=True, progress=False)
+    grown = chomp.generate(tmp_path, box=(4, 6), progress=False)
+    with pytest.raises(chomp.NotInTable, match="values=True"):
+        list(grown.positions_with_grundy(1))
+    assert sorted(grown.positions_with_grundy(1, max_rows=1, max_cols=4)) == [(2,)]

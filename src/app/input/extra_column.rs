@@ -18,10 +18,18 @@ impl ExtraColumn {
         Self { lines: 0, next_id: None, is_sum: [true; 2], has_three_columns: false }
     }
 
-    /// Notes a line of plain numbers, or any other line as none. Returns what shows that they are no rows.
-    pub fn finding(&mut self, numbers: &[u64]) -> Option<&'static str> {
+    /// Notes a line's position. Returns what shows that its numbers are no rows.
+    pub fn finding(&mut self, position: &str) -> Option<&'static str> {
+        let cells = position.as_bytes().split(|byte| b", ".contains(byte)).filter(|cell| !cell.is_empty());
+        let numbers = cells.map(|cell| str::from_utf8(cell).ok()?.parse::<u32>().ok().map(u64::from));
+        let has_pattern = self.next_id.is_some() || self.is_sum.contains(&true);
+        // Most lines show within a few numbers that they fall.
+        if !has_pattern && !numbers.clone().filter(|&number| number != Some(0)).is_sorted() {
+            return None;
+        }
+        let numbers = numbers.collect::<Option<Vec<u64>>>().unwrap_or_default();
         self.lines += 1;
-        let &[first, second, ..] = numbers else {
+        let [first, second, ..] = numbers[..] else {
             (self.next_id, self.is_sum) = (None, [false; 2]);
             return None;
         };

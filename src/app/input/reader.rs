@@ -217,12 +217,11 @@ impl<'a> Reader<'a> {
             _ => self.lone_position(text).and_then(|position| self.settings.form.read(position)),
         };
         self.pass_titles()?;
-        if self.header.is_none() && self.settings.form == Form::Auto {
-            let numbers = position.as_deref().unwrap_or("").split([',', ' ']).filter(|cell| !cell.is_empty());
-            let numbers = numbers.map(|cell| cell.parse::<u32>().map(u64::from)).collect::<Result<Vec<_>, _>>();
-            if let Some(finding) = self.extra_column.finding(&numbers.unwrap_or_default()) {
-                return Err(lacks_header(number, finding));
-            }
+        if self.header.is_none()
+            && self.settings.form == Form::Auto
+            && let Some(finding) = self.extra_column.finding(position.as_deref().unwrap_or(""))
+        {
+            return Err(lacks_header(number, finding));
         }
         self.add(number, text.trim(), position)
     }
@@ -297,9 +296,11 @@ impl Header {
 
 /// Digits parted by single commas or spaces, which need no other look.
 fn is_plain_rows(line: &str) -> bool {
+    // With no early exit, the compiler tests many bytes at once.
+    let has_only = |separator| line.bytes().fold(true, |all, byte| all & (byte.is_ascii_digit() | (byte == separator)));
     line.starts_with(|symbol: char| symbol.is_ascii_digit())
         && line.ends_with(|symbol: char| symbol.is_ascii_digit())
-        && [b',', b' '].iter().any(|separator| line.bytes().all(|byte| byte.is_ascii_digit() || byte == *separator))
+        && (has_only(b',') || has_only(b' '))
 }
 
 /// Whether the line's commas belong to one position, in brackets or of a solid.
