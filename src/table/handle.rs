@@ -39,8 +39,8 @@ impl Table {
     /// Opens the table in a directory.
     ///
     /// # Errors
-    /// [`NoTable`](ErrorKind::NoTable) if there is none, or its format is newer than this library;
-    /// [`Damaged`](ErrorKind::Damaged); [`Io`](ErrorKind::Io).
+    /// [`NoTable`](crate::ErrorKind::NoTable) if there is none, or its format is newer than this library;
+    /// [`Damaged`](crate::ErrorKind::Damaged); [`Io`](crate::ErrorKind::Io).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let directory = std::path::absolute(path).map_err(|_| Error::no_table(path))?;

@@ -97,20 +97,24 @@ fn a_changed_digit_of_a_result_is_caught() {
     let another_move = |text: &str| text.replace("(3,4)", "(3,3)");
     type Change = fn(&str) -> String;
     let changes: [(&str, Change, &str); 3] = [
-        ("layers.csv", with_another_last_digit, "the losses of 108 squares"),
+        ("layers.csv", with_another_last_digit, "do not add up"),
         ("sizes.csv", with_another_last_digit, "the losses of 9 rows and 12 columns"),
         ("bars.csv", another_move, "the bar 3x5"),
     ];
     for (file, change, subject) in changes {
         let site = Site::empty();
         site.ok("search --fresh --box 9x12 --out night");
+        let whole = read(&site, &format!("night/9x12/{file}"));
         falsify(&site, "night/9x12", file, change);
-        // The published results contest some of these, and then one new run outvotes them.
-        let ran = site.run("verify --search night");
-        assert!(ran.code == 4 || site.path("night/9x12.refuted-1").exists(), "{}", ran.err);
-        let refusal = ran.err;
-        assert!(refusal.contains(subject) || refusal.contains("damaged"), "{refusal}");
-        assert!(!site.run("atlas night").out.contains("solved twice"));
+        if file == "layers.csv" {
+            site.run("verify --search night").fails(4, subject);
+            site.run("atlas night").fails(4, subject);
+        } else {
+            // The published results contest these, so one new run outvotes them.
+            site.run("verify --search night").fails(0, subject);
+            assert!(site.path("night/9x12.refuted-1").exists());
+            assert_eq!(read(&site, &format!("night/9x12/{file}")), whole);
+        }
     }
 }
 

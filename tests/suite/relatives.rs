@@ -18,7 +18,7 @@ fn in_yucky_choccy_squares_lose_and_the_rest_snap_to_one() {
         site.json("query 60x7 --json"),
         json!({"game": "yucky", "position": [60, 7], "squares": 420, "outcome": "win", "winning_moves": [{"result": [7, 7]}], "source": "table", "check": "solved once"})
     );
-    assert_eq!(site.ok("bars --max-side 3"), "   1 2 3\n 1 L W W\n 2 W L W\n 3 W W L\n");
+    assert_eq!(site.ok("bars --max-side 3"), "yucky choccy\n   1 2 3\n 1 L W W\n 2 W L W\n 3 W W L\n");
     assert!(site.ok("verify --deep").contains("all 2,400 positions"));
     assert!(site.ok("verify --samples 2").contains("positions follows the rules (up to 2 "));
     let count_nodes = |tree: String| tree.lines().filter(|line| !line.starts_with(' ')).count();

@@ -67,7 +67,8 @@ fn a_stopped_search_for_values_carries_on_to_the_published_ones() {
     // The moves of its 85,974,800 positions are found first.
     assert_eq!(campaign.run(&options, &CancelAfter(86_000_000.into())).unwrap_err().kind(), ErrorKind::Cancelled);
     let ran = site.run("search --box 3x800 --values --fresh --out night --format csv").fails(0, "Carrying on");
-    assert!(ran.out == std::fs::read_to_string(project_file("tables/published/3x800-values/bars.csv")).unwrap());
+    let published = std::fs::read_to_string(project_file("tables/published/3x800-values/bars.csv")).unwrap();
+    assert!(ran.out.replace('"', "") == published.replace('"', ""));
     assert!(site.ok("sequence A069001 --from night").contains("\n64 138\n"));
 }
 

@@ -117,8 +117,8 @@ def atlas(min_moves: int = 0) -> list[Record]:
     Those longer than 1000 are listed only if they are of note.
     """
     bars, checks = _native.atlas()
-    records = (record | {"check": check} for record, check in zip(_convert.bar_records(bars, 0), checks, strict=True))
-    return [record for record in records if record["winning_moves"] >= min_moves]
+    checked = zip(_convert.bar_records(bars, 0), checks, strict=True)
+    return [record | {"check": check} for record, check in checked if record["winning_moves"] >= min_moves]
 
 
 def search(
