@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 const MOST_THREADS: usize = 32;
 /// A thread starts in less, and a read from the page cache takes a tenth of it.
 const SLOW: Duration = Duration::from_micros(100);
+/// Fewer are done sooner than a thread starts.
+const LEAST_TASKS_LEFT: usize = 4;
 
 struct Tasks<'a> {
     count: usize,
@@ -20,6 +22,9 @@ struct Tasks<'a> {
 
 /// Runs each of `count` tasks. A thread starts others in proportion to how long its task took, and all end before this.
 pub fn run_in_flight(count: usize, run: &(dyn Fn(usize) + Sync)) {
+    if count <= LEAST_TASKS_LEFT {
+        return (0..count).for_each(run);
+    }
     let most_threads = MOST_THREADS.min(super::most_threads());
     let tasks = Tasks { count, run, next: 0.into(), threads: 1.into(), most_threads };
     std::thread::scope(|scope| tasks.work(scope));
@@ -38,8 +43,6 @@ impl Tasks<'_> {
     }
 
     fn add_thread<'s>(&'s self, scope: &'s Scope<'s, '_>) {
-        /// Fewer are done sooner than a thread starts.
-        const LEAST_TASKS_LEFT: usize = 4;
         let is_wanted = self.next.load(Relaxed) + LEAST_TASKS_LEFT <= self.count;
         if is_wanted && self.threads.fetch_add(1, Relaxed) < self.most_threads {
             // If it cannot start, the others do its share.
