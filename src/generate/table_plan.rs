@@ -70,9 +70,8 @@ impl TablePlan {
             // Only a repair has work for threads so soon.
             if options.repair { in_pool(resources, &(), plan) } else { plan() }
         };
-        let is_final =
-            |planned: &Self| !planned.coverage.is_empty() || planned.forecast().is_none_or(Forecast::fits_memory);
-        choose_to_fit(resources, plan, is_final)
+        // A table that is begun keeps its layout.
+        choose_to_fit(resources, plan, |planned| planned.forecast().filter(|_| planned.coverage.is_empty()))
     }
 
     /// A new edition gets the layout that suits the first resources.

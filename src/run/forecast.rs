@@ -152,9 +152,14 @@ impl Forecast {
 fn threads_that_pay(method: &dyn Method, resources: Resources) -> Result<usize> {
     const ALWAYS_PAYING: usize = 32;
     const LEAST_GAIN: f64 = 1.3;
+    const LEAST_SECONDS_SAVED: f64 = 0.5;
     let seconds = |threads| method.cost(resources.with_threads(threads)).map(|cost| cost.seconds);
+    let pays = |threads: usize| -> Result<bool> {
+        let [with_half, with_all] = [seconds(threads / 2)?, seconds(threads)?];
+        Ok(with_half >= LEAST_GAIN * with_all && with_half - with_all >= LEAST_SECONDS_SAVED)
+    };
     let mut threads = resources.threads;
-    while threads > ALWAYS_PAYING && seconds(threads / 2)? < LEAST_GAIN * seconds(threads)? {
+    while threads > ALWAYS_PAYING && !pays(threads)? {
         threads = (threads / 2).max(ALWAYS_PAYING);
     }
     Ok(threads)
@@ -170,12 +175,17 @@ fn for_whole_process(cost: Cost, resources: Resources, home: &Path) -> Cost {
     }
 }
 
-/// Plans with the layout that suits all the threads or, if that does not fit, with the one that suits a single thread.
+/// Plans with the layout that suits the threads that pay or, if that does not fit, with the one that suits a single thread.
 pub fn choose_to_fit<T>(
     resources: Resources,
     plan_for: impl Fn(Resources) -> Result<T>,
-    fits: impl Fn(&T) -> bool,
+    forecast_of: impl Fn(&T) -> Option<&Forecast>,
 ) -> Result<T> {
-    let planned = plan_for(resources)?;
-    if fits(&planned) || resources.threads == 1 { Ok(planned) } else { plan_for(resources.with_threads(1)) }
+    let mut planned = plan_for(resources)?;
+    let paying = forecast_of(&planned).map(|forecast| forecast.resources.wanted_threads);
+    if let Some(paying) = paying.filter(|&paying| paying < resources.threads) {
+        planned = plan_for(resources.with_threads(paying))?;
+    }
+    let fits = forecast_of(&planned).is_none_or(Forecast::fits_memory);
+    if fits || resources.threads == 1 { Ok(planned) } else { plan_for(resources.with_threads(1)) }
 }

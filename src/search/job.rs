@@ -75,7 +75,7 @@ pub fn plan_moves(
         let usual = ChosenMethod::new(bound, Layout::for_search(bound, choosing_for)?)?;
         choose(saving.plan(usual, CheckpointState::Nothing, resources)?)
     };
-    let from_the_start = || choose_to_fit(resources, plan_for, |job| job.forecast.fits_memory());
+    let from_the_start = || choose_to_fit(resources, plan_for, |job| Some(&job.forecast));
 
     let checkpoint = saving.find(bound, false)?;
     let (Some(saved), Some(place)) = (checkpoint.saved(), saving.place()) else {

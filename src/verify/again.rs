@@ -20,10 +20,11 @@ pub fn by_other_method(view: &View, mut resources: Resources) -> Result<ChosenMe
     resources.disk = crate::system::free_disk(&resources.scratch_or_temporary());
     let narrowed = within_reach_of_rows(view.bound());
     let bound = narrowed.as_ref().unwrap_or(view.bound());
-    let choose = |choosing_for| ChosenMethod::new(bound, view.edition.layout.other_method(bound, choosing_for)?);
-    choose_to_fit(resources, choose, |other| {
-        plan(view, other, view.layers, resources).is_ok_and(|job| job.forecast.fits_memory())
-    })
+    let choose = |choosing_for| {
+        let other = ChosenMethod::new(bound, view.edition.layout.other_method(bound, choosing_for)?)?;
+        plan(view, &other, view.layers, resources).map(|job| (other, job.forecast))
+    };
+    choose_to_fit(resources, choose, |(_, forecast)| Some(forecast)).map(|(other, _)| other)
 }
 
 /// The table itself, if a run by this method can read its blocks back from there.

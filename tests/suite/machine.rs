@@ -13,7 +13,7 @@ fn threads_yield_to_a_limit_on_addresses() {
         let ran = Ran::of(site.with_fault(&mut shell, "128-cores"), b"").fails(0, "");
         // A quota on processor time, as in a container, hides the pretended cores.
         let has_quota =
-            !site.run_with_fault("generate --box 9x9 --table none --dry-run", "128-cores").out.contains("128 threads");
+            !site.run_with_fault("generate --box 9x9 --table none --dry-run", "128-cores").out.contains("32 threads");
         assert!(has_quota || ran.err.contains("of 128 threads"), "{words}: {}", ran.err);
     }
 }
@@ -35,6 +35,19 @@ fn threads_yield_to_the_budget() {
         assert!(peak <= budget, "{words}: {peak} MiB");
     }
     site.run("census --threads 128 --memory 64MiB").fails(0, "of 128 threads: more would not fit");
+}
+
+#[test]
+fn no_more_threads_start_than_pay() {
+    let site = Site::empty();
+    let method = |bound: &str, threads: u32| {
+        let plan =
+            site.ok(&format!("generate --box {bound} --threads {threads} --memory 400GiB --disk 10TB --dry-run"));
+        let wanted = plan.lines().filter(|line| line.starts_with("method") || line.starts_with("memory"));
+        Vec::from_iter(wanted.map(String::from))
+    };
+    assert_eq!(method("10x46", 128), method("10x46", 32));
+    assert!(method("24x25", 128)[0].contains("128 threads"));
 }
 
 #[test]
