@@ -1,4 +1,4 @@
-//! Every figure in `docs/performance.md`. Name the parts to run: `cargo bench -- threads probe`.
+//! The benchmarks, which give every figure in `docs/performance.md`. Name the parts to run: `cargo bench -- threads probe`.
 //!
 //! Each ratio compares things measured side by side in one run. They need Linux.
 
