@@ -316,4 +316,4 @@ def test_values_that_cover_part_of_a_table_are_not_given_as_the_whole(tmp_path):
     grown = chomp.generate(tmp_path, box=(4, 6), progress=False)
     with pytest.raises(chomp.NotInTable, match="values=True"):
         list(grown.positions_with_grundy(1))
-    assert sorted(grown.positions_with_grundy(1, max_rows=1, max_cols=4)) == [(2,)]
+    assert sorted(grown.positions_with_grundy(1, max_squares=2)) == [(1, 1), (2,)]
