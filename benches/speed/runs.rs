@@ -12,6 +12,7 @@ pub struct Run {
     /// The peak of the largest process.
     pub mib: f64,
     /// From the disk.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only a part for Linux reads it"))]
     pub read_mib: f64,
 }
 
