@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::game::LossesBySize;
 use crate::method::{ChosenMethod, Content};
 use crate::run::{LayerCounts, SearchResults};
-use crate::system::{cpu_seconds, lock};
+use crate::system::{cpu_seconds, lock, thread_time};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -35,13 +35,14 @@ impl<'a> Observer<'a> {
         /// Looking takes at most one part in this many of the time.
         const RARITY: u32 = 200;
         const LEAST_PAUSE: Duration = Duration::from_millis(20);
-        let started = Instant::now();
-        if started < *lock(&self.next_look) {
+        if Instant::now() < *lock(&self.next_look) {
             return Ok(());
         }
+        // Not the clock's time, or a pause of a minute within a look would put off the next for hours.
+        let started = thread_time();
         let whole = self.chosen.method.whole_sides(stage).map(|[rows, cols]| [rows, LossesBySize::whole_groups(cols)]);
         self.look(whole)?;
-        *lock(&self.next_look) = Instant::now() + LEAST_PAUSE.max(started.elapsed() * RARITY);
+        *lock(&self.next_look) = Instant::now() + LEAST_PAUSE.max((thread_time() - started) * RARITY);
         Ok(())
     }
 

@@ -52,7 +52,8 @@ fn a_search_shows_its_finds_and_survives_any_stop() {
     let status =
         || serde_json::from_str::<Value>(&site.run("search --status --json --out night").out).unwrap_or_default();
     for (signal, code) in [("KILL", 137), ("INT", 130)] {
-        let running = Running::of(site.command(&format!("{words} --threads 1")).env("CHOMP_SAVE_SECONDS", "0.1"));
+        let mut running = Running::of(site.command(&format!("{words} --threads 1")).env("CHOMP_SAVE_SECONDS", "0.1"));
+        running.wait_to_hear("6x13 has 2 winning moves: (4,12) (5,9)");
         wait_until(|| status()["finds"].as_array().is_some_and(|finds| finds.iter().any(|bar| bar["rows"] == 6)));
         wait_until(|| site.path("night/.state/13x26.checkpoint").exists());
         running.signal("STOP");
@@ -62,9 +63,7 @@ fn a_search_shows_its_finds_and_survives_any_stop() {
         if signal == "INT" {
             running.signal("CONT");
         }
-        running
-            .finish()
-            .fails(code, if signal == "KILL" { "6x13 has 2 winning moves: (4,12) (5,9)" } else { "Stopped" });
+        running.finish().fails(code, if signal == "INT" { "Stopped" } else { "" });
         assert_eq!(status()["running"], false);
         assert_eq!(status()["to_do"][0]["box"], json!([13, 26]));
         std::fs::remove_file(site.path("night/.state/agenda")).unwrap();

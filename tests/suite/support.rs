@@ -1,7 +1,7 @@
 //! Runs the real binary on tables in temporary directories.
 
 use serde_json::Value;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -190,6 +190,17 @@ impl Running {
         assert!(
             Command::new("bash").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success()
         );
+    }
+
+    /// Reads its messages, a byte at a time, so that `finish` has all that follow this one.
+    #[track_caller]
+    pub fn wait_to_hear(&mut self, message: &str) {
+        let stderr = self.0.stderr.as_mut().unwrap();
+        let (mut heard, mut byte) = (Vec::new(), [0]);
+        while !heard.ends_with(message.as_bytes()) {
+            assert!(stderr.read_exact(&mut byte).is_ok(), "it ended with: {}", String::from_utf8_lossy(&heard));
+            heard.extend(byte);
+        }
     }
 
     pub fn finish(mut self) -> Ran {
