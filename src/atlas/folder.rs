@@ -5,6 +5,7 @@ use super::checksums::{CHECKSUMS, Checksums};
 use super::older;
 use super::read::{read_bars, read_layers, read_sizes};
 use super::record::{self, Record, Solving, values_digest};
+use super::runs::Extent;
 use super::runs::disagreement;
 use super::three_rows::ThreeRowBites;
 use super::write::{bars_csv, layers_csv, sizes_csv};
@@ -176,9 +177,9 @@ impl<'a> Loader<'a> {
     fn check_has_every_bar(&self, Results { record, list, .. }: &Results) -> Result<()> {
         let complete = list.bars.iter().filter(|bar| bar.values.is_some() || !record.has_values());
         let listed = BTreeSet::from_iter(complete.map(|bar| bar.flat_sides()));
-        let [most_rows, most_cols] = record.bound.flat_sides();
-        let of_height = |rows| (rows..=most_cols.min(record.bound.last_layer() / rows)).map(move |cols| [rows, cols]);
-        match (1..=most_rows).flat_map(of_height).find(|sides| !listed.contains(sides)) {
+        let extent = Extent::of(&record.bound);
+        let of_height = |rows| (rows..=extent.longest(rows)).map(move |cols| [rows, cols]);
+        match (1..=extent.sides[0]).flat_map(of_height).find(|sides| !listed.contains(sides)) {
             Some([rows, cols]) if record.bound.kind() == DIAGRAMS => {
                 Err(self.damage(BARS, format_args!("lacks {rows}x{cols}")))
             }

@@ -1,7 +1,7 @@
 //! The one record of a run, which its folder keeps as `run.json`.
 
 use super::bar::Bar;
-use crate::game::digest::{fingerprint_of_bar, mix};
+use crate::game::digest::{fingerprint_of_bar, hash_with_values};
 use crate::game::{Bound, LossSummary, LossesBySize};
 use crate::method::Route;
 use serde::{Deserialize, Serialize};
@@ -77,8 +77,7 @@ impl Solving {
 pub fn values_by_size(bars: &[Bar]) -> LossesBySize {
     let mut by_size = LossesBySize::default();
     for (bar, values) in bars.iter().filter_map(|bar| Some((bar.flat_sides(), bar.values?))) {
-        let print = fingerprint_of_bar(bar).wrapping_add(u64::from(values.distance) << 32 | u64::from(values.grundy));
-        by_size.add(bar, LossSummary { losing: 1, digest: mix(print) });
+        by_size.add(bar, LossSummary { losing: 1, digest: hash_with_values(fingerprint_of_bar(bar), values) });
     }
     by_size
 }

@@ -3,7 +3,7 @@
 use super::bar::{Sides, is_within};
 use super::record::{Record, Solving};
 use crate::error::{Cause, Error, ErrorKind, Result};
-use crate::game::{LossSummary, LossesBySize};
+use crate::game::{Bound, LossSummary, LossesBySize};
 use crate::method::Route;
 use std::sync::Arc;
 
@@ -27,6 +27,11 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// The bars that are positions of a bound.
+    pub fn of(bound: &Bound) -> Self {
+        Self { sides: bound.flat_sides(), squares: bound.last_layer() }
+    }
+
     /// The length of its longest bar of some height. It has none if that is less than the height.
     pub fn longest(self, rows: u32) -> u32 {
         if rows > self.sides[0] { 0 } else { self.sides[1].min(self.squares / rows) }
@@ -63,9 +68,9 @@ impl Run {
     }
 
     fn new(name: &str, record: &Record, solvings: &[Solving], sizes: Option<Arc<LossesBySize>>) -> Self {
+        let mut extent = Extent::of(&record.bound);
         // The moves of a bar have fewer squares than it has.
-        let squares = record.bound.last_layer() + u32::from(record.bound.is_cut());
-        let extent = Extent { sides: record.bound.flat_sides(), squares };
+        extent.squares += u32::from(record.bound.is_cut());
         Self {
             name: name.into(),
             extent,

@@ -3,6 +3,7 @@
 //! A sum has no order, and the hash is of the diagram, not of where it is stored. So a digest does not depend on
 //! threads, waves, ranks, the engine or the index. The constants are part of the table format.
 
+use super::Values;
 use std::collections::BTreeMap;
 
 /// How many positions lose, mirror images included, and their digest.
@@ -41,6 +42,12 @@ pub fn mix(value: u64) -> u64 {
     let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     value ^ (value >> 31)
+}
+
+/// A position's term in a digest of values.
+#[inline]
+pub fn hash_with_values(fingerprint: u64, values: Values) -> u64 {
+    mix(fingerprint.wrapping_add(u64::from(values.distance) << 32 | u64::from(values.grundy)))
 }
 
 /// The weight of the lines `from..to` of an axis: 0 for rows, 1 for columns.

@@ -43,7 +43,7 @@ impl Options {
         let threads = wanted_threads.min(system::most_threads());
         let available = system::available_memory(threads);
         let budget = match self.memory {
-            None => available / 5 * 4,
+            None => system::default_budget(available),
             Some(asked) if self.plan_only => asked,
             Some(asked) => asked.min(available),
         };

@@ -7,6 +7,7 @@ use super::entry::Entry;
 use super::planned_box::PlannedBox;
 use super::route::Earlier;
 use super::worker::{Worker, pending};
+use crate::atlas::runs::Extent;
 use crate::atlas::{Atlas, Solving, is_within, published};
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::method::{Network, Resources};
@@ -137,11 +138,10 @@ impl Checker {
 
 pub fn is_solved_twice(folder: &Folder, atlas: &Atlas) -> bool {
     let known = Known { atlas, min_moves: 0, needs_values: folder.record.has_values() };
-    let [rows, cols] = folder.record.bound.flat_sides();
-    let squares = folder.record.bound.last_layer();
+    let extent = Extent::of(&folder.record.bound);
     // A square's own run is checked too, though a theorem gives its one bar.
     let is_twice = |sides| atlas.runs.agreement_on(sides).is_some() && known.is_proved(sides);
-    (1..=rows).map(|rows| [rows, cols.min(squares / rows)]).filter(|sides| sides[0] <= sides[1]).all(is_twice)
+    (1..=extent.sides[0]).map(|rows| [rows, extent.longest(rows)]).filter(|sides| sides[0] <= sides[1]).all(is_twice)
 }
 
 impl CheckPlan {

@@ -38,7 +38,8 @@ impl Tasks<'_> {
             let started = Instant::now();
             (self.run)(task);
             let waits = started.elapsed().div_duration_f32(SLOW) as usize;
-            (0..waits.min(self.most_threads)).for_each(|_| self.add_thread(scope));
+            let room = self.most_threads.saturating_sub(self.threads.load(Relaxed));
+            (0..waits.min(room)).for_each(|_| self.add_thread(scope));
         }
     }
 

@@ -77,11 +77,16 @@ fn the_enclosing_cgroup_with_least_room_counts() {
     assert_eq!(cgroup_room("5:cpu:/job\n", read), None);
 }
 
+/// The budget of a run that is given none.
+pub fn default_budget(available: u64) -> u64 {
+    available / 5 * 4
+}
+
 /// The limit of `ulimit`, if that is what keeps the memory down to this budget.
 pub fn limit_behind(budget: u64) -> Option<u64> {
     let threads = super::cores().min(most_threads()) as u64 + HELPER_THREADS;
     address_limits()
-        .filter(|&(limit, each)| budget >= limit.saturating_sub(threads * each) / 5 * 4)
+        .filter(|&(limit, each)| budget >= default_budget(limit.saturating_sub(threads * each)))
         .map(|(limit, _)| limit)
         .min()
 }

@@ -112,6 +112,6 @@ pub use disks::{free_disk, is_in_memory, is_same_disk};
 pub use files::{directory_of, file_number, is_absent, sync_name};
 pub use in_flight::run_in_flight;
 pub use locks::Holder;
-pub use memory::{available_memory, limit_behind, most_threads};
+pub use memory::{available_memory, default_budget, limit_behind, most_threads};
 pub use pages::{Pages, rounded_to_pages};
 pub use sync::{lock, take_room};

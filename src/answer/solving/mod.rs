@@ -86,8 +86,11 @@ impl Solution {
         let fits = |inner: &Position| {
             inner.height() <= self.whole.height() && inner.rows().iter().zip(self.whole.rows()).all(|(a, b)| a <= b)
         };
-        let mirror = position.mirrored();
-        let (within, is_mirrored) = [(position, false), (&mirror, true)].into_iter().find(|(inner, _)| fits(inner))?;
+        let is_mirrored = !fits(position);
+        let within = if is_mirrored { &position.mirrored() } else { position };
+        if !fits(within) {
+            return None;
+        }
         let serial =
             |rows: &[u32]| rows.iter().zip(&self.terms).map(|(&length, terms)| terms[length as usize]).sum::<usize>();
         let mut child = Vec::new();

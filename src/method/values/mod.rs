@@ -10,7 +10,7 @@ mod swept;
 
 use super::index::{Indexes, VisitShape};
 use crate::error::Result;
-use crate::game::digest::{mix, span};
+use crate::game::digest::{hash_with_values, span};
 use crate::game::{Bound, DIAGRAMS, LossSummary};
 use crate::kernel::mex::Cell;
 use crate::method::{
@@ -86,9 +86,7 @@ impl ValueBlocks {
                 let of_row = own.wrapping_add(*of_row);
                 for (of_col, &pair) in of_cols.iter().zip(pairs) {
                     let values = packed::values(pair);
-                    let hash = mix(of_row
-                        .wrapping_add(*of_col)
-                        .wrapping_add(u64::from(values.distance) << 32 | u64::from(values.grundy)));
+                    let hash = hash_with_values(of_row.wrapping_add(*of_col), values);
                     summary += LossSummary { losing: u64::from(values.grundy == 0), digest: hash };
                 }
             }
