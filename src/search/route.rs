@@ -18,7 +18,7 @@ pub const USUAL_SLOWING: f64 = 1.4;
 #[derive(Clone, Default)]
 pub struct Earlier {
     pub routes: Vec<Route>,
-    /// If no route differs from all of those, this one will do.
+    /// If no route differs from all of those, it is enough to differ from this one, or else from the last of them.
     pub last_in_folder: Option<Route>,
     pub value_routes: Vec<Route>,
     pub is_time_short: bool,
@@ -31,7 +31,8 @@ impl Earlier {
         let is_recorded =
             |route: &Route| route.method.is_some_and(|method| method != Solver::Rows) || route.head_rows.is_some();
         let recorded = Vec::from_iter(self.routes.iter().copied().filter(is_recorded));
-        for barred in [&self.routes[..], &recorded, self.last_in_folder.as_slice()] {
+        let last = self.last_in_folder.or(recorded.last().copied());
+        for barred in [&self.routes[..], &recorded, last.as_slice()] {
             if barred.iter().all(|&route| usual.route().is_by_other_solver_than(route)) {
                 return Ok(usual);
             } else if let Some(job) =

@@ -116,6 +116,15 @@ fn a_search_with_nothing_to_solve_says_so_and_makes_no_directory() {
 }
 
 #[test]
+fn no_check_is_planned_by_the_route_that_it_would_check() {
+    // Only the sieve reaches so far.
+    for flags in ["", "--fresh"] {
+        let plan = Site::empty().run(&format!("search --box 3x20000 --check --dry-run {flags}"));
+        assert!(plan.err.contains("no second route") && !plan.out.contains("again"), "{}{}", plan.out, plan.err);
+    }
+}
+
+#[test]
 fn a_night_is_finished_with_no_goal_and_its_status_needs_no_agenda() {
     let site = Site::empty();
     let words = "search --fresh --box 13x26 --out night --threads 1";
