@@ -171,6 +171,8 @@ fn periods_need_no_table() {
     assert!(longer.len() > 1 && published.starts_with(&longer.join("\n")));
     // From Nivasch's list.
     assert!(published.contains("\n11036,,6,") && published.contains("\n18718,,8,"));
+    // From dannguyen111/chomp.
+    assert!(published.contains("\n28109,,8,") && published.contains("\n46110,,8,"));
 }
 
 #[test]
