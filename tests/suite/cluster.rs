@@ -28,6 +28,15 @@ fn launch(site: &Site, groups: &[(usize, &str)]) -> Command {
     command
 }
 
+/// Kills a rank once the job has added some layers. Those of an earlier job would not show that its ranks have started.
+fn kill_a_rank(site: &Site, job: &mut Command, which: &str, added_layers: usize) {
+    let layers = site.committed_layers() + added_layers;
+    let job = Running::of(job);
+    wait_until(|| site.committed_layers() >= layers);
+    assert!(Command::new("pkill").args(["-KILL", which, "-P", &job.0.id().to_string()]).status().unwrap().success());
+    assert_ne!(job.finish().code, 0);
+}
+
 #[test]
 fn digests_do_not_depend_on_ranks() {
     for (bound, all_ranks) in [
@@ -56,14 +65,8 @@ fn digests_do_not_depend_on_ranks() {
 fn a_killed_rank_ends_the_job_and_any_number_resume_it() {
     let bound = "--box 17x17 --method blocks";
     let site = Site::empty();
-    for (ranks, layers) in [(3, 90), (2, 130)] {
-        let job = Running(mpirun(&site, ranks, bound).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
-        wait_until(|| site.committed_layers() >= layers);
-        let which = if ranks == 3 { "--newest" } else { "--oldest" };
-        assert!(
-            Command::new("pkill").args(["-KILL", which, "-P", &job.0.id().to_string()]).status().unwrap().success()
-        );
-        assert_ne!(job.finish().code, 0);
+    for (ranks, which, added_layers) in [(3, "--newest", 90), (2, "--oldest", 30)] {
+        kill_a_rank(&site, &mut mpirun(&site, ranks, bound), which, added_layers);
         assert_eq!(site.json("info --json")["complete"], false);
     }
     Ran::of(&mut mpirun(&site, 4, bound), b"").fails(0, "Carrying on");
@@ -136,14 +139,9 @@ fn unequal_ranks_share_a_search_and_spill_to_their_own_scratch() {
 fn the_row_method_carries_on_with_any_number_of_ranks() {
     let bound = "--box 13x23 --method rows";
     let site = Site::empty();
-    for (ranks, which, layers) in [(3, "--newest", 30), (1, "--oldest", 42), (2, "--oldest", 50)] {
-        let job =
-            Running::of(mpirun(&site, ranks, bound).env("CHOMP_SAVE_SECONDS", "0").env("CHOMP_ROW_STATE", "lists"));
-        wait_until(|| site.committed_layers() >= layers);
-        assert!(
-            Command::new("pkill").args(["-KILL", which, "-P", &job.0.id().to_string()]).status().unwrap().success()
-        );
-        assert_ne!(job.finish().code, 0);
+    for (ranks, which, added_layers) in [(3, "--newest", 25), (1, "--oldest", 4), (2, "--oldest", 4)] {
+        let mut job = mpirun(&site, ranks, bound);
+        kill_a_rank(&site, job.env("CHOMP_SAVE_SECONDS", "0").env("CHOMP_ROW_STATE", "lists"), which, added_layers);
     }
     Ran::of(&mut mpirun(&site, 3, bound), b"").fails(0, "Carrying on");
     assert_eq!(site.layers(), Site::with(bound).layers());
