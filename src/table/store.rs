@@ -7,7 +7,7 @@ use super::directory::{self, MARKER, STAGING, is_established};
 use super::fault::Fault;
 use super::format::{Header, Key, VERSION};
 use crate::error::{Error, ErrorKind, Result};
-use crate::system::files;
+use crate::system::{files, open_file_limit};
 use rocksdb::{BlockBasedIndexType, BlockBasedOptions, Cache, DB, Options, ReadOptions};
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -66,8 +66,7 @@ fn options_with(cache_bytes: usize, block_bytes: usize) -> Options {
     // Chunks are coded already.
     options.set_compression_type(rocksdb::DBCompressionType::None);
     options.set_disable_auto_compactions(true);
-    // Files open as they are needed, and no more than the process may have.
-    options.set_max_open_files((crate::system::open_file_limit() / 2).clamp(20, 4096) as i32);
+    keep_open(&mut options, open_file_limit() / 2);
     options.set_skip_stats_update_on_db_open(true);
     // RocksDB opens up to 16 files at the start, and each waits for four reads.
     options.set_max_file_opening_threads(crate::system::most_threads().min(16) as i32);
@@ -79,6 +78,15 @@ fn options_with(cache_bytes: usize, block_bytes: usize) -> Options {
     options.set_stats_persist_period_sec(0);
     options.set_manifest_preallocation_size(0);
     options
+}
+
+/// Files open as they are needed, and up to this many stay open. Each opening reads a file's whole index.
+fn keep_open(options: &mut Options, files: u64) {
+    const LEAST_FILES_A_SHARD: u64 = 64;
+    let files = files.clamp(20, 4096);
+    options.set_max_open_files(files as i32);
+    // RocksDB splits the limit evenly among shards. In a small shard, files close each other though others have room.
+    options.set_table_cache_num_shard_bits((files / LEAST_FILES_A_SHARD).max(1).ilog2() as i32);
 }
 
 impl Store {
@@ -151,7 +159,9 @@ impl Store {
     pub fn open_writer(directory: &Path, path: &Path, may_create: bool) -> Result<Self> {
         let mut options = options(1 << 20);
         options.create_if_missing(may_create);
-        options.set_max_open_files(32);
+        // A run may read its history back from every file. A reader in the same process takes half of the limit.
+        // Each open file holds about 5 KiB, which a tight budget would feel.
+        keep_open(&mut options, (open_file_limit() / 4).min(1024));
         // RocksDB takes any file of its log directory named like `2024.log` for its own, and deletes it.
         options.set_wal_dir(directory.join(STAGING));
         Self::opened(DB::open(&options, directory), directory, path)
@@ -328,5 +338,31 @@ impl Cursor<'_> {
             }
             _ => Err(Fault::missing(key)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A run that reopens files as it reads its history back spends most of its reading on their indexes.
+    #[test]
+    fn a_writer_keeps_open_the_files_that_it_reads() {
+        let directory = tempfile::tempdir().unwrap();
+        let path = directory.path();
+        std::fs::create_dir(path.join(STAGING)).unwrap();
+        let store = Store::open_writer(path, path, true).unwrap();
+        let stages = 0..(open_file_limit() / 8).min(100) as u32;
+        for stage in stages.clone() {
+            store.commit(LEAST_BLOCK_BYTES, |put| put(Key::first(1, stage), &stage.to_be_bytes())).unwrap();
+        }
+        let is_readable = |stage: u32| {
+            let key = Key::first(1, stage);
+            store.cursor(key, Key::last(1, stage)).expect(key).is_ok_and(|value| value == stage.to_be_bytes())
+        };
+        assert!(stages.clone().all(is_readable));
+        // Only a file that is still open can now be read.
+        store.files().iter().for_each(|file| std::fs::remove_file(&file.path).unwrap());
+        assert!(stages.clone().all(is_readable));
     }
 }
