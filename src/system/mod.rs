@@ -15,8 +15,10 @@ mod switch;
 pub mod sync;
 
 use rustix::process::{Resource, getrlimit};
+use rustix::time::{ClockId, clock_gettime};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 /// Relaxed: it is set before any other thread starts.
 static OWNS_PROCESS: AtomicBool = AtomicBool::new(false);
@@ -29,14 +31,16 @@ pub fn own_process() {
 
 /// The processor time that all this process's threads have used.
 pub fn cpu_seconds() -> f64 {
-    let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
-    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
+    read_clock(ClockId::ProcessCPUTime).as_secs_f64()
 }
 
 /// The processor time that this thread has used.
-pub fn thread_time() -> std::time::Duration {
-    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
-    time.try_into().unwrap_or_default()
+pub fn thread_time() -> Duration {
+    read_clock(ClockId::ThreadCPUTime)
+}
+
+fn read_clock(clock: ClockId) -> Duration {
+    clock_gettime(clock).try_into().unwrap_or_default()
 }
 
 pub fn open_file_limit() -> u64 {

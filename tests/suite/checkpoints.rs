@@ -11,8 +11,7 @@ const SEARCH: &str = "search --fresh --box 12x25 --out night";
 const CHECKPOINT: &str = "night/.state/12x25.checkpoint";
 
 fn has_begun(site: &Site) -> bool {
-    let status = site.run("search --status --json --out night").out;
-    serde_json::from_str::<serde_json::Value>(&status).is_ok_and(|status| status["share_done"].as_f64() > Some(0.0))
+    site.search_status()["share_done"].as_f64() > Some(0.0)
 }
 
 fn stopped_by(signal: &str, form: &str) -> (Site, Ran) {

@@ -49,8 +49,7 @@ fn the_plan_skips_what_is_settled() {
 fn a_search_shows_its_finds_and_survives_any_stop() {
     let site = Site::empty();
     let words = "search --box 6x14 --box 13x26 --fresh --min-moves 2 --out night";
-    let status =
-        || serde_json::from_str::<Value>(&site.run("search --status --json --out night").out).unwrap_or_default();
+    let status = || site.search_status();
     for (signal, code) in [("KILL", 137), ("INT", 130)] {
         let mut running = Running::of(site.command(&format!("{words} --threads 1")).env("CHOMP_SAVE_SECONDS", "0.1"));
         running.wait_to_hear("6x13 has 2 winning moves: (4,12) (5,9)");

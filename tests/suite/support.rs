@@ -163,6 +163,11 @@ impl Site {
         serde_json::from_str(&self.ok(words)).unwrap()
     }
 
+    /// That of the search in `night`, or null if it has not begun.
+    pub fn search_status(&self) -> Value {
+        serde_json::from_str(&self.run("search --status --json --out night").out).unwrap_or_default()
+    }
+
     /// Each layer's counts and digest.
     #[track_caller]
     pub fn layers(&self) -> String {

@@ -129,8 +129,7 @@ fn a_night_is_finished_with_no_goal_and_its_status_needs_no_agenda() {
     let site = Site::empty();
     let words = "search --fresh --box 13x26 --out night --threads 1";
     let running = Running::of(site.command(words).env("CHOMP_SAVE_SECONDS", "0.1"));
-    let status =
-        || serde_json::from_str::<Value>(&site.run("search --status --json --out night").out).unwrap_or_default();
+    let status = || site.search_status();
     wait_until(|| status()["finds"][0]["rows"] == 6 && site.path("night/.state/13x26.checkpoint").exists());
     drop(running);
     edit(&site.path("night/.state/agenda"), |text| text.replace("13", "12"));

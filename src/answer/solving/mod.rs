@@ -88,7 +88,7 @@ impl Solution {
         };
         let is_mirrored = !fits(position);
         let within = if is_mirrored { &position.mirrored() } else { position };
-        if !fits(within) {
+        if is_mirrored && !fits(within) {
             return None;
         }
         let serial =
