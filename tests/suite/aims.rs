@@ -144,7 +144,8 @@ fn every_format_gives_a_bars_source_and_check() {
     for format in ["text", "csv", "csv --long", "json", "latex"] {
         let listed = site.ok(&format!("atlas mine.csv --published --min-moves 2 --format {format}"));
         assert!(["only listed", "solved twice"].iter().all(|words| listed.contains(words)), "{listed}");
-        assert_eq!([listed.contains("mine.csv"), listed.contains("published/11x70")], [format != "latex"; 2]);
+        // This published run is named only as the second run of a bar.
+        assert_eq!([listed.contains("mine.csv"), listed.contains("published/9x92")], [format != "latex"; 2]);
     }
     assert!(site.ok("atlas --min-moves 3 --format latex").contains("\\caption{"));
     let long = site.ok("atlas --min-moves 3 --format csv --long");
